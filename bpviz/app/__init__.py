@@ -1,0 +1,1 @@
+"""The Streamlit dashboard: its pages, its routes and its launcher."""

@@ -1,0 +1,1 @@
+"""Data sets: the rows that a network learns from, and the way back to their own units and labels."""

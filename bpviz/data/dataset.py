@@ -1,0 +1,94 @@
+"""The rows as the network sees them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bpviz.engine.arrays import Array, Indices
+from bpviz.engine.checks import finite_array
+from bpviz.errors import InputError
+from bpviz.text import Message
+
+
+class Scaling(NamedTuple):
+    """For each column, the network sees (value - offset) / spread."""
+
+    offset: Array
+    spread: Array
+
+    @classmethod
+    def none(cls, columns: int) -> "Scaling":
+        """Leave the values as they are."""
+        return cls(np.zeros(columns), np.ones(columns))
+
+    def apply(self, values: Array) -> Array:
+        """From the data's own units to the network's."""
+        return (values - self.offset) / self.spread
+
+    def undo(self, values: Array) -> Array:
+        """From the network's units to the data's own."""
+        return values * self.spread + self.offset
+
+
+class Dataset:
+    """Training rows `x`, (m, n), with their targets `y`, (m, K), used as given.
+
+    Targets that are all 0 or 1 are classes: one column for two classes, or one column for each class.
+    A `y_scaling` marks the targets as quantities, whatever their values.
+    """
+
+    def __init__(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        *,
+        labels: Sequence[str] | None = None,
+        feature_names: Sequence[str] | None = None,
+        held_out: tuple[ArrayLike, ArrayLike] | None = None,
+        x_scaling: Scaling | None = None,
+        y_scaling: Scaling | None = None,
+    ) -> None:
+        self.x, self.y = _rows(x, y)
+        if not self.x.size or not self.y.size:
+            raise InputError("empty_data")
+        inputs, outputs = self.x.shape[1], self.y.shape[1]
+        self.held_x, self.held_y = _rows(*held_out) if held_out else (self.x[:0], self.y[:0])
+        if (self.held_x.shape[1], self.held_y.shape[1]) != (inputs, outputs):
+            raise InputError("held_width")
+        self.labels = None if labels is None else _names("labels", labels, max(outputs, 2))
+        names = [f"x{column + 1}" for column in range(inputs)] if feature_names is None else feature_names
+        self.feature_names = _names("feature_names", names, inputs)
+        self.x_scaling = x_scaling or Scaling.none(inputs)
+        self.y_scaling = y_scaling or Scaling.none(outputs)
+        binary = y_scaling is None and bool(np.isin(self.y, (0.0, 1.0)).all())
+        self.has_classes = binary and (outputs == 1 or bool((self.y.sum(axis=1) == 1).all()))
+
+    def row(self, index: int) -> tuple[Array, Array]:
+        """One row as a batch of one. The held-out rows are counted after the training rows."""
+        if index < len(self.x):
+            return self.x[index : index + 1], self.y[index : index + 1]
+        index -= len(self.x)
+        return self.held_x[index : index + 1], self.held_y[index : index + 1]
+
+    def __repr__(self) -> str:
+        return f"Dataset(x={self.x.shape}, y={self.y.shape}, held out={len(self.held_x)})"
+
+
+def classes_of(values: Array) -> Indices | NDArray[np.bool_]:
+    """The class that each row of outputs or targets stands for. A single output means class 1 from 0.5 up."""
+    return values[:, 0] >= 0.5 if values.shape[1] == 1 else values.argmax(axis=1)
+
+
+def _rows(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    inputs, targets = finite_array(Message("name.x"), x, 2), finite_array(Message("name.y"), y, 2)
+    if len(inputs) != len(targets):
+        raise InputError("row_counts", x=len(inputs), y=len(targets))
+    return inputs, targets
+
+
+def _names(what: str, names: Sequence[str], count: int) -> tuple[str, ...]:
+    if len(names) != count:
+        raise InputError("name_count", name=what, found=len(names), wanted=count)
+    return tuple(map(str, names))

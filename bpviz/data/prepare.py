@@ -1,0 +1,65 @@
+"""From raw rows to a data set: hold some out, scale by the rest, and give classes their output units."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bpviz.data.dataset import Dataset, Scaling
+from bpviz.engine.arrays import Array, Indices
+from bpviz.engine.chance import Purpose, stream
+from bpviz.engine.checks import Range
+
+TEST_SHARE = Range("test_share", 0, 0.9)
+
+
+class Raw(NamedTuple):
+    """Rows in their own units. With labels, a target is an index into them; without, it is a quantity."""
+
+    x: Array
+    target: Array
+    labels: Sequence[str] | None = None
+    feature_names: Sequence[str] | None = None
+
+
+def prepare(raw: Raw, test_share: float, seed: int, scale: bool, unit_per_class: bool = False) -> Dataset:
+    """Inputs get mean 0 and deviation 1, and a quantity runs from 0 to 1, all measured on training rows alone.
+
+    Two classes share one output unit, unless `unit_per_class` asks for two, as a softmax needs.
+    """
+    groups = raw.target.astype(np.intp) if raw.labels else np.zeros(len(raw.x), np.intp)
+    held = _held_out(groups, TEST_SHARE.check(test_share), seed)
+    x_scaling = Scaling.none(raw.x.shape[1])
+    if scale:
+        x_scaling = _scaling(raw.x[~held].mean(axis=0), raw.x[~held].std(axis=0))
+    x, y, y_scaling = x_scaling.apply(raw.x), raw.target[:, None], None
+    if not raw.labels:
+        y_scaling = _scaling(y[~held].min(axis=0), np.ptp(y[~held], axis=0))
+        y = y_scaling.apply(y)
+    elif unit_per_class or len(raw.labels) > 2:
+        y = np.eye(len(raw.labels))[groups]
+    return Dataset(
+        x[~held],
+        y[~held],
+        labels=raw.labels,
+        feature_names=raw.feature_names,
+        held_out=(x[held], y[held]),
+        x_scaling=x_scaling,
+        y_scaling=y_scaling,
+    )
+
+
+def _scaling(offset: Array, spread: Array) -> Scaling:
+    constant = spread <= 1e-12 * np.abs(offset)  # rounding leaves a constant column a tiny deviation
+    return Scaling(offset, np.where(constant, 1.0, spread))
+
+
+def _held_out(groups: Indices, share: float, seed: int) -> NDArray[np.bool_]:
+    """The same share of every class, but never a class's last row."""
+    random = stream(seed, Purpose.SPLIT)
+    held = np.zeros(len(groups), np.bool_)
+    for group in np.unique(groups):
+        rows = random.permutation(np.flatnonzero(groups == group))
+        held[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
+    return held

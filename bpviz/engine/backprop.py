@@ -1,0 +1,59 @@
+"""Backpropagation: from the outputs' miss to every unit's error, and from the errors to the gradient.
+
+The error of unit j is Err_j = -dE/dI_j: how much a larger net input would lower the row's cost E.
+"""
+
+import numpy as np
+
+from bpviz.engine.activations import HIDDEN_UNITS
+from bpviz.engine.arrays import Array
+from bpviz.engine.losses import Loss
+from bpviz.engine.network import Network, Signals
+
+
+def backward(net: Network, outputs: list[Array], target: Array, loss: Loss) -> list[Array]:
+    """Err of every layer but the input, each (rows, units). No weight changes until all of them are known."""
+    slope = HIDDEN_UNITS[net.activation].slope
+    error = loss.output_error(outputs[-1], target)
+    errors = [error]
+    for layer in range(len(net.weights) - 1, 0, -1):
+        error = slope(outputs[layer]) * error.dot(net.weights[layer].T)  # eq: hidden-error
+        errors.append(error)
+    return errors[::-1]
+
+
+def weight_pull(weights: Array, previous_output: Array, error: Array, decay: float) -> Array:
+    """The way downhill for one layer's weights, summed over the batch. `decay` is λ/m, each row's share of λ."""
+    pull: Array = previous_output.T.dot(error)  # eq: weight-pull
+    if decay:
+        pull -= len(error) * decay * weights  # eq: weight-decay
+    return pull
+
+
+def bias_pull(error: Array) -> Array:
+    """The way downhill for one layer's biases, summed over the batch. Biases are never penalised."""
+    pull: Array = np.add.reduce(error)  # eq: bias-pull
+    return pull
+
+
+def mean_cost(signals: Signals, target: Array, loss: Loss) -> float:
+    """The mean of the rows' costs."""
+    return loss.cost(signals.net_inputs[-1], signals.outputs[-1], target) / len(target)
+
+
+def penalty(net: Network, decay: float) -> float:
+    """λ/(2m) times the sum of the squared weights."""
+    return decay / 2 * sum(float(np.vdot(weights, weights)) for weights in net.weights) if decay else 0.0
+
+
+def cost_and_gradient(net: Network, x: Array, target: Array, loss: Loss, l2: float) -> tuple[float, Array]:
+    """The cost J over all rows, and dJ by each parameter, in the order of `Network.unroll`."""
+    decay = l2 / len(x)
+    signals = net.forward(x)
+    errors = backward(net, signals.outputs, target, loss)
+    pulls = net.with_parameters(
+        [weight_pull(net.weights[layer], signals.outputs[layer], error, decay) for layer, error in enumerate(errors)],
+        None if net.biases is None else [bias_pull(error) for error in errors],
+    )
+    gradient = -pulls.unroll() / len(x)  # eq: gradient
+    return mean_cost(signals, target, loss) + penalty(net, decay), gradient

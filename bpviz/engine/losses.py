@@ -1,0 +1,83 @@
+"""How wrong the outputs are, and the error Err_j = -dE/dI_j that this gives each output unit.
+
+A cost function returns the sum over all rows and output units.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.engine.arrays import Array
+from bpviz.engine.checks import one_of
+from bpviz.errors import InputError
+
+LOSS_NAMES = ("squared", "cross_entropy")
+
+
+def squared_cost(_net_input: Array, output: Array, target: Array) -> float:
+    """Half the squared error."""
+    miss = target - output
+    return 0.5 * float(np.vdot(miss, miss))  # eq: squared-cost
+
+
+def sigmoid_cross_entropy(net_input: Array, _output: Array, target: Array) -> float:
+    """-T ln O - (1 - T) ln(1 - O), from the net input, because the sigmoid rounds to exactly 1 at I = 37."""
+    softplus = np.log1p(np.exp(-np.abs(net_input)))
+    return float((np.maximum(net_input, 0.0) - target * net_input + softplus).sum())  # eq: sigmoid-cross-entropy
+
+
+def softmax_cross_entropy(net_input: Array, _output: Array, target: Array) -> float:
+    """-T ln O, from the net input, because a small output rounds to exactly 0."""
+    shifted = net_input - net_input.max(axis=1, keepdims=True)
+    log_output = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    return 0.0 - float(np.vdot(target, log_output))  # eq: softmax-cross-entropy
+
+
+def sigmoid_squared_error(output: Array, target: Array) -> Array:
+    """The textbook's case: the miss, times the sigmoid's slope."""
+    return output * (1.0 - output) * (target - output)  # eq: sigmoid-squared-error
+
+
+def softmax_squared_error(output: Array, target: Array) -> Array:
+    """Raising one softmax output lowers the others, so every unit's miss counts."""
+    shared: Array = (output * (target - output)).sum(axis=1, keepdims=True)
+    return output * (target - output - shared)  # eq: softmax-squared-error
+
+
+def plain_error(output: Array, target: Array) -> Array:
+    """The miss alone: a linear unit's slope is 1, and cross-entropy cancels the slope of a sigmoid or softmax."""
+    return target - output  # eq: plain-error
+
+
+class Loss(NamedTuple):
+    """A cost and the output error that follows from it."""
+
+    cost: Callable[[Array, Array, Array], float]
+    output_error: Callable[[Array, Array], Array]
+
+
+_LOSSES = {
+    ("sigmoid", "squared"): Loss(squared_cost, sigmoid_squared_error),
+    ("linear", "squared"): Loss(squared_cost, plain_error),
+    ("softmax", "squared"): Loss(squared_cost, softmax_squared_error),
+    ("sigmoid", "cross_entropy"): Loss(sigmoid_cross_entropy, plain_error),
+    ("softmax", "cross_entropy"): Loss(softmax_cross_entropy, plain_error),
+}
+
+
+def loss_for(output: str, loss: str) -> Loss:
+    """The loss of that name for that kind of output unit."""
+    if (output, one_of("loss", loss, LOSS_NAMES)) not in _LOSSES:
+        raise InputError("loss_pair", output=output)
+    return _LOSSES[output, loss]
+
+
+def check_targets(target: Array, output: str, loss: str) -> None:
+    """Refuse targets for which the formulas above would not hold."""
+    if output == "softmax" and target.shape[1] == 1:
+        raise InputError("softmax_alone")
+    if loss == "cross_entropy" and (target.min() < 0.0 or target.max() > 1.0):
+        raise InputError("entropy_targets", low=target.min(), high=target.max())
+    if loss == "cross_entropy" and output == "softmax" and not np.allclose(target.sum(axis=1), 1.0, 0.0, 1e-7):
+        raise InputError("softmax_targets")

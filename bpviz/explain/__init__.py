@@ -1,0 +1,1 @@
+"""Words and symbols for the numbers of a run."""

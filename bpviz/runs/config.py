@@ -1,0 +1,76 @@
+"""Everything that decides a run, apart from its data."""
+
+from dataclasses import dataclass, field
+
+from bpviz.data.dataset import Dataset
+from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
+from bpviz.engine.chance import SEED, initial_parameters
+from bpviz.engine.checks import MAX_EPOCHS, Range, check_layers, hidden_sizes, one_of, quote
+from bpviz.engine.descent import Descent
+from bpviz.engine.losses import Loss, check_targets, loss_for
+from bpviz.engine.network import Network
+from bpviz.errors import InputError
+
+L2 = Range("l2", 0, 1e12)
+EPOCHS = Range("epochs", 0, MAX_EPOCHS, whole=True)
+EPSILON = Range("epsilon", 0, 1e6)
+STOP_CHANGE = Range("stop_change", 0, 1e6, above_low=True)
+STOP_ERROR = Range("stop_error", 0, 1)
+
+
+@dataclass(frozen=True)
+class Config:
+    """The network to build, and how to train it."""
+
+    hidden: tuple[int, ...] = (4,)
+    activation: str = "sigmoid"
+    output: str = "sigmoid"
+    loss: str = "squared"
+    l2: float = 0.0
+    epochs: int = 500
+    seed: int = 0
+    shuffle: bool = True
+    train_biases: bool = True
+    method: Descent = field(default_factory=Descent)
+    biases: bool = True
+    epsilon: float | None = None  # initial weights lie in ±ε; None scales ε by layer size, and 0 gives zeros
+    stop_change: float | None = None  # stop when every |Δw| of an epoch is below this
+    stop_error: float | None = None  # stop when at most this share of the training rows is misclassified
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "hidden", hidden_sizes(self.hidden))
+        one_of("activation", self.activation, HIDDEN_UNITS)
+        loss_for(one_of("output", self.output, OUTPUT_UNITS), self.loss)
+        optional = [bounds for bounds in (EPSILON, STOP_CHANGE, STOP_ERROR) if getattr(self, bounds.name) is not None]
+        for bounds in (L2, EPOCHS, SEED, *optional):
+            object.__setattr__(self, bounds.name, bounds.check(getattr(self, bounds.name)))
+        for name in ("shuffle", "train_biases", "biases"):
+            if getattr(self, name) not in (True, False):
+                raise InputError("type", name=name, wanted="True / False", value=quote(getattr(self, name)))
+        require("method", self.method, Descent)
+
+    def initial_network(self, data: Dataset) -> Network:
+        """The seeded network that fits this data."""
+        layers = (data.x.shape[1], *self.hidden, data.y.shape[1])
+        check_layers(layers, self.biases)
+        weights, biases = initial_parameters(layers, self.seed, self.epsilon)
+        return Network(weights, biases if self.biases else None, self.activation, self.output)
+
+
+def require(name: str, value: object, kind: type) -> None:
+    """Refuse an argument of the wrong type."""
+    if not isinstance(value, kind):
+        raise InputError("type", name=name, wanted=f"bpviz.{kind.__name__}", value=quote(value))
+
+
+def fitting_loss(net: Network, data: Dataset, loss: str) -> Loss:
+    """The loss of that name, once the network, the data and the loss are known to fit each other."""
+    require("net", net, Network)
+    require("data", data, Dataset)
+    if net.layers[0] != data.x.shape[1]:
+        raise InputError("input_width", network=net.layers[0], data=data.x.shape[1])
+    if net.layers[-1] != data.y.shape[1]:
+        raise InputError("output_width", network=net.layers[-1], data=data.y.shape[1])
+    found = loss_for(net.output, loss)
+    check_targets(data.y, net.output, loss)
+    return found

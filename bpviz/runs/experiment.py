@@ -1,0 +1,70 @@
+"""An experiment: a checked value for every setting, and the data and configuration that they stand for."""
+
+from bpviz.data.builtin import load_dataset
+from bpviz.data.dataset import Dataset
+from bpviz.engine.descent import Descent
+from bpviz.runs.config import Config
+from bpviz.runs.presets import DEFAULT_DATASET
+from bpviz.runs.run import begin
+from bpviz.runs.settings import SETTINGS, Values, starting_values
+from bpviz.runs.training import Training
+
+_ALWAYS_LINKED = ("dataset", "hidden", "rate", "update", "epochs", "seed")
+
+
+class Experiment:
+    """A setting that is not given, or does not apply, takes its data set's starting value."""
+
+    def __init__(self, given: Values) -> None:
+        self._start = starting_values(SETTINGS["dataset"].clean(given.get("dataset", DEFAULT_DATASET)))
+        self.values = dict(self._start)
+        for name, setting in SETTINGS.items():  # whether one applies depends only on those declared before it
+            if name in given and setting.applies(self.values):
+                self.values[name] = setting.clean(given[name])
+        self.config = self._config()
+
+    def link(self) -> dict[str, str]:
+        """The URL parameters that bring this experiment back."""
+        return {name: text for name, text in self.values.items() if name in _ALWAYS_LINKED or text != self._start[name]}
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """Equal for experiments that can share one training: those that differ at most in their epoch limit."""
+        return tuple(text for name, text in self.values.items() if name != "epochs")
+
+    def data(self) -> Dataset:
+        """The rows to learn."""
+        values = self.values
+        return load_dataset(
+            values["dataset"],
+            samples=int(values["samples"]),
+            noise=float(values["noise"]),
+            test_share=float(values["test_share"]),
+            seed=int(values["data_seed"]),
+            scale=values["scale"] == "on",
+            unit_per_class=values["output"] == "softmax",
+        )
+
+    def begin(self) -> Training:
+        """A new training of this experiment, at epoch 0."""
+        return begin(self.data(), self.config)
+
+    def _config(self) -> Config:
+        values = self.values
+        batch_size = {"case": 1, "batch": int(values["batch_size"]), "epoch": None}[values["update"]]
+        return Config(
+            hidden=tuple(int(size) for size in values["hidden"].split(",") if size),
+            activation=values["activation"],
+            output=values["output"],
+            loss=values["loss"],
+            l2=float(values["l2"]),
+            epochs=int(values["epochs"]),
+            seed=int(values["seed"]),
+            shuffle=values["shuffle"] == "on",
+            train_biases=values["biases"] == "trained",
+            method=Descent(float(values["rate"]), batch_size, values["reduce"]),
+            biases=values["biases"] != "absent",
+            epsilon={"scaled": None, "epsilon": float(values["epsilon"]), "zeros": 0.0}[values["init"]],
+            stop_change=float(values["stop_change"]) if values["stop_change"] else None,
+            stop_error=float(values["stop_error"]) if values["stop_error"] else None,
+        )

@@ -1,0 +1,57 @@
+"""What a run keeps: four scores for every epoch, and checkpoints within a byte budget."""
+
+import numpy as np
+
+from bpviz.engine.arrays import Array
+from bpviz.engine.checks import MAX_EPOCHS
+
+HISTORY_BYTES = 64_000_000
+SCORES = ("cost", "accuracy", "held_cost", "held_accuracy")
+CHECKPOINT_BYTES = HISTORY_BYTES - 8 * len(SCORES) * (MAX_EPOCHS + 1)
+_ARRAY_OVERHEAD = 200  # what Python and NumPy spend on one array in a list, rounded up
+
+
+class History:
+    """A checkpoint holds the unrolled parameters before and after its epoch, so the epoch's Δw needs no replay."""
+
+    def __init__(self, parameters: int, checkpoint_bytes: int = CHECKPOINT_BYTES) -> None:
+        self.epochs = -1
+        self.stride = 1  # checkpoint k is of epoch k * stride
+        self._scores = np.empty((1024, len(SCORES)))
+        self._checkpoints: list[Array] = []
+        self._last = (np.empty(0), np.empty(0))
+        self._bytes_each = 16 * parameters + _ARRAY_OVERHEAD
+        self._capacity = max(1, checkpoint_bytes // self._bytes_each - 1)  # one more is spent on the last epoch
+
+    def append(self, scores: tuple[float, ...], parameters: Array) -> None:
+        """Record the next epoch; the first is epoch 0. When the checkpoints are full, every second one goes."""
+        epoch = self.epochs + 1
+        if epoch == len(self._scores):
+            self._scores = np.resize(self._scores, (min(2 * epoch, MAX_EPOCHS + 1), len(SCORES)))
+        self._scores[epoch] = scores
+        self._last = (self._last[1] if epoch else parameters, parameters)
+        if epoch == self._capacity * self.stride:
+            self._checkpoints = self._checkpoints[::2]
+            self.stride *= 2
+        if epoch % self.stride == 0:
+            self._checkpoints.append(np.array(self._last))
+        self.epochs = epoch
+
+    @property
+    def scores(self) -> Array:
+        """A read-only table with a row for each epoch and a column for each of `SCORES`; NaN where none applies."""
+        table = self._scores[: self.epochs + 1]
+        table.flags.writeable = False
+        return table
+
+    def checkpoint(self, epoch: int) -> tuple[int, Array, Array]:
+        """The latest kept epoch that is not after this one, with its parameters before and after."""
+        if epoch == self.epochs:
+            return epoch, *self._last
+        before, after = self._checkpoints[epoch // self.stride]
+        return epoch - epoch % self.stride, before, after
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that this history takes."""
+        return self._scores.nbytes + (len(self._checkpoints) + 1) * self._bytes_each

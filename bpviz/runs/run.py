@@ -1,0 +1,120 @@
+"""A run: training up to an epoch limit, and any moment of it on request."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from bpviz.data.dataset import Dataset
+from bpviz.engine.arrays import Array, Indices, allow_overflow
+from bpviz.engine.checks import Range
+from bpviz.engine.network import Network
+from bpviz.errors import InputError
+from bpviz.runs.config import Config, require
+from bpviz.runs.training import Training
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One update. The tuples have an array for every layer but the input, each (rows in the batch, units)."""
+
+    epoch: int
+    update: int
+    rows: Indices
+    net_inputs: tuple[Array, ...]
+    outputs: tuple[Array, ...]
+    errors: tuple[Array, ...]
+    before: Network
+    after: Network
+
+
+class Run:
+    """The first `epochs` epochs of a training. Every score has one entry for each epoch, and entry 0 is the start."""
+
+    def __init__(self, training: Training, epochs: int) -> None:
+        self.training = training
+        self.data = training.data
+        self.config = replace(training.config, epochs=epochs)
+
+    @property
+    def epochs(self) -> int:
+        """How many epochs have been trained."""
+        return min(self.training.history.epochs, self.config.epochs)
+
+    @property
+    def updates_per_epoch(self) -> int:
+        """How many batches an epoch has."""
+        return len(self.training.epochs.starts)
+
+    @property
+    def stop_reason(self) -> str | None:
+        """ "max_epochs", "weights_settled", "error_rate" or "diverged"; None while there is more to train."""
+        ended = self.training.ended
+        # The epoch that diverged is not kept, so it lies one past the history.
+        if ended and self.training.history.epochs + (ended == "diverged") <= self.config.epochs:
+            return ended
+        return "max_epochs" if self.epochs == self.config.epochs else None
+
+    @property
+    def scores(self) -> Array:
+        """The four scores below as the columns of one table."""
+        return self.training.history.scores[: self.epochs + 1]
+
+    @property
+    def cost(self) -> Array:
+        """The mean cost of the training rows, plus the L2 penalty."""
+        return self.scores[:, 0]
+
+    @property
+    def accuracy(self) -> Array | None:
+        """The share of training rows that are classified correctly; None for numeric prediction."""
+        return self.scores[:, 1] if self.data.has_classes else None
+
+    @property
+    def held_cost(self) -> Array | None:
+        """The mean cost of the held-out rows, with no penalty; None if there are none."""
+        return self.scores[:, 2] if len(self.data.held_x) else None
+
+    @property
+    def held_accuracy(self) -> Array | None:
+        """The share of held-out rows that are classified correctly, where that applies."""
+        return self.scores[:, 3] if len(self.data.held_x) and self.data.has_classes else None
+
+    def network_at(self, epoch: int) -> Network:
+        """The network after that many epochs; 0 is the start."""
+        return self.training.replay(int(Range("epoch", 0, self.epochs, whole=True).check(epoch)))[1]
+
+    @allow_overflow()
+    def step_at(self, epoch: int, update: int = 0) -> Step:
+        """One update, replayed by the code that trained. Epochs count from 1, and an epoch's updates from 0."""
+        if not self.epochs:
+            raise InputError("no_updates")
+        epoch = int(Range("epoch", 1, self.epochs, whole=True).check(epoch))
+        update = int(Range("update_index", 0, self.updates_per_epoch - 1, whole=True).check(update))
+        epochs, before = self.training.epochs, self.network_at(epoch - 1)
+        updates = epochs.updates(before, epoch)
+        for _, _, net in islice(updates, update):
+            before = net
+        signals, errors, after = next(updates)
+        rows = epochs.order(epoch)[epochs.starts[update] :][: epochs.batch_size]
+        layers = tuple(signals.net_inputs), tuple(signals.outputs[1:]), tuple(errors)
+        return Step(epoch, update, rows, *layers, before.roll(before.unroll()), after.roll(after.unroll()))
+
+    def __repr__(self) -> str:
+        return f"Run(epochs={self.epochs}, cost={self.cost[-1]:.6g}, stop_reason={self.stop_reason!r})"
+
+
+def begin(data: Dataset, config: Config, start: Network | None = None) -> Training:
+    """A training that stands at epoch 0. A given start overrides the shape and the units of `config`."""
+    require("data", data, Dataset)
+    require("config", config, Config)
+    if start is None:
+        return Training(data, config, config.initial_network(data))
+    require("start", start, Network)
+    shape = {"hidden": start.layers[1:-1], "biases": start.biases is not None}
+    return Training(data, replace(config, **shape, activation=start.activation, output=start.output), start)
+
+
+def train(data: Dataset, config: Config | None = None, start: Network | None = None) -> Run:
+    """Train until a stop rule fires."""
+    training = begin(data, Config() if config is None else config, start)
+    training.advance(training.config.epochs)
+    return Run(training, training.config.epochs)

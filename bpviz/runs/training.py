@@ -1,0 +1,105 @@
+"""The training loop, with its stop rules. It can pause after any update, and go on later."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from time import perf_counter
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset, classes_of
+from bpviz.engine.arrays import allow_overflow
+from bpviz.engine.backprop import mean_cost, penalty
+from bpviz.engine.network import Network, Signals
+from bpviz.errors import InputError
+from bpviz.runs.config import Config, fitting_loss
+from bpviz.runs.epoch import Epochs
+from bpviz.runs.history import CHECKPOINT_BYTES, History
+
+
+class Training:
+    """One line of training from one start. It has no epoch limit: runs that differ only in that can share it."""
+
+    @allow_overflow()
+    def __init__(self, data: Dataset, config: Config, start: Network, checkpoint_bytes: int = CHECKPOINT_BYTES) -> None:
+        self.data, self.config, self.start = data, config, start
+        self.loss = fitting_loss(start, data, config.loss)
+        if config.stop_error is not None and not data.has_classes:
+            raise InputError("stop_error_numeric")
+        self.epochs = Epochs(data, config, self.loss)
+        self.history = History(start.unroll().size, checkpoint_bytes)
+        self.ended: str | None = None  # "weights_settled", "error_rate" or "diverged"
+        self._classes, self._held_classes = classes_of(data.y), classes_of(data.held_y)
+        self._replayed = (0, start, start)
+        self._net, self._all_rows = start, start.forward(data.x)
+        self._under_way: Iterator[None] | None = None
+        if not self._record(start, self._all_rows):
+            raise InputError("start_overflows")
+
+    @allow_overflow()
+    def advance(self, epoch: int, deadline: float = math.inf) -> None:
+        """Train up to an epoch, unless the training ends or `perf_counter` passes the deadline first."""
+        while self.history.epochs < epoch and not self.ended:
+            self._under_way = self._under_way or self._next_epoch()
+            for _ in self._under_way:
+                if perf_counter() > deadline:
+                    return
+            self._under_way = None
+
+    def _next_epoch(self) -> Iterator[None]:
+        net, threshold = self._net, self.config.stop_change
+        settled = threshold is not None
+        for _, _, after in self.epochs.updates(net, self.history.epochs + 1, self._all_rows):
+            settled = settled and np.abs(after.unroll() - net.unroll()).max() < threshold
+            net = after
+            yield
+        self._net, self._all_rows = net, net.forward(self.data.x)
+        if not self._record(net, self._all_rows):
+            self.ended = "diverged"
+        elif self._few_enough_errors():
+            self.ended = "error_rate"
+        elif settled:
+            self.ended = "weights_settled"
+
+    def _few_enough_errors(self) -> bool:
+        if self.config.stop_error is None:
+            return False
+        wrong = np.count_nonzero(classes_of(self._all_rows.outputs[-1]) != self._classes)
+        return bool(wrong / len(self._classes) <= self.config.stop_error)
+
+    def _record(self, net: Network, all_rows: Signals) -> bool:
+        """Keep an epoch if it is finite, and say whether it was."""
+        data, parameters = self.data, net.unroll()
+        cost = mean_cost(all_rows, data.y, self.loss) + penalty(net, self.epochs.decay)
+        if not math.isfinite(cost) or np.count_nonzero(np.isfinite(parameters)) < len(parameters):
+            return False
+        accuracy = held_cost = held_accuracy = math.nan
+        if data.has_classes:
+            accuracy = np.count_nonzero(classes_of(all_rows.outputs[-1]) == self._classes) / len(data.y)
+        if len(data.held_x):
+            held = net.forward(data.held_x)
+            held_cost = mean_cost(held, data.held_y, self.loss)
+            if data.has_classes:
+                held_accuracy = np.count_nonzero(classes_of(held.outputs[-1]) == self._held_classes) / len(data.held_y)
+        self.history.append((cost, accuracy, held_cost, held_accuracy), parameters)
+        return True
+
+    @allow_overflow()
+    def replay(self, epoch: int) -> tuple[Network, Network]:
+        """The network before and after a recorded epoch, from a checkpoint, or from the last replay if that is nearer."""
+        kept, *vectors = self.history.checkpoint(epoch)
+        at, before, after = self._replayed
+        if not kept <= at <= epoch:
+            at, (before, after) = kept, map(self.start.roll, np.array(vectors))
+        for following in range(at + 1, epoch + 1):
+            *_, net = deque(self.epochs.updates(after, following), maxlen=1)[0]
+            before, after = after, self.start.roll(net.unroll())
+        self._replayed = (epoch, before, after)
+        return before, after
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that this training holds on to."""
+        data = self.data
+        arrays = (data.x, data.y, data.held_x, data.held_y, *self._all_rows.net_inputs, *self._all_rows.outputs)
+        return self.history.nbytes + sum(array.nbytes for array in arrays)

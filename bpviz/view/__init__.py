@@ -1,0 +1,1 @@
+"""What the browser gets: frames of a run, packed as bytes, and the player that draws them."""
