@@ -1,0 +1,83 @@
+"""The `bpviz` command: start the dashboard on this machine and open it in a browser."""
+
+import argparse
+import errno
+import socket
+import sys
+import threading
+import tomllib
+import webbrowser
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+
+from bpviz.app import server
+from bpviz.text import t
+
+HIGHEST_PORT = 65535
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Serve the dashboard until Ctrl+C."""
+    options = _parser().parse_args(arguments)
+    # Passed as overrides, these win over the user's own Streamlit files and environment variables.
+    settings = streamlit_settings() | {"logger.hideWelcomeMessage": True}
+    if options.port is not None:
+        _require_free(settings["server.address"], options.port)
+        settings["server.port"] = options.port
+
+    @asynccontextmanager
+    async def lifespan(app: st.App) -> AsyncIterator[None]:
+        async with server.lifespan(app):
+            _announce(open_browser=not options.no_browser)
+            yield
+
+    with suppress(KeyboardInterrupt):
+        st.App(**server.APP_ARGUMENTS | {"lifespan": lifespan}).run(config=settings)
+
+
+def streamlit_settings() -> dict[str, Any]:
+    """The packaged Streamlit settings, by dotted name."""
+    return _flatten(tomllib.loads((files("bpviz.app") / "streamlit.toml").read_text("utf-8")))
+
+
+def _flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in table.items():
+        flat |= _flatten(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
+    return flat
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="bpviz", description=t("launcher.description"))
+    parser.add_argument("--port", type=_port, help=t("launcher.port_help"))
+    parser.add_argument("--no-browser", action="store_true", help=t("launcher.no_browser_help"))
+    parser.add_argument("--version", action="version", version=f"bpviz {version('bpviz')}")
+    return parser
+
+
+def _port(text: str) -> int:
+    with suppress(ValueError):
+        if 1 <= (port := int(text)) <= HIGHEST_PORT:
+            return port
+    raise argparse.ArgumentTypeError(t("launcher.port_invalid", text=text, highest=HIGHEST_PORT))
+
+
+def _require_free(address: str, port: int) -> None:
+    try:
+        socket.create_server((address, port)).close()
+    except OSError as error:
+        sys.exit(t("launcher.port_taken" if error.errno == errno.EADDRINUSE else "launcher.port_refused", port=port))
+
+
+def _announce(*, open_browser: bool) -> None:
+    # Only now is the port known: without --port, Streamlit takes the first free one.
+    url = f"http://{st.get_option('server.address')}:{st.get_option('server.port')}"
+    print(t("launcher.running", url=url), flush=True)
+    if open_browser:
+        # With some browsers the call returns only when the window closes.
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

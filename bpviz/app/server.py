@@ -1,0 +1,45 @@
+"""The web server that dashboard.py and the `bpviz` command both start."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit import net_util
+from threadpoolctl import threadpool_limits
+
+from bpviz.app.routes import ROUTES
+from bpviz.text import t
+
+
+def prevent_address_lookups() -> None:
+    """Keep Streamlit from finding out this machine's addresses, for which it turns to outside hosts.
+
+    It does so whenever a websocket comes from a foreign origin, and has no setting against it.
+    """
+    for lookup in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, lookup, lambda: None)
+
+
+@asynccontextmanager
+async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    """Prepare the process before it takes its first request."""
+    prevent_address_lookups()
+    # Replay is exact only with the thread count that trained, and small matrices gain nothing from more.
+    with threadpool_limits(limits=1, user_api="blas"):
+        yield
+
+
+def apologise(_error: Exception) -> bool:
+    """Show one sentence in place of an unexpected exception. Streamlit has already logged the traceback."""
+    st.error(t("launcher.unexpected_error"))
+    return True
+
+
+APP_ARGUMENTS: dict[str, Any] = {
+    "script_path": Path(__file__).resolve().with_name("main.py"),
+    "routes": ROUTES,
+    "lifespan": lifespan,
+    "on_script_error": apologise,
+}

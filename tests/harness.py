@@ -1,0 +1,107 @@
+"""A real dashboard and a real browser, for the tests and the benchmarks."""
+
+import socket
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager, nullcontext
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import sync_playwright
+
+from start import find_chromium
+
+ROOT = Path(__file__).resolve().parent.parent
+HOST = "127.0.0.1"
+LAUNCHER = ("-m", "bpviz", "--no-browser", "--port")
+VIEWPORT = {"width": 1366, "height": 768}
+START_SECONDS = 120
+CHROMIUM_FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+    # A stray request is reported by `open_page`; these two keep it from leaving the machine as well.
+    "--no-proxy-server",
+    f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {HOST}, EXCLUDE localhost",
+)
+
+
+def free_port():
+    with socket.create_server((HOST, 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def status_of(url, path, headers=None):
+    """The HTTP status of a GET request to a server, made without any proxy."""
+    with closing(HTTPConnection(urlsplit(url).netloc, timeout=START_SECONDS)) as connection:
+        connection.request("GET", path, headers=headers or {})
+        return connection.getresponse().status
+
+
+@contextmanager
+def start_server(arguments=LAUNCHER, *, cwd=ROOT, env=None, log=None):
+    """Run `python *arguments PORT` on a free port and yield its base URL. Output goes to the file `log`, if given."""
+    port = free_port()
+    url = f"http://{HOST}:{port}"
+    with log.open("wb") if log else nullcontext() as output:
+        command = [sys.executable, *arguments, str(port)]
+        process = subprocess.Popen(command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        try:
+            _wait_until_healthy(process, url, log)
+            yield url
+        finally:
+            process.terminate()
+            try:
+                process.wait(timeout=10)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+
+
+def _wait_until_healthy(process, url, log):
+    deadline = time.monotonic() + START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        try:
+            if status_of(url, "/_stcore/health") == 200:
+                return
+        except OSError:
+            pass  # not listening yet
+        time.sleep(0.1)
+    output = log.read_text("utf-8", "replace") if log else ""
+    raise RuntimeError(f"The dashboard did not start (exit status {process.poll()}).\n{output}")
+
+
+@contextmanager
+def launch_browser():
+    """Yield a headless Chromium: the one on PATH, or else Playwright's own."""
+    with (
+        sync_playwright() as playwright,
+        closing(playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)) as browser,
+    ):
+        yield browser
+
+
+@contextmanager
+def open_page(browser, url, **options):
+    """Yield a page in a fresh profile, and fail afterwards if it threw or turned to any server but `url`.
+
+    `options` are those of Playwright's `new_context`, such as `color_scheme="dark"`.
+    """
+    problems = []
+
+    def check_host(request):
+        target = urlsplit(request.url)
+        if target.scheme in {"http", "https", "ws", "wss"} and target.netloc != urlsplit(url).netloc:
+            problems.append(f"request to another host: {request.url}")
+
+    with closing(browser.new_context(**{"base_url": url, "viewport": VIEWPORT, **options})) as context:
+        context.on("request", check_host)
+        context.on("page", lambda page: page.on("websocket", check_host))
+        context.on("weberror", lambda event: problems.append(f"uncaught error: {event.error.stack or event.error}"))
+        yield context.new_page()
+    if problems:
+        raise AssertionError("\n".join(problems))
