@@ -25,7 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Serve the dashboard until Ctrl+C."""
     options = _parser().parse_args(arguments)
     # Passed as overrides, these win over the user's own Streamlit files and environment variables.
-    settings = streamlit_settings() | {"logger.hideWelcomeMessage": True}
+    settings = streamlit_settings()
+    settings["logger.hideWelcomeMessage"] = True
     if options.port is not None:
         _require_free(settings["server.address"], options.port)
         settings["server.port"] = options.port
@@ -36,8 +37,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
             _announce(open_browser=not options.no_browser)
             yield
 
+    app_arguments: dict[str, Any] = {**server.APP_ARGUMENTS, "lifespan": lifespan}
     with suppress(KeyboardInterrupt):
-        st.App(**server.APP_ARGUMENTS | {"lifespan": lifespan}).run(config=settings)
+        st.App(**app_arguments).run(config=settings)
 
 
 def streamlit_settings() -> dict[str, Any]:
