@@ -7,7 +7,8 @@ from bpviz.engine.checks import MAX_EPOCHS
 
 HISTORY_BYTES = 64_000_000
 SCORES = ("cost", "accuracy", "held_cost", "held_accuracy")
-CHECKPOINT_BYTES = HISTORY_BYTES - 8 * len(SCORES) * (MAX_EPOCHS + 1)
+_GROWTH = 10  # the table of scores grows by this factor, and needs the old table beside the new one while it does
+CHECKPOINT_BYTES = HISTORY_BYTES - 8 * len(SCORES) * (MAX_EPOCHS + MAX_EPOCHS // _GROWTH + 2)
 _ARRAY_OVERHEAD = 200  # what Python and NumPy spend on one array in a list, rounded up
 
 
@@ -17,20 +18,22 @@ class History:
     def __init__(self, parameters: int, checkpoint_bytes: int = CHECKPOINT_BYTES) -> None:
         self.epochs = -1
         self.stride = 1  # checkpoint k is of epoch k * stride
-        self._scores = np.empty((1024, len(SCORES)))
+        self._scores = np.empty((1001, len(SCORES)))
         self._checkpoints: list[Array] = []
         self._last = (np.empty(0), np.empty(0))
         self._bytes_each = 16 * parameters + _ARRAY_OVERHEAD
-        self._capacity = max(1, checkpoint_bytes // self._bytes_each - 1)  # one more is spent on the last epoch
+        self.capacity = max(1, checkpoint_bytes // self._bytes_each - 1)  # one more is spent on the last epoch
 
     def append(self, scores: tuple[float, ...], parameters: Array) -> None:
         """Record the next epoch; the first is epoch 0. When the checkpoints are full, every second one goes."""
         epoch = self.epochs + 1
         if epoch == len(self._scores):
-            self._scores = np.resize(self._scores, (min(2 * epoch, MAX_EPOCHS + 1), len(SCORES)))
+            grown = np.empty((_GROWTH * self.epochs + 1, len(SCORES)))
+            grown[:epoch] = self._scores
+            self._scores = grown
         self._scores[epoch] = scores
         self._last = (self._last[1] if epoch else parameters, parameters)
-        if epoch == self._capacity * self.stride:
+        if epoch == self.capacity * self.stride:
             self._checkpoints = self._checkpoints[::2]
             self.stride *= 2
         if epoch % self.stride == 0:

@@ -1,0 +1,96 @@
+"""How smooth the player is in Chromium, against the same browser's idle frame rate.
+
+Run `python -m benchmarks.player` from the top of the checkout.
+"""
+
+from statistics import median
+
+from tests.harness import launch_browser, open_page, start_server
+
+RUNS = {
+    "default": "/",
+    "six layers of eight": "/?dataset=spiral&hidden=8,8,8,8,8,8&epochs=190",
+}
+COMPLETE = "[data-testid=bpviz-player][data-complete=true]"
+
+# Counts screen frames for three seconds, and how many of them showed a new epoch.
+FRAME_RATE = """async () => {
+    const root = document.querySelector("[data-testid=bpviz-player]");
+    const frame = () => new Promise(requestAnimationFrame);
+    const start = await frame();
+    let [frames, changes, now, epoch] = [0, 0, start, root.dataset.epoch];
+    while (now - start < 3000) {
+        now = await frame();
+        frames += 1;
+        changes += root.dataset.epoch !== epoch;
+        epoch = root.dataset.epoch;
+    }
+    return [1000 * frames / (now - start), 1000 * changes / (now - start)];
+}"""
+
+# Milliseconds from moving the slider until the frame that shows that epoch has been painted.
+SCRUB = """async () => {
+    const root = document.querySelector("[data-testid=bpviz-player]");
+    const slider = root.querySelector("[type=range]");
+    const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    const times = [];
+    for (let n = 1; n <= 40; n++) {
+        await painted();
+        const start = performance.now();
+        slider.value = (n * 36) % 188;
+        slider.dispatchEvent(new Event("input"));
+        do await painted(); while (root.dataset.epoch !== slider.value);
+        times.push(performance.now() - start);
+    }
+    return times;
+}"""
+
+# Milliseconds from the next Enter key until a new graph has been painted.
+WATCH_CHANGE = """() => {
+    const old = document.querySelector(".bp-graph");
+    window.changed = new Promise((done) => addEventListener("keydown", async ({ timeStamp }) => {
+        while (document.querySelector(".bp-graph") === old) await new Promise(requestAnimationFrame);
+        setTimeout(() => done(performance.now() - timeStamp));
+    }, { once: true, capture: true }));
+}"""
+
+
+def settle(page):
+    page.wait_for_selector(COMPLETE, timeout=120_000)
+    page.wait_for_selector(".bp-curves .scatterlayer .trace")
+    page.wait_for_timeout(1000)
+
+
+def change_times(page):
+    box, times = page.get_by_role("textbox", name="Learning rate"), []
+    for n in range(7):
+        box.fill(f"0.1{n + 1}")
+        page.evaluate(WATCH_CHANGE)
+        box.press("Enter")
+        times.append(page.evaluate("window.changed"))
+        settle(page)
+    return times
+
+
+def main():
+    with start_server() as url, launch_browser() as browser:
+        for name, link in RUNS.items():
+            with open_page(browser, url) as page:
+                page.goto(link)
+                settle(page)
+                idle, _ = page.evaluate(FRAME_RATE)
+                page.get_by_role("button", name="Play", exact=True).click()
+                playing, epochs = page.evaluate(FRAME_RATE)
+                page.get_by_role("button", name="Pause", exact=True).click()
+                page.wait_for_timeout(1000)
+                scrubs = [time * idle / 1000 for time in page.evaluate(SCRUB)]
+                page.wait_for_timeout(1000)
+                changes = change_times(page)
+            print(f"{name}")
+            print(f"  playing: {playing / idle:.0%} of the idle {idle:.0f} frames/s, {epochs:.0f} new pictures/s")
+            print(f"  scrub: median {median(scrubs):.1f} screen frames, worst {max(scrubs):.1f}")
+            print(f"  changed setting to new picture: median {median(changes):.0f} ms, worst {max(changes):.0f} ms")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,21 @@
+"""Messages on the page."""
+
+import re
+
+import streamlit as st
+
+from bpviz.app.session import Session
+
+
+def plain(text: str) -> str:
+    """Markdown that reads as this very text. The word joiner keeps an address from becoming a link."""
+    unlinked = re.sub(r"(?<=\S)([:@.])(?=[^\s\d])", "\u2060\\1\u2060", text)
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: "\\" + mark[0], unlinked)
+
+
+def problems(session: Session) -> None:
+    """Why the last input was not used. The container is always there, or the player below it would restart."""
+    with st.container(key="problems"):
+        if session.problems:
+            sentences = [problem.render(session.lang) for problem in session.problems]
+            st.error(plain(" ".join([*sentences, session.t("app.kept")])))

@@ -1,0 +1,67 @@
+"""The server's trainings. One thread does all work on them, in short turns, so viewers neither race nor starve.
+
+Nothing trains unless a browser asks for the next turn: a closed tab or a pressed Stop ends its own work.
+"""
+
+import secrets
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from bpviz.runs.experiment import Experiment
+from bpviz.runs.run import Run
+from bpviz.runs.training import Training
+
+CACHE_BYTES = 400_000_000
+MOST_TRAININGS = 200
+
+T = TypeVar("T")
+
+
+class GoneError(LookupError):
+    """A training was dropped to make room. Its viewer's page can begin it again."""
+
+
+class Workshop:
+    """A token names a training, and is all that a browser needs to read it, so it cannot be guessed."""
+
+    def __init__(self, budget: int = CACHE_BYTES) -> None:
+        self._budget = budget
+        self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="bpviz")
+        self._trainings: OrderedDict[str, Training] = OrderedDict()  # the least recently used comes first
+        self._tokens: dict[object, str] = {}
+
+    def admit(self, experiment: Experiment) -> str:
+        """The token of this experiment's training, which equal experiments share."""
+        return self._worker.submit(self._admit, experiment).result()
+
+    def submit(self, token: str, epochs: int, job: Callable[[Run], T]) -> Future[T]:
+        """Queue a job on the first `epochs` epochs of a training."""
+        return self._worker.submit(self._work, token, epochs, job)
+
+    def _admit(self, experiment: Experiment) -> str:
+        if experiment.key not in self._tokens:
+            token = secrets.token_urlsafe(16)
+            self._trainings[token] = experiment.begin()
+            self._tokens[experiment.key] = token
+        return self._tokens[experiment.key]
+
+    def _work(self, token: str, epochs: int, job: Callable[[Run], T]) -> T:
+        if token not in self._trainings:
+            raise GoneError
+        self._trainings.move_to_end(token)
+        try:
+            return job(Run(self._trainings[token], epochs))
+        finally:
+            self._make_room()
+
+    def _make_room(self) -> None:
+        used = sum(training.nbytes for training in self._trainings.values())
+        while len(self._trainings) > 1 and (used > self._budget or len(self._trainings) > MOST_TRAININGS):
+            dropped, training = self._trainings.popitem(last=False)
+            self._tokens = {key: token for key, token in self._tokens.items() if token != dropped}
+            used -= training.nbytes
+
+
+WORKSHOP = Workshop()

@@ -1,0 +1,30 @@
+"""The bytes that go to the browser: a length, a JSON header, then raw arrays. `player/packet.js` reads them.
+
+Numbers that may be NaN or infinite travel in the arrays, since JSON has no way to write them.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+Arrays = dict[str, NDArray[Any]]
+
+
+class Packet(NamedTuple):
+    """A header with the arrays that go with it."""
+
+    header: Mapping[str, object]
+    arrays: Arrays
+
+    def join(self, other: "Packet") -> "Packet":
+        """One packet with the contents of both."""
+        return Packet({**self.header, **other.header}, self.arrays | other.arrays)
+
+    def to_bytes(self) -> bytes:
+        """Little-endian throughout."""
+        contents = [(name, array.dtype.name, array.size) for name, array in self.arrays.items()]
+        header = json.dumps({**self.header, "arrays": contents}, allow_nan=False, separators=(",", ":")).encode()
+        arrays = (array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes() for array in self.arrays.values())
+        return b"".join([len(header).to_bytes(4, "little"), header, *arrays])

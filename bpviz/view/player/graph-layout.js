@@ -1,0 +1,97 @@
+/** Where the graph's units, edges and labels go. */
+
+const HEADER = 42;
+const FOOTER = 18;
+const RICH_RADIUS = 25;
+export const LABEL = { width: 46, height: 16 };
+const LABEL_SHARES = [0.3, 0.27, 0.33, 0.24, 0.36, 0.22, 0.2, 0.18, 0.4];
+
+/**
+ * A rich layout has room for every unit's numbers.
+ * @param {Record<string, any>} shape What `Drawing.describe` gives.
+ * @param {{width: number, height: number, left: number, right: number, pictures: boolean}} room
+ *   `left` and `right` are the widths of the captions.
+ */
+export function layOut(shape, { width, height, left, right, pictures }) {
+  const last = shape.layers.length - 1;
+  const tallest = Math.max(...shape.layers.map((layer) => layer.shown));
+  const free = height - HEADER - (shape.layers.some((layer) => layer.shown < layer.size) ? FOOTER : 0);
+  const across = (width - left - right - 2 * RICH_RADIUS) / last;
+  const rich = free / tallest >= 88 && across >= (pictures ? 140 : 105);
+  const radius = rich
+    ? RICH_RADIUS
+    : Math.max(6, Math.min(20, (0.36 * free) / tallest, across * (pictures ? 0.15 : 0.25)));
+  const tile = pictures ? Math.round(rich ? 46 : 2 * radius) : 0;
+  const start = Math.max(left, 36 - radius) + radius;
+  const span = Math.min(width - Math.max(right, 26 - radius) - radius - start, 380 * last);
+  const margin = (width - right - radius - start - span) / 2;
+  const hasTile = (layer) => tile > 0 && layer > 0 && layer < last;
+  const pitchAcross = (span - tile * (last - 1)) / last; // the pictures aside, so that all edges are equally long
+  const columns = shape.layers.map((_, layer) => {
+    return start + Math.max(0, margin) + layer * pitchAcross + tile * Math.max(0, Math.min(layer - 0.5, last - 1));
+  });
+
+  const units = shape.units.map(({ layer, index }) => {
+    const count = shape.layers[layer].shown;
+    const pitch = Math.min(free / count, Math.max(free / tallest, Math.min(170, (1.6 * free) / tallest)));
+    const x = columns[layer] + (hasTile(layer) ? tile / 2 : 0);
+    const y = HEADER + free / 2 + (index - (count - 1) / 2) * pitch;
+    return { x, y, tile: hasTile(layer), entry: x - radius - (hasTile(layer) ? tile + 2 : 0) };
+  });
+  const edges = shape.edges.map(({ from, to }) => {
+    return { x1: units[from].x + radius, y1: units[from].y, x2: units[to].entry, y2: units[to].y };
+  });
+  if (rich) placeLabels(shape, edges);
+  return { rich, radius, tile, columns, units, edges, across: last > 1 ? pitchAcross + tile / 2 : span };
+}
+
+/** Gives each edge a `label` spot. Between two layers either all edges find a free one, or none gets any. */
+function placeLabels(shape, edges) {
+  for (let layer = 1; layer < shape.layers.length; layer++) {
+    const between = edges.filter((_, n) => shape.units[shape.edges[n].to].layer === layer);
+    const [sources, targets] = [shape.layers[layer - 1].shown, shape.layers[layer].shown];
+    // Labels are easiest to tell apart in one column, on the side where the fewer units fan out.
+    const shares = [...(Math.min(sources, targets) === 1 ? [0.5] : []), ...LABEL_SHARES].map((share) =>
+      targets >= sources ? share : 1 - share,
+    );
+    const plans = [...shares.map((share) => [share]), [...shares, ...shares.map((share) => 1 - share)]];
+    const spots = plans.map((plan) => freeSpots(between, plan)).find(Boolean);
+    for (const [n, spot] of spots?.entries() ?? []) between[n].label = spot;
+  }
+}
+
+function freeSpots(edges, shares) {
+  const spots = [];
+  for (const edge of edges) {
+    const spot = shares.map((share) => spotOn(edge, share)).find((one) => spots.every((other) => apart(one, other)));
+    if (!spot || edge.x2 - edge.x1 < LABEL.width + 16) return null;
+    spots.push(spot);
+  }
+  return spots;
+}
+
+function spotOn({ x1, y1, x2, y2 }, share) {
+  const clear = (LABEL.width / 2 + 5) / (x2 - x1);
+  const along = Math.max(clear, Math.min(1 - clear, share));
+  return { x: x1 + along * (x2 - x1), y: y1 + along * (y2 - y1) };
+}
+
+const apart = (one, other) => Math.abs(one.x - other.x) > LABEL.width || Math.abs(one.y - other.y) > LABEL.height;
+
+/** @returns {string} The unit ("u3") or edge ("e7") at a point, or "". */
+export function partAt(layout, x, y) {
+  const reach = layout.radius + (layout.rich ? 18 : 3);
+  const unit = layout.units.findIndex(
+    (one) => x >= one.entry && x <= one.x + layout.radius && Math.abs(y - one.y) <= reach,
+  );
+  if (unit >= 0) return `u${unit}`;
+  let nearest = { distance: 7, part: "" };
+  layout.edges.forEach(({ x1, y1, x2, y2, label }, n) => {
+    const onLabel = label && Math.abs(x - label.x) < LABEL.width / 2 && Math.abs(y - label.y) < LABEL.height / 2;
+    const distance = onLabel
+      ? -1
+      : Math.abs((x2 - x1) * (y1 - y) - (x1 - x) * (y2 - y1)) / Math.hypot(x2 - x1, y2 - y1);
+    if (x >= x1 && x <= x2 && distance < nearest.distance) nearest = { distance, part: `e${n}` };
+  });
+  return nearest.part;
+}

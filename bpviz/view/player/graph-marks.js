@@ -1,0 +1,85 @@
+/** The SVG marks of one unit: a disc for its output, a square for its bias and a diamond for its error. */
+
+import { setText, svg } from "./dom.js";
+import { brief } from "./format.js";
+
+/** Shortens a caption to a width, measured on a canvas context. */
+export function fitText(context, text, width) {
+  const letters = [...text].slice(0, 60);
+  if (context.measureText(text).width <= width) return text;
+  while (letters.length && context.measureText(`${letters.join("")}…`).width > width) letters.pop();
+  return `${letters.join("")}…`;
+}
+
+export class UnitMarks {
+  /**
+   * @param {Record<string, any>} unit Its names.
+   * @param {{x: number, y: number}} place
+   * @param {{radius: number, rich: boolean}} layout
+   * @param {{caption: string, output: boolean}} extras
+   */
+  constructor(unit, { x, y }, { radius, rich }, { caption, output }) {
+    const text = (name, dx, dy, anchor = "middle") =>
+      svg("text", { x: dx, y: dy, "text-anchor": anchor, "data-value": name });
+    const size = rich ? 11 : Math.max(6, Math.min(11, 0.65 * radius));
+    const [markX, markY] = rich ? [-22, radius + 10] : [0.72 * radius, 0.8 * radius];
+    const half = 0.72 * size;
+    this.disc = svg("circle", { r: radius, class: "bp-disc" });
+    this.square = svg("rect", {
+      x: markX - size / 2,
+      y: -markY - size / 2,
+      width: size,
+      height: size,
+      rx: 1.5,
+      class: "bp-mark",
+    });
+    this.diamond = svg("path", {
+      d: `M${markX} ${markY - half}l${half} ${half} ${-half} ${half} ${-half} ${-half}z`,
+      class: "bp-mark",
+    });
+    this.name = svg(
+      "text",
+      { y: rich ? -10 : 0, "text-anchor": "middle", class: "bp-unit-name" },
+      radius >= 10 ? unit.name : "",
+    );
+    this.numbers = rich
+      ? {
+          outputs: text("outputs", 0, 6),
+          biases: text("biases", -12, -markY, "start"),
+          errors: text("errors", -12, markY, "start"),
+        }
+      : {};
+    this.target = output && radius >= 14 ? text("targets", radius + 7, caption ? 8 : 0, "start") : null;
+    const side = {
+      x: output ? radius + 7 : -radius - 6,
+      y: this.target ? -8 : 0,
+      "text-anchor": output ? "start" : "end",
+    };
+    this.element = svg(
+      "g",
+      { transform: `translate(${x} ${y})`, "data-unit": unit.name },
+      [this.disc, this.square, this.diamond, this.name, this.target, ...Object.values(this.numbers)],
+      svg("text", { ...side, class: "bp-caption" }, caption),
+    );
+  }
+
+  /** A value that is NaN is not shown. */
+  draw(n, values, scales, palette, targetSymbol) {
+    const level = scales.outputs.level(values.outputs[n]);
+    this.disc.setAttribute("fill", Number.isNaN(level) ? palette.paper : palette.outputs.colour(level));
+    paint(this.square, values.biases[n], scales.weights, palette.weights);
+    paint(this.diamond, values.errors[n], scales.errors, palette.errors);
+    const ink = palette.outputs.inkOn(level);
+    if (ink !== this.ink) for (const node of [this.name, this.numbers.outputs]) node?.style.setProperty("fill", ink);
+    this.ink = ink;
+    for (const [name, node] of Object.entries(this.numbers)) setText(node, brief(values[name][n]));
+    if (this.target)
+      setText(this.target, values.targets ? `${targetSymbol} = ${brief(values.targets[n]).replace(/\.0+$/, "")}` : "");
+  }
+}
+
+function paint(mark, value, scale, ramp) {
+  const absent = Number.isNaN(value);
+  mark.classList.toggle("bp-absent", absent);
+  if (!absent) mark.setAttribute("fill", ramp.colour(scale.level(value)));
+}

@@ -1,0 +1,188 @@
+/** The network. Edges and pictures are on a canvas, which stays fast with hundreds; units and numbers are SVG. */
+
+import { fitCanvas, html, pointIn, setText, svg } from "./dom.js";
+import { brief } from "./format.js";
+import { LABEL, layOut, partAt } from "./graph-layout.js";
+import { UnitMarks, fitText } from "./graph-marks.js";
+
+const CAPTION_WIDTH = 92;
+
+/**
+ * @typedef {object} Values One number for each drawn edge (`weights`) or unit (the rest).
+ * @property {Float64Array} weights
+ * @property {Float64Array} biases
+ * @property {Float64Array} outputs
+ * @property {Float64Array} errors
+ * @property {Float64Array} [targets]
+ * @property {Int8Array} [pictures] A square picture for each hidden unit.
+ */
+
+export class Graph {
+  /**
+   * @param {Record<string, any>} shape
+   * @param {(key: string, params?: object) => string} t
+   * @param {{pictures?: boolean, onSelect: (part: string) => void, onHover: () => void,
+   *   onResize?: (layer: number, size: number) => void}} options `onResize` offers buttons for a layer's size.
+   */
+  constructor(shape, t, options) {
+    Object.assign(this, { shape, t, options, hovered: "", pointer: [0, 0] });
+    this.canvas = html("canvas");
+    this.marks = svg("svg", { role: "img", "aria-label": t("graph") });
+    this.headers = html("div.headers");
+    this.tip = html("div.tip", { hidden: true });
+    this.sheet = html("canvas");
+    const listeners = {
+      onpointermove: (event) => this.#hover(event),
+      onpointerleave: () => this.#hover(null),
+      onclick: (event) => this.#partUnder(event) && options.onSelect(this.#partUnder(event)),
+    };
+    this.element = html("div.graph", listeners, this.canvas, this.marks, this.headers, this.tip);
+  }
+
+  resize() {
+    const { shape, element } = this;
+    const last = shape.layers.length - 1;
+    this.context = fitCanvas(this.canvas);
+    const widest = Math.min(CAPTION_WIDTH, element.clientWidth / 8);
+    const captions = shape.units.map((unit) => fitText(this.context, unit.caption, widest));
+    const room = (layer) =>
+      Math.max(
+        ...captions.map((text, n) => (shape.units[n].layer === layer ? this.context.measureText(text).width : 0)),
+      );
+    this.layout = layOut(shape, {
+      width: element.clientWidth,
+      height: element.clientHeight,
+      left: room(0) + 14,
+      right: Math.max(room(last), 52) + 12,
+      pictures: this.options.pictures,
+    });
+    this.units = shape.units.map((unit, n) => {
+      return new UnitMarks(unit, this.layout.units[n], this.layout, {
+        caption: captions[n],
+        output: unit.layer === last,
+      });
+    });
+    this.labels = this.layout.edges.map(
+      ({ label }, n) => label && svg("text", { ...label, class: "bp-edge-label", "data-edge": n }),
+    );
+    this.marks.replaceChildren(...this.labels.filter(Boolean), ...this.units.map((unit) => unit.element));
+    this.headers.replaceChildren(...shape.layers.flatMap((_, layer) => this.#header(layer)));
+  }
+
+  /**
+   * @param {Values} values
+   * @param {Record<string, import("./scales.js").Scale>} scales
+   * @param {Record<string, any>} palette
+   * @param {string} selected
+   */
+  draw(values, scales, palette, selected) {
+    const { context, layout } = this;
+    context.clearRect(0, 0, this.canvas.width, this.canvas.height);
+    const thickest = layout.rich ? 7 : Math.min(4.5, Math.max(2.5, layout.across / 40));
+    layout.edges.forEach((edge, n) => {
+      const level = scales.weights.level(values.weights[n]);
+      const width = 0.8 + thickest * Math.abs(level) ** (scales.weights.marks.length > 3 ? 2 : 1);
+      if (`e${n}` === selected || `e${n}` === this.hovered) {
+        this.#line(edge, palette.ink, width + 6);
+        this.#line(edge, palette.paper, width + 3);
+      }
+      this.#line(edge, palette.weights.colour(level), width);
+    });
+    this.labels.forEach((label, n) => {
+      if (!label) return;
+      const { x, y } = layout.edges[n].label;
+      const strokeStyle = palette.weights.colour(scales.weights.level(values.weights[n]));
+      context.beginPath();
+      context.roundRect(x - LABEL.width / 2, y - LABEL.height / 2 + 0.5, LABEL.width, LABEL.height - 1, 7);
+      Object.assign(context, { fillStyle: palette.paper, strokeStyle, lineWidth: 1.2 }).fill();
+      context.stroke();
+      setText(label, brief(values.weights[n]));
+    });
+    if (values.pictures?.length) this.#drawPictures(values.pictures, palette);
+    this.units.forEach((unit, n) => {
+      unit.draw(n, values, scales, palette, this.t("target"));
+      unit.element.classList.toggle("bp-selected", `u${n}` === selected);
+    });
+  }
+
+  /** Shows nodes beside the pointer, or nothing. */
+  showTip(nodes) {
+    this.tip.hidden = !nodes;
+    if (!nodes) return;
+    const [x, y] = this.pointer;
+    const [right, low] = [x > this.element.clientWidth / 2, y > this.element.clientHeight / 2];
+    this.tip.replaceChildren(...nodes);
+    this.tip.style.transform = `translate(${x}px, ${y}px) translate(${right ? "calc(-100% - 14px)" : "14px"}, ${low ? "-100%" : "0"})`;
+  }
+
+  #line({ x1, y1, x2, y2 }, colour, width) {
+    const { context } = this;
+    context.strokeStyle = colour;
+    context.lineWidth = width;
+    context.beginPath();
+    context.moveTo(x1, y1);
+    context.lineTo(x2, y2);
+    context.stroke();
+  }
+
+  /** All pictures go onto one small sheet, one under another, and are enlarged from there. */
+  #drawPictures(pictures, palette) {
+    const { context, layout, sheet } = this;
+    const places = layout.units.filter((unit) => unit.tile);
+    const side = Math.sqrt(pictures.length / places.length);
+    if (!this.pixels) {
+      Object.assign(sheet, { width: side, height: side * places.length });
+      this.pixels = new ImageData(sheet.width, sheet.height);
+      this.pixels.data.fill(255);
+    }
+    const { data } = this.pixels;
+    for (let n = 0; n < pictures.length; n++) {
+      const colour = palette.outputs.channels[127 + pictures[n]];
+      for (let channel = 0; channel < 3; channel++) data[4 * n + channel] = colour[channel];
+    }
+    sheet.getContext("2d").putImageData(this.pixels, 0, 0);
+    context.strokeStyle = palette.muted;
+    context.lineWidth = 1;
+    places.forEach(({ entry, y }, n) => {
+      const box = [Math.round(entry) + 0.5, Math.round(y - layout.tile / 2) + 0.5, layout.tile, layout.tile];
+      context.drawImage(sheet, 0.5, n * side + 0.5, side - 1, side - 1, ...box);
+      context.strokeRect(...box);
+    });
+  }
+
+  #header(index) {
+    const { t, shape, layout } = this;
+    const { title, size, shown } = shape.layers[index];
+    const style = `left: ${layout.columns[index]}px`;
+    const resizable = this.options.onResize && index > 0 && index < shape.layers.length - 1 && layout.across >= 70;
+    const button = (key, sign, by) => {
+      const label = t(key, { layer: title });
+      const onclick = () => this.options.onResize(index, size + by);
+      return (
+        resizable &&
+        html("button", { "aria-label": label, title: label, disabled: size + by > shape.most, onclick }, sign)
+      );
+    };
+    const count = html("span", {}, button("remove_unit", "−", -1), String(size), button("add_unit", "+", 1));
+    const note = layout.across >= 95 ? t("folded", { shown, size }) : `${shown}/${size}`;
+    return [
+      html("div.header", { style }, html("b", {}, layout.across >= 62 || !index ? title : ""), count),
+      ...(shown < size ? [html("div.folded", { style, title: t("folded", { shown, size }) }, note)] : []),
+    ];
+  }
+
+  #partUnder(event) {
+    return event && this.layout && !event.target.closest("button")
+      ? partAt(this.layout, ...pointIn(this.element, event))
+      : "";
+  }
+
+  #hover(event) {
+    const part = this.#partUnder(event);
+    if (!part && !this.hovered) return;
+    this.hovered = part;
+    if (event) this.pointer = pointIn(this.element, event);
+    this.element.style.cursor = part ? "pointer" : "";
+    this.options.onHover();
+  }
+}

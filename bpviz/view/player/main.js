@@ -1,0 +1,23 @@
+/** The entry point that Streamlit's component calls, first to mount and then whenever its data changes. */
+
+import { unpack } from "./packet.js";
+import { serverSource } from "./source.js";
+import { Stage } from "./stage.js";
+import { TrainView } from "./train.js";
+
+const VIEWS = { train: TrainView };
+const stages = new WeakMap();
+
+/** @returns {() => void} Takes the player off the page. */
+export function mount(component) {
+  const parent = component.parentElement;
+  const scene = unpack(component.data);
+  if (!stages.has(parent)) stages.set(parent, new Stage(parent));
+  const stage = stages.get(parent);
+  stage.host = component;
+  if (stage.id !== scene.id) stage.show(VIEWS[scene.view], scene, serverSource(scene.source));
+  return () => {
+    stages.delete(parent);
+    stage.close();
+  };
+}

@@ -1,0 +1,97 @@
+/** Colours. Each diverging pair stays apart under the common kinds of colour blindness. */
+
+const LIGHT = {
+  paper: "#ffffff",
+  zero: "#f4f5f7",
+  faint: "#c3c9d2",
+  ink: "#1f2937",
+  muted: "#5b6472",
+  grid: "#e6e9ee",
+  weights: ["#d1491f", "#1f66b5"],
+  errors: ["#187a3c", "#7b3294"],
+  outputs: ["#4a6785", "#f2ae14"],
+  classes: [
+    "#33639c",
+    "#dd8f00",
+    "#12997c",
+    "#c2508f",
+    "#56b4e9",
+    "#b8480f",
+    "#7a7a1f",
+    "#7a5cc0",
+    "#555555",
+    "#8c5a3c",
+  ],
+};
+
+const DARK = {
+  paper: "#10141b",
+  zero: "#222935",
+  faint: "#465061",
+  ink: "#e8ecf2",
+  muted: "#a3adbc",
+  grid: "#2a3240",
+  weights: ["#ff8352", "#5aa7f7"],
+  errors: ["#56cc7e", "#cf92ee"],
+  outputs: ["#86a9cf", "#f2ae14"],
+  classes: [
+    "#7ba4d4",
+    "#f2ae14",
+    "#35c4a4",
+    "#e884ba",
+    "#a5dcfa",
+    "#f0814a",
+    "#bdbd55",
+    "#ac94e6",
+    "#bbbbbb",
+    "#c79877",
+  ],
+};
+
+const STEPS = 127;
+
+/** @returns {number[]} Red, green and blue. */
+export const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+export const mix = (from, to, share) => from.map((value, n) => Math.round(value + (to[n] - value) * share));
+const isDark = ([red, green, blue]) => 0.299 * red + 0.587 * green + 0.114 * blue < 140;
+
+/** Colours for levels from -1 to 1. */
+class Ramp {
+  constructor([negative, positive], zero, ease = 1) {
+    this.channels = Array.from({ length: 2 * STEPS + 1 }, (_, n) => {
+      return mix(channels(zero), channels(n < STEPS ? negative : positive), (Math.abs(n - STEPS) / STEPS) ** ease);
+    });
+    this.colours = this.channels.map((colour) => `rgb(${colour})`);
+  }
+
+  index(level) {
+    return STEPS + Math.round(STEPS * Math.max(-1, Math.min(1, level || 0)));
+  }
+
+  colour(level) {
+    return this.colours[this.index(level)];
+  }
+
+  /** A text colour that reads on that level's colour. */
+  inkOn(level) {
+    return isDark(this.channels[this.index(level)]) ? "#ffffff" : "#111827";
+  }
+}
+
+/** The palette that suits the page around an element. */
+export function paletteFor(element) {
+  const dark = !isDark(
+    getComputedStyle(element)
+      .color.match(/[\d.]+/g)
+      .map(Number),
+  );
+  const theme = dark ? DARK : LIGHT;
+  return {
+    ...theme,
+    dark,
+    weights: new Ramp(theme.weights, theme.faint, 0.45),
+    errors: new Ramp(theme.errors, theme.zero, 0.8),
+    outputs: new Ramp(theme.outputs, theme.zero),
+    classColour: (index) => theme.classes[index % theme.classes.length],
+  };
+}

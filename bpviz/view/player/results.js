@@ -1,0 +1,159 @@
+/** The picture of what the network has learned; `view/results.py` chooses its kind. */
+
+import { Confusion } from "./confusion.js";
+import { html } from "./dom.js";
+import { precise, whole } from "./format.js";
+import { channels, mix } from "./palette.js";
+import { CLASS_SHAPES, Plane } from "./plane.js";
+import { SurfacePainter } from "./surface.js";
+
+const MOST_KEYS = 5;
+
+function extent(values, margin = 0) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const extra = margin * (high - low) || (high > low ? 0 : 1);
+  return [low - extra, high + extra];
+}
+
+/** What the pictures on a plane share. Each says what its axes are, where a point lies and what is behind it. */
+class PlaneResult {
+  constructor(scene, t, axes, onRow) {
+    Object.assign(this, { result: scene.result, arrays: scene.arrays });
+    this.plane = new Plane({ ...axes, help: t("point_help") }, onRow);
+    this.element = this.plane.element;
+    this.swatches = (this.result.classes ?? [])
+      .slice(0, MOST_KEYS)
+      .map((_, n) => html("i", {}, CLASS_SHAPES[n % CLASS_SHAPES.length]));
+    this.key = [
+      ...this.swatches.map((swatch, n) => html("span", {}, swatch, this.result.classes[n])),
+      this.result.heldRows > 0 && html("span", {}, html("i", {}, "○"), t("held_mark")),
+    ];
+  }
+
+  resize() {
+    this.plane.resize();
+    this.drawn = {};
+  }
+
+  draw(frame, chosen, palette) {
+    const { plane, arrays, result } = this;
+    plane.back.clearRect(...plane.box);
+    this.paint(frame, palette);
+    if (!this.pointsMove && this.drawn.chosen === chosen && this.drawn.palette === palette) return;
+    this.drawn = { chosen, palette };
+    for (const [n, swatch] of this.swatches.entries()) swatch.style.color = palette.classColour(n);
+    const each = arrays.targets.length / arrays.rows.length;
+    const points = Array.from(arrays.targets, (target, n) => {
+      const row = arrays.rows[Math.floor(n / each)];
+      const shape = result.classes ? target : n % each;
+      return {
+        row,
+        held: row >= result.trainingRows,
+        shape,
+        colour: palette.classColour(shape),
+        ...this.place(n, frame, palette),
+      };
+    });
+    plane.drawPoints(points, chosen, palette);
+  }
+
+  /** Joins points that are given in the axes' units. */
+  stroke(points, strokeStyle, lineWidth) {
+    const { back } = this.plane;
+    back.beginPath();
+    for (const [x, y] of points) back.lineTo(this.plane.toX(x), this.plane.toY(y));
+    Object.assign(back, { strokeStyle, lineWidth, lineJoin: "round" }).stroke();
+  }
+}
+
+class Surface extends PlaneResult {
+  constructor(scene, t, { onRow }) {
+    const [left, bottom, right, top] = scene.arrays.bounds;
+    super(scene, t, { x: [left, right], y: [bottom, top], titles: scene.result.features }, onRow);
+    this.painter = new SurfacePainter(scene.result.grid);
+    if (scene.result.classes) return;
+    this.title = t("quantity_surface");
+    this.range = extent(scene.arrays.targets);
+    this.swatches = this.range.map(() => html("i", {}, CLASS_SHAPES[0]));
+    this.key.unshift(...this.range.map((value, n) => html("span", {}, this.swatches[n], precise(value, 3))));
+  }
+
+  place(n, _frame, palette) {
+    const { points, targets } = this.arrays;
+    const place = { x: points[2 * n], y: points[2 * n + 1] };
+    if (!this.range) return place;
+    const level = (2 * (targets[n] - this.range[0])) / (this.range[1] - this.range[0]) - 1;
+    return {
+      ...place,
+      colour: `rgb(${mix(channels(palette.faint), channels(palette.classColour(level < 0 ? 0 : 1)), Math.abs(level))})`,
+    };
+  }
+
+  paint(frame, palette) {
+    this.painter.paint(this.plane.back, this.plane.box, frame, palette, !this.range);
+  }
+}
+
+class Curve extends PlaneResult {
+  constructor(scene, t, { onRow }) {
+    const { bounds, targets } = scene.arrays;
+    super(
+      scene,
+      t,
+      { x: [...bounds], y: extent(targets, 0.12), titles: [scene.result.features[0], t("target_axis")] },
+      onRow,
+    );
+  }
+
+  place(n) {
+    return { x: this.arrays.points[n], y: this.arrays.targets[n] };
+  }
+
+  paint({ predicted }, palette) {
+    const [low, high] = this.arrays.bounds;
+    const points = Array.from(predicted, (y, n) => [low + ((high - low) * n) / (predicted.length - 1), y]);
+    this.stroke(points, palette.classColour(1), 4);
+  }
+}
+
+class Scatter extends PlaneResult {
+  constructor(scene, t, { onRow }) {
+    const range = extent(scene.arrays.targets, 0.12);
+    super(scene, t, { x: range, y: range, titles: [t("actual"), t("predicted")] }, onRow);
+    Object.assign(this, { range, pointsMove: true });
+  }
+
+  place(n, frame) {
+    return { x: this.arrays.targets[n], y: frame.predicted[n] };
+  }
+
+  paint(_frame, palette) {
+    this.stroke(
+      this.range.map((value) => [value, value]),
+      palette.faint,
+      1.5,
+    );
+  }
+}
+
+const KINDS = { surface: Surface, curve: Curve, scatter: Scatter, confusion: Confusion };
+
+/**
+ * @param {Record<string, any>} scene
+ * @param {(key: string, params?: object) => string} t
+ * @param {{onRow: (row: number) => void, onChange: () => void}} listeners
+ * @returns {{picture: {resize: Function, draw: Function}, element: HTMLElement}}
+ */
+export function resultCard(scene, t, listeners) {
+  const { kind, trainingRows, heldRows } = scene.result;
+  const picture = new KINDS[kind](scene, t, listeners);
+  const [shown, size] = [scene.arrays.rows.length, trainingRows + heldRows];
+  const sampled = shown < size && kind !== "confusion" && t("sampled", { shown: whole(shown), size: whole(size) });
+  const heading = html(
+    "div.heading",
+    {},
+    html("b", {}, picture.title ?? t(kind)),
+    html("span.keys", {}, picture.key, sampled),
+  );
+  return { picture, element: html("section.card.result", {}, heading, picture.element) };
+}

@@ -1,0 +1,53 @@
+/** From numbers to levels between -1 and 1. A scale holds for the whole run, so what shrinks looks smaller. */
+
+const DECADES = 6;
+
+/** @typedef {{limit: number, level: (value: number) => number, marks: number[]}} Scale */
+
+/** @returns {Scale} */
+export function linearScale(largest) {
+  const power = 10 ** Math.floor(Math.log10(largest));
+  const limit = power * ([1, 1.5, 2, 3, 4, 5, 6, 8].find((factor) => factor * power >= largest) ?? 10);
+  return { limit, level: (value) => Math.max(-1, Math.min(1, value / limit)), marks: [-limit, 0, limit] };
+}
+
+/** @returns {Scale} Signed, over six powers of ten. */
+export function logScale(largest) {
+  const top = Math.ceil(Math.log10(largest || 1));
+  const level = (value) =>
+    Math.sign(value) * Math.max(0, Math.min(1, 1 + (Math.log10(Math.abs(value)) - top) / DECADES));
+  const limit = Number(`1e${top}`);
+  return { limit, level, marks: [-limit, -limit / 1000, 0, limit / 1000, limit] };
+}
+
+/** The largest finite size in an array, from an index on. */
+export function largestOf(values, from = 0) {
+  let largest = 0;
+  for (let n = from; n < values.length; n++) {
+    if (Number.isFinite(values[n])) largest = Math.max(largest, Math.abs(values[n]));
+  }
+  return largest;
+}
+
+/** The size that nearly all frames stay under. Neither one wild epoch nor a run that explodes washes out the rest. */
+function usual(frames, sizeOf) {
+  const sizes = frames.map(sizeOf);
+  const ceiling = 30 * Math.max(1, sizes[0]);
+  return Math.min(sizes.sort((a, b) => a - b)[Math.ceil(0.95 * (sizes.length - 1))], ceiling);
+}
+
+/**
+ * @param {Record<string, any>[]} frames
+ * @param {number} inputs How many drawn units are inputs, whose values do not set the scale of outputs.
+ * @returns {Record<string, Scale>}
+ */
+export function scalesFor(frames, inputs) {
+  const either = (first, second, from) => (frame) =>
+    Math.max(largestOf(frame[first], from), largestOf(frame[second], from));
+  return {
+    weights: linearScale(usual(frames, either("weights", "biases")) || 1),
+    changes: logScale(usual(frames, either("weightChanges", "biasChanges"))),
+    outputs: linearScale(Math.max(1, usual(frames, either("outputs", "meanOutputs", inputs)))),
+    errors: logScale(usual(frames, either("errors", "meanErrors"))),
+  };
+}

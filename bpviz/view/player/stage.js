@@ -1,0 +1,98 @@
+/** The player's root element. It outlives the views on it, and gives them size, theme, keys and a way to Python. */
+
+import { html } from "./dom.js";
+import { translator } from "./format.js";
+import { paletteFor } from "./palette.js";
+
+const REPORT_MS = 250;
+
+export class Stage {
+  /** @param {HTMLElement} parent */
+  constructor(parent) {
+    this.root = html("div.player", { "data-testid": "bpviz-player" });
+    this.closing = new AbortController();
+    this.sizes = new ResizeObserver(() => this.#resized());
+    parent.append(this.root);
+    const { signal } = this.closing;
+    document.addEventListener("keydown", (event) => this.view.transport?.handleKey(event), { signal });
+    // The root's colour has a transition only so that a change of theme raises this event.
+    this.root.addEventListener("transitionend", (event) => event.target === this.root && this.#fit());
+    // A mouse click must not leave a button in focus, or space would press it again instead of playing.
+    this.root.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+  }
+
+  /**
+   * Replaces the view.
+   * @param {new (scene: object, stage: Stage, previous?: object) => object} View
+   * @param {Record<string, any>} scene
+   * @param {(question: string, query: object) => Promise<object>} ask
+   */
+  show(View, scene, ask) {
+    const previous = this.view;
+    previous?.close();
+    clearTimeout(this.reporting);
+    Object.assign(this, { id: scene.id, ask, t: translator(scene.text) });
+    this.view = new View(scene, this, previous instanceof View ? previous : undefined);
+    this.root.replaceChildren(this.view.element);
+    this.#theme();
+    this.view.start();
+    this.#fit();
+    this.sizes.disconnect();
+    this.sizes.observe(this.view.graph?.element ?? this.root);
+  }
+
+  /** Has the view drawn once before the next paint, however often this is called. */
+  redraw() {
+    if (this.due) return;
+    this.due = true;
+    queueMicrotask(() => {
+      this.due = false;
+      if (!this.closing.signal.aborted) this.view.draw();
+    });
+  }
+
+  /** Tells Python where the view stands, once it has stood still for a moment. */
+  report() {
+    clearTimeout(this.reporting);
+    this.reporting = setTimeout(
+      () => this.host?.setStateValue("moment", { id: this.id, ...this.view.moment }),
+      REPORT_MS,
+    );
+  }
+
+  /** Asks Python for something that changes the scene. */
+  request(wish) {
+    clearTimeout(this.reporting);
+    this.host?.setTriggerValue("request", { moment: this.view.moment, ...wish });
+  }
+
+  close() {
+    clearTimeout(this.reporting);
+    this.closing.abort();
+    this.sizes.disconnect();
+    this.view.close();
+    this.root.remove();
+  }
+
+  get #size() {
+    const { clientWidth, clientHeight } = this.view.graph?.element ?? this.root;
+    return `${clientWidth} ${clientHeight}`;
+  }
+
+  #resized() {
+    if (this.#size !== this.fitted) this.#fit();
+  }
+
+  #theme() {
+    this.palette = paletteFor(this.root);
+    for (const name of ["paper", "zero", "faint", "muted", "grid"])
+      this.root.style.setProperty(`--bp-${name}`, this.palette[name]);
+    this.root.style.colorScheme = this.palette.dark ? "dark" : "light";
+  }
+
+  #fit() {
+    this.fitted = this.#size;
+    this.#theme();
+    this.view.resize();
+  }
+}

@@ -1,0 +1,42 @@
+/** The choices above the graph: whose signals it shows, and what its edges stand for. */
+
+import { html, switcher, symbols } from "./dom.js";
+import { precise } from "./format.js";
+
+/** The name of a listed row. Training rows and held-out rows are each counted from 1. */
+function rowName({ result, arrays }, listed, t) {
+  const row = arrays.rows[listed];
+  const each = arrays.targets.length / arrays.rows.length;
+  const targets = [...arrays.targets.subarray(listed * each, (listed + 1) * each)];
+  const target = result.classes ? result.classes[targets[0]] : targets.map((value) => precise(value, 3)).join(", ");
+  return row < result.trainingRows
+    ? t("row", { n: row + 1, target })
+    : t("held_row", { n: row - result.trainingRows + 1, target });
+}
+
+/**
+ * @param {Record<string, any>} scene
+ * @param {(key: string, params?: object) => string} t
+ * @param {{onRow: (row: number | "all") => void, onEdges: (kind: string) => void}} listeners
+ * @returns {{element: HTMLElement, rows: HTMLSelectElement}}
+ */
+export function toolbar(scene, t, { onRow, onEdges }) {
+  const rows = html(
+    "select",
+    {
+      title: t("signals_help"),
+      "data-testid": "bpviz-row",
+      onchange: () => onRow(rows.value === "all" ? "all" : Number(rows.value)),
+    },
+    html("option", { value: "all" }, t("all_rows")),
+    Array.from(scene.arrays.rows, (row, listed) => html("option", { value: row }, rowName(scene, listed, t))),
+  );
+  const kinds = ["weights", "changes"].map((value) => ({ value, label: symbols(t(value)), help: t(`${value}_help`) }));
+  const element = html(
+    "div.toolbar",
+    {},
+    html("label", {}, html("span", {}, symbols(t("signals"))), rows),
+    html("span.group", {}, t("edges"), switcher(kinds, scene.moment.edges, onEdges)),
+  );
+  return { element, rows };
+}

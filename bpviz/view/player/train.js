@@ -1,0 +1,189 @@
+/** The Train page's player: it keeps the graph, the result and the charts on one epoch. */
+
+import { Curves } from "./curves.js";
+import { html } from "./dom.js";
+import { Feed } from "./feed.js";
+import { Graph } from "./graph.js";
+import { Inspector, describePart, tipFor } from "./inspector.js";
+import { legendEntry } from "./legend.js";
+import { resultCard } from "./results.js";
+import { scalesFor } from "./scales.js";
+import { Status } from "./status.js";
+import { toolbar } from "./toolbar.js";
+import { Transport } from "./transport.js";
+
+const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10000, 30000, 100000];
+const SMOOTH_FRAMES = 15; // a second; playback that the held frames cannot give this fetches epochs between them
+const REPLOT_MS = 400;
+
+export class TrainView {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {import("./stage.js").Stage} stage
+   * @param {TrainView} [previous] The view of the run before, whose manner of playing carries over.
+   */
+  constructor(scene, stage, previous) {
+    const { graph, moment } = scene;
+    const known = Number(moment.select.slice(1)) < ({ u: graph.units, e: graph.edges }[moment.select[0]]?.length ?? 0);
+    Object.assign(this, { scene, stage, t: stage.t, summary: moment.row === "all", edges: moment.edges, replot: 0 });
+    this.selected = known ? moment.select : "";
+    this.feed = new Feed(scene, stage.ask, {
+      onFrames: () => this.#framesArrived(),
+      onExact: () => stage.redraw(),
+      onGone: () => stage.request({}),
+    });
+    this.#build();
+    this.transport.position = Number(moment.epoch);
+    this.curves.log.checked = Boolean(previous?.curves.log.checked && !previous.curves.exploded);
+    this.resumes = previous?.transport.playing;
+    if (previous?.transport.speedChosen) {
+      this.transport.setSpeeds(SPEEDS, previous.transport.speed.value);
+      this.transport.speedChosen = true;
+    }
+  }
+
+  /** Called once the view is on the page. */
+  start() {
+    this.#framesArrived();
+    this.feed.pump();
+    if (this.resumes) this.transport.play(true);
+  }
+
+  /** Where the player stands, as the URL holds it. */
+  get moment() {
+    const row = this.summary ? "all" : this.feed.wantedRow;
+    return { epoch: Math.floor(this.transport.position), row, select: this.selected, edges: this.edges };
+  }
+
+  /** Called when the size or the theme has changed. */
+  resize() {
+    this.graph.resize();
+    this.result.picture.resize();
+    this.#refresh();
+  }
+
+  draw() {
+    const { feed, transport, stage } = this;
+    const sparse = Number(transport.speed.value) / feed.stride < SMOOTH_FRAMES;
+    const frame = this.#frameFor(transport.current);
+    feed.wantEpoch(!transport.playing || sparse ? transport.current : null);
+    transport.show(frame.epoch);
+    if (frame === this.frame && !this.stale) return;
+    Object.assign(this, { frame, stale: false });
+    const changes = this.edges === "changes";
+    const values = {
+      ...frame,
+      ...(changes && { weights: frame.weightChanges, biases: frame.biasChanges }),
+      ...(this.summary && { outputs: frame.meanOutputs, errors: frame.meanErrors, targets: null }),
+    };
+    this.graph.draw(values, { ...this.scales, weights: this.scales[this.edges] }, stage.palette, this.selected);
+    this.graph.showTip(this.graph.hovered && tipFor(this.#describe(this.graph.hovered), frame));
+    this.result.picture.draw(frame, this.summary ? -1 : feed.row, stage.palette);
+    this.curves.draw(frame);
+    this.inspector.draw(frame);
+    Object.assign(stage.root.dataset, { epoch: frame.epoch, row: this.summary ? "all" : frame.row });
+  }
+
+  close() {
+    clearTimeout(this.replot);
+    for (const part of [this.feed, this.transport, this.curves.chart, this.inspector.chart]) part.close();
+  }
+
+  /** While an exact frame is on its way, the one on screen stays if it is nearer than any that is held. */
+  #frameFor(epoch) {
+    const held = this.feed.at(epoch);
+    const nearer = this.frame?.row === held.row && Math.abs(this.frame.epoch - epoch) < epoch - held.epoch;
+    return nearer ? this.frame : held;
+  }
+
+  #build() {
+    const { scene, stage, t } = this;
+    const onSeek = (epoch) => this.transport.seek(epoch);
+    const onSelect = (part) => this.#choose({ selected: part });
+    const onChange = () => this.#invalidate();
+    const onRow = (row) => {
+      if (row !== "all") this.feed.wantRow(row);
+      this.#choose({ summary: row === "all" });
+    };
+    const onResize = (layer, size) => {
+      const sizes = scene.graph.layers.map((one, n) => (n === layer ? size : one.size));
+      stage.request({ settings: { hidden: sizes.slice(1, -1).filter(Boolean).join() } });
+    };
+    this.transport = new Transport(t, { onMove: () => stage.redraw(), onRest: () => stage.report() });
+    this.status = new Status(scene, t, (epochs) => stage.request({ settings: { epochs } }));
+    this.toolbar = toolbar(scene, t, { onRow, onEdges: (edges) => this.#choose({ edges }) });
+    this.graph = new Graph(scene.graph, t, {
+      pictures: scene.result.kind === "surface",
+      onSelect,
+      onHover: onChange,
+      onResize,
+    });
+    this.legend = html("div.legend");
+    this.inspector = new Inspector(scene.graph, t, { onSeek, onSelect });
+    this.result = resultCard(scene, t, { onRow, onChange });
+    this.curves = new Curves(t, scene.result, { onSeek, onScale: () => this.#plot() });
+    const network = html("section.card.network", {}, this.toolbar.element, this.graph.element, this.legend);
+    this.element = html(
+      "div.train",
+      {},
+      html("div.top", {}, this.transport.element, this.status.element),
+      html("div.column.wide", {}, network, this.inspector.element),
+      html("div.column", {}, this.result.element, this.curves.element),
+    );
+  }
+
+  get #limit() {
+    return this.feed.stopReason ? this.feed.trained : this.scene.limit;
+  }
+
+  #describe(part) {
+    return describePart(this.scene.graph, part, this.summary, this.t);
+  }
+
+  #choose(choices) {
+    Object.assign(this, choices);
+    this.#refresh();
+    this.stage.report();
+  }
+
+  #framesArrived() {
+    const { feed, transport } = this;
+    transport.setRange(feed.trained, this.#limit, !feed.stopReason && !feed.halted);
+    transport.setSpeeds(
+      SPEEDS,
+      SPEEDS.find((speed) => speed >= Math.max(30, this.#limit / 25)),
+    );
+    this.status.draw(feed);
+    this.stage.root.dataset.complete = feed.complete;
+    this.#refresh(feed.complete ? 0 : REPLOT_MS);
+  }
+
+  /** Redraws all that does not change from frame to frame. Charts are slow, so they may wait for more frames. */
+  #refresh(wait = 0) {
+    const { t, stage, scene, feed } = this;
+    const part = this.selected || `u${scene.graph.units.length - scene.graph.layers.at(-1).shown}`;
+    const mean = this.summary ? "mean_" : "";
+    this.scales = scalesFor([...feed.frames, feed.exact], scene.graph.layers[0].shown);
+    this.legend.replaceChildren(
+      legendEntry("weights", t(`legend_${this.edges}`), this.scales[this.edges], stage.palette),
+      legendEntry("outputs", t(`legend_${mean}outputs`), this.scales.outputs, stage.palette),
+      legendEntry("errors", t(`legend_${mean}errors`), this.scales.errors, stage.palette),
+    );
+    this.toolbar.rows.value = this.moment.row;
+    this.inspector.select(part, this.#describe(part), stage.palette);
+    if (!wait) clearTimeout(this.replot);
+    if (!wait || !this.replot) this.replot = setTimeout(() => this.#plot(), wait || 20);
+    this.#invalidate();
+  }
+
+  #plot() {
+    this.replot = 0;
+    this.curves.plot(this.feed, this.#limit, this.stage.palette);
+    this.inspector.plot(this.feed.frames, this.#limit, this.stage.palette);
+  }
+
+  #invalidate() {
+    this.stale = true;
+    this.stage.redraw();
+  }
+}

@@ -1,0 +1,65 @@
+import pytest
+
+from bpviz.runs.presets import PRESETS
+from bpviz.runs.settings import SETTINGS
+from bpviz.text import catalogue
+from tests.apps import errors, open_app, scene
+
+
+@pytest.mark.parametrize("dataset", PRESETS)
+def test_every_data_set_opens_with_a_frame(dataset):
+    app = open_app(dataset=dataset)
+    assert not errors(app)
+    assert scene(app)[0]["epochs"] == [0]
+
+
+def test_every_setting_has_a_label_a_line_of_help_and_named_choices():
+    for name, setting in SETTINGS.items():
+        choices = setting.accepts if isinstance(setting.accepts, tuple) and "on" not in setting.accepts else ()
+        assert {f"setting.{name}.{part}" for part in ("label", "help", *choices)} <= catalogue().keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("hidden", "4,,x", "“x”"),
+        ("hidden", "1000000", "512"),
+        ("hidden", "500,500", "200,000"),
+        ("rate", "-1", "learning rate"),
+        ("rate", "NaN", "learning rate"),
+        ("epochs", "1e9", "1,000,000"),
+    ],
+)
+def test_bad_input_is_named_and_the_last_good_run_stays(name, text, cause):
+    app = open_app(dataset="xor", hidden="3")
+    before = scene(app)[0]["id"]
+    app.text_input(f"setting.{name}").set_value(text).run()
+    assert cause in errors(app)
+    assert scene(app)[0]["id"] == before
+    assert app.text_input(f"setting.{name}").value == text
+    assert cause in errors(open_app(**{name: text}))
+
+
+def test_a_bad_parameter_in_a_link_does_not_cost_the_good_ones():
+    app = open_app(dataset="moons", hidden="5 3", update="sometimes", epoch="-4")
+    assert "“sometimes”" in errors(app)
+    assert "“-4”" in errors(app)
+    assert [layer["size"] for layer in scene(app)[0]["graph"]["layers"]] == [2, 5, 3, 1]
+
+
+def test_a_senseless_pair_is_refused_until_either_half_is_changed():
+    app = open_app(dataset="sine")
+    app.selectbox("setting.loss").set_value("cross_entropy").run()
+    assert "linear output" in errors(app)
+    app.selectbox("setting.output").set_value("sigmoid").run()
+    assert not errors(app)
+
+
+def test_choosing_a_data_set_brings_its_starting_settings():
+    app = open_app(dataset="xor", rate="0.001")
+    app.selectbox("setting.dataset").set_value("spiral").run()
+    assert app.text_input("setting.rate").value == PRESETS["spiral"]["rate"]
+
+
+def test_softmax_gives_two_classes_a_unit_each():
+    assert scene(open_app(dataset="xor", output="softmax"))[0]["graph"]["layers"][-1]["size"] == 2

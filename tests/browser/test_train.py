@@ -1,0 +1,142 @@
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.driving import expect_epoch, numbers, open_trained, overlapping_text, player, run_of, type_into
+
+
+def assert_shown(shown, exact):
+    """The graph writes three or four digits, and two for very small numbers."""
+    exact = np.concatenate(exact, axis=None)
+    assert len(shown) == len(exact)
+    tolerance = np.where(np.abs(exact) < 1e-3, 0.051 * np.abs(exact), np.where(np.abs(exact) < 10, 5.1e-4, 5.1e-3))
+    assert (np.abs(shown - exact) <= tolerance).all()
+
+
+def assert_graph_shows(page, run, epoch, row):
+    step = run.step_at(epoch + 1, 0)  # under epoch update, the next update sees every row at this epoch's weights
+    assert_shown(numbers(page, "[data-edge]"), step.before.weights)
+    assert_shown(numbers(page, "[data-value=biases]"), step.before.biases)
+    assert_shown(numbers(page, "[data-value=outputs]"), [run.data.x[row], np.hstack(step.outputs)[row]])
+    assert_shown(numbers(page, "[data-value=errors]"), [np.hstack(step.errors)[row]])
+    assert numbers(page, "[data-score=cost]") == [pytest.approx(run.cost[epoch], rel=6e-4)]
+
+
+def test_it_opens_paused_on_one_screen_and_plays(page):
+    open_trained(page)
+    expect_epoch(page, 0)
+    expect(page.locator(".bp-curves .scatterlayer .trace")).to_have_count(4)
+    box = player(page).bounding_box()
+    assert box["y"] + box["height"] <= 768
+    page.get_by_role("button", name="Play", exact=True).click()
+    expect(player(page)).to_have_attribute("data-epoch", re.compile(r"\d\d"))
+    page.keyboard.press("Space")
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+    epoch = int(player(page).get_attribute("data-epoch"))
+    page.keyboard.press("ArrowLeft")
+    expect_epoch(page, epoch - 1)
+    expect(page).to_have_url(re.compile(rf"epoch={epoch - 1}\b"))
+    page.reload()
+    expect_epoch(page, epoch - 1)
+
+
+def test_the_numbers_on_screen_are_the_engines_at_any_epoch_and_row(page):
+    run = open_trained(page, dataset="xor", hidden="3", update="epoch", rate=5, epochs=5000, epoch=1001)
+    expect_epoch(page, 1001)  # between two frames
+    assert_graph_shows(page, run, 1001, 0)
+    page.get_by_test_id("bpviz-row").select_option("2")
+    expect(player(page)).to_have_attribute("data-row", "2")
+    assert_graph_shows(page, run, 1001, 2)
+    page.get_by_role("button", name="One epoch forward").click()
+    expect_epoch(page, 1002)
+    assert_graph_shows(page, run, 1002, 2)
+    type_into(page, "Go to epoch", 64)
+    expect_epoch(page, 64)
+    assert_graph_shows(page, run, 64, 2)
+
+    page.get_by_role("button", name="Δw").click()
+    changes = [now - then for now, then in zip(run.network_at(64).weights, run.network_at(63).weights, strict=True)]
+    assert_shown(numbers(page, "[data-edge]"), changes)
+    page.get_by_test_id("bpviz-row").select_option("all")
+    assert_shown(numbers(page, "[data-value=errors]"), [np.abs(np.hstack(run.step_at(65).errors)).mean(axis=0)])
+
+
+def test_clicks_choose_a_point_an_edge_a_unit_and_an_epoch(page):
+    run = open_trained(page, dataset="xor", hidden="2", epochs=400)
+    plane = page.locator(".bp-plane").bounding_box()
+    corner = {"x": 50 + (plane["width"] - 60) * 5 / 6, "y": 4 + (plane["height"] - 36) / 6}
+    page.locator(".bp-plane").click(position=corner)
+    expect(player(page)).to_have_attribute("data-row", "3")
+
+    page.locator("[data-edge='1']").click()
+    expect(page.locator(".bp-values")).to_contain_text("w14")
+    assert numbers(page, ".bp-values output")[0] == pytest.approx(run.network_at(0).weights[0][0, 1], rel=1e-5)
+    page.locator("[data-unit='4'] circle").click(force=True)
+    expect(page.locator(".bp-values")).to_contain_text("Err4")
+    expect(page.locator(".bp-tip")).to_contain_text("Unit 4")
+
+    page.locator(".bp-curves .nsewdrag").click(force=True)
+    expect(player(page)).to_have_attribute("data-epoch", re.compile(r"^(19[7-9]|20[0-3])$"))
+
+
+def test_a_cell_of_the_confusion_matrix_chooses_one_of_its_rows(page):
+    open_trained(page, dataset="iris", epoch=60)
+    page.locator(".bp-confusion button").last.click()
+    expect(page.get_by_test_id("bpviz-row").locator("option:checked")).to_contain_text("virginica")
+
+
+def test_a_changed_setting_retrains_and_bad_input_keeps_the_picture(page):
+    open_trained(page, dataset="xor", epochs=50, epoch=20)
+    type_into(page, "Hidden layers", "3，2")
+    expect(page.locator("[data-unit]")).to_have_count(8)
+    expect_epoch(page, 0)
+    expect(page).to_have_url(re.compile("hidden=3(,|%2C)2"))
+    page.get_by_role("button", name="Add a unit to Hidden 2").click()
+    expect(page.get_by_role("textbox", name="Hidden layers")).to_have_value("3,3")
+    page.get_by_role("button", name="Go to the end").click()
+    type_into(page, "Hidden layers", "<b>**www.example.org** :red[x]")
+    expect(page.get_by_role("alert")).to_contain_text("<b>**www")
+    expect(page.get_by_role("alert").locator("a, b, strong")).to_have_count(0)
+    expect(page.locator("[data-unit]")).to_have_count(9)
+    expect_epoch(page, 50)
+
+
+def test_train_more_goes_on_from_the_same_place(page):
+    open_trained(page, dataset="xor", update="epoch", epochs=40, epoch=40)
+    page.get_by_role("button", name="Train more").click()
+    expect(page.get_by_test_id("bpviz-status")).to_contain_text("epoch 80")
+    expect_epoch(page, 40)
+    type_into(page, "Go to epoch", 79)
+    expect_epoch(page, 79)
+    assert_graph_shows(page, run_of(dataset="xor", update="epoch", epochs=80), 79, 0)
+
+
+def test_a_long_run_plays_while_it_trains_and_can_be_stopped(page):
+    page.goto("/?dataset=spiral&epochs=1000000")
+    status = page.get_by_test_id("bpviz-status")
+    expect(status).to_contain_text("of 1,000,000")
+    page.get_by_role("button", name="Play", exact=True).click()
+    expect(player(page)).to_have_attribute("data-epoch", re.compile(r"\d\d"))
+    player(page).get_by_role("button", name="Stop", exact=True).click()
+    expect(status).to_contain_text("You stopped")
+    page.get_by_role("button", name="Continue").click()
+    expect(status).to_contain_text("Training: epoch")
+
+
+def test_a_diverged_run_says_what_to_change_and_keeps_its_last_epoch(page):
+    run = open_trained(page, dataset="sine", activation="linear", rate=3, update="epoch")
+    expect(page.get_by_test_id("bpviz-status")).to_contain_text("Lower the learning rate from 3")
+    page.get_by_role("button", name="Go to the end").click()
+    expect_epoch(page, run.epochs)
+    assert "NaN" not in player(page).inner_text()
+
+
+@pytest.mark.parametrize(
+    ("dataset", "hidden"),
+    [("circle", "4,2"), ("iris", "4"), ("spiral", "8,8,8,8,8,8"), ("blobs", "64,12"), ("moons", "3," * 10)],
+)
+def test_no_text_in_the_graph_overlaps(page, dataset, hidden):
+    open_trained(page, dataset=dataset, hidden=hidden, epochs=3, epoch=3)
+    assert overlapping_text(page) == []

@@ -1,0 +1,55 @@
+"""What a user does on the page, and reads from it."""
+
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+import bpviz
+from bpviz.runs.experiment import Experiment
+
+
+def player(page):
+    return page.get_by_test_id("bpviz-player")
+
+
+def open_trained(page, **link):
+    """Open the Train page, wait for its whole run, and return the same run from the Python API."""
+    page.goto(f"/?{urlencode(link)}")
+    expect(player(page)).to_have_attribute("data-complete", "true")
+    return run_of(**link)
+
+
+def run_of(**link):
+    experiment = Experiment({name: str(value) for name, value in link.items()})
+    return bpviz.train(experiment.data(), experiment.config)
+
+
+def expect_epoch(page, epoch):
+    expect(player(page)).to_have_attribute("data-epoch", str(epoch))
+
+
+def type_into(page, label, text):
+    box = page.get_by_role("textbox", name=label, exact=True)
+    box.fill(str(text))
+    box.press("Enter")
+
+
+def number(text):
+    return float(text.replace("−", "-"))
+
+
+def numbers(page, selector):
+    return [number(text) for text in page.locator(selector).all_text_contents() if text]
+
+
+def overlapping_text(page):
+    """Pairs of the graph's labels that cover each other."""
+    return page.evaluate("""() => {
+        const nodes = [...document.querySelectorAll(".bp-graph text, .bp-header b, .bp-folded, .bp-ramp-marks span")];
+        const boxes = nodes.filter((node) => node.textContent)
+            .map((node) => [node.textContent, node.getBoundingClientRect()]);
+        const cover = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+            && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
+        return boxes.flatMap(([text, box], n) => boxes.slice(0, n)
+            .filter((other) => cover(box, other[1])).map((other) => [text, other[0]]));
+    }""")

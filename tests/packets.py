@@ -1,0 +1,18 @@
+"""Reads the player's packets, as `packet.js` does."""
+
+import json
+
+import numpy as np
+
+
+def unpack(data):
+    """The header and the arrays. A `frame.*` array gets a row for each epoch."""
+    offset = 4 + int.from_bytes(data[:4], "little")
+    header, arrays = json.loads(data[4:offset]), {}
+    for name, kind, length in header["arrays"]:
+        array = np.frombuffer(data, kind, length, offset)
+        offset += array.nbytes
+        framed = name.startswith("frame.")
+        arrays[name.removeprefix("frame.")] = array.reshape(len(header["epochs"]), -1) if framed else array
+    assert offset == len(data)
+    return header, arrays
