@@ -1,13 +1,13 @@
 """The rows as the network sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bpviz.engine.arrays import Array, Indices
-from bpviz.engine.checks import finite_array
+from bpviz.engine.checks import Range, finite_array, quote
 from bpviz.errors import InputError
 from bpviz.text import Message
 
@@ -54,7 +54,7 @@ class Dataset:
         if not self.x.size or not self.y.size:
             raise InputError("empty_data")
         inputs, outputs = self.x.shape[1], self.y.shape[1]
-        self.held_x, self.held_y = _rows(*held_out) if held_out else (self.x[:0], self.y[:0])
+        self.held_x, self.held_y = (self.x[:0], self.y[:0]) if held_out is None else _held_rows(held_out)
         if (self.held_x.shape[1], self.held_y.shape[1]) != (inputs, outputs):
             raise InputError("held_width")
         self.labels = None if labels is None else _names("labels", labels, max(outputs, 2))
@@ -67,6 +67,7 @@ class Dataset:
 
     def row(self, index: int) -> tuple[Array, Array]:
         """One row as a batch of one. The held-out rows are counted after the training rows."""
+        index = int(Range("row", 0, len(self.x) + len(self.held_x) - 1, whole=True).check(index))
         if index < len(self.x):
             return self.x[index : index + 1], self.y[index : index + 1]
         index -= len(self.x)
@@ -88,7 +89,15 @@ def _rows(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     return inputs, targets
 
 
+def _held_rows(pair: tuple[ArrayLike, ArrayLike]) -> tuple[Array, Array]:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise InputError("held_pair", value=quote(pair))
+    return _rows(*pair)
+
+
 def _names(what: str, names: Sequence[str], count: int) -> tuple[str, ...]:
+    if not isinstance(names, Sized):
+        raise InputError("name_list", name=what, value=quote(names))
     if len(names) != count:
         raise InputError("name_count", name=what, found=len(names), wanted=count)
     return tuple(map(str, names))

@@ -51,7 +51,8 @@ def linear_slope(output: Array) -> Array:
 def softmax(net_input: Array) -> Array:
     """Make each row's outputs sum to 1. It ties the units together, so its slope is in `losses.py`."""
     power: Array = np.exp(net_input - net_input.max(axis=1, keepdims=True))  # the shift cancels; it avoids overflow
-    return power / power.sum(axis=1, keepdims=True)  # eq: softmax
+    total: Array = power.sum(axis=1, keepdims=True)
+    return power / total  # eq: softmax
 
 
 class Unit(NamedTuple):

@@ -6,7 +6,7 @@ The error of unit j is Err_j = -dE/dI_j: how much a larger net input would lower
 import numpy as np
 
 from bpviz.engine.activations import HIDDEN_UNITS
-from bpviz.engine.arrays import Array
+from bpviz.engine.arrays import Array, ones
 from bpviz.engine.losses import Loss
 from bpviz.engine.network import Network, Signals
 
@@ -23,16 +23,20 @@ def backward(net: Network, outputs: list[Array], target: Array, loss: Loss) -> l
 
 
 def weight_pull(weights: Array, previous_output: Array, error: Array, decay: float) -> Array:
-    """The way downhill for one layer's weights, summed over the batch. `decay` is λ/m, each row's share of λ."""
-    pull: Array = previous_output.T.dot(error)  # eq: weight-pull
+    """The way downhill for one layer's weights: Err_j O_i at [i][j], summed over the batch.
+
+    `decay` is λ/m, each row's share of λ.
+    """
+    # The same product as previous_output.T.dot(error), which BLAS computes more slowly for wide inputs.
+    pull: Array = error.T.dot(previous_output).T  # eq: weight-pull
     if decay:
         pull -= len(error) * decay * weights  # eq: weight-decay
     return pull
 
 
 def bias_pull(error: Array) -> Array:
-    """The way downhill for one layer's biases, summed over the batch. Biases are never penalised."""
-    pull: Array = np.add.reduce(error)  # eq: bias-pull
+    """The same for the biases: each is a weight from a unit whose output is always 1. They are never penalised."""
+    pull: Array = ones(len(error)).dot(error)  # eq: bias-pull
     return pull
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +12,7 @@ from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.checks import Range
 
 SEED = Range("seed", 0, 2**32 - 1, whole=True)
+_BLOCK_ROWS = 2048  # it decides every shuffled result, so it never changes
 
 
 class Purpose(IntEnum):
@@ -32,8 +34,20 @@ def stream(seed: int, purpose: Purpose, epoch: int = 0) -> np.random.RandomState
 
 
 def shuffled_rows(seed: int, epoch: int, count: int) -> Indices:
-    """The order in which one epoch visits the rows."""
-    return _bits(seed, Purpose.SHUFFLE, epoch).random_raw(count).argsort(kind="stable")
+    """The order in which one epoch visits the rows.
+
+    Keying a stream costs as much as a small update, so the epochs of a small data set are shuffled in blocks.
+    """
+    epochs = max(1, _BLOCK_ROWS // count)
+    order: Indices = _shuffled_block(seed, epoch // epochs, epochs, count)[epoch % epochs]
+    return order
+
+
+@lru_cache(maxsize=4)
+def _shuffled_block(seed: int, block: int, epochs: int, count: int) -> Indices:
+    orders = _bits(seed, Purpose.SHUFFLE, block).random_raw((epochs, count)).argsort(kind="stable")
+    orders.flags.writeable = False
+    return orders
 
 
 def initial_parameters(layers: Sequence[int], seed: int, epsilon: float | None) -> tuple[list[Array], list[Array]]:

@@ -57,9 +57,11 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
 
 def finite_array(name: Message, values: object, dimensions: int) -> Array:
     """A read-only, C-ordered float64 copy. Replay is bit-exact only with this layout."""
+    if isinstance(values, np.ndarray) and values.dtype.kind == "c":  # NumPy would drop the imaginary parts
+        raise InputError("not_numbers", name=name)
     try:
         array = np.array(values, dtype=np.float64, order="C")
-    except (TypeError, ValueError) as cause:
+    except (TypeError, ValueError, OverflowError) as cause:
         raise InputError("not_numbers", name=name) from cause
     if array.ndim != dimensions:
         raise InputError("dimensions", name=name, wanted=dimensions, shape=array.shape)
@@ -72,7 +74,9 @@ def finite_array(name: Message, values: object, dimensions: int) -> Array:
 
 def hidden_sizes(hidden: object) -> tuple[int, ...]:
     """The sizes of the hidden layers, if they are within the limits."""
-    if isinstance(hidden, str) or not isinstance(hidden, Collection):
+    if isinstance(hidden, np.ndarray):
+        hidden = hidden.tolist()
+    if isinstance(hidden, str | bytes) or not isinstance(hidden, Sequence):
         raise InputError("hidden_type", value=quote(hidden))
     if len(hidden) > MAX_HIDDEN_LAYERS:
         raise InputError("too_many_layers", count=len(hidden), limit=MAX_HIDDEN_LAYERS)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from bpviz.engine.arrays import Array
 from bpviz.engine.backprop import bias_pull, weight_pull
 from bpviz.engine.checks import Range, one_of
@@ -33,7 +35,8 @@ class Descent:
         self, net: Network, outputs: list[Array], errors: list[Array], decay: float, train_biases: bool
     ) -> Network:
         """The network after one batch. A short last batch is averaged over its own size."""
-        step = self.rate / len(outputs[0]) if self.reduce == "mean" else self.rate  # eq: step-size
+        size = self.rate / len(outputs[0]) if self.reduce == "mean" else self.rate  # eq: step-size
+        step = np.array(size)  # NumPy would otherwise convert the number anew for every layer
         new_weights, new_biases = [], []
         for layer, weights in enumerate(net.weights):
             pull = weight_pull(weights, outputs[layer], errors[layer], decay)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from bpviz.data.dataset import Dataset
 from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
 from bpviz.engine.chance import SEED, initial_parameters
@@ -45,7 +47,7 @@ class Config:
         for bounds in (L2, EPOCHS, SEED, *optional):
             object.__setattr__(self, bounds.name, bounds.check(getattr(self, bounds.name)))
         for name in ("shuffle", "train_biases", "biases"):
-            if getattr(self, name) not in (True, False):
+            if not isinstance(getattr(self, name), bool | np.bool_):
                 raise InputError("type", name=name, wanted="True / False", value=quote(getattr(self, name)))
         require("method", self.method, Descent)
 

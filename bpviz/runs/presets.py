@@ -1,18 +1,31 @@
 """The starting settings of each built-in data set, where they differ from the defaults in `settings.py`.
 
-A test trains each one from ten seeds.
+They are chosen for watching: the cost falls smoothly, from early on, over several seconds of playback. Larger rates
+learn sooner. A test trains each one from ten seeds.
 """
 
 DEFAULT_DATASET = "circle"
 
 PRESETS: dict[str, dict[str, str]] = {
-    "and": {"hidden": "", "update": "case", "epochs": "500"},
-    "or": {"hidden": "", "update": "case", "epochs": "500"},
-    "xor": {"hidden": "4", "update": "case", "epochs": "2000"},
-    "circle": {"hidden": "4,2", "rate": "2", "epochs": "300"},
-    "moons": {"hidden": "4", "rate": "2", "epochs": "300"},
-    "spiral": {"hidden": "8,8", "activation": "tanh", "loss": "cross_entropy", "rate": "0.1", "epochs": "600"},
-    "blobs": {"hidden": "3", "epochs": "100"},
-    "sine": {"hidden": "4", "activation": "tanh", "output": "linear", "rate": "0.2", "epochs": "300"},
-    "iris": {"hidden": "4", "epochs": "300"},
+    "and": {"hidden": "", "update": "case", "epochs": "300"},
+    "or": {"hidden": "", "update": "case", "epochs": "300"},
+    # XOR and the spiral start wide: small weights leave XOR at chance for hundreds of epochs, and the spiral jittery.
+    "xor": {"hidden": "4", "update": "case", "init": "epsilon", "epsilon": "2", "epochs": "600"},
+    "circle": {"hidden": "4,2", "rate": "1.2", "epochs": "300"},
+    # With sigmoid units, some seeds never get past a straight boundary between the moons.
+    "moons": {"hidden": "6", "activation": "tanh", "rate": "0.4", "epochs": "300"},
+    "spiral": {
+        "hidden": "8,8",
+        "activation": "tanh",
+        "loss": "cross_entropy",
+        "rate": "0.07",
+        "batch_size": "20",
+        "init": "epsilon",
+        "epsilon": "1.5",
+        "epochs": "600",
+    },
+    "blobs": {"hidden": "3", "rate": "0.15", "epochs": "200"},
+    "sine": {"hidden": "6", "activation": "tanh", "output": "linear", "rate": "0.05", "epochs": "300"},
+    # The default split of Iris is a hard one: expect 26 or 27 of its 30 held-out rows, where most splits give 29 or 30.
+    "iris": {"hidden": "4", "rate": "0.25", "epochs": "300"},
 }

@@ -46,7 +46,7 @@ class Run:
 
     @property
     def stop_reason(self) -> str | None:
-        """ "max_epochs", "weights_settled", "error_rate" or "diverged"; None while there is more to train."""
+        """One of "max_epochs", "weights_settled", "error_rate" and "diverged"; None while there is more to train."""
         ended = self.training.ended
         # The epoch that diverged is not kept, so it lies one past the history.
         if ended and self.training.history.epochs + (ended == "diverged") <= self.config.epochs:
@@ -109,8 +109,8 @@ def begin(data: Dataset, config: Config, start: Network | None = None) -> Traini
     if start is None:
         return Training(data, config, config.initial_network(data))
     require("start", start, Network)
-    shape = {"hidden": start.layers[1:-1], "biases": start.biases is not None}
-    return Training(data, replace(config, **shape, activation=start.activation, output=start.output), start)
+    shaped = replace(config, hidden=start.layers[1:-1], biases=start.biases is not None)
+    return Training(data, replace(shaped, activation=start.activation, output=start.output), start)
 
 
 def train(data: Dataset, config: Config | None = None, start: Network | None = None) -> Run:

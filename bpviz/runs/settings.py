@@ -43,7 +43,7 @@ def read_hidden(text: str) -> tuple[int, ...]:
         return ()
     parts = re.split(r" ?[,;、] ?| - |(?<=\d)[-–x×](?=\d)| ", " ".join(plain.split()))
     for part in sorted(parts, reverse=True):  # name a stray word before an empty place
-        if not re.fullmatch(r"-?\d{1,18}", part):
+        if not re.fullmatch(r"0|-?(?!0)\d{1,18}", part):  # "1,024" must not pass for layers of 1 and 24
             raise InputError("hidden_text", part=quote(part), value=quote(text))
     return hidden_sizes([int(part) for part in parts])
 

@@ -86,7 +86,7 @@ class Training:
 
     @allow_overflow()
     def replay(self, epoch: int) -> tuple[Network, Network]:
-        """The network before and after a recorded epoch, from a checkpoint, or from the last replay if that is nearer."""
+        """The network before and after a recorded epoch, from a checkpoint or, if nearer, the last replay."""
         kept, *vectors = self.history.checkpoint(epoch)
         at, before, after = self._replayed
         if not kept <= at <= epoch:
