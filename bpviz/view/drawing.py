@@ -64,7 +64,8 @@ class Drawing:
             for unit in range(self.shown[layer])
         ]
         first = "layer.scaled_input" if (data.x_scaling.spread != 1).any() else "layer.input"
-        titles = [t(first, lang), *(t("layer.hidden", lang, n=n) for n in range(1, last)), t("layer.output", lang)]
+        final = "layer.scaled_output" if (data.y_scaling.spread != 1).any() else "layer.output"
+        titles = [t(first, lang), *(t("layer.hidden", lang, n=n) for n in range(1, last)), t(final, lang)]
         layers = [{"title": titles[n], "size": self.layers[n], "shown": self.shown[n]} for n in range(last + 1)]
         return {"layers": layers, "units": units, "edges": edges, "biases": net.biases is not None, "most": MAX_UNITS}
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
 from bpviz.engine.backprop import backward
-from bpviz.engine.checks import Range
 from bpviz.engine.network import Network
 from bpviz.runs.run import Run
 from bpviz.view.curves import curves
@@ -81,9 +80,8 @@ class Film:
 
     @allow_overflow()
     def _row(self, net: Network, row: int) -> Arrays:
-        data, units = self.run.data, self.drawing.units
-        Range("row", 0, len(data.x) + len(data.held_x) - 1, whole=True).check(row)
-        x, target = data.row(row)
+        units = self.drawing.units
+        x, target = self.run.data.row(row)
         signals = net.forward(x)
         errors = backward(net, signals.outputs, target, self.run.training.loss)
         return {

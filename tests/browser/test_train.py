@@ -135,7 +135,15 @@ def test_a_diverged_run_says_what_to_change_and_keeps_its_last_epoch(page):
 
 @pytest.mark.parametrize(
     ("dataset", "hidden"),
-    [("circle", "4,2"), ("iris", "4"), ("spiral", "8,8,8,8,8,8"), ("blobs", "64,12"), ("moons", "3," * 10)],
+    [
+        ("circle", "4,2"),
+        ("iris", "4"),
+        ("iris", "6"),
+        ("sine", "6"),
+        ("spiral", "8,8,8,8,8,8"),
+        ("blobs", "64,12"),
+        ("moons", "3," * 10),
+    ],
 )
 def test_no_text_in_the_graph_overlaps(page, dataset, hidden):
     open_trained(page, dataset=dataset, hidden=hidden, epochs=3, epoch=3)

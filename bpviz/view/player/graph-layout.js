@@ -3,11 +3,12 @@
 const HEADER = 42;
 const FOOTER = 18;
 const RICH_RADIUS = 25;
+const NUMBER_WIDTH = 52;
 export const LABEL = { width: 46, height: 16 };
 const LABEL_SHARES = [0.3, 0.27, 0.33, 0.24, 0.36, 0.22, 0.2, 0.18, 0.4];
 
 /**
- * A rich layout has room for every unit's numbers.
+ * A rich layout has room for every unit's numbers: over and under the unit, or else beside it.
  * @param {Record<string, any>} shape What `Drawing.describe` gives.
  * @param {{width: number, height: number, left: number, right: number, pictures: boolean}} room
  *   `left` and `right` are the widths of the captions.
@@ -17,7 +18,9 @@ export function layOut(shape, { width, height, left, right, pictures }) {
   const tallest = Math.max(...shape.layers.map((layer) => layer.shown));
   const free = height - HEADER - (shape.layers.some((layer) => layer.shown < layer.size) ? FOOTER : 0);
   const across = (width - left - right - 2 * RICH_RADIUS) / last;
-  const rich = free / tallest >= 88 && across >= (pictures ? 140 : 105);
+  const stacked = free / tallest >= 88 && across >= (pictures ? 140 : 105);
+  const beside = !stacked && free / tallest >= 58 && across >= (pictures ? 240 : 190);
+  const rich = stacked || beside;
   const radius = rich
     ? RICH_RADIUS
     : Math.max(6, Math.min(20, (0.36 * free) / tallest, across * (pictures ? 0.15 : 0.25)));
@@ -41,12 +44,12 @@ export function layOut(shape, { width, height, left, right, pictures }) {
   const edges = shape.edges.map(({ from, to }) => {
     return { x1: units[from].x + radius, y1: units[from].y, x2: units[to].entry, y2: units[to].y };
   });
-  if (rich) placeLabels(shape, edges);
-  return { rich, radius, tile, columns, units, edges, across: last > 1 ? pitchAcross + tile / 2 : span };
+  if (rich) placeLabels(shape, edges, beside);
+  return { rich, beside, radius, tile, columns, units, edges, across: last > 1 ? pitchAcross + tile / 2 : span };
 }
 
 /** Gives each edge a `label` spot. Between two layers either all edges find a free one, or none gets any. */
-function placeLabels(shape, edges) {
+function placeLabels(shape, edges, beside) {
   for (let layer = 1; layer < shape.layers.length; layer++) {
     const between = edges.filter((_, n) => shape.units[shape.edges[n].to].layer === layer);
     const [sources, targets] = [shape.layers[layer - 1].shown, shape.layers[layer].shown];
@@ -55,24 +58,27 @@ function placeLabels(shape, edges) {
       targets >= sources ? share : 1 - share,
     );
     const plans = [...shares.map((share) => [share]), [...shares, ...shares.map((share) => 1 - share)]];
-    const spots = plans.map((plan) => freeSpots(between, plan)).find(Boolean);
+    const spots = plans.map((plan) => freeSpots(between, plan, beside && layer > 1 ? NUMBER_WIDTH : 0)).find(Boolean);
     for (const [n, spot] of spots?.entries() ?? []) between[n].label = spot;
   }
 }
 
-function freeSpots(edges, shares) {
+/** `taken` is the width at the edges' start that other text needs. */
+function freeSpots(edges, shares, taken) {
   const spots = [];
   for (const edge of edges) {
-    const spot = shares.map((share) => spotOn(edge, share)).find((one) => spots.every((other) => apart(one, other)));
-    if (!spot || edge.x2 - edge.x1 < LABEL.width + 16) return null;
+    const spot = shares
+      .map((share) => spotOn(edge, share, taken))
+      .find((one) => spots.every((other) => apart(one, other)));
+    if (!spot || edge.x2 - edge.x1 < LABEL.width + 16 + taken) return null;
     spots.push(spot);
   }
   return spots;
 }
 
-function spotOn({ x1, y1, x2, y2 }, share) {
+function spotOn({ x1, y1, x2, y2 }, share, taken) {
   const clear = (LABEL.width / 2 + 5) / (x2 - x1);
-  const along = Math.max(clear, Math.min(1 - clear, share));
+  const along = Math.max(clear + taken / (x2 - x1), Math.min(1 - clear, share));
   return { x: x1 + along * (x2 - x1), y: y1 + along * (y2 - y1) };
 }
 
@@ -80,7 +86,7 @@ const apart = (one, other) => Math.abs(one.x - other.x) > LABEL.width || Math.ab
 
 /** @returns {string} The unit ("u3") or edge ("e7") at a point, or "". */
 export function partAt(layout, x, y) {
-  const reach = layout.radius + (layout.rich ? 18 : 3);
+  const reach = layout.radius + (layout.rich && !layout.beside ? 18 : 3);
   const unit = layout.units.findIndex(
     (one) => x >= one.entry && x <= one.x + layout.radius && Math.abs(y - one.y) <= reach,
   );

@@ -15,14 +15,14 @@ export class UnitMarks {
   /**
    * @param {Record<string, any>} unit Its names.
    * @param {{x: number, y: number}} place
-   * @param {{radius: number, rich: boolean}} layout
+   * @param {{radius: number, rich: boolean, beside: boolean}} layout
    * @param {{caption: string, output: boolean}} extras
    */
-  constructor(unit, { x, y }, { radius, rich }, { caption, output }) {
+  constructor(unit, { x, y }, { radius, rich, beside }, { caption, output }) {
     const text = (name, dx, dy, anchor = "middle") =>
       svg("text", { x: dx, y: dy, "text-anchor": anchor, "data-value": name });
     const size = rich ? 11 : Math.max(6, Math.min(11, 0.65 * radius));
-    const [markX, markY] = rich ? [-22, radius + 10] : [0.72 * radius, 0.8 * radius];
+    const [markX, markY] = rich && !beside ? [-22, radius + 10] : [0.72 * radius, 0.8 * radius];
     const half = 0.72 * size;
     this.disc = svg("circle", { r: radius, class: "bp-disc" });
     this.square = svg("rect", {
@@ -45,11 +45,12 @@ export class UnitMarks {
     this.numbers = rich
       ? {
           outputs: text("outputs", 0, 6),
-          biases: text("biases", -12, -markY, "start"),
-          errors: text("errors", -12, markY, "start"),
+          biases: text("biases", markX + 10, -markY, "start"),
+          errors: text("errors", markX + 10, markY, "start"),
         }
       : {};
-    this.target = output && radius >= 14 ? text("targets", radius + 7, caption ? 8 : 0, "start") : null;
+    const roomy = !caption || (radius >= 14 && !beside);
+    this.target = output && roomy ? text("targets", radius + 7, caption ? 8 : 0, "start") : null;
     const side = {
       x: output ? radius + 7 : -radius - 6,
       y: this.target ? -8 : 0,

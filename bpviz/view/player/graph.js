@@ -81,7 +81,7 @@ export class Graph {
     const thickest = layout.rich ? 7 : Math.min(4.5, Math.max(2.5, layout.across / 40));
     layout.edges.forEach((edge, n) => {
       const level = scales.weights.level(values.weights[n]);
-      const width = 0.8 + thickest * Math.abs(level) ** (scales.weights.marks.length > 3 ? 2 : 1);
+      const width = 0.8 + thickest * Math.abs(level) ** (scales.weights.log ? 4 : 1);
       if (`e${n}` === selected || `e${n}` === this.hovered) {
         this.#line(edge, palette.ink, width + 6);
         this.#line(edge, palette.paper, width + 3);

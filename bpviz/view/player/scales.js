@@ -2,7 +2,7 @@
 
 const DECADES = 6;
 
-/** @typedef {{limit: number, level: (value: number) => number, marks: number[]}} Scale */
+/** @typedef {{limit: number, level: (value: number) => number, marks: number[], log?: boolean}} Scale */
 
 /** @returns {Scale} */
 export function linearScale(largest) {
@@ -11,13 +11,25 @@ export function linearScale(largest) {
   return { limit, level: (value) => Math.max(-1, Math.min(1, value / limit)), marks: [-limit, 0, limit] };
 }
 
+/** @returns {Scale} Outputs up to 1 keep most of the colours, so a sigmoid beside large ReLUs does not fade. */
+function outputScale(largest) {
+  const plain = linearScale(Math.max(1, largest));
+  if (plain.limit < 2) return linearScale(1);
+  const size = (value) => (value <= 1 ? 0.6 * value : Math.min(1, 0.6 + (0.4 * (value - 1)) / (plain.limit - 1)));
+  return {
+    ...plain,
+    level: (value) => Math.sign(value) * size(Math.abs(value)),
+    marks: [-plain.limit, -1, 0, 1, plain.limit],
+  };
+}
+
 /** @returns {Scale} Signed, over six powers of ten. */
 export function logScale(largest) {
   const top = Math.ceil(Math.log10(largest || 1));
   const level = (value) =>
     Math.sign(value) * Math.max(0, Math.min(1, 1 + (Math.log10(Math.abs(value)) - top) / DECADES));
   const limit = Number(`1e${top}`);
-  return { limit, level, marks: [-limit, -limit / 1000, 0, limit / 1000, limit] };
+  return { limit, level, log: true, marks: [-limit, -limit / 1000, 0, limit / 1000, limit] };
 }
 
 /** The largest finite size in an array, from an index on. */
@@ -47,7 +59,7 @@ export function scalesFor(frames, inputs) {
   return {
     weights: linearScale(usual(frames, either("weights", "biases")) || 1),
     changes: logScale(usual(frames, either("weightChanges", "biasChanges"))),
-    outputs: linearScale(Math.max(1, usual(frames, either("outputs", "meanOutputs", inputs)))),
+    outputs: outputScale(usual(frames, either("outputs", "meanOutputs", inputs))),
     errors: logScale(usual(frames, either("errors", "meanErrors"))),
   };
 }
