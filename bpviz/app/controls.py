@@ -1,8 +1,11 @@
-"""The sidebar: one control for each setting that applies."""
+"""The controls: one for each setting that applies."""
+
+from collections.abc import Iterable
 
 import streamlit as st
 
-from bpviz.app.session import Session
+from bpviz.app.bench import Bench
+from bpviz.app.session import LOOK_CHOICES, Session
 from bpviz.engine.checks import Range
 from bpviz.runs.settings import SETTINGS, SWITCH, Setting
 
@@ -11,31 +14,54 @@ _FOLDED = ("data", "network", "training", "stopping")
 
 def sidebar(session: Session) -> None:
     """A few controls are visible, and the rest fold away."""
+    bench = session.bench
     with st.sidebar:
-        _group(session, "main")
+        show(session, bench, _group(bench, "main"))
         for group in _FOLDED:
-            if _settings(session, group):
+            if names := _group(bench, group):
                 with st.expander(session.t(f"group.{group}"), key=f"group.{group}"):
-                    _group(session, group)
+                    show(session, bench, names)
+        notation(session)
 
 
-def _settings(session: Session, group: str) -> list[Setting]:
-    return [setting for setting in SETTINGS.values() if setting.group == group and setting.applies(session.draft)]
+def show(session: Session, bench: Bench, names: Iterable[str]) -> None:
+    """The controls of some settings."""
+    for name in names:
+        if SETTINGS[name].applies(bench.draft):
+            _control(session, bench, SETTINGS[name])
 
 
-def _group(session: Session, group: str) -> None:
-    for setting in _settings(session, group):
-        _control(session, setting)
+def notation(session: Session) -> None:
+    """The notation switch, which changes labels and never the run."""
+
+    def changed() -> None:
+        session.look = session.look._replace(notation=st.session_state["notation"])
+
+    st.session_state["notation"] = session.look.notation
+    st.segmented_control(
+        session.t("notation.label"),
+        LOOK_CHOICES["notation"],
+        format_func=lambda name: session.t(f"notation.{name}"),
+        required=True,
+        key="notation",
+        help=session.t("notation.help"),
+        on_change=changed,
+        width="stretch",
+    )
 
 
-def _control(session: Session, setting: Setting) -> None:
+def _group(bench: Bench, group: str) -> list[str]:
+    return [name for name, setting in SETTINGS.items() if setting.group == group and setting.applies(bench.draft)]
+
+
+def _control(session: Session, bench: Bench, setting: Setting) -> None:
     """Numbers are typed as text, so that a bad one stays in its box beside a message of ours."""
-    name, accepts, text = setting.name, setting.accepts, session.draft[setting.name]
+    name, accepts, text = setting.name, setting.accepts, bench.draft[setting.name]
     key, label, hint = f"setting.{name}", session.t(f"setting.{name}.label"), session.t(f"setting.{name}.help")
 
     def changed() -> None:
         value = st.session_state[key]
-        session.change({name: SWITCH[not value] if isinstance(value, bool) else str(value)})
+        bench.change({name: SWITCH[not value] if isinstance(value, bool) else str(value)})
 
     def option(choice: str) -> str:
         return session.t(f"setting.{name}.{choice}")
@@ -48,21 +74,17 @@ def _control(session: Session, setting: Setting) -> None:
         st.session_state[key] = kind(text)
         low, high, step = kind(accepts.low), kind(accepts.high), kind(setting.slider_step)
         st.slider(label, low, high, step=step, key=key, help=hint, on_change=changed)
+    elif not isinstance(accepts, tuple):
+        st.session_state[key] = text
+        empty = session.t("setting.off") if setting.optional else None
+        st.text_input(label, key=key, help=hint, on_change=changed, placeholder=empty, autocomplete="off")
+    elif name in ("update", "reduce"):
+        st.session_state[key] = text
+        st.segmented_control(
+            label, accepts, format_func=option, required=True, key=key, help=hint, on_change=changed, width="stretch"
+        )
     else:
         st.session_state[key] = text
-        if not isinstance(accepts, tuple):
-            empty = session.t("setting.off") if setting.optional else None
-            st.text_input(label, key=key, help=hint, on_change=changed, placeholder=empty, autocomplete="off")
-        elif name in ("update", "reduce"):
-            st.segmented_control(
-                label,
-                accepts,
-                format_func=option,
-                required=True,
-                key=key,
-                help=hint,
-                on_change=changed,
-                width="stretch",
-            )
-        else:
-            st.selectbox(label, accepts, format_func=option, key=key, help=hint, on_change=changed)
+        has_typed = bench.draft["x" if name == "dataset" else "w"]
+        offered = [choice for choice in accepts if choice != "typed" or has_typed]
+        st.selectbox(label, offered, format_func=option, key=key, help=hint, on_change=changed)

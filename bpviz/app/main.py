@@ -5,12 +5,21 @@ from importlib.resources import files
 import streamlit as st
 
 from bpviz.app.session import current
-from bpviz.app.views import train
+from bpviz.app.views import lessons, step, train
+
+PAGES = {"train": train.page, "step": step.page, "lessons": lessons.page}
+
+
+def _asset(name: str) -> str:
+    return (files("bpviz.app") / name).read_text("utf-8")
+
 
 session = current()
-session.read_url()
-icon = (files("bpviz.app") / "icon.svg").read_text("utf-8")
-st.set_page_config(page_title="bpviz", page_icon=icon, layout="wide", initial_sidebar_state=250)
-st.logo((files("bpviz.app") / "logo.svg").read_text("utf-8"), size="large")
-st.html(f"<style>{(files('bpviz.app') / 'page.css').read_text('utf-8')}</style>")
-st.navigation([st.Page(train.page, title=session.t("page.train"), default=True)], position="top").run()
+st.set_page_config(page_title="bpviz", page_icon=_asset("icon.svg"), layout="wide", initial_sidebar_state=250)
+st.logo(_asset("logo.svg"), size="large")
+st.html(f"<style>{_asset('page.css')}</style>")
+session.pages = {
+    name: st.Page(page, title=session.t(f"page.{name}"), url_path=name, default=name == "train")
+    for name, page in PAGES.items()
+}
+st.navigation(list(session.pages.values()), position="top").run()

@@ -4,6 +4,7 @@ import re
 
 import streamlit as st
 
+from bpviz.app.bench import Bench
 from bpviz.app.session import Session
 
 
@@ -13,9 +14,9 @@ def plain(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: "\\" + mark[0], unlinked)
 
 
-def problems(session: Session) -> None:
+def problems(session: Session, bench: Bench) -> None:
     """Why the last input was not used. The container is always there, or the player below it would restart."""
     with st.container(key="problems"):
-        if session.problems:
-            sentences = [problem.render(session.lang) for problem in session.problems]
+        if bench.problems:
+            sentences = [problem.render(session.look.lang) for problem in bench.problems]
             st.error(plain(" ".join([*sentences, session.t("app.kept")])))

@@ -1,16 +1,20 @@
 """The player as a Streamlit component."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 
+from bpviz.app.bench import Bench
 from bpviz.app.routes import PREFIX
 from bpviz.app.session import Session
 from bpviz.app.workshop import WORKSHOP
 from bpviz.runs.run import Run
 from bpviz.runs.settings import SETTINGS
 from bpviz.view import assets
+from bpviz.view.look import Look
 from bpviz.view.packet import Packet
+
+Scene = Callable[[Run, Mapping[str, str], Look], Packet]
 
 _LOADER = """
 export default function (component) {
@@ -20,18 +24,19 @@ export default function (component) {
 """
 
 
-def show(session: Session, key: str, scene: Callable[[Run], Packet]) -> None:
-    """Draw a scene of the session's run, and act on what the player reports."""
+@st.fragment
+def show(session: Session, bench: Bench, key: str, scene: Scene, link: Callable[[], Mapping[str, str]]) -> None:
+    """Draw a scene of a bench's run, act on what the player reports, and keep the URL at `link()`."""
     root = "/".join(["", *filter(None, [st.get_option("server.baseUrlPath").strip("/")]), PREFIX])
-    token, epochs = WORKSHOP.admit(session.experiment), session.experiment.config.epochs
-    identity = f"{token}/{epochs}/{session.jumps}/{session.lang}"
-    packet = WORKSHOP.submit(token, epochs, scene).result()
-    header = {"id": identity, "source": f"{root}/run/{token}/{epochs}/", "moment": session.moment}
+    packet = WORKSHOP.ask(bench.experiment, lambda run: scene(run, bench.moment, session.look))
+    address = f"{root}/run/{WORKSHOP.admit(bench.experiment)}/{bench.experiment.config.epochs}/"
+    identity = f"{address} {bench.jumps} {session.look}"
+    header = {"id": identity, "source": address, "look": session.look._asdict(), "moment": bench.moment}
 
     def moved() -> None:
         moment = st.session_state[key]["moment"]
         if moment["id"] == identity:  # a late report about the run before must not move this one
-            session.move(moment)
+            bench.move(moment)
 
     component = st.components.v2.component(
         "bpviz_player",
@@ -46,7 +51,9 @@ def show(session: Session, key: str, scene: Callable[[Run], Packet]) -> None:
         on_request_change=lambda: None,
     )
     if request := reported.get("request"):
-        session.move(request.get("moment", {}))
-        session.change({name: str(text) for name, text in request.get("settings", {}).items() if name in SETTINGS})
+        bench.move(request.get("moment", {}))
+        if request.get("page") in session.pages:
+            session.go(request["page"], bench)
+        bench.change({name: str(text) for name, text in request.get("settings", {}).items() if name in SETTINGS})
         st.rerun()
-    session.write_url()
+    session.write_url(link())

@@ -9,33 +9,72 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from bpviz.app.workshop import WORKSHOP, GoneError
+from bpviz.app.workshop import TURN_SECONDS, WORKSHOP, GoneError
+from bpviz.engine.arrays import allow_overflow
+from bpviz.engine.checks import Range, one_of
 from bpviz.errors import InputError
+from bpviz.explain.notation import NOTATIONS
+from bpviz.explain.table_files import FORMATS
+from bpviz.explain.tables import Tables
 from bpviz.runs.run import Run
+from bpviz.text import LANGUAGES
 from bpviz.view import assets
 from bpviz.view.frames import MOST_FRAMES, Film
-from bpviz.view.packet import Packet
+from bpviz.view.look import Look
+from bpviz.view.steps import Position, chain_packet, step_packet, working_at
 
 PREFIX = "_bpviz"
-TURN_SECONDS = 0.08
 
 Query = Mapping[str, str]
 
 
-def _more(run: Run, query: Query) -> Packet:
-    return Film(run).following(int(query["after"]), int(query["row"]), TURN_SECONDS)
+def _look(query: Query) -> Look:
+    return Look(one_of("lang", query["lang"], LANGUAGES), one_of("notation", query["notation"], NOTATIONS))
 
 
-def _frame(run: Run, query: Query) -> Packet:
-    return Film(run).frames([int(query["epoch"])], int(query["row"]))
+def _position(query: Query) -> Position:
+    return Position(*(int(query[name]) for name in Position._fields))
 
 
-def _row(run: Run, query: Query) -> Packet:
+def _table_style(query: Query) -> tuple[int, bool]:
+    return int(Range("digits", 1, 12, whole=True).check(int(query["digits"]))), query["results"] == "blank"
+
+
+def _more(run: Run, query: Query) -> bytes:
+    return Film(run, _look(query)).following(int(query["after"]), int(query["row"]), TURN_SECONDS).to_bytes()
+
+
+def _frame(run: Run, query: Query) -> bytes:
+    return Film(run, _look(query)).frames([int(query["epoch"])], int(query["row"])).to_bytes()
+
+
+def _row(run: Run, query: Query) -> bytes:
     epochs = [int(epoch) for epoch in query["epochs"].split(",")[: MOST_FRAMES + 1]]
-    return Film(run).row_signals(epochs, int(query["row"]))
+    return Film(run, _look(query)).row_signals(epochs, int(query["row"])).to_bytes()
 
 
-_QUESTIONS: dict[str, Callable[[Run, Query], Packet]] = {"more": _more, "frame": _frame, "row": _row}
+def _step(run: Run, query: Query) -> bytes:
+    return step_packet(run, _position(query), _look(query), *_table_style(query), TURN_SECONDS).to_bytes()
+
+
+def _chain(run: Run, query: Query) -> bytes:
+    return chain_packet(run, _position(query), _look(query), int(query["edge"])).to_bytes()
+
+
+@allow_overflow()
+def _tables(run: Run, query: Query) -> bytes:
+    tables = Tables(working_at(run, _position(query), _look(query)))
+    return FORMATS[query["format"]](tables, *_table_style(query)).encode()
+
+
+_QUESTIONS: dict[str, Callable[[Run, Query], bytes]] = {
+    "more": _more,
+    "frame": _frame,
+    "row": _row,
+    "step": _step,
+    "chain": _chain,
+    "tables": _tables,
+}
 
 
 @cache
@@ -57,13 +96,13 @@ async def answer(request: Request) -> Response:
     path, query = request.path_params, request.query_params
     try:
         question = _QUESTIONS[path["question"]]
-        job = WORKSHOP.submit(path["token"], path["epochs"], lambda run: question(run, query).to_bytes())
+        job = WORKSHOP.submit(path["token"], path["epochs"], lambda run: question(run, query))
         body = await asyncio.wrap_future(job)
     except GoneError:
         return Response(status_code=410)
     except InputError as error:
         return PlainTextResponse(str(error), status_code=400)
-    except (KeyError, ValueError):
+    except (LookupError, ValueError):
         return Response(status_code=400)
     zipped = await asyncio.to_thread(gzip.compress, body, 1)
     headers = {"Content-Encoding": "gzip", "Cache-Control": "no-store"}

@@ -7,6 +7,7 @@ import secrets
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from time import perf_counter
 from typing import TypeVar
 
 from bpviz.runs.experiment import Experiment
@@ -15,6 +16,7 @@ from bpviz.runs.training import Training
 
 CACHE_BYTES = 400_000_000
 MOST_TRAININGS = 200
+TURN_SECONDS = 0.08
 
 T = TypeVar("T")
 
@@ -39,6 +41,21 @@ class Workshop:
     def submit(self, token: str, epochs: int, job: Callable[[Run], T]) -> Future[T]:
         """Queue a job on the first `epochs` epochs of a training."""
         return self._worker.submit(self._work, token, epochs, job)
+
+    def finish(self, experiment: Experiment, between_turns: Callable[[Run], object]) -> Run:
+        """Train an experiment to its end, turn by turn. The caller may break off between turns by raising."""
+
+        def turn(run: Run) -> Run:
+            run.training.advance(run.config.epochs, perf_counter() + TURN_SECONDS)
+            return run
+
+        while not (run := self.ask(experiment, turn)).stop_reason:
+            between_turns(run)
+        return run
+
+    def ask(self, experiment: Experiment, job: Callable[[Run], T]) -> T:
+        """Do a job on an experiment's run, as far as that is trained, and wait for its result."""
+        return self._worker.submit(lambda: self._work(self._admit(experiment), experiment.config.epochs, job)).result()
 
     def _admit(self, experiment: Experiment) -> str:
         if experiment.key not in self._tokens:

@@ -1,20 +1,30 @@
-"""The symbols of a network's numbers. `_{...}` marks a subscript and `^{...}` a superscript.
+"""The symbols of a network's numbers, in two books' notations. `_{...}` is a subscript and `^{...}` a superscript.
 
-Layer 0 is the input, and a layer's units count from 0; the symbols count as their book does.
+Here layer 0 is the input, and a layer's units count from 0; the symbols count as their book does.
 """
 
 from collections.abc import Sequence
+from typing import ClassVar
+
+from bpviz.text import Message
 
 
 class HanKamber:
     """Units are numbered 1, 2, 3... across the whole network."""
 
+    error_sign = 1.0  # what Err_j is multiplied by
+    general: ClassVar = {"O": "O_{j}", "Err": "Err_{j}", "w": "w_{ij}", "bias": "θ_{j}", "W": "w", "T": "T", "l": "ℓ"}
+
     def __init__(self, layers: Sequence[int]) -> None:
         self.layers = layers
 
     def unit(self, layer: int, unit: int) -> str:
-        """The unit's number."""
+        """The number written on a unit."""
         return str(sum(self.layers[:layer]) + unit + 1)
+
+    def title(self, layer: int, unit: int) -> Message:
+        """A unit's name in a sentence."""
+        return Message("layer.unit", number=self.unit(layer, unit))
 
     def net_input(self, layer: int, unit: int) -> str:
         """I_j."""
@@ -24,15 +34,62 @@ class HanKamber:
         """O_j."""
         return f"O_{{{self.unit(layer, unit)}}}"
 
+    def target(self, unit: int) -> str:
+        """T_j."""
+        return f"T_{{{self.unit(len(self.layers) - 1, unit)}}}"
+
     def error(self, layer: int, unit: int) -> str:
         """Err_j."""
         return f"Err_{{{self.unit(layer, unit)}}}"
 
-    def bias(self, layer: int, unit: int) -> str:
-        """θ_j."""
-        return f"θ_{{{self.unit(layer, unit)}}}"
+    def parameter(self, layer: int, source: int | None, unit: int) -> str:
+        """w_ij, into a unit of `layer` from one of the layer before; with no source, the unit's bias θ_j."""
+        j = self.unit(layer, unit)
+        return f"θ_{{{j}}}" if source is None else f"w_{{{self.unit(layer - 1, source)}{',' * (len(j) > 1)}{j}}}"
 
-    def weight(self, layer: int, source: int, unit: int) -> str:
-        """w_ij, into a unit of `layer` from one of the layer before."""
-        i, j = self.unit(layer - 1, source), self.unit(layer, unit)
-        return f"w_{{{i}{',' if len(j) > 1 else ''}{j}}}"
+    def total(self, layer: int, source: int | None, unit: int) -> str:
+        """A batch's sum for one parameter. The book has no symbol for it."""
+        return "S" + self.parameter(layer, source, unit)[1:]
+
+
+class Ng(HanKamber):
+    """Layers count from 1, and so do the units within each. Unit 0 is the bias unit."""
+
+    error_sign = -1.0
+    general: ClassVar = {"O": "a_{j}", "Err": "δ_{j}", "w": "Θ_{ji}", "bias": "Θ_{j0}", "W": "Θ", "T": "y", "l": "α"}
+
+    def unit(self, _layer: int, unit: int) -> str:
+        """The number written on a unit."""
+        return str(unit + 1)
+
+    def title(self, layer: int, unit: int) -> Message:
+        """A unit's name in a sentence."""
+        return Message("layer.unit_of", number=unit + 1, layer=layer + 1)
+
+    def net_input(self, layer: int, unit: int) -> str:
+        """z."""
+        return f"z^{{({layer + 1})}}_{{{unit + 1}}}"
+
+    def output(self, layer: int, unit: int) -> str:
+        """a."""
+        return f"a^{{({layer + 1})}}_{{{unit + 1}}}"
+
+    def target(self, unit: int) -> str:
+        """y."""
+        return f"y_{{{unit + 1}}}"
+
+    def error(self, layer: int, unit: int) -> str:
+        """δ."""
+        return f"δ^{{({layer + 1})}}_{{{unit + 1}}}"
+
+    def parameter(self, layer: int, source: int | None, unit: int) -> str:
+        """An entry of Θ: its row is the unit, and its column the source, with the bias in column 0."""
+        return f"Θ^{{({layer})}}_{{{unit + 1},{0 if source is None else source + 1}}}"
+
+    def total(self, layer: int, source: int | None, unit: int) -> str:
+        """An entry of the accumulator Δ."""
+        return "Δ" + self.parameter(layer, source, unit)[1:]
+
+
+Notation = HanKamber
+NOTATIONS: dict[str, type[Notation]] = {"han-kamber": HanKamber, "ng": Ng}

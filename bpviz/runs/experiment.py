@@ -3,11 +3,14 @@
 from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset
 from bpviz.engine.descent import Descent
+from bpviz.engine.network import Network
 from bpviz.runs.config import Config
 from bpviz.runs.presets import DEFAULT_DATASET
 from bpviz.runs.run import begin
 from bpviz.runs.settings import SETTINGS, Values, starting_values
 from bpviz.runs.training import Training
+from bpviz.runs.typed import read_layers, read_matrix
+from bpviz.text import Message
 
 _ALWAYS_LINKED = ("dataset", "hidden", "rate", "update", "epochs", "seed")
 
@@ -21,6 +24,9 @@ class Experiment:
         for name, setting in SETTINGS.items():  # whether one applies depends only on those declared before it
             if name in given and setting.applies(self.values):
                 self.values[name] = setting.clean(given[name])
+        self.start = self._typed_network() if self.values["init"] == "typed" else None
+        if self.start:
+            self.values["hidden"] = ",".join(map(str, self.start.layers[1:-1]))
         self.config = self._config()
 
     def link(self) -> dict[str, str]:
@@ -32,9 +38,15 @@ class Experiment:
         """Equal for experiments that can share one training: those that differ at most in their epoch limit."""
         return tuple(text for name, text in self.values.items() if name != "epochs")
 
+    def differs(self, other: "Experiment", *names: str) -> bool:
+        """Whether any of these settings has another value there."""
+        return any(self.values[name] != other.values[name] for name in names)
+
     def data(self) -> Dataset:
         """The rows to learn."""
         values = self.values
+        if values["dataset"] == "typed":
+            return Dataset(*(read_matrix(values[name], Message(f"name.{name}")) for name in "xy"))
         return load_dataset(
             values["dataset"],
             samples=int(values["samples"]),
@@ -47,7 +59,15 @@ class Experiment:
 
     def begin(self) -> Training:
         """A new training of this experiment, at epoch 0."""
-        return begin(self.data(), self.config)
+        return begin(self.data(), self.config, self.start)
+
+    def _typed_network(self) -> Network:
+        """Biases that were not typed start at 0."""
+        values = self.values
+        weights = read_layers(values["w"], "w")
+        typed = [[bias for row in matrix for bias in row] for matrix in read_layers(values["theta"], "theta")]
+        biases = None if values["biases"] == "absent" else typed or [[0.0] * len(matrix[0]) for matrix in weights]
+        return Network(weights, biases, values["activation"], values["output"])
 
     def _config(self) -> Config:
         values = self.values
@@ -64,7 +84,7 @@ class Experiment:
             train_biases=values["biases"] == "trained",
             method=Descent(float(values["rate"]), batch_size, values["reduce"]),
             biases=values["biases"] != "absent",
-            epsilon={"scaled": None, "epsilon": float(values["epsilon"]), "zeros": 0.0}[values["init"]],
+            epsilon={"epsilon": float(values["epsilon"]), "zeros": 0.0}.get(values["init"]),
             stop_change=float(values["stop_change"]) if values["stop_change"] else None,
             stop_error=float(values["stop_error"]) if values["stop_error"] else None,
         )

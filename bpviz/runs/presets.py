@@ -29,3 +29,6 @@ PRESETS: dict[str, dict[str, str]] = {
     # The default split of Iris is a hard one: expect 26 or 27 of its 30 held-out rows, where most splits give 29 or 30.
     "iris": {"hidden": "4", "rate": "0.25", "epochs": "300"},
 }
+
+# Homework takes its rows one by one, in the order given.
+TYPED_PRESET = {"update": "case", "shuffle": "off"}

@@ -11,6 +11,8 @@ from bpviz.errors import InputError
 from bpviz.runs.config import Config, require
 from bpviz.runs.training import Training
 
+EXPLODED = 1e6  # a run whose cost ends this many times higher than it began has diverged, overflow or not
+
 
 @dataclass(frozen=True, eq=False)
 class Step:
@@ -51,7 +53,9 @@ class Run:
         # The epoch that diverged is not kept, so it lies one past the history.
         if ended and self.training.history.epochs + (ended == "diverged") <= self.config.epochs:
             return ended
-        return "max_epochs" if self.epochs == self.config.epochs else None
+        if self.epochs < self.config.epochs:
+            return None
+        return "diverged" if self.cost[-1] / EXPLODED > max(1.0, self.cost[0]) else "max_epochs"
 
     @property
     def scores(self) -> Array:

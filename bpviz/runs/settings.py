@@ -17,7 +17,8 @@ from bpviz.engine.descent import BATCH_SIZE, RATE, REDUCTIONS
 from bpviz.engine.losses import LOSS_NAMES
 from bpviz.errors import InputError
 from bpviz.runs.config import EPOCHS, EPSILON, L2, STOP_CHANGE, STOP_ERROR
-from bpviz.runs.presets import DEFAULT_DATASET, PRESETS
+from bpviz.runs.presets import DEFAULT_DATASET, PRESETS, TYPED_PRESET
+from bpviz.runs.typed import read_layers, write_layers
 
 Values = Mapping[str, str]
 SWITCH = ("on", "off")
@@ -76,13 +77,20 @@ def _generated(values: Values) -> bool:
 
 
 def _measured(values: Values) -> bool:
-    return values["dataset"] not in TRUTH_TABLES
+    return values["dataset"] not in (*TRUTH_TABLES, "typed")
+
+
+def _typed(name: str, chooser: str) -> Setting:
+    """Typed numbers have no control of their own; they apply when the setting `chooser` says "typed"."""
+    return Setting(
+        name, "typed", "", lambda text: write_layers(read_layers(text, name)), lambda values: values[chooser] == "typed"
+    )
 
 
 SETTINGS = {
     setting.name: setting
     for setting in (
-        Setting("dataset", "main", DEFAULT_DATASET, DATASETS),
+        Setting("dataset", "main", DEFAULT_DATASET, (*DATASETS, "typed")),
         Setting("hidden", "main", "4", lambda text: ",".join(map(str, read_hidden(text)))),
         Setting("rate", "main", "0.9", RATE),
         Setting("update", "main", "batch", ("case", "batch", "epoch")),
@@ -95,7 +103,7 @@ SETTINGS = {
         Setting("activation", "network", "sigmoid", tuple(HIDDEN_UNITS)),
         Setting("output", "network", "sigmoid", tuple(OUTPUT_UNITS)),
         Setting("biases", "network", "trained", ("trained", "frozen", "absent")),
-        Setting("init", "network", "scaled", ("scaled", "epsilon", "zeros")),
+        Setting("init", "network", "scaled", ("scaled", "epsilon", "zeros", "typed")),
         Setting("epsilon", "network", "0.5", EPSILON, lambda values: values["init"] == "epsilon"),
         Setting("seed", "network", "0", SEED),
         Setting("loss", "training", "squared", LOSS_NAMES),
@@ -105,10 +113,15 @@ SETTINGS = {
         Setting("epochs", "stopping", "500", EPOCHS),
         Setting("stop_change", "stopping", "", STOP_CHANGE, optional=True),
         Setting("stop_error", "stopping", "", STOP_ERROR, lambda values: values["dataset"] != "sine", optional=True),
+        _typed("x", "dataset"),
+        _typed("y", "dataset"),
+        _typed("w", "init"),
+        _typed("theta", "init"),
     )
 }
 
 
 def starting_values(dataset: str = DEFAULT_DATASET) -> dict[str, str]:
     """Every setting, at values that visibly learn this data set."""
-    return {name: setting.default for name, setting in SETTINGS.items()} | PRESETS[dataset] | {"dataset": dataset}
+    preset = TYPED_PRESET if dataset == "typed" else PRESETS[dataset]
+    return {name: setting.default for name, setting in SETTINGS.items()} | preset | {"dataset": dataset}

@@ -11,8 +11,8 @@ from bpviz.data.dataset import Dataset
 from bpviz.engine.arrays import Array
 from bpviz.engine.checks import MAX_UNITS
 from bpviz.engine.network import Network
-from bpviz.explain.notation import HanKamber
 from bpviz.text import t
+from bpviz.view.look import Look
 
 MOST_DRAWN = 10  # a wider layer shows its first units and says how many it hides
 
@@ -35,41 +35,61 @@ class Drawing:
         """One number for each drawn edge, from one matrix for each layer."""
         return np.concatenate([matrix[:MOST_DRAWN, :MOST_DRAWN] for matrix in values], axis=None)
 
-    def describe(self, net: Network, data: Dataset, notation: HanKamber, lang: str) -> dict[str, object]:
+    def unit_index(self, layer: int, unit: int) -> int:
+        """A unit's place among the drawn ones."""
+        return sum(self.shown[:layer]) + unit
+
+    def edge_places(self) -> list[tuple[int, int, int]]:
+        """The layer, the source and the unit of each drawn edge."""
+        return [
+            (layer, source, unit)
+            for layer in range(1, len(self.layers))
+            for source in range(self.shown[layer - 1])
+            for unit in range(self.shown[layer])
+        ]
+
+    def describe(self, net: Network, data: Dataset, look: Look) -> dict[str, object]:
         """The names and symbols of everything drawn."""
-        last = len(self.layers) - 1
-        captions = {0: data.feature_names, last: _output_captions(data)}
+        names = look.names(self.layers)
+        captions = {0: data.feature_names, len(self.layers) - 1: _output_captions(data, look)}
         units = [
             {
                 "layer": layer,
                 "index": unit,
-                "name": notation.unit(layer, unit),
+                "number": sum(self.layers[:layer]) + unit + 1,
+                "name": names.unit(layer, unit),
+                "title": names.title(layer, unit).render(look.lang),
                 "caption": captions[layer][unit] if captions.get(layer) else "",
-                "netInputs": notation.net_input(layer, unit),
-                "outputs": notation.output(layer, unit),
-                "errors": notation.error(layer, unit),
-                "biases": notation.bias(layer, unit),
+                "netInputs": names.net_input(layer, unit),
+                "outputs": names.output(layer, unit),
+                "errors": names.error(layer, unit),
+                "biases": names.parameter(layer, None, unit),
             }
             for layer, count in enumerate(self.shown)
             for unit in range(count)
         ]
         edges = [
             {
-                "from": sum(self.shown[: layer - 1]) + source,
-                "to": sum(self.shown[:layer]) + unit,
-                "symbol": notation.weight(layer, source, unit),
+                "from": self.unit_index(layer - 1, source),
+                "to": self.unit_index(layer, unit),
+                "symbol": names.parameter(layer, source, unit),
             }
-            for layer in range(1, last + 1)
-            for source in range(self.shown[layer - 1])
-            for unit in range(self.shown[layer])
+            for layer, source, unit in self.edge_places()
         ]
-        first = "layer.scaled_input" if (data.x_scaling.spread != 1).any() else "layer.input"
-        final = "layer.scaled_output" if (data.y_scaling.spread != 1).any() else "layer.output"
-        titles = [t(first, lang), *(t("layer.hidden", lang, n=n) for n in range(1, last)), t(final, lang)]
-        layers = [{"title": titles[n], "size": self.layers[n], "shown": self.shown[n]} for n in range(last + 1)]
+        titles = self._titles(data, look)
+        layers = [{"title": title, "size": self.layers[n], "shown": self.shown[n]} for n, title in enumerate(titles)]
         return {"layers": layers, "units": units, "edges": edges, "biases": net.biases is not None, "most": MAX_UNITS}
 
+    def _titles(self, data: Dataset, look: Look) -> list[str]:
+        first = "layer.scaled_input" if (data.x_scaling.spread != 1).any() else "layer.input"
+        last = "layer.scaled_output" if (data.y_scaling.spread != 1).any() else "layer.output"
+        key, offset = ("layer.numbered", 1) if look.notation == "ng" else ("layer.hidden", 0)
+        hidden = [t(key, look.lang, n=layer + offset) for layer in range(1, len(self.layers) - 1)]
+        return [t(first, look.lang), *hidden, t(last, look.lang)]
 
-def _output_captions(data: Dataset) -> Sequence[str]:
-    """A single output stands for the second class."""
-    return data.labels[-data.y.shape[1] :] if data.labels else ()
+
+def _output_captions(data: Dataset, look: Look) -> Sequence[str]:
+    """A single output asks whether a row is of the second class, which needs no saying if that is "1"."""
+    if not data.labels or data.y.shape[1] > 1:
+        return data.labels or ()
+    return () if data.labels == ("0", "1") else [t("layer.is_class", look.lang, name=data.labels[1])]

@@ -11,6 +11,7 @@ from bpviz.engine.network import Network
 from bpviz.runs.run import Run
 from bpviz.view.curves import curves
 from bpviz.view.drawing import Drawing
+from bpviz.view.look import Look
 from bpviz.view.packet import Arrays, Packet
 from bpviz.view.results import GRID, Surface, result_for
 
@@ -21,8 +22,9 @@ FRAME_BYTES = 8_000_000  # for all of a run's frames together
 class Film:
     """A run's frames, one every `stride` epochs and one at the end. Any other epoch can be asked for."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, look: Look) -> None:
         self.run = run
+        self._sign = look.names(()).error_sign
         self.drawing = Drawing(run.training.start.layers)
         self.result = result_for(run.data)
         self.stride = 1  # a power of two, like the checkpoints' stride, so that a frame needs no replay
@@ -72,7 +74,7 @@ class Film:
             "weightChanges": weights - edges(before.weights),
             "biasChanges": biases - units(before.biases),
             "meanNetInputs": units([mean(values) for values in signals.net_inputs]),
-            "meanOutputs": units([mean(values) for values in signals.outputs]),
+            "meanOutputs": units([mean(run.data.x).round(12), *map(mean, signals.outputs[1:])]),  # 0, not -2e-17
             "meanErrors": units([mean(np.abs(values)) for values in errors]),
             **self._row(net, row),
             **self.result.frame(net, signals.outputs[-1]),
@@ -87,7 +89,7 @@ class Film:
         return {
             "netInputs": units([values[0] for values in signals.net_inputs]),
             "outputs": units([values[0] for values in signals.outputs]),
-            "errors": units([values[0] for values in errors]),
+            "errors": self._sign * units([values[0] for values in errors]),
             "targets": units([target[0]]),
         }
 

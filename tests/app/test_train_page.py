@@ -15,6 +15,8 @@ def test_every_data_set_opens_with_a_frame(dataset):
 
 def test_every_setting_has_a_label_a_line_of_help_and_named_choices():
     for name, setting in SETTINGS.items():
+        if setting.group == "typed":
+            continue
         choices = setting.accepts if isinstance(setting.accepts, tuple) and "on" not in setting.accepts else ()
         assert {f"setting.{name}.{part}" for part in ("label", "help", *choices)} <= catalogue().keys()
 
@@ -63,3 +65,23 @@ def test_choosing_a_data_set_brings_its_starting_settings():
 
 def test_softmax_gives_two_classes_a_unit_each():
     assert scene(open_app(dataset="xor", output="softmax"))[0]["graph"]["layers"][-1]["size"] == 2
+
+
+def test_a_link_whose_settings_clash_keeps_its_data_set_and_its_values():
+    app = open_app(dataset="iris", hidden="512,512", rate="0.1")
+    assert "200,000" in errors(app)
+    assert scene(app)[0]["result"]["classes"][0] == "setosa"
+    app.text_input("setting.hidden").set_value("5").run()
+    assert (errors(app), app.query_params["rate"]) in (("", "0.1"), ("", ["0.1"]))
+
+
+@pytest.mark.parametrize(
+    ("link", "advice"),
+    [
+        ({"dataset": "sine", "rate": "2"}, "from 2."),
+        ({"l2": "1000"}, "lower λ"),
+        ({"dataset": "iris", "scale": "off"}, "scale"),
+    ],
+)
+def test_the_advice_on_divergence_fits_its_cause(link, advice):
+    assert advice in scene(open_app(**link))[0]["stops"]["diverged"]

@@ -106,7 +106,7 @@ def test_a_changed_setting_retrains_and_bad_input_keeps_the_picture(page):
 def test_train_more_goes_on_from_the_same_place(page):
     open_trained(page, dataset="xor", update="epoch", epochs=40, epoch=40)
     page.get_by_role("button", name="Train more").click()
-    expect(page.get_by_test_id("bpviz-status")).to_contain_text("epoch 80")
+    expect(page.get_by_test_id("bpviz-status")).to_contain_text("80 epochs are ready")
     expect_epoch(page, 40)
     type_into(page, "Go to epoch", 79)
     expect_epoch(page, 79)
@@ -148,3 +148,21 @@ def test_a_diverged_run_says_what_to_change_and_keeps_its_last_epoch(page):
 def test_no_text_in_the_graph_overlaps(page, dataset, hidden):
     open_trained(page, dataset=dataset, hidden=hidden, epochs=3, epoch=3)
     assert overlapping_text(page) == []
+
+
+def test_back_undoes_a_setting_and_not_a_step_and_space_plays_after_a_click(page):
+    open_trained(page, dataset="xor", epochs=60)
+    page.get_by_role("radio", name="Epoch", exact=True).click()
+    expect(page).to_have_url(re.compile("update=epoch"))
+    expect(page.get_by_role("radio", name="Epoch", exact=True)).not_to_be_focused()
+    for epoch in (1, 2):
+        page.keyboard.press("ArrowRight")
+        expect(page).to_have_url(re.compile(rf"epoch={epoch}$"))
+    page.go_back()
+    expect(page.get_by_role("radio", name="Case", exact=True)).to_be_checked()
+
+
+def test_an_exploded_cost_counts_as_diverged_before_it_overflows(page):
+    run = open_trained(page, dataset="sine", rate=3, update="epoch", epochs=30)
+    assert (run.epochs, run.stop_reason) == (30, "diverged")
+    expect(page.get_by_test_id("bpviz-status")).to_contain_text("diverged")

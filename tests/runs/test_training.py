@@ -148,7 +148,8 @@ def test_a_diverging_run_ends_at_its_very_last_finite_epoch():
     """Each epoch multiplies the weight by -10, and its square overflows past 1e154."""
     data, start = bpviz.Dataset([[1]], [[0]]), bpviz.Network([[[1]]], output="linear")
     runs = [bpviz.train(data, Config(epochs=epochs, method=Descent(11)), start) for epochs in (154, 155)]
-    assert [(run.epochs, run.stop_reason) for run in runs] == [(154, "max_epochs"), (154, "diverged")]
+    assert [(run.epochs, run.stop_reason) for run in runs] == [(154, "diverged"), (154, "diverged")]
+    assert [run.training.ended for run in runs] == [None, "diverged"]  # the first has exploded but not overflowed
 
 
 def test_runs_that_share_a_training_each_end_at_their_own_limit():

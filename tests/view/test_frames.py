@@ -6,6 +6,7 @@ from bpviz.runs.experiment import Experiment
 from bpviz.runs.run import Run
 from bpviz.view.curves import telling_epochs
 from bpviz.view.frames import FRAME_BYTES, MOST_FRAMES, Film
+from bpviz.view.look import Look
 from bpviz.view.results import GRID
 from bpviz.view.scene import train_scene
 from tests.packets import unpack
@@ -13,12 +14,12 @@ from tests.packets import unpack
 
 def untrained(**settings):
     experiment = Experiment(settings)
-    return Film(Run(experiment.begin(), experiment.config.epochs))
+    return Film(Run(experiment.begin(), experiment.config.epochs), Look())
 
 
 def trained(**settings):
     experiment = Experiment(settings)
-    return Film(bpviz.train(experiment.data(), experiment.config))
+    return Film(bpviz.train(experiment.data(), experiment.config), Look())
 
 
 def stream(film, seconds=0.01):
@@ -53,13 +54,13 @@ def test_the_confusion_matrix_agrees_with_the_accuracy():
 def test_the_surface_has_large_x2_at_the_top_and_large_x1_on_the_right():
     only_top_left = bpviz.Network([[[-9], [9]]], [[-5]])
     run = bpviz.train(bpviz.load_dataset("xor"), bpviz.Config(epochs=0), start=only_top_left)
-    winner = unpack(Film(run).frames([0], 0).to_bytes())[1]["winner"].reshape(GRID, GRID)
+    winner = unpack(Film(run, Look()).frames([0], 0).to_bytes())[1]["winner"].reshape(GRID, GRID)
     assert [winner[0, 0], winner[0, -1], winner[-1, 0], winner[-1, -1]] == [1, 0, 0, 0]
 
 
 def test_a_fitted_curve_is_in_the_targets_own_units():
     film = trained(dataset="sine", noise="0")
-    _, arrays = unpack(train_scene(film, film.run.epochs, 0, "en").to_bytes())
+    _, arrays = unpack(train_scene(film.run, {"epoch": "300", "row": "0"}, Look()).to_bytes())
     x = np.linspace(*arrays["bounds"], arrays["predicted"].shape[1])
     assert np.abs(arrays["predicted"][1] - np.sin(np.pi * x))[np.abs(x) < 0.8].max() < 0.2
 
@@ -67,7 +68,7 @@ def test_a_fitted_curve_is_in_the_targets_own_units():
 def test_many_inputs_and_a_quantity_give_predicted_against_actual():
     x = np.random.RandomState(0).normal(size=(20, 3))
     run = bpviz.train(bpviz.Dataset(x, x[:, :1] * 5), bpviz.Config(output="linear", epochs=0))
-    header, arrays = unpack(train_scene(Film(run), 0, 0, "en").to_bytes())
+    header, arrays = unpack(train_scene(run, {"epoch": "0", "row": "0"}, Look()).to_bytes())
     assert header["result"]["kind"] == "scatter"
     np.testing.assert_allclose(arrays["predicted"][0], run.network_at(0).predict(x)[:, 0])
 

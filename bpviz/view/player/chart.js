@@ -13,7 +13,14 @@ function loadPlotly() {
   return loading;
 }
 
-const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
+const DOUBLE_CLICK_MS = 300;
+const CONFIG = {
+  doubleClick: "reset",
+  doubleClickDelay: DOUBLE_CLICK_MS,
+  displayModeBar: false,
+  showSendToCloud: false,
+  showTips: false,
+};
 
 export class Chart {
   /**
@@ -107,12 +114,14 @@ export class Chart {
     };
   }
 
-  /** A press that does not move seeks; one that moves is Plotly's zoom. */
+  /** A press that does not move seeks; one that moves is Plotly's zoom. A double click zooms out, and undoes its seek. */
   #press(down) {
     const release = (up) => {
       const xaxis = this.plot._fullLayout?.xaxis;
-      if (xaxis && Math.abs(up.clientX - down.clientX) < 4)
-        this.onSeek(xaxis.p2l(pointIn(this.plot, up)[0] - xaxis._offset));
+      if (!xaxis || Math.abs(up.clientX - down.clientX) >= 4) return;
+      const second = up.timeStamp - this.click?.time < DOUBLE_CLICK_MS;
+      this.click = second ? this.click : { time: up.timeStamp, from: this.position };
+      this.onSeek(second ? this.click.from : xaxis.p2l(pointIn(this.plot, up)[0] - xaxis._offset));
     };
     window.addEventListener("pointerup", release, { once: true });
   }

@@ -16,7 +16,11 @@ export class Curves {
     this.held = result.heldRows > 0;
     this.chart = new Chart(t("curves"), t, onSeek);
     this.cells = ["cost", "accuracy", "held-cost", "held-accuracy"].map((name) => html("td", { "data-score": name }));
-    this.log = html("input", { type: "checkbox", onchange: onScale });
+    const onchange = () => {
+      this.chosenLog = this.log.checked;
+      onScale();
+    };
+    this.log = html("input", { type: "checkbox", onchange });
     this.accuracyTitle = html("th", {}, t("accuracy"));
     const row = (key, dash, first) => {
       const title = html("th", { scope: "row" }, html(`i.line.${dash}`), t(key));
@@ -49,8 +53,8 @@ export class Curves {
     ];
     const highest = Math.max(largestOf(curves[0]), largestOf(curves[2])) || 1;
     const exploded = highest > 1e4 * Math.max(1, curves[0][0]);
-    if (exploded && !this.exploded) this.log.checked = true;
-    this.exploded = exploded;
+    const plunged = curves[0][epochs.findIndex((epoch) => epoch >= limit / 30)] < curves[0][0] / 15;
+    this.log.checked = this.chosenLog ?? (exploded || plunged); // on a linear scale either is just a right angle
     const axes = {
       xaxis: { range: [0, limit || 1] },
       yaxis: this.log.checked

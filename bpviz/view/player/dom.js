@@ -5,7 +5,7 @@ function fill(node, attributes, children) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else if (value !== false && value !== undefined) node.setAttribute(name, value === true ? "" : value);
   }
-  node.append(...children.flat().filter((child) => child !== null && child !== false));
+  node.append(...children.flat().filter((child) => child !== null && child !== undefined && child !== false));
   return node;
 }
 
@@ -36,8 +36,12 @@ export function setText(node, text) {
  * @returns {(Node | string)[]}
  */
 export function symbols(markup) {
-  return markup.split(/([_^]\{[^}]*\})/).map((part, index) => {
-    return index % 2 ? html(part[0] === "_" ? "sub" : "sup", {}, part.slice(2, -1)) : part;
+  return markup.split(/(\^\{[^}]*\}_\{[^}]*\}|[_^]\{[^}]*\})/).map((part, index) => {
+    if (index % 2 === 0) return part;
+    const scripts = [...part.matchAll(/([_^])\{([^}]*)\}/g)].map(([, sign, text]) =>
+      html(sign === "_" ? "sub" : "sup", {}, text),
+    );
+    return scripts.length > 1 ? html("span.scripts", {}, scripts) : scripts[0];
   });
 }
 

@@ -8,12 +8,12 @@ const RETRY_MS = 2000;
 export class Feed {
   /**
    * @param {Record<string, any>} scene
-   * @param {(question: string, query: Record<string, any>) => Promise<Record<string, any>>} ask
+   * @param {import("./source.js").ServerSource} source
    * @param {{onFrames: () => void, onExact: () => void, onGone: () => void}} listeners
    */
-  constructor(scene, ask, listeners) {
+  constructor(scene, source, listeners) {
     const first = framesOf(scene);
-    this.ask = ask;
+    this.source = source;
     this.listeners = listeners;
     this.stride = scene.stride;
     this.frames = [first[0]]; // one every stride, and the run's last
@@ -89,7 +89,7 @@ export class Feed {
   async #fetchRow() {
     const held = [...this.frames, this.exact];
     const epochs = new Set(held.map((frame) => frame.epoch));
-    const packet = await this.ask("row", { row: this.wantedRow, epochs: [...epochs].join() });
+    const packet = await this.source.ask("row", { row: this.wantedRow, epochs: [...epochs].join() });
     const signals = new Map(framesOf(packet).map((frame) => [frame.epoch, frame]));
     for (const frame of held) Object.assign(frame, signals.get(frame.epoch));
     this.row = packet.row;
@@ -97,12 +97,12 @@ export class Feed {
   }
 
   async #fetchExact() {
-    [this.exact] = framesOf(await this.ask("frame", { epoch: this.wantedEpoch, row: this.row }));
+    [this.exact] = framesOf(await this.source.ask("frame", { epoch: this.wantedEpoch, row: this.row }));
     return this.listeners.onExact;
   }
 
   async #fetchMore() {
-    const packet = await this.ask("more", { after: this.frames.at(-1).epoch, row: this.row });
+    const packet = await this.source.ask("more", { after: this.frames.at(-1).epoch, row: this.row });
     this.frames.push(...framesOf(packet));
     this.#noteProgress(packet);
     return this.listeners.onFrames;

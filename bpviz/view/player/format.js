@@ -35,10 +35,12 @@ export const whole = (count) => grouped.format(count);
 
 /**
  * @param {Record<string, string>} catalogue
+ * @param {Record<string, string>} general The notation's symbols, which any string may use.
  * @returns {(key: string, params?: Record<string, any>) => string}
  */
-export function translator(catalogue) {
-  return (key, params = {}) => catalogue[key].replace(/(?<![_^])\{(\w+)\}/g, (_, name) => params[name]);
+export function translator(catalogue, general) {
+  return (key, params = {}) =>
+    catalogue[key].replace(/(?<![_^])\{(\w+)\}/g, (_, name) => params[name] ?? general[name]);
 }
 
 /** Round numbers between two ends, about `count` of them. */

@@ -22,7 +22,7 @@ export class UnitMarks {
     const text = (name, dx, dy, anchor = "middle") =>
       svg("text", { x: dx, y: dy, "text-anchor": anchor, "data-value": name });
     const size = rich ? 11 : Math.max(6, Math.min(11, 0.65 * radius));
-    const [markX, markY] = rich && !beside ? [-22, radius + 10] : [0.72 * radius, 0.8 * radius];
+    const [markX, markY] = rich && !beside ? [-22, radius + 10] : [(beside ? 0.9 : 0.72) * radius, 0.8 * radius];
     const half = 0.72 * size;
     this.disc = svg("circle", { r: radius, class: "bp-disc" });
     this.square = svg("rect", {

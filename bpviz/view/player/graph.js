@@ -65,7 +65,9 @@ export class Graph {
     this.labels = this.layout.edges.map(
       ({ label }, n) => label && svg("text", { ...label, class: "bp-edge-label", "data-edge": n }),
     );
-    this.marks.replaceChildren(...this.labels.filter(Boolean), ...this.units.map((unit) => unit.element));
+    this.flow = svg("g");
+    this.flowing = "";
+    this.marks.replaceChildren(this.flow, ...this.labels.filter(Boolean), ...this.units.map((unit) => unit.element));
     this.headers.replaceChildren(...shape.layers.flatMap((_, layer) => this.#header(layer)));
   }
 
@@ -74,13 +76,17 @@ export class Graph {
    * @param {Record<string, import("./scales.js").Scale>} scales
    * @param {Record<string, any>} palette
    * @param {string} selected
+   * @param {{edges: Set<number>, flow: number}} [lit] The other edges fade. Dots run along these: 1 is forwards.
    */
-  draw(values, scales, palette, selected) {
+  draw(values, scales, palette, selected, lit) {
+    const fade = (n) => (this.context.globalAlpha = !lit || lit.edges.has(n) ? 1 : 0.2);
+    this.#drawFlow(lit);
     const { context, layout } = this;
     context.clearRect(0, 0, this.canvas.width, this.canvas.height);
     const thickest = layout.rich ? 7 : Math.min(4.5, Math.max(2.5, layout.across / 40));
     layout.edges.forEach((edge, n) => {
       const level = scales.weights.level(values.weights[n]);
+      fade(n);
       const width = 0.8 + thickest * Math.abs(level) ** (scales.weights.log ? 4 : 1);
       if (`e${n}` === selected || `e${n}` === this.hovered) {
         this.#line(edge, palette.ink, width + 6);
@@ -94,10 +100,12 @@ export class Graph {
       const strokeStyle = palette.weights.colour(scales.weights.level(values.weights[n]));
       context.beginPath();
       context.roundRect(x - LABEL.width / 2, y - LABEL.height / 2 + 0.5, LABEL.width, LABEL.height - 1, 7);
-      Object.assign(context, { fillStyle: palette.paper, strokeStyle, lineWidth: 1.2 }).fill();
+      Object.assign(context, { fillStyle: palette.paper, strokeStyle, lineWidth: 1.2, globalAlpha: 1 }).fill();
+      label.style.fill = fade(n) < 1 ? palette.muted : "";
       context.stroke();
       setText(label, brief(values.weights[n]));
     });
+    context.globalAlpha = 1;
     if (values.pictures?.length) this.#drawPictures(values.pictures, palette);
     this.units.forEach((unit, n) => {
       unit.draw(n, values, scales, palette, this.t("target"));
@@ -113,6 +121,20 @@ export class Graph {
     const [right, low] = [x > this.element.clientWidth / 2, y > this.element.clientHeight / 2];
     this.tip.replaceChildren(...nodes);
     this.tip.style.transform = `translate(${x}px, ${y}px) translate(${right ? "calc(-100% - 14px)" : "14px"}, ${low ? "-100%" : "0"})`;
+  }
+
+  #drawFlow(lit) {
+    const edges = lit?.flow ? [...lit.edges] : [];
+    const flowing = edges.length ? `${lit.flow} ${edges}` : "";
+    if (flowing === this.flowing) return;
+    this.flowing = flowing;
+    const style = `animation-direction: ${lit?.flow < 0 ? "reverse" : "normal"}`;
+    this.flow.replaceChildren(
+      ...edges.map((n) => {
+        const { x1, y1, x2, y2 } = this.layout.edges[n];
+        return svg("line", { x1, y1, x2, y2, pathLength: 1, class: "bp-flow", style });
+      }),
+    );
   }
 
   #line({ x1, y1, x2, y2 }, colour, width) {

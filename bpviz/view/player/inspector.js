@@ -16,7 +16,7 @@ export function describePart(shape, part, summary, t) {
   const row = (symbol, array, ramp) => ({ symbol, ramp, read: (frame) => frame[array][n] });
   if (part[0] === "e") {
     const { from, to, symbol } = shape.edges[n];
-    const title = t("edge", { from: shape.units[from].name, to: shape.units[to].name });
+    const title = t("edge", { from: shape.units[from].title, to: shape.units[to].title });
     return { title, rows: [row(symbol, "weights", "weights"), row(`Δ${symbol}`, "weightChanges", "errors")] };
   }
   const unit = shape.units[n];
@@ -28,7 +28,7 @@ export function describePart(shape, part, summary, t) {
     ? [signal("netInputs"), signal("outputs", "outputs"), signal("errors", "errors")]
     : [signal("outputs", "outputs")];
   if (unit.layer && shape.biases) rows.push(row(unit.biases, "biases"));
-  return { title: t("unit", { name: unit.name }) + (unit.caption && `: ${unit.caption}`), rows };
+  return { title: unit.title + (unit.caption && `: ${unit.caption}`), rows };
 }
 
 /** The nodes of a part's tooltip. */

@@ -1,11 +1,13 @@
 /** The entry point that Streamlit's component calls, first to mount and then whenever its data changes. */
 
+import { keepMomentsOutOfHistory } from "./history.js";
 import { unpack } from "./packet.js";
-import { serverSource } from "./source.js";
+import { ServerSource } from "./source.js";
 import { Stage } from "./stage.js";
+import { StepView } from "./step.js";
 import { TrainView } from "./train.js";
 
-const VIEWS = { train: TrainView };
+const VIEWS = { train: TrainView, step: StepView };
 const stages = new WeakMap();
 
 /** @returns {() => void} Takes the player off the page. */
@@ -15,7 +17,8 @@ export function mount(component) {
   if (!stages.has(parent)) stages.set(parent, new Stage(parent));
   const stage = stages.get(parent);
   stage.host = component;
-  if (stage.id !== scene.id) stage.show(VIEWS[scene.view], scene, serverSource(scene.source));
+  keepMomentsOutOfHistory(Object.keys(scene.moment));
+  if (stage.id !== scene.id) stage.show(VIEWS[scene.view], scene, new ServerSource(scene));
   return () => {
     stages.delete(parent);
     stage.close();

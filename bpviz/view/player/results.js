@@ -103,6 +103,7 @@ class Curve extends PlaneResult {
       { x: [...bounds], y: extent(targets, 0.12), titles: [scene.result.features[0], t("target_axis")] },
       onRow,
     );
+    this.plane.canvases[0].style.zIndex = 1; // or the points would hide a curve that fits them
   }
 
   place(n) {
@@ -112,7 +113,7 @@ class Curve extends PlaneResult {
   paint({ predicted }, palette) {
     const [low, high] = this.arrays.bounds;
     const points = Array.from(predicted, (y, n) => [low + ((high - low) * n) / (predicted.length - 1), y]);
-    this.stroke(points, palette.classColour(1), 4);
+    this.stroke(points, palette.classColour(1), 3);
   }
 }
 

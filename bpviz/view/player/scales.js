@@ -12,7 +12,7 @@ export function linearScale(largest) {
 }
 
 /** @returns {Scale} Outputs up to 1 keep most of the colours, so a sigmoid beside large ReLUs does not fade. */
-function outputScale(largest) {
+export function outputScale(largest) {
   const plain = linearScale(Math.max(1, largest));
   if (plain.limit < 2) return linearScale(1);
   const size = (value) => (value <= 1 ? 0.6 * value : Math.min(1, 0.6 + (0.4 * (value - 1)) / (plain.limit - 1)));

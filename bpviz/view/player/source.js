@@ -5,15 +5,22 @@ import { unpack } from "./packet.js";
 /** The server has dropped the run, or has been restarted. */
 export class Gone extends Error {}
 
-/**
- * @param {string} address Where the run answers.
- * @returns {(question: string, query: Record<string, any>) => Promise<Record<string, any>>}
- */
-export function serverSource(address) {
-  return async (question, query) => {
-    const response = await fetch(`${address}${question}?${new URLSearchParams(query)}`);
+export class ServerSource {
+  /** @param {{source: string, look: Record<string, string>}} scene */
+  constructor({ source, look }) {
+    Object.assign(this, { source, look });
+  }
+
+  /** The address that answers a question. */
+  address(question, query) {
+    return `${this.source}${question}?${new URLSearchParams({ ...this.look, ...query })}`;
+  }
+
+  /** @returns {Promise<Record<string, any>>} The answer's packet. */
+  async ask(question, query) {
+    const response = await fetch(this.address(question, query));
     if (response.status === 410) throw new Gone();
     if (!response.ok) throw new Error(await response.text());
     return unpack(new Uint8Array(await response.arrayBuffer()));
-  };
+  }
 }

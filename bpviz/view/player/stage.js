@@ -1,5 +1,6 @@
 /** The player's root element. It outlives the views on it, and gives them size, theme, keys and a way to Python. */
 
+import { handleKey } from "./controls.js";
 import { html } from "./dom.js";
 import { translator } from "./format.js";
 import { paletteFor } from "./palette.js";
@@ -14,26 +15,32 @@ export class Stage {
     this.sizes = new ResizeObserver(() => this.#resized());
     parent.append(this.root);
     const { signal } = this.closing;
-    document.addEventListener("keydown", (event) => this.view.transport?.handleKey(event), { signal });
+    document.addEventListener("keydown", (event) => this.view.transport && handleKey(event, this.view.transport), {
+      signal,
+    });
     // The root's colour has a transition only so that a change of theme raises this event.
     this.root.addEventListener("transitionend", (event) => event.target === this.root && this.#fit());
-    // A mouse click must not leave a button in focus, or space would press it again instead of playing.
-    this.root.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+    for (const type of ["pointerdown", "keydown"]) {
+      document.addEventListener(type, () => (this.byMouse = type === "pointerdown"), { signal, capture: true });
+    }
+    this.root.addEventListener("click", (event) => event.target.closest("button") && this.#freeKeys());
+    this.root.addEventListener("change", () => this.#freeKeys());
   }
 
   /**
    * Replaces the view.
    * @param {new (scene: object, stage: Stage, previous?: object) => object} View
    * @param {Record<string, any>} scene
-   * @param {(question: string, query: object) => Promise<object>} ask
+   * @param {import("./source.js").ServerSource} source
    */
-  show(View, scene, ask) {
+  show(View, scene, source) {
     const previous = this.view;
     previous?.close();
     clearTimeout(this.reporting);
-    Object.assign(this, { id: scene.id, ask, t: translator(scene.text) });
+    Object.assign(this, { id: scene.id, source, t: translator(scene.text, scene.symbols) });
     this.view = new View(scene, this, previous instanceof View ? previous : undefined);
     this.root.replaceChildren(this.view.element);
+    if (previous) this.#freeKeys();
     this.#theme();
     this.view.start();
     this.#fit();
@@ -77,6 +84,11 @@ export class Stage {
   get #size() {
     const { clientWidth, clientHeight } = this.view.graph?.element ?? this.root;
     return `${clientWidth} ${clientHeight}`;
+  }
+
+  /** A control that was used by mouse gives up the focus, or space would work it again instead of playing. */
+  #freeKeys() {
+    if (this.byMouse) document.activeElement?.closest("button, select, [type=checkbox], [type=radio]")?.blur();
   }
 
   #resized() {

@@ -4,11 +4,15 @@ import { html, switcher, symbols } from "./dom.js";
 import { precise } from "./format.js";
 
 /** The name of a listed row. Training rows and held-out rows are each counted from 1. */
-function rowName({ result, arrays }, listed, t) {
+function rowName({ result, arrays, graph }, listed, t) {
   const row = arrays.rows[listed];
   const each = arrays.targets.length / arrays.rows.length;
   const targets = [...arrays.targets.subarray(listed * each, (listed + 1) * each)];
-  const target = result.classes ? result.classes[targets[0]] : targets.map((value) => precise(value, 3)).join(", ");
+  const list = (values) => Array.from(values, (value) => precise(value, 3)).join(", ");
+  let target = result.classes ? result.classes[targets[0]] : list(targets);
+  const inputs = graph.layers[0].size;
+  if (inputs <= 2)
+    target = t("mapping", { inputs: list(arrays.points.subarray(listed * inputs, (listed + 1) * inputs)), target });
   return row < result.trainingRows
     ? t("row", { n: row + 1, target })
     : t("held_row", { n: row - result.trainingRows + 1, target });

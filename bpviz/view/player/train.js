@@ -12,7 +12,6 @@ import { Status } from "./status.js";
 import { toolbar } from "./toolbar.js";
 import { Transport } from "./transport.js";
 
-const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10000, 30000, 100000];
 const SMOOTH_FRAMES = 15; // a second; playback that the held frames cannot give this fetches epochs between them
 const REPLOT_MS = 400;
 
@@ -27,19 +26,15 @@ export class TrainView {
     const known = Number(moment.select.slice(1)) < ({ u: graph.units, e: graph.edges }[moment.select[0]]?.length ?? 0);
     Object.assign(this, { scene, stage, t: stage.t, summary: moment.row === "all", edges: moment.edges, replot: 0 });
     this.selected = known ? moment.select : "";
-    this.feed = new Feed(scene, stage.ask, {
+    this.feed = new Feed(scene, stage.source, {
       onFrames: () => this.#framesArrived(),
       onExact: () => stage.redraw(),
       onGone: () => stage.request({}),
     });
-    this.#build();
+    this.#build(previous);
     this.transport.position = Number(moment.epoch);
-    this.curves.log.checked = Boolean(previous?.curves.log.checked && !previous.curves.exploded);
+    this.curves.chosenLog = previous?.curves.chosenLog;
     this.resumes = previous?.transport.playing;
-    if (previous?.transport.speedChosen) {
-      this.transport.setSpeeds(SPEEDS, previous.transport.speed.value);
-      this.transport.speedChosen = true;
-    }
   }
 
   /** Called once the view is on the page. */
@@ -64,7 +59,7 @@ export class TrainView {
 
   draw() {
     const { feed, transport, stage } = this;
-    const sparse = Number(transport.speed.value) / feed.stride < SMOOTH_FRAMES;
+    const sparse = transport.speed / feed.stride < SMOOTH_FRAMES;
     const frame = this.#frameFor(transport.current);
     feed.wantEpoch(!transport.playing || sparse ? transport.current : null);
     transport.show(frame.epoch);
@@ -96,7 +91,7 @@ export class TrainView {
     return nearer ? this.frame : held;
   }
 
-  #build() {
+  #build(previous) {
     const { scene, stage, t } = this;
     const onSeek = (epoch) => this.transport.seek(epoch);
     const onSelect = (part) => this.#choose({ selected: part });
@@ -109,7 +104,13 @@ export class TrainView {
       const sizes = scene.graph.layers.map((one, n) => (n === layer ? size : one.size));
       stage.request({ settings: { hidden: sizes.slice(1, -1).filter(Boolean).join() } });
     };
-    this.transport = new Transport(t, { onMove: () => stage.redraw(), onRest: () => stage.report() });
+    this.transport = new Transport(
+      t,
+      { onMove: () => stage.redraw(), onRest: () => stage.report() },
+      previous?.transport,
+    );
+    const onclick = () => stage.request({ page: "step" });
+    this.transport.element.append(html("button.inside", { title: t("inside_help"), onclick }, t("inside")));
     this.status = new Status(scene, t, (epochs) => stage.request({ settings: { epochs } }));
     this.toolbar = toolbar(scene, t, { onRow, onEdges: (edges) => this.#choose({ edges }) });
     this.graph = new Graph(scene.graph, t, {
@@ -132,8 +133,12 @@ export class TrainView {
     );
   }
 
+  /** The last epoch on the slider and the charts. It doubles while a long run trains, so its start can be read. */
   get #limit() {
-    return this.feed.stopReason ? this.feed.trained : this.scene.limit;
+    const { trained, stopReason, halted } = this.feed;
+    return stopReason || halted
+      ? trained
+      : Math.min(this.scene.limit, 2 ** Math.ceil(Math.log2(Math.max(trained, 2048))));
   }
 
   #describe(part) {
@@ -149,10 +154,8 @@ export class TrainView {
   #framesArrived() {
     const { feed, transport } = this;
     transport.setRange(feed.trained, this.#limit, !feed.stopReason && !feed.halted);
-    transport.setSpeeds(
-      SPEEDS,
-      SPEEDS.find((speed) => speed >= Math.max(30, this.#limit / 25)),
-    );
+
+    transport.counter.setTotal(feed.stopReason ? feed.trained : this.scene.limit);
     this.status.draw(feed);
     this.stage.root.dataset.complete = feed.complete;
     this.#refresh(feed.complete ? 0 : REPLOT_MS);

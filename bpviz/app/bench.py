@@ -1,0 +1,101 @@
+"""An experiment that is being worked on: what the controls hold, what can be run, and where the player stands."""
+
+import re
+from collections.abc import Mapping
+
+from bpviz.app.workshop import WORKSHOP
+from bpviz.engine.checks import quote
+from bpviz.errors import InputError
+from bpviz.runs.experiment import Experiment
+from bpviz.runs.settings import SETTINGS, Values, starting_values
+from bpviz.text import Message
+
+# Where the player stands: each part's default, and the form that it must have.
+MOMENT = {
+    "epoch": ("0", r"[0-9]{1,7}"),
+    "row": ("0", r"[0-9]{1,7}|all"),
+    "select": ("", r"([ue][0-9]{1,5})?"),
+    "edges": ("weights", r"weights|changes"),
+    "at": ("0.0.0", r"[0-9]{1,6}\.[0-9]{1,6}\.[0-9]{1,6}"),  # the update, the row within its batch, and the beat
+    "digits": ("4", r"[1-9]|1[0-2]"),
+    "results": ("filled", r"filled|blank"),
+}
+START = {name: default for name, (default, _) in MOMENT.items()}
+
+
+class Bench:
+    """`draft` is what the controls hold. `experiment` is the last draft that could be run."""
+
+    def __init__(self) -> None:
+        self.experiment = Experiment({})
+        self.draft = dict(self.experiment.values)
+        self.moment = dict(START)
+        self.problems: list[Message] = []
+        self.jumps = 0  # counts the times that the moment was set from outside the player
+
+    def change(self, changes: Values) -> None:
+        """Run the draft with these changes. If it cannot be run, say why and keep the last good experiment."""
+        dataset = changes.get("dataset", self.draft["dataset"])
+        if dataset != self.draft["dataset"]:
+            typed = {name: self.draft[name] for name, setting in SETTINGS.items() if setting.group == "typed"}
+            self.draft = (
+                starting_values(dataset) | typed | ({"init": "typed"} if dataset == "typed" and typed["w"] else {})
+            )
+        if "hidden" in changes and self.draft["init"] == "typed":  # the typed weights stay on offer
+            self.draft["init"] = "scaled"
+        self.draft |= changes
+        self.problems = []
+        if self._adopt(self.draft) and self.experiment.start:
+            self.draft["hidden"] = self.experiment.values["hidden"]
+
+    def open(self, link: Mapping[str, str]) -> None:
+        """Go to the experiment and moment of a link. A bad parameter is named and left out; the others count."""
+        self.problems = []
+        given = {}
+        for name in (name for name in SETTINGS if name in link):
+            try:
+                given[name] = SETTINGS[name].clean(link[name])
+            except InputError as error:
+                self.problems.append(error.message)
+        if self._adopt(given):
+            self.draft = dict(self.experiment.values)
+        else:  # the settings do not go together, so they wait in the controls beside their data set's starting run
+            dataset = given.get("dataset", "typed")
+            self._adopt({} if dataset == "typed" else {"dataset": dataset})
+            self.draft = self.experiment.values | {name: given[name] for name in given if given[name] != "typed"}
+        self.move(START | dict(link))
+        if int(self.moment["epoch"]) > self.experiment.config.epochs:
+            self.problems.append(Message("app.bad_moment", name="epoch", value=self.moment["epoch"]))
+            self.moment["epoch"] = str(self.experiment.config.epochs)
+        self.jumps += 1
+
+    def move(self, moment: Mapping[str, object]) -> None:
+        """Note where the player stands. Another epoch starts at its first update, unless one is given."""
+        if str(moment.get("epoch", self.moment["epoch"])) != self.moment["epoch"]:
+            self.moment["at"] = START["at"]
+        for name in (name for name in MOMENT if name in moment):
+            if re.fullmatch(MOMENT[name][1], str(moment[name])):
+                self.moment[name] = str(moment[name])
+            else:
+                self.problems.append(Message("app.bad_moment", name=name, value=quote(moment[name])))
+
+    def link(self) -> dict[str, str]:
+        """The URL parameters that lead back to here."""
+        return self.experiment.link() | {name: text for name, text in self.moment.items() if text != START[name]}
+
+    def _adopt(self, values: Values) -> bool:
+        try:
+            experiment = Experiment(values)
+            WORKSHOP.admit(experiment)
+        except InputError as error:
+            self.problems.append(error.message)
+            return False
+        old, self.experiment = self.experiment, experiment
+        stale = {
+            "epoch": experiment.key != old.key,
+            "at": experiment.key != old.key,
+            "select": experiment.differs(old, "dataset", "hidden", "output", "x", "y"),
+            "row": experiment.differs(old, "dataset", "samples", "test_share", "x"),
+        }
+        self.moment |= {name: START[name] for name in stale if stale[name]}
+        return True

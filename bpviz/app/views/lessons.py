@@ -1,0 +1,108 @@
+"""Lessons: show me the example from my course."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import streamlit as st
+
+from bpviz.app import controls, notices, player
+from bpviz.app.bench import START
+from bpviz.app.session import Session, current
+from bpviz.app.workshop import WORKSHOP
+from bpviz.engine.checks import one_of
+from bpviz.errors import InputError
+from bpviz.explain.lessons import LESSONS, Lesson, mean_absolute_error
+from bpviz.runs.experiment import Experiment
+from bpviz.runs.run import Run
+from bpviz.view.scene import step_scene, train_scene
+
+_FIRST = "han-kamber"
+
+
+def page() -> None:
+    """A lesson's words beside the same player as on the other pages."""
+    session = current()
+    bench = session.lesson_bench
+    session.read_url(bench, partial(_follow, session))
+    if not session.lesson:
+        _follow(session, {})
+    lesson = LESSONS[session.lesson]
+    with st.container(key="lesson", horizontal=True):
+        words, stage = st.container(key="lesson-words", width=290), st.container(key="lesson-stage")
+    with words:
+        _words(session, lesson)
+        figures = st.empty()
+        st.markdown(session.t(f"lesson.{session.lesson}.more"))
+        controls.notation(session)
+    with stage:
+        notices.problems(session, bench)
+        as_printed = bench.experiment.key == Experiment(lesson.link).key
+        scene = partial(step_scene, printed=lesson.printed if as_printed else None)
+        key = f"lesson.{lesson.view}"
+        player.show(session, bench, key, scene if lesson.view == "step" else train_scene, partial(_link, session))
+    if lesson.printed_errors:
+        WORKSHOP.finish(bench.experiment, lambda run: figures.progress(run.epochs / run.config.epochs))
+        figures.markdown(WORKSHOP.ask(bench.experiment, partial(_error_table, session, lesson)))
+
+
+def _follow(session: Session, link: Mapping[str, str]) -> None:
+    """Open a lesson. The link's other parameters go on top of the lesson's own."""
+    problems = []
+    session.lesson, session.variant = _FIRST, ""
+    try:
+        session.lesson = one_of("lesson", link.get("lesson", _FIRST), LESSONS)
+        if variants := LESSONS[session.lesson].variants:
+            session.variant = next(iter(variants))
+            session.variant = one_of("variant", link.get("variant", session.variant), variants)
+    except InputError as error:
+        problems.append(error.message)
+    session.lesson_bench.open(LESSONS[session.lesson].link_of(session.variant) | dict(link))
+    session.lesson_bench.problems += problems
+
+
+def _link(session: Session) -> dict[str, str]:
+    """The lesson's name, and whatever differs from how it opens."""
+    bench, given = session.lesson_bench, LESSONS[session.lesson].link_of(session.variant)
+    opening = START | given | Experiment(given).values
+    changed = {name: text for name, text in (bench.experiment.values | bench.moment).items() if text != opening[name]}
+    return {"lesson": session.lesson} | ({"variant": session.variant} if session.variant else {}) | changed
+
+
+def _words(session: Session, lesson: Lesson) -> None:
+    name = session.lesson
+    st.session_state["lesson.name"] = name
+    st.selectbox(
+        session.t("lessons.choose"),
+        LESSONS,
+        format_func=lambda one: session.t(f"lesson.{one}.title"),
+        key="lesson.name",
+        on_change=lambda: _follow(session, {"lesson": st.session_state["lesson.name"]}),
+        label_visibility="collapsed",
+    )
+    with st.container(horizontal=True):
+        for target in ("train", "step"):
+            if st.button(session.t(f"lessons.open_{target}"), help=session.t("lessons.open_help"), width="stretch"):
+                session.go(target, session.lesson_bench)
+    st.markdown(session.t(f"lesson.{name}.text"))
+    if lesson.variants:
+        key = f"lesson.variant.{name}"
+        st.session_state[key] = session.variant
+        st.radio(
+            session.t("lessons.variant"),
+            lesson.variants,
+            format_func=lambda one: session.t(f"lesson.{name}.{one}.label"),
+            key=key,
+            on_change=lambda: _follow(session, {"lesson": name, "variant": st.session_state[key]}),
+            label_visibility="collapsed",
+        )
+        st.info(session.t(f"lesson.{name}.{session.variant}.text"))
+    controls.show(session, session.lesson_bench, lesson.controls)
+
+
+def _error_table(session: Session, lesson: Lesson, run: Run) -> str:
+    rows = [
+        f"| {int(epoch):,} | {float(printed):.8f} | {mean_absolute_error(run, int(epoch)):.8f} |"
+        for epoch, printed in lesson.printed_errors.items()
+        if int(epoch) <= run.epochs
+    ]
+    return "\n".join([session.t("lessons.error_header"), "|--:|--:|--:|", *rows])

@@ -1,0 +1,97 @@
+"""One row's way through an update as a list of beats: one for each unit in each phase."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bpviz.explain import equations
+from bpviz.explain.equations import Line
+from bpviz.explain.formula import equation
+from bpviz.explain.matrices import matrix_form
+from bpviz.explain.source import tagged_lines
+from bpviz.explain.working import Place, Working
+from bpviz.text import Message, t
+
+MOST_WEIGHTS = 3  # a beat writes out this many of a unit's weights; the others are a click away
+
+
+class Beat(NamedTuple):
+    """What is computed at one unit, and a sentence on it."""
+
+    phase: str
+    layer: int
+    unit: int
+    lines: Sequence[Line]
+    sentence: str
+
+
+def phases(work: Working) -> list[str]:
+    """The phases of this update, in order."""
+    hidden, batch = ["hidden_errors"] * (work.last > 1), ["sums"] * (work.size > 1)
+    return ["inputs", "forward", "output_error", *hidden, *batch, "update"]
+
+
+def beats(work: Working, shown: Sequence[int]) -> Iterator[Beat]:
+    """The beats of the first `shown` units of each layer. Only a batch's last row goes on to the update."""
+    forwards = [(layer, unit) for layer in range(1, work.last + 1) for unit in range(shown[layer])]
+    backwards = sorted(forwards, key=lambda place: -place[0])
+    yield Beat("inputs", 0, 0, [], _say(work, "inputs_batch" if work.size > 1 else "inputs"))
+    for layer, unit in forwards:
+        lines = [equations.net_input(work, layer, unit), equations.output(work, layer, unit)]
+        start = _say(
+            work, "net_input_bias" if work.has_biases else "net_input", then=Message(f"say.{work.kind(layer)}")
+        )
+        yield Beat("forward", layer, unit, lines, start)
+    for layer, unit in backwards:
+        phase = "output_error" if layer == work.last else "hidden_errors"
+        yield Beat(phase, layer, unit, [equations.error(work, layer, unit)], _say(work, _error_sentence(work, layer)))
+    if work.size > 1:
+        for layer, unit in backwards:
+            lines = [equations.running_sum(work, place) for place in _written(work, layer, unit)]
+            yield Beat("sums", layer, unit, lines, _say(work, "sums") + _others(work, layer))
+    if work.member == work.size - 1:
+        for layer, unit in backwards:
+            lines = [line for place in _written(work, layer, unit) for line in equations.update(work, place)]
+            yield Beat("update", layer, unit, lines, _update_sentence(work) + _others(work, layer))
+
+
+def describe(work: Working, beat: Beat) -> dict[str, object]:
+    """A beat as the page shows it."""
+    title = work.names.title(beat.layer, beat.unit).render(work.lang) if beat.layer else ""
+    matrix = matrix_form(work, beat.phase, beat.layer) if work.is_ng and beat.layer else ""
+    return {"phase": beat.phase, "title": title, "matrix": matrix, **worked(beat.lines, beat.sentence)}
+
+
+def worked(lines: Sequence[Line], sentence: str) -> dict[str, object]:
+    """Equations with their numbers, a sentence, and the lines of the engine that computed them."""
+    tags = dict.fromkeys(tag for line in lines for tag in line.tags)
+    return {
+        "equations": [equation(line.result, line.formula) for line in lines],
+        "sentence": sentence,
+        "code": [tagged_lines()[tag] for tag in tags],
+    }
+
+
+def _say(work: Working, key: str, **params: object) -> str:
+    return t(f"say.{key}", work.lang, member=work.member + 1, size=work.size, **params)
+
+
+def _written(work: Working, layer: int, unit: int) -> list[Place]:
+    places = work.places(layer, unit)
+    return [place for place in places if (work.biases_move if place[1] is None else place[1] < MOST_WEIGHTS)]
+
+
+def _others(work: Working, layer: int) -> str:
+    return " " + _say(work, "others") if work.layers[layer - 1] > MOST_WEIGHTS else ""
+
+
+def _error_sentence(work: Working, layer: int) -> str:
+    if layer < work.last:
+        return "hidden_error"
+    kind = equations.output_error_kind(work)
+    return "linear-error" if work.net.output == "linear" else kind
+
+
+def _update_sentence(work: Working) -> str:
+    parts = ["update" if work.size == 1 else f"update_{work.method.reduce}"]
+    parts += ["penalty"] * bool(work.decay) + ["frozen"] * (work.has_biases and not work.biases_move)
+    return " ".join(_say(work, part) for part in parts)

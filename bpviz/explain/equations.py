@@ -1,0 +1,152 @@
+"""The equation behind each number of an update, for the units, the loss and the notation in force."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.engine.activations import HIDDEN_UNITS
+from bpviz.explain.formula import ONE, ZERO, Call, Number, Term, add_up
+from bpviz.explain.working import Place, Working, entry
+
+
+class Line(NamedTuple):
+    """A number, the formula that gives it, and the tags of the engine's lines that computed it."""
+
+    result: Number
+    formula: Term
+    tags: tuple[str, ...] = ()
+
+
+def net_input(work: Working, layer: int, unit: int) -> Line:
+    """I_j = Σ w_ij O_i + θ_j."""
+    products = work.before[layer][1:, unit] * work.outputs[layer - 1]
+    total = add_up(products, lambda i: work.parameter((layer, i, unit)) * work.output(layer - 1, i), work.lang)
+    if not work.has_biases:
+        return Line(work.net_input(layer, unit), total, ("net-input",))
+    return Line(
+        work.net_input(layer, unit), total + work.parameter((layer, None, unit)), ("net-input", "net-input-bias")
+    )
+
+
+def output(work: Working, layer: int, unit: int) -> Line:
+    """O_j = g(I_j)."""
+    kind, given = work.kind(layer), work.net_input(layer, unit)
+    formulas = {
+        "sigmoid": ONE / (ONE + Call("exp", (-given,))),
+        "tanh": Call("tanh", (given,)),
+        "relu": Call("max", (given, ZERO)),
+        "linear": given,
+    }
+    return Line(work.output(layer, unit), _softmax(work, unit) if kind == "softmax" else formulas[kind], (kind,))
+
+
+def _softmax(work: Working, unit: int) -> Term:
+    values = work.net_inputs[work.last]
+    shifted = abs(values.max()) > 300  # as in the engine, subtracting the largest changes nothing but the overflow
+
+    def power(k: int) -> Term:
+        given = work.net_input(work.last, k)
+        return Call("exp", (given - work.net_input(work.last, int(values.argmax())) if shifted else given,))
+
+    return power(unit) / add_up(np.exp(values - shifted * values.max()), power, work.lang)
+
+
+def slope(work: Working, layer: int, unit: int) -> Line:
+    """dO_j/dI_j, for any unit but a softmax."""
+    kind, out = work.kind(layer), work.output(layer, unit)
+    formulas = {"sigmoid": out * (ONE - out), "tanh": ONE - out * out, "relu": Call("sign", (out,)), "linear": ONE}
+    value = HIDDEN_UNITS[kind].slope(work.outputs[layer])[unit]
+    symbol = f"∂{out.symbol}/∂{work.names.net_input(layer, unit)}"
+    return Line(Number(symbol, value), formulas[kind], (f"{kind}-slope",))
+
+
+def output_error_kind(work: Working) -> str:
+    """The tag of the output error that is in force."""
+    plain = work.run.config.loss == "cross_entropy" or work.net.output == "linear"
+    return "plain-error" if plain else f"{work.net.output}-squared-error"
+
+
+def error(work: Working, layer: int, unit: int) -> Line:
+    """Err_j, of an output unit or a hidden one."""
+    result = work.error(layer, unit)
+    if layer < work.last:
+        steepness, blame = slope(work, layer, unit), passed_back(work, layer, unit)
+        formula = blame if steepness.formula is ONE else steepness.formula * blame
+        return Line(result, formula, ("hidden-error", *steepness.tags))
+
+    def miss(k: int) -> Term:
+        return work.output(layer, k) - work.target(k) if work.is_ng else work.target(k) - work.output(layer, k)
+
+    kind, formula = output_error_kind(work), miss(unit)
+    if kind == "sigmoid-squared-error":
+        formula = slope(work, layer, unit).formula * formula
+    elif kind == "softmax-squared-error":
+        products = work.names.error_sign * work.outputs[layer] * (work.targets - work.outputs[layer])
+        shared = add_up(products, lambda k: work.output(layer, k) * miss(k), work.lang)
+        formula = work.output(layer, unit) * (formula - shared)
+    return Line(result, formula, (kind,))
+
+
+def passed_back(work: Working, layer: int, unit: int) -> Term:
+    """Σ Err_k w_jk over the next layer."""
+    products = work.errors[layer + 1] * work.before[layer + 1][unit + 1]
+    return add_up(products, lambda k: work.error(layer + 1, k) * work.parameter((layer + 1, unit, k)), work.lang)
+
+
+def _share(work: Working, place: Place) -> Term:
+    layer, source, unit = place
+    return work.error(layer, unit) if source is None else work.error(layer, unit) * work.output(layer - 1, source)
+
+
+def _pull_tag(place: Place) -> str:
+    return "bias-pull" if place[1] is None else "weight-pull"
+
+
+def running_sum(work: Working, place: Place) -> Line:
+    """This row's share joins the batch's sum."""
+    symbol = work.names.total(*place)
+    earlier = Number(symbol, entry(work.earlier_sums, place))
+    return Line(Number(symbol, entry(work.sums, place)), earlier + _share(work, place), (_pull_tag(place),))
+
+
+def batch_sum(work: Working, place: Place) -> Line:
+    """The whole batch's sum for a weight, row by row."""
+    layer, source, unit = place
+    shares = work.batch_errors[layer][:, unit] * work.batch_outputs[layer - 1][:, source]
+    total = add_up(shares, lambda row: Number(f"s_{{{row + 1}}}", shares[row]), work.lang)
+    return Line(Number(work.names.total(*place), entry(work.totals, place)), total, (_pull_tag(place),))
+
+
+def direction(work: Working, place: Place) -> Line:
+    """What the learning rate multiplies: one row's share, or a batch's mean or sum, with the penalty."""
+    formula, tags = _share(work, place), [_pull_tag(place)]
+    rows, summed = Number("n", work.size), work.size > 1 and work.method.reduce == "sum"
+    if work.size > 1:
+        total = Number(work.names.total(*place), entry(work.totals, place))
+        formula, tags = total if summed else total / rows, ["step-size"]
+    if work.decay and place[1] is not None:
+        strength = Number("λ", work.run.config.l2) / Number("m", len(work.run.data.x))
+        penalty = (rows * strength if summed else strength) * work.parameter(place)
+        formula = formula + penalty if work.is_ng else formula - penalty
+        tags.append("weight-decay")
+    return Line(Number("D" + work.names.parameter(*place)[1:], entry(work.directions, place)), formula, tuple(tags))
+
+
+def _rate(work: Working) -> Number:
+    return Number(work.names.general["l"], work.method.rate)
+
+
+def change(work: Working, place: Place) -> Line:
+    """Δw, in Han & Kamber's notation."""
+    way = direction(work, place)
+    result = Number("Δ" + work.names.parameter(*place), work.method.rate * way.result.number)
+    return Line(result, _rate(work) * way.formula, way.tags)
+
+
+def update(work: Working, place: Place) -> list[Line]:
+    """The new value of a weight or a bias."""
+    way, old, new = direction(work, place), work.parameter(place), work.new_parameter(place)
+    tags = ("bias-update" if place[1] is None else "weight-update",)
+    if work.is_ng:
+        return [way, Line(new, old - _rate(work) * way.result, tags)]
+    return [Line(new, old + _rate(work) * way.formula, way.tags + tags)]

@@ -1,0 +1,135 @@
+"""The textbook's four tables for one update: lists in Han & Kamber's notation, and matrices in Ng's."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bpviz.engine.arrays import Array
+from bpviz.explain.formula import write
+from bpviz.explain.working import Place, Working, entry
+from bpviz.text import t
+
+SECTIONS = ("given", "forward", "errors", "new")
+
+
+class Value(NamedTuple):
+    """A number in a table. One with a key is a result, which an exercise leaves blank.
+
+    A key is Han & Kamber's symbol in plain letters, in either notation: I4, O4, Err4, w14 or θ4.
+    """
+
+    number: float
+    key: str = ""
+
+    def text(self, places: int, blank: bool) -> str:
+        """Rounded to that many decimal places, unless that would be absurdly long."""
+        if blank and self.key:
+            return ""
+        if not abs(self.number) < 1e9:
+            return write(self.number, places)
+        text = f"{round(float(self.number), places) + 0.0:.{places}f}".replace("-", "−")
+        return text if self.key else text.rstrip("0").removesuffix(".")
+
+
+Cell = Value | str
+
+
+class Table(NamedTuple):
+    """Each row starts with its heading."""
+
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+class Tables:
+    """The tables of the first `shown` units of each layer."""
+
+    def __init__(self, work: Working, shown: Sequence[int] | None = None) -> None:
+        self.work, self.shown = work, shown or work.layers
+        self.units = [(layer, unit) for layer in range(1, work.last + 1) for unit in range(self.shown[layer])]
+
+    def sections(self) -> dict[str, list[Table]]:
+        """The tables of each of `SECTIONS`."""
+        return dict(zip(SECTIONS, self._matrices() if self.work.is_ng else self._lists(), strict=True))
+
+    def _lists(self) -> list[list[Table]]:
+        work, names = self.work, self.work.names
+        unit_j, value = t("table.unit", work.lang), t("table.value", work.lang)
+        backwards = sorted(self.units, key=lambda place: -place[0])
+        given = [
+            *(work.output(0, unit) for unit in range(self.shown[0])),
+            *(work.target(unit) for unit in range(self.shown[-1])),
+            *map(work.parameter, self._places(range(1, work.last + 1))),
+        ]
+        signals: list[list[Cell]] = [
+            [names.unit(*at), self._signal("I", *at), self._signal("O", *at)] for at in self.units
+        ]
+        errors: list[list[Cell]] = [[names.unit(*at), self._signal("Err", *at)] for at in backwards]
+        new: list[list[Cell]] = [
+            [names.parameter(*place), self._new(place)] for place in self._places(range(work.last, 0, -1))
+        ]
+        return [
+            [Table("", ["", value], [[number.symbol, Value(number.number)] for number in given])],
+            [Table("", [unit_j, "I_{j}", "O_{j}"], signals)],
+            [Table("", [unit_j, "Err_{j}"], errors)],
+            [Table("", ["", t("table.new_value", work.lang)], new)],
+        ]
+
+    def _matrices(self) -> list[list[Table]]:
+        work, layers = self.work, range(1, self.work.last + 1)
+        inputs = self._vector("A", 0, [Value(value) for value in work.outputs[0][: self.shown[0]]])
+        targets = self._vector("Y", work.last, [Value(value) for value in work.targets[: self.shown[-1]]])
+
+        def signals(letter: str, kind: str, layer: int) -> Table:
+            return self._vector(letter, layer, [self._signal(kind, layer, unit) for unit in range(self.shown[layer])])
+
+        made = (("Θ′", work.after), ("D", work.directions), ("Δ", work.totals))
+        return [
+            [inputs, targets, *(self._matrix("Θ", layer, work.before) for layer in layers)],
+            [signals(letter, kind, layer) for layer in layers for letter, kind in ("ZI", "AO")],
+            [signals("δ", "Err", layer) for layer in reversed(layers)],
+            [self._matrix(letter, layer, values) for letter, values in made for layer in layers],
+        ]
+
+    def _vector(self, letter: str, layer: int, values: list[Value]) -> Table:
+        bias_unit = letter == "A" and layer < self.work.last and self.work.has_biases
+        name = letter if letter == "Y" else f"{letter}^{{({layer + 1})}}"
+        columns = range(1 - bias_unit, len(values) + 1)
+        caption = f"{f'[1 {name}]' if bias_unit else name}  1×{self.work.layers[layer] + bias_unit}"
+        return Table(caption, ["", *map(str, columns)], [["", *[Value(1.0)] * bias_unit, *values]])
+
+    def _matrix(self, letter: str, layer: int, values: list[Array]) -> Table:
+        work = self.work
+        biased = work.has_biases if letter[0] == "Θ" else work.biases_move
+        sources: list[int | None] = [*[None] * biased, *range(self.shown[layer - 1])]
+
+        def cell(place: Place) -> Value:
+            prefix = {"Θ": None, "Θ′": ""}.get(letter, letter)
+            return Value(entry(values, place), "" if prefix is None else prefix + self._key(place))
+
+        rows: list[list[Cell]] = [
+            [str(unit + 1), *(cell((layer, source, unit)) for source in sources)] for unit in range(self.shown[layer])
+        ]
+        caption = f"{letter}^{{({layer})}}  {work.layers[layer]}×{work.layers[layer - 1] + biased}"
+        return Table(caption, ["", *map(str, range(1 - biased, self.shown[layer - 1] + 1))], rows)
+
+    def _places(self, layers: range) -> list[Place]:
+        """The weights of these layers, then their biases, as the book lists them."""
+        shown = self.shown
+        weights = [(on, i, j) for on in layers for i in range(shown[on - 1]) for j in range(shown[on])]
+        return [*weights, *((on, None, j) for on in layers for j in range(shown[on]) if self.work.has_biases)]
+
+    def _number(self, layer: int, unit: int) -> int:
+        return sum(self.work.layers[:layer]) + unit + 1
+
+    def _key(self, place: Place) -> str:
+        layer, source, unit = place
+        j = self._number(layer, unit)
+        return f"θ{j}" if source is None else f"w{self._number(layer - 1, source)}{',' * (j > 9)}{j}"
+
+    def _signal(self, kind: str, layer: int, unit: int) -> Value:
+        values = {"I": self.work.net_inputs, "O": self.work.outputs, "Err": self.work.errors}[kind]
+        return Value(values[layer][unit], f"{kind}{self._number(layer, unit)}")
+
+    def _new(self, place: Place) -> Value:
+        return Value(entry(self.work.after, place), self._key(place))

@@ -1,0 +1,17 @@
+"""How a viewer wants a run written down. None of this changes the run."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bpviz.explain.notation import NOTATIONS, Notation
+
+
+class Look(NamedTuple):
+    """A language and a notation."""
+
+    lang: str = "en"
+    notation: str = "han-kamber"
+
+    def names(self, layers: Sequence[int]) -> Notation:
+        """The symbols for a network of this shape."""
+        return NOTATIONS[self.notation](layers)

@@ -1,0 +1,76 @@
+/** The buttons, counters and keys that every player has. */
+
+import { html, icon, setText } from "./dom.js";
+import { whole } from "./format.js";
+
+const ICONS = {
+  first: "M2 3h2v10H2zM14 3v10L5 8z",
+  rewind: "M8 3v10L1 8zM15 3v10L8 8z",
+  back: "M10.5 2.5 5 8l5.5 5.5 1.4-1.4L7.8 8l4.1-4.1z",
+  play: "M4 2v12l10-6z",
+  pause: "M3 2h4v12H3zM9 2h4v12H9z",
+  forward: "M5.5 2.5 11 8l-5.5 5.5-1.4-1.4L8.2 8 4.1 3.9z",
+  hurry: "M8 3v10l7-5zM1 3v10l7-5z",
+  last: "M12 3h2v10h-2zM2 3v10l9-5z",
+};
+
+/** @param {keyof ICONS} picture */
+export function roundButton(picture, label, onclick) {
+  return html("button.round", { "aria-label": label, title: label, onclick }, icon(ICONS[picture]));
+}
+
+/** @returns {{element: HTMLElement, show: (playing: boolean) => void}} */
+export function playButton(t, onclick) {
+  const element = html("button.play", { title: t("play_help"), onclick });
+  const show = (playing) =>
+    element.replaceChildren(icon(playing ? ICONS.pause : ICONS.play), t(playing ? "pause" : "play"));
+  show(false);
+  return { element, show };
+}
+
+/** "Epoch [120] / 500", where a number can be typed. */
+export class Counter {
+  /** @param {{onEdit: () => void, onEnter: (typed: number) => void}} listeners `onEnter` may get NaN. */
+  constructor(title, label, { onEdit, onEnter }) {
+    const onchange = () => {
+      this.shown = undefined;
+      onEnter(Math.round(Number(this.field.value.replaceAll(",", ""))));
+    };
+    const onkeydown = (event) => event.key === "Enter" && this.field.blur(); // which gives the keys back to the player
+    this.field = html("input.position", {
+      inputmode: "numeric",
+      autocomplete: "off",
+      "aria-label": label,
+      onfocus: onEdit,
+      onchange,
+      onkeydown,
+    });
+    this.total = html("span.total");
+    this.element = html("span.counter", {}, title, this.field, this.total);
+  }
+
+  show(value) {
+    if (value !== this.shown) this.field.value = this.shown = value;
+  }
+
+  setTotal(total) {
+    this.field.style.width = `${String(total).length + 2.2}ch`;
+    setText(this.total, `/ ${whole(total)}`);
+  }
+}
+
+const TAKES_KEYS = "input:not(.bp-scrub), textarea, select, [role=slider], [role=radio], [role=tab], [role=dialog]";
+
+/**
+ * Space plays and pauses, and the arrows step, unless a control needs the key itself.
+ * @param {KeyboardEvent} event
+ * @param {{onToggle: () => void, onArrow: (direction: number, far: boolean) => void}} player
+ */
+export function handleKey(event, player) {
+  if (event.target.closest?.(TAKES_KEYS) || event.altKey || event.ctrlKey || event.metaKey) return;
+  const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (direction) player.onArrow(direction, event.shiftKey);
+  else if (event.key === " " && !event.target.closest?.("button, summary, input[type=checkbox]")) player.onToggle();
+  else return;
+  event.preventDefault();
+}

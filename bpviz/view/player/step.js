@@ -1,0 +1,190 @@
+/** The Step page's player: the graph, the working and the tables of one beat. */
+
+import { html, symbols } from "./dom.js";
+import { precise } from "./format.js";
+import { Graph } from "./graph.js";
+import { describePart, tipFor } from "./inspector.js";
+import { legendEntry } from "./legend.js";
+import { keysOf, litByBeat, litByEdge, revealed } from "./reveal.js";
+import { largestOf, linearScale, logScale, outputScale } from "./scales.js";
+import { StepBar } from "./step-bar.js";
+import { Tables } from "./tables.js";
+import { Walk } from "./walk.js";
+import { equationNode, workingNodes } from "./working.js";
+
+export class StepView {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {import("./stage.js").Stage} stage
+   */
+  constructor(scene, stage) {
+    const { t } = stage;
+    const { select } = scene.moment;
+    Object.assign(this, { scene, stage, t });
+    this.edge = select[0] === "e" && scene.graph.edges[select.slice(1)] ? Number(select.slice(1)) : null;
+    this.walk = new Walk(scene, stage.source, { onMove: () => this.#moved(), onGone: () => stage.request({}) });
+    this.transport = new StepBar(this.walk, t);
+    this.graph = new Graph(scene.graph, t, { onSelect: (part) => this.#select(part), onHover: () => stage.redraw() });
+    this.legend = html("div.legend");
+    this.panel = html("div.panel", {
+      tabindex: 0,
+      role: "group",
+      "aria-label": t("step.working"),
+      "aria-live": "polite",
+    });
+    this.tables = new Tables(scene, this.walk, t);
+    this.edgeChoice = html(
+      "select",
+      { "aria-label": t("step.edge_choice"), onchange: () => this.#select(this.edgeChoice.value) },
+      html("option", { value: "" }, "–"),
+      scene.graph.edges.map((_, n) =>
+        html("option", { value: `e${n}` }, describePart(scene.graph, `e${n}`, false, t).title),
+      ),
+    );
+    const tallest = Math.max(...scene.graph.layers.map((layer) => layer.shown));
+    this.element = html(
+      "div.step",
+      { style: `--bp-tallest: ${tallest}` },
+      this.transport.element,
+      html("section.card.network", {}, this.graph.element, this.legend),
+      html("section.card.working", {}, this.panel, html("label.group.hint", {}, t("step.edge_help"), this.edgeChoice)),
+      this.tables.element,
+    );
+  }
+
+  start() {
+    this.#fetchChain();
+  }
+
+  get moment() {
+    const { step, beat, style } = this.walk;
+    const place = step && { epoch: step.epoch, at: `${step.update}.${step.member}.${beat}` };
+    return { ...place, ...style, select: this.edge === null ? "" : `e${this.edge}` };
+  }
+
+  resize() {
+    this.graph.resize();
+    this.stage.redraw();
+  }
+
+  draw() {
+    const { scene, stage, walk, t } = this;
+    this.transport.draw(scene.stops);
+    this.element.classList.toggle("bp-empty", !walk.step);
+    if (!walk.step) return;
+    const beat = walk.step.beats[walk.beat];
+    const chosen = this.edge !== null;
+    // A chain rule uses all of the row's outputs and errors, and the weights from before the update.
+    const shown = chosen ? walk.step.beats.findLastIndex((one) => one.phase.includes("error")) : walk.beat;
+    const { phase } = walk.step.beats[shown];
+    const values = revealed(scene.graph, walk.packet, shown);
+    const scales = this.#scales(phase);
+    const lit = chosen ? litByEdge(scene.graph, this.edge) : litByBeat(scene.graph, beat);
+    const selected = chosen ? `e${this.edge}` : beat.phase === "inputs" ? "" : `u${beat.unit}`;
+    this.graph.draw(values, scales, stage.palette, selected, selected ? lit : undefined);
+    this.graph.showTip(this.graph.hovered && this.#tip(this.graph.hovered, values, phase));
+    this.legend.replaceChildren(
+      legendEntry(
+        "weights",
+        t(phase === "sums" ? "step.legend_sums" : "legend_weights"),
+        scales.weights,
+        stage.palette,
+      ),
+      legendEntry("outputs", t("legend_outputs"), scales.outputs, stage.palette),
+      legendEntry("errors", t("legend_errors"), scales.errors, stage.palette),
+    );
+    this.#drawPanel(chosen && this.chain ? this.chain : beat, values);
+    this.tables.draw(keysOf(scene.graph, beat));
+    this.edgeChoice.value = chosen ? `e${this.edge}` : "";
+    Object.assign(stage.root.dataset, { epoch: walk.step.epoch, at: this.moment.at, phase: beat.phase });
+  }
+
+  close() {
+    this.transport.play(false);
+    this.walk.close();
+  }
+
+  #scales(phase) {
+    const { arrays } = this.walk.packet;
+    const largest = (...stages) =>
+      Math.max(
+        ...stages.flatMap((one) =>
+          [arrays[`${one}.weights`], arrays[`${one}.biases`]].map((values) => largestOf(values)),
+        ),
+      );
+    return {
+      weights:
+        phase === "sums" ? logScale(largest("earlier", "sums")) : linearScale(Math.max(1, largest("before", "after"))),
+      outputs: outputScale(largestOf(arrays.outputs, this.scene.graph.layers[0].shown)),
+      errors: logScale(largestOf(arrays.errors)),
+    };
+  }
+
+  /** While a batch is added up, edges and squares hold sums; the tip still gives the weights themselves. */
+  #tip(part, values, phase) {
+    const { arrays } = this.walk.packet;
+    const frame = {
+      ...values,
+      ...(phase === "sums" && { weights: arrays["before.weights"], biases: arrays["before.biases"] }),
+    };
+    const { title, rows } = describePart(this.scene.graph, part, false, this.t);
+    const known = (part[0] === "e" ? rows.slice(0, 1) : rows).filter((row) => !Number.isNaN(row.read(frame)));
+    return tipFor({ title, rows: known }, frame);
+  }
+
+  #drawPanel(worked, values) {
+    if (worked === this.worked) return;
+    const { t, scene } = this;
+    this.worked = worked;
+    const title = worked.phase ? [t(`phase.${worked.phase}`), worked.title].filter(Boolean).join(" · ") : worked.title;
+    const close = !worked.phase && html("button.link", { onclick: () => this.#select("") }, t("step.close"));
+    const fold = (summary, ...body) => html("details", {}, html("summary", {}, summary), ...body);
+    const inputs = scene.graph.units.flatMap((unit, n) =>
+      unit.layer ? [] : [html("span", {}, symbols(unit.outputs), ` = ${precise(values.outputs[n], 4)}`)],
+    );
+    const nodes = [
+      html("div.heading", {}, html("b", {}, symbols(title)), close),
+      ...workingNodes(worked),
+      worked.phase === "inputs" && html("div.inputs", {}, inputs),
+      worked.further?.length > 0 &&
+        fold(t("step.further"), html("div.equations", {}, worked.further.map(equationNode))),
+      scene.notationNote && fold(t("step.why"), html("p.sentence", {}, scene.notationNote)),
+    ];
+    this.panel.replaceChildren(...nodes.filter(Boolean));
+    this.panel.scrollTop = 0;
+  }
+
+  /** An edge opens its chain rule. A unit goes to its beat: in this phase if it has one, or else in the nearest. */
+  #select(part) {
+    const { walk } = this;
+    if (!walk.step) return;
+    this.transport.play(false);
+    if (part[0] === "u") {
+      const { beats } = walk.step;
+      const own = [...beats.keys()].filter((n) => `u${beats[n].unit}` === part);
+      const distance = (n) => (beats[n].phase === beats[walk.beat].phase ? -1 : Math.abs(n - walk.beat));
+      walk.toBeat(own.sort((one, other) => distance(one) - distance(other))[0] ?? 0);
+      return;
+    }
+    this.edge = part ? Number(part.slice(1)) : null;
+    this.#fetchChain();
+    this.stage.redraw();
+    this.stage.report();
+  }
+
+  async #fetchChain() {
+    const { edge, walk } = this;
+    if (edge === null || !walk.step) return;
+    const chain = await this.stage.source.ask("chain", { ...walk.position, edge }).catch(() => null);
+    if (edge !== this.edge) return;
+    this.chain = chain;
+    this.stage.redraw();
+  }
+
+  #moved() {
+    if (this.worked) Object.assign(this, { edge: null, chain: null });
+    this.#fetchChain();
+    this.stage.redraw();
+    if (this.walk.step) this.stage.report();
+  }
+}

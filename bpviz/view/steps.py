@@ -1,0 +1,98 @@
+"""What the Step page's player gets for one row of one update: enough to walk all its phases without asking again."""
+
+from time import perf_counter
+from typing import NamedTuple
+
+from bpviz.engine.arrays import Array, allow_overflow
+from bpviz.explain.beats import beats, describe, phases
+from bpviz.explain.chain import chain_rule
+from bpviz.explain.tables import Cell, Tables, Value
+from bpviz.explain.working import Working
+from bpviz.runs.run import Run
+from bpviz.text import t
+from bpviz.view.drawing import Drawing
+from bpviz.view.look import Look
+from bpviz.view.packet import Arrays, Packet
+
+
+class Position(NamedTuple):
+    """A row of a batch. -1 stands for the last update or member, and so does any that lies past it."""
+
+    epoch: int
+    update: int
+    member: int
+
+
+def working_at(run: Run, position: Position, look: Look) -> Working:
+    """The working of the recorded row that is nearest to a position."""
+
+    def within(index: int, count: int) -> int:
+        return index if 0 <= index < count else count - 1
+
+    step = run.step_at(max(1, min(position.epoch, run.epochs)), within(position.update, run.updates_per_epoch))
+    return Working(run, step, within(position.member, len(step.rows)), look.notation, look.lang)
+
+
+@allow_overflow()
+def step_packet(run: Run, position: Position, look: Look, places: int, blank: bool, seconds: float) -> Packet:
+    """The row at a position. If that is not trained after a short turn, only the progress so far."""
+    run.training.advance(min(max(1, position.epoch), run.config.epochs), perf_counter() + seconds)
+    progress = {"trained": run.epochs, "stopReason": run.stop_reason}
+    if not run.epochs or (run.epochs < position.epoch and not run.stop_reason):
+        return Packet({**progress, "step": None}, {})
+    work = working_at(run, position, look)
+    drawing = Drawing(work.layers)
+    step = {
+        **Position(work.step.epoch, work.step.update, work.member)._asdict(),
+        "updates": run.updates_per_epoch,
+        "members": work.size,
+        "row": int(work.step.rows[work.member]),
+        "phases": phases(work),
+        "beats": [
+            {"unit": drawing.unit_index(beat.layer, beat.unit), **describe(work, beat)}
+            for beat in beats(work, drawing.shown)
+        ],
+        "tables": _tables(Tables(work, drawing.shown), places, blank),
+    }
+    return Packet({**progress, "step": step}, _values(work, drawing))
+
+
+@allow_overflow()
+def chain_packet(run: Run, position: Position, look: Look, edge: int) -> Packet:
+    """The chain rule of a drawn edge."""
+    work = working_at(run, position, look)
+    drawing = Drawing(work.layers)
+    return Packet(chain_rule(work, *drawing.edge_places()[edge], drawing.shown), {})
+
+
+def _values(work: Working, drawing: Drawing) -> Arrays:
+    arrays: Arrays = {
+        "netInputs": drawing.units(work.net_inputs[1:]),
+        "outputs": drawing.units(work.outputs),
+        "errors": drawing.units(work.errors[1:]),
+        "targets": drawing.units([work.targets]),
+    }
+    stages: dict[str, list[Array]] = {
+        "before": work.before,
+        "after": work.after,
+        "earlier": work.earlier_sums,
+        "sums": work.sums,
+    }
+    for stage, matrices in stages.items():
+        arrays[f"{stage}.weights"] = drawing.edges([matrix[1:] for matrix in matrices[1:]])
+        arrays[f"{stage}.biases"] = drawing.units([matrix[0] for matrix in matrices[1:]])
+    return arrays
+
+
+def _tables(tables: Tables, places: int, blank: bool) -> list[dict[str, object]]:
+    def cell(value: Cell) -> object:
+        return {"text": value.text(places, blank), "key": value.key} if isinstance(value, Value) else value
+
+    return [
+        {
+            "name": section,
+            "title": t(f"table.{section}", tables.work.lang),
+            "tables": [{**table._asdict(), "rows": [list(map(cell, row)) for row in table.rows]} for table in members],
+        }
+        for section, members in tables.sections().items()
+    ]

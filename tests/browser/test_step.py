@@ -1,0 +1,143 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from bpviz.explain.lessons import LESSONS
+from tests.driving import expect_epoch, numbers, open_trained, player, type_into
+
+# Each beat's phase and results, from Han, Kamber and Pei's example 9.1 worked with exact arithmetic.
+TEXTBOOK = [
+    ("inputs", []),
+    ("forward", ["−0.7", "0.3318"]),
+    ("forward", ["0.1", "0.525"]),
+    ("forward", ["−0.1045", "0.4739"]),
+    ("output_error", ["0.1312"]),
+    ("hidden_errors", ["−0.008725"]),
+    ("hidden_errors", ["−0.006542"]),
+    ("update", ["−0.2608", "−0.138", "0.2181"]),
+    ("update", ["0.1921", "0.4", "−0.5079", "−0.4079"]),
+    ("update", ["−0.3059", "0.1", "0.1941", "0.1941"]),
+]
+
+
+def expect_at(page, at):
+    expect(player(page)).to_have_attribute("data-at", at)
+
+
+def expect_beat(page, beat):
+    phase, results = TEXTBOOK[beat]
+    expect_at(page, f"0.0.{beat}")
+    expect(player(page)).to_have_attribute("data-phase", phase)
+    expect(page.locator(".bp-answer")).to_have_text([f"= {result}" for result in results])
+    assert len(numbers(page, "[data-value=outputs]")) == 3 + min(beat, 3)
+    assert len(numbers(page, "[data-value=errors]")) == min(max(beat - 3, 0), 3)
+    assert numbers(page, "[data-edge='6']") == [-0.261 if beat >= 7 else -0.3]
+
+
+def test_the_textbook_example_walks_to_the_end_and_back_without_the_server(page):
+    page.goto("/lessons?lesson=han-kamber")
+    expect(page.locator("[data-key=Err6]")).to_have_text("0.1312")
+    expect(page.locator("[data-key=Err6] + td")).to_have_text("0.1311")
+    for table in page.locator(".bp-section").all():
+        box = table.bounding_box()
+        assert box["y"] + box["height"] <= 768
+    requests = []
+    page.on("request", lambda request: "/run/" in request.url and requests.append(request.url))
+    for beat in range(9):
+        expect_beat(page, beat)
+        page.get_by_role("button", name="Next unit").click()
+    for beat in range(9, 0, -1):
+        expect_beat(page, beat)
+        page.keyboard.press("ArrowLeft")
+    expect_beat(page, 0)
+    assert requests == []
+
+
+def test_one_click_goes_inside_an_epoch_and_the_steps_cross_rows_updates_and_epochs(page):
+    run = open_trained(page, dataset="xor", hidden=2, update="batch", batch_size=3, epoch=7, epochs=20)
+    page.get_by_role("button", name="Step inside").click()
+    expect_at(page, "0.0.0")
+    expect_epoch(page, 7)
+    expect(page).to_have_url(re.compile("/step.*dataset=xor"))
+    page.get_by_role("button", name="Update", exact=True).click()
+    expect_at(page, "0.2.10")
+    new = run.step_at(7, 0).after.weights[1][0, 0]
+    assert numbers(page, "[data-key=w35]") == [pytest.approx(new, abs=5e-5)]
+    page.get_by_role("button", name="Next phase").click()
+    expect_at(page, "1.0.0")
+    page.get_by_role("button", name="Next update").click()
+    expect_epoch(page, 8)
+    page.get_by_role("button", name="Previous unit").click()
+    expect_epoch(page, 7)
+    expect_at(page, "1.0.9")
+    page.get_by_role("link", name="Train").click()
+    expect(page.get_by_role("button", name="Step inside")).to_be_visible()
+    expect_epoch(page, 7)
+
+
+def test_a_link_to_a_late_update_trains_up_to_it(page):
+    page.goto("/step?dataset=xor&epochs=9000&epoch=8000&at=2.0.3")
+    expect_epoch(page, 8000)
+    expect_at(page, "2.0.3")
+
+
+def test_an_edge_shows_its_chain_rule_and_notation_changes_only_labels_and_signs(page):
+    page.goto("/lessons?lesson=han-kamber&at=0.0.4")
+    page.locator("[data-edge='0']").click()
+    expect(page.locator(".bp-panel")).to_contain_text(re.compile(r"Δw14.*= −0\.007852"))
+    page.get_by_role("radio", name="Ng").click()
+    expect(page.locator("[data-key=Err6]")).to_have_text("−0.1312")
+    expect(page.locator("[data-key=w46]")).to_have_text("−0.2608")
+    expect_at(page, "0.0.4")
+    page.get_by_role("button", name="Open in Train").click()
+    expect(page.locator(".bp-values")).to_contain_text("δ")
+    assert numbers(page, "[data-value=errors]")[-1] == -0.131
+
+
+def test_the_tables_download_as_they_are_shown(page):
+    page.goto("/lessons?lesson=han-kamber")
+    page.get_by_label("Decimals").select_option("6")
+    expect(page.locator("[data-key=Err6]")).to_have_text("0.131169")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="LaTeX").click()
+    assert "$6$ & $0.131169$" in download.value.path().read_text()
+    page.get_by_role("button", name="Blank").click()
+    expect(page.locator("[data-key=Err6]")).to_have_text("")
+
+
+def test_typed_numbers_are_checked_by_cell_kept_and_then_trained(page):
+    page.goto("/step?dataset=xor")
+    page.get_by_role("button", name="Type your own numbers").click()
+    dialog = page.get_by_role("dialog")
+    boxes = {
+        "Inputs": "1 0 1",
+        "Targets": "1",
+        "Hidden layers": "2",
+        "Weights from layer 1 to layer 2": "0.2 -0.3\n0.4 O.1\n-0.5 0.2",
+        "Biases of layer 2": "-0.4 0.2",
+        "Weights from layer 2 to layer 3": "-0.3 -0.2",
+        "Biases of layer 3": "0.1",
+    }
+    for label, text in boxes.items():
+        dialog.get_by_role("textbox", name=label).fill(text)
+    dialog.get_by_role("button", name="Use these numbers").click()
+    expect(dialog.get_by_role("alert")).to_contain_text("layer 1 to layer 2, row 2, column 2: “O")
+    weights = dialog.get_by_role("textbox", name="Weights from layer 1")
+    expect(weights).to_have_value(boxes["Weights from layer 1 to layer 2"])
+    weights.fill("0.2 -0.3\n0.4 0.1\n-0.5 0.2")
+    dialog.get_by_role("button", name="Use these numbers").click()
+    expect(page.locator("[data-key=Err6]")).to_have_text("0.1312")
+    expect(page).to_have_url(re.compile("init=typed"))
+    page.reload()
+    expect(page.locator("[data-key=Err6]")).to_have_text("0.1312")
+    type_into(page, "Learning rate", "0.5")
+    expect(page.locator("[data-key=θ6]")).to_have_text("0.1656")
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_lesson_opens_with_its_player(page, name):
+    page.goto(f"/lessons?lesson={name}")
+    expect(page.locator(".bp-graph [data-unit]").first).to_be_visible()
+    expect(page.locator("[data-testid=stAlertContentError]")).to_have_count(0)
+    assert "undefined" not in player(page).inner_text()

@@ -1,0 +1,8 @@
+import bpviz
+from bpviz.explain.lessons import LESSONS
+from bpviz.runs.experiment import Experiment
+
+
+def lesson_run(name, variant="", **changes):
+    experiment = Experiment(LESSONS[name].link_of(variant) | {key: str(value) for key, value in changes.items()})
+    return bpviz.train(experiment.data(), experiment.config, experiment.start)

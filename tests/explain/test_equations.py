@@ -1,0 +1,119 @@
+import re
+
+import numpy as np
+import pytest
+
+import bpviz
+from bpviz.explain.lessons import LESSONS
+from bpviz.explain.source import tagged_lines
+from bpviz.runs.experiment import Experiment
+from bpviz.view.drawing import Drawing
+from bpviz.view.look import Look
+from bpviz.view.steps import Position, chain_packet, step_packet
+from tests.explain.reading import assert_holds, work_out
+from tests.harness import ROOT
+
+ENDS = [
+    ("sigmoid", "squared"),
+    ("sigmoid", "cross_entropy"),
+    ("linear", "squared"),
+    ("softmax", "squared"),
+    ("softmax", "cross_entropy"),
+]
+
+
+def generated_run(seed):
+    random = np.random.RandomState(seed)
+    output, loss = ENDS[seed % 5]
+    inputs, outputs = random.randint(1, 8), random.randint(2, 8)
+    data = bpviz.Dataset(random.normal(size=(7, inputs)), np.eye(outputs)[random.randint(outputs, size=7)])
+    config = bpviz.Config(
+        hidden=tuple(random.choice([1, 2, 3, 7, 12], random.randint(3))),
+        activation=("sigmoid", "tanh", "relu", "linear")[seed // 5 % 4],
+        output=output,
+        loss=loss,
+        l2=random.choice([0, 0.7]),
+        epochs=2,
+        seed=seed,
+        biases=random.rand() < 0.8,
+        train_biases=random.rand() < 0.8,
+        epsilon=(None, None, 2.0)[random.randint(3)] if output != "linear" else None,
+        method=bpviz.Descent(0.02, (1, 3, None)[random.randint(3)], random.choice(["mean", "sum"])),
+    )
+    return bpviz.train(data, config)
+
+
+def step_of(run, position, notation="han-kamber"):
+    return step_packet(run, position, Look("en", notation), 4, False, 1).header["step"]
+
+
+def textbook():
+    return Experiment(LESSONS["han-kamber"].link)
+
+
+@pytest.mark.parametrize("notation", ["han-kamber", "ng"])
+@pytest.mark.parametrize("seed", range(60))
+def test_every_displayed_equation_gives_its_displayed_result(seed, notation):
+    run = generated_run(seed)
+    edges = len(Drawing(run.network_at(0).layers).edge_places())
+    equations = []
+    for position in (Position(1, 0, 0), Position(2, 0, -1), Position(2, -1, -1)):
+        equations += [one for beat in step_of(run, position, notation)["beats"] for one in beat["equations"]]
+        for edge in {0, edges // 2, edges - 1}:
+            chain = chain_packet(run, position, Look("en", notation), edge).header
+            equations += chain["equations"] + chain["further"]
+    assert len(equations) > 30
+    for equation in equations:
+        assert_holds(equation)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_chain_rule_gives_the_slope_that_finite_differences_give(seed):
+    run = generated_run(seed)
+    step = run.step_at(1, 0)
+    row = bpviz.Dataset(*run.data.row(int(step.rows[0])))
+
+    def cost(nudge):
+        weights = [matrix.copy() for matrix in step.before.weights]
+        weights[0][0, 0] += nudge
+        net = bpviz.Network(weights, step.before.biases, step.before.activation, step.before.output)
+        return bpviz.cost_and_gradient(net, row, run.config.loss)[0]
+
+    for notation in ("han-kamber", "ng"):
+        chain = chain_packet(run, Position(1, 0, 0), Look("en", notation), 0).header["equations"]
+        (shown,) = [one["result"] for one in chain if re.match("∂E/∂[wΘ]", one["left"])]
+        assert work_out(shown) == pytest.approx((cost(1e-6) - cost(-1e-6)) / 2e-6, rel=1e-3, abs=1e-8)
+
+
+def test_a_saturated_unit_gets_the_digits_that_its_error_needs():
+    net = bpviz.Network([[[14.0]]], None)
+    run = bpviz.train(bpviz.Dataset([[1]], [[0]]), bpviz.Config(epochs=1), start=net)
+    (equation,) = step_of(run, Position(1, 0, 0))["beats"][2]["equations"]
+    assert "(1 − 0.99999916" in equation["numbers"]
+    assert_holds(equation)
+
+
+def test_ngs_delta_is_minus_err_only_under_the_same_loss():
+    def output_error(notation, **changes):
+        experiment = Experiment(textbook().values | changes)
+        run = bpviz.train(experiment.data(), experiment.config, experiment.start)
+        return step_of(run, Position(1, 0, 0), notation)["beats"][4]["equations"][0]["result"]
+
+    assert (output_error("han-kamber"), output_error("ng")) == ("0.1312", "−0.1312")
+    assert output_error("ng", loss="cross_entropy") == "−0.5261"
+
+
+def test_only_the_last_row_of_a_batch_moves_the_weights():
+    run = bpviz.train(bpviz.load_dataset("xor"), bpviz.Config(epochs=1, method=bpviz.Descent(batch_size=None)))
+    phases = [{beat["phase"] for beat in step_of(run, Position(1, 0, member))["beats"]} for member in range(4)]
+    assert ["update" in found for found in phases] == [False, False, False, True]
+    assert all("sums" in found for found in phases)
+
+
+def test_each_code_tag_exists_once_and_its_place_holds_its_line():
+    sources = {file.name: file.read_text("utf-8") for file in (ROOT / "bpviz/engine").glob("*.py")}
+    tags = re.findall(r"  # eq: ([\w-]+)$", "\n".join(sources.values()), re.MULTILINE)
+    assert sorted(tags) == sorted(tagged_lines())
+    for line in tagged_lines().values():
+        name, number = line["place"].split(":")
+        assert line["code"] in sources[name].splitlines()[int(number) - 1]

@@ -1,0 +1,47 @@
+import csv
+import io
+
+import pytest
+
+import bpviz
+from bpviz.explain.lessons import LESSONS
+from bpviz.explain.table_files import FORMATS, to_csv, to_latex, to_markdown
+from bpviz.explain.tables import Tables
+from bpviz.explain.working import Working
+from bpviz.runs.experiment import Experiment
+
+
+def textbook_tables(notation="han-kamber"):
+    experiment = Experiment(LESSONS["han-kamber"].link | {"epochs": "1"})
+    run = bpviz.train(experiment.data(), experiment.config, experiment.start)
+    return Tables(Working(run, run.step_at(1), 0, notation))
+
+
+def test_csv_has_the_books_rows_as_plain_numbers():
+    rows = list(csv.reader(io.StringIO(to_csv(textbook_tables(), 3, blank=False))))
+    assert ["4", "-0.700", "0.332"] in rows
+    assert ["w46", "-0.3"] in rows
+    assert ["w46", "-0.261"] in rows
+
+
+@pytest.mark.parametrize("notation", ["han-kamber", "ng"])
+@pytest.mark.parametrize("write", FORMATS.values())
+def test_an_exercise_keeps_the_givens_and_no_result(write, notation):
+    filled, blank = (write(textbook_tables(notation), 4, blank) for blank in (False, True))
+    for result in ("0.3318", "0.1312", "0.2608"):
+        assert result in filled
+        assert result not in blank
+    assert "-0.5" in blank
+
+
+def test_ngs_theta_has_a_row_for_each_unit_and_its_bias_first():
+    assert "Θ<sup>(1)</sup>  2×4\n\n|  | 0 | 1 | 2 | 3 |" in (text := to_markdown(textbook_tables("ng"), 4, False))
+    assert "| 1 | -0.4 | 0.2 | 0.4 | -0.5 |" in text
+
+
+@pytest.mark.parametrize("notation", ["han-kamber", "ng"])
+def test_latex_is_plain_ascii_with_balanced_maths(notation):
+    text = to_latex(textbook_tables(notation), 4, False)
+    assert text.isascii()
+    assert text.count("{") == text.count("}")
+    assert all(line.count("$") % 2 == 0 for line in text.splitlines())
