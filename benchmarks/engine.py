@@ -4,7 +4,8 @@ Run `python -m benchmarks.engine` from the repository's root. It exits with 1 if
 It takes about five minutes, most of them spent training under tracemalloc.
 
 Both sides train the same layers of sigmoid units on the same rows with cross-entropy, by plain descent: no momentum,
-no penalty and no early stop, on one BLAS thread. Under epoch update neither shuffles. bpviz records its history and
+no penalty and no early stop, on one BLAS thread. Under epoch update neither shuffles. The last race is L-BFGS on both
+sides, with the same penalty. bpviz records its history and
 scores every epoch, as it always does.
 """
 
@@ -23,6 +24,8 @@ from threadpoolctl import threadpool_limits
 import bpviz
 from bpviz.engine.checks import MAX_EPOCHS
 from bpviz.runs.history import HISTORY_BYTES, History
+from bpviz.view.look import Look
+from bpviz.view.steps import Position, step_packet
 
 REPEATS = 9
 RATE = 0.5
@@ -37,6 +40,7 @@ class Race(NamedTuple):
     epochs: int
     target: float  # the least ratio of bpviz's speed to scikit-learn's
     output: str = "sigmoid"
+    lbfgs: bool = False
 
 
 def races():
@@ -49,12 +53,15 @@ def races():
         Race("six layers of eight, the same rows", circle, (8,) * 6, 10, 80, 3),
         Race("400-25-10, 5,000 rows, epoch update", wide, (25,), 5000, 50, 1),
         Race("the same, with a softmax output", wide, (25,), 5000, 50, 1, "softmax"),
+        Race("the digits by L-BFGS, λ = 1", bpviz.load_dataset("digits"), (25,), 5000, 50, 1, lbfgs=True),
     ]
 
 
 def train_bpviz(race):
-    method = bpviz.Descent(RATE, race.batch_size)
-    config = bpviz.Config(race.hidden, output=race.output, loss="cross_entropy", epochs=race.epochs, method=method)
+    method = bpviz.LBFGS() if race.lbfgs else bpviz.Descent(RATE, race.batch_size)
+    config = bpviz.Config(
+        race.hidden, output=race.output, l2=float(race.lbfgs), loss="cross_entropy", epochs=race.epochs, method=method
+    )
     return bpviz.train(race.data, config).epochs
 
 
@@ -63,8 +70,8 @@ def train_sklearn(race):
     model = MLPClassifier(
         race.hidden,
         activation="logistic",
-        solver="sgd",
-        alpha=0,
+        solver="lbfgs" if race.lbfgs else "sgd",
+        alpha=float(race.lbfgs),
         batch_size=race.batch_size,
         learning_rate_init=RATE,
         momentum=0,
@@ -125,12 +132,12 @@ def longest_history():
 
 
 def report_seek(epochs):
-    """Random jumps, each to an epoch's last update, so that no replay can go on from the one before."""
+    """Random jumps, each to an epoch's last update, with all the equations and tables that the Step page gets."""
     run = xor_run(epochs)
     times = []
     for epoch in np.random.RandomState(0).randint(1, epochs + 1, 500):
         began = perf_counter()
-        run.step_at(epoch, run.updates_per_epoch - 1)
+        step_packet(run, Position(int(epoch), -1, 0), Look(), 4, False, 1).to_bytes()
         times.append(1000 * (perf_counter() - began))
     print(f"\nReaching an update of {epochs:,} XOR epochs: median {median(times):.2f} ms, worst {max(times):.2f} ms")
 

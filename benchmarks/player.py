@@ -72,8 +72,20 @@ def change_times(page):
     return times
 
 
+def first_digits_picture(browser, url):
+    """Milliseconds from choosing the digits, which this server has not loaded yet, until they are drawn."""
+    with open_page(browser, url) as page:
+        page.goto("/")
+        settle(page)
+        page.get_by_role("combobox", name="Data set").fill("Handwritten")
+        page.evaluate(WATCH_CHANGE)
+        page.keyboard.press("Enter")
+        return page.evaluate("window.changed")
+
+
 def main():
     with start_server() as url, launch_browser() as browser:
+        print(f"digits\n  chosen to first picture: {first_digits_picture(browser, url):.0f} ms")
         for name, link in RUNS.items():
             with open_page(browser, url) as page:
                 page.goto(link)

@@ -2,19 +2,28 @@
 
 from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset
+from bpviz.engine.annealing import Annealing
 from bpviz.engine.descent import Descent
 from bpviz.engine.network import Network
+from bpviz.engine.optimisers import LBFGS, ConjugateGradient
+from bpviz.engine.perceptron import PerceptronRule
+from bpviz.engine.radial import RadialBasis
 from bpviz.errors import InputError
 from bpviz.runs.config import Config
 from bpviz.runs.gradient import cost_and_gradient
 from bpviz.runs.run import Run, Step, train
 
 __all__ = [
+    "LBFGS",
+    "Annealing",
     "Config",
+    "ConjugateGradient",
     "Dataset",
     "Descent",
     "InputError",
     "Network",
+    "PerceptronRule",
+    "RadialBasis",
     "Run",
     "Step",
     "cost_and_gradient",

@@ -7,6 +7,7 @@ from bpviz.app.workshop import WORKSHOP
 from bpviz.engine.checks import quote
 from bpviz.errors import InputError
 from bpviz.runs.experiment import Experiment
+from bpviz.runs.presets import METHOD_PRESETS
 from bpviz.runs.settings import SETTINGS, Values, starting_values
 from bpviz.text import Message
 
@@ -41,6 +42,11 @@ class Bench:
             self.draft = (
                 starting_values(dataset) | typed | ({"init": "typed"} if dataset == "typed" and typed["w"] else {})
             )
+        elif changes.get("method", self.draft["method"]) != self.draft["method"]:
+            fresh = starting_values(dataset, changes["method"])
+            self.draft |= {
+                name: fresh[name] for name in METHOD_PRESETS[self.draft["method"]] | METHOD_PRESETS[changes["method"]]
+            }
         if "hidden" in changes and self.draft["init"] == "typed":  # the typed weights stay on offer
             self.draft["init"] = "scaled"
         self.draft |= changes
@@ -94,7 +100,7 @@ class Bench:
         stale = {
             "epoch": experiment.key != old.key,
             "at": experiment.key != old.key,
-            "select": experiment.differs(old, "dataset", "hidden", "output", "x", "y"),
+            "select": experiment.differs(old, "dataset", "hidden", "centers", "output", "x", "y"),
             "row": experiment.differs(old, "dataset", "samples", "test_share", "x"),
         }
         self.moment |= {name: START[name] for name in stale if stale[name]}

@@ -76,7 +76,7 @@ def _control(session: Session, bench: Bench, setting: Setting) -> None:
         st.slider(label, low, high, step=step, key=key, help=hint, on_change=changed)
     elif not isinstance(accepts, tuple):
         st.session_state[key] = text
-        empty = session.t("setting.off") if setting.optional else None
+        empty = session.t(f"setting.{setting.empty}") if setting.empty else None
         st.text_input(label, key=key, help=hint, on_change=changed, placeholder=empty, autocomplete="off")
     elif name in ("update", "reduce"):
         st.session_state[key] = text

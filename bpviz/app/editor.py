@@ -12,6 +12,7 @@ from bpviz.app.workshop import WORKSHOP
 from bpviz.engine.arrays import Array
 from bpviz.errors import InputError
 from bpviz.runs.experiment import Experiment
+from bpviz.runs.presets import TYPED_PRESET
 from bpviz.runs.run import Run
 from bpviz.runs.settings import read_hidden
 from bpviz.runs.typed import MOST_NUMBERS, Matrix, read_matrix, write_layers, write_matrix
@@ -22,18 +23,21 @@ _OWN_ROWS_UP_TO = 8  # a data set this small is offered for editing
 
 
 def open_dialog(session: Session) -> None:
-    """The boxes start with the numbers on screen. What was typed but not used comes back if the run is the same."""
+    """The boxes start with the numbers on screen. What was typed but not used comes back."""
     bench = session.bench
-    origin = (bench.experiment.key, session.look.notation)
-    if st.session_state.get("editor.origin") != origin or not st.session_state.get("editor.touched"):
-        st.session_state["editor.texts"] = WORKSHOP.ask(bench.experiment, lambda run: _on_screen(session, run))
-        st.session_state["editor.origin"], st.session_state["editor.touched"] = origin, False
+    if not st.session_state.get(_store(session), {}).get("unused"):
+        st.session_state[_store(session)] = WORKSHOP.ask(bench.experiment, lambda run: _on_screen(session, run))
     st.dialog(session.t("editor.title"), width="large")(_form)(session)
+
+
+def _store(session: Session) -> str:
+    """Each notation lays the numbers out in its own way, so each keeps its own texts."""
+    return f"editor.texts.{session.look.notation}"
 
 
 def _on_screen(session: Session, run: Run) -> dict[str, str]:
     moment, net, rows = session.bench.moment, run.training.start, np.arange(1)
-    if run.epochs:
+    if run.epochs and not session.bench.experiment.start:
         step = working_at(run, Position(int(moment["epoch"]), int(moment["at"].split(".")[0]), 0), session.look).step
         net, rows = step.before, step.rows[:_OWN_ROWS_UP_TO]
     values = session.bench.experiment.values
@@ -55,7 +59,7 @@ def _rounded(array: Array) -> Matrix:
 
 
 def _form(session: Session) -> None:
-    texts: dict[str, str] = st.session_state["editor.texts"]
+    texts: dict[str, str] = st.session_state[_store(session)]
     ng = session.look.notation == "ng"
 
     def box(name: str, label: Message, widget: Callable[..., str | None] = st.text_area, **options: object) -> None:
@@ -63,12 +67,12 @@ def _form(session: Session) -> None:
         key = f"editor.box.{name}"
 
         def typed() -> None:
-            texts[name], st.session_state["editor.touched"] = st.session_state[key], True
+            texts[name], texts["unused"] = st.session_state[key], "yes"
 
         st.session_state[key] = texts.get(name, "")
         widget(label.render(session.look.lang), key=key, on_change=typed, **options)
 
-    st.caption(session.t("editor.ng_guide" if ng else "editor.guide"))
+    st.caption(session.t("editor.ng_guide" if ng else "editor.guide") + " " + session.t("editor.now"))
     left, right = st.columns([2, 3])
     with left:
         own = st.toggle(session.t("editor.own_rows"), value=bool(texts["own"]), help=session.t("editor.own_help"))
@@ -104,7 +108,8 @@ def _use(session: Session, texts: dict[str, str], own_rows: bool) -> None:
         x = read_matrix(texts["x"], Message("editor.x"))
         y = read_matrix(texts["y"], Message("editor.y"), (len(x), None))
         ends = len(x[0]), len(y[0])
-        values |= {"dataset": "typed", "x": write_matrix(x), "y": write_matrix(y), "shuffle": "off"}
+        values |= {} if values["dataset"] == "typed" else TYPED_PRESET
+        values |= {"dataset": "typed", "x": write_matrix(x), "y": write_matrix(y)}
     else:
         ends = WORKSHOP.ask(bench.experiment, lambda run: (run.data.x.shape[1], run.data.y.shape[1]))
     layers = (ends[0], *read_hidden(texts["hidden"]), ends[1])
@@ -114,6 +119,7 @@ def _use(session: Session, texts: dict[str, str], own_rows: bool) -> None:
     values |= {"init": "typed", "w": write_layers(weights), "theta": write_layers(biases), "biases": kind}
     WORKSHOP.admit(Experiment(values))  # so that a fault is named here, beside what was typed
     bench.open(values)
+    texts["unused"] = ""
 
 
 def _read_weights(texts: dict[str, str], layers: tuple[int, ...], _biased: bool) -> tuple[list[Matrix], list[Matrix]]:

@@ -19,7 +19,7 @@ from bpviz.explain.tables import Tables
 from bpviz.runs.run import Run
 from bpviz.text import LANGUAGES
 from bpviz.view import assets
-from bpviz.view.frames import MOST_FRAMES, Film
+from bpviz.view.frames import MOST_FRAMES, Film, Row
 from bpviz.view.look import Look
 from bpviz.view.steps import Position, chain_packet, step_packet, working_at
 
@@ -32,6 +32,10 @@ def _look(query: Query) -> Look:
     return Look(one_of("lang", query["lang"], LANGUAGES), one_of("notation", query["notation"], NOTATIONS))
 
 
+def _chosen_row(query: Query) -> Row:
+    return query["row"] if query["row"].startswith("d") else int(query["row"])
+
+
 def _position(query: Query) -> Position:
     return Position(*(int(query[name]) for name in Position._fields))
 
@@ -41,16 +45,16 @@ def _table_style(query: Query) -> tuple[int, bool]:
 
 
 def _more(run: Run, query: Query) -> bytes:
-    return Film(run, _look(query)).following(int(query["after"]), int(query["row"]), TURN_SECONDS).to_bytes()
+    return Film(run, _look(query)).following(int(query["after"]), _chosen_row(query), TURN_SECONDS).to_bytes()
 
 
 def _frame(run: Run, query: Query) -> bytes:
-    return Film(run, _look(query)).frames([int(query["epoch"])], int(query["row"])).to_bytes()
+    return Film(run, _look(query)).frames([int(query["epoch"])], _chosen_row(query)).to_bytes()
 
 
 def _row(run: Run, query: Query) -> bytes:
     epochs = [int(epoch) for epoch in query["epochs"].split(",")[: MOST_FRAMES + 1]]
-    return Film(run, _look(query)).row_signals(epochs, int(query["row"])).to_bytes()
+    return Film(run, _look(query)).row_signals(epochs, _chosen_row(query)).to_bytes()
 
 
 def _step(run: Run, query: Query) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ def prevent_address_lookups() -> None:
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     """Prepare the process before it takes its first request."""
     prevent_address_lookups()
+    import_module("scipy.optimize")  # it brings a BLAS of its own, and the limit covers only those that are loaded
     # Replay is exact only with the thread count that trained, and small matrices gain nothing from more.
     with threadpool_limits(limits=1, user_api="blas"):
         yield

@@ -58,11 +58,11 @@ class Workshop:
         return self._worker.submit(lambda: self._work(self._admit(experiment), experiment.config.epochs, job)).result()
 
     def _admit(self, experiment: Experiment) -> str:
-        if experiment.key not in self._tokens:
-            token = secrets.token_urlsafe(16)
-            self._trainings[token] = experiment.begin()
-            self._tokens[experiment.key] = token
-        return self._tokens[experiment.key]
+        token = self._tokens.get(experiment.key) or secrets.token_urlsafe(16)
+        training = self._trainings.get(token) or experiment.begin()
+        Run(training, experiment.config.epochs)  # which refuses more iterations than can be kept
+        self._trainings[token], self._tokens[experiment.key] = training, token
+        return token
 
     def _work(self, token: str, epochs: int, job: Callable[[Run], T]) -> T:
         if token not in self._trainings:

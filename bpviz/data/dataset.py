@@ -37,6 +37,7 @@ class Dataset:
 
     Targets that are all 0 or 1 are classes: one column for two classes, or one column for each class.
     A `y_scaling` marks the targets as quantities, whatever their values.
+    With an `image_side`, each row is a square image, column by column.
     """
 
     def __init__(
@@ -49,7 +50,9 @@ class Dataset:
         held_out: tuple[ArrayLike, ArrayLike] | None = None,
         x_scaling: Scaling | None = None,
         y_scaling: Scaling | None = None,
+        image_side: int = 0,
     ) -> None:
+        self.image_side = image_side
         self.x, self.y = _rows(x, y)
         if not self.x.size or not self.y.size:
             raise InputError("empty_data")

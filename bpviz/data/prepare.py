@@ -21,6 +21,7 @@ class Raw(NamedTuple):
     target: Array
     labels: Sequence[str] | None = None
     feature_names: Sequence[str] | None = None
+    image_side: int = 0
 
 
 def prepare(raw: Raw, test_share: float, seed: int, scale: bool, unit_per_class: bool = False) -> Dataset:
@@ -47,6 +48,7 @@ def prepare(raw: Raw, test_share: float, seed: int, scale: bool, unit_per_class:
         held_out=(x[held], y[held]),
         x_scaling=x_scaling,
         y_scaling=y_scaling,
+        image_side=raw.image_side,
     )
 
 

@@ -48,6 +48,21 @@ def linear_slope(output: Array) -> Array:
     return np.ones_like(output)  # eq: linear-slope
 
 
+def step(net_input: Array) -> Array:
+    """On from I = 0 up. Textbook tables land exactly on the threshold, so rounding gets a little room."""
+    return (net_input >= -1e-9).astype(np.float64)  # eq: step
+
+
+def no_slope(output: Array) -> Array:
+    """A step is flat wherever it has a slope at all, so no error gets through it. Nor into a unit that is fixed."""
+    return np.zeros_like(output)  # eq: step-slope
+
+
+def gaussian(squared_distance: Array, width: float) -> Array:
+    """1 at the unit's centre, and fading with the distance from it."""
+    return np.exp(-squared_distance / (2.0 * width * width))  # eq: gaussian
+
+
 def softmax(net_input: Array) -> Array:
     """Make each row's outputs sum to 1. It ties the units together, so its slope is in `losses.py`."""
     power: Array = np.exp(net_input - net_input.max(axis=1, keepdims=True))  # the shift cancels; it avoids overflow
@@ -67,5 +82,12 @@ HIDDEN_UNITS = {
     "tanh": Unit(tanh, tanh_slope),
     "relu": Unit(relu, relu_slope),
     "linear": Unit(linear, linear_slope),
+    "step": Unit(step, no_slope),
 }
-OUTPUT_UNITS: dict[str, Callable[[Array], Array]] = {"sigmoid": sigmoid, "linear": linear, "softmax": softmax}
+OUTPUT_UNITS: dict[str, Callable[[Array], Array]] = {
+    "sigmoid": sigmoid,
+    "linear": linear,
+    "softmax": softmax,
+    "step": step,
+}
+SLOPES = {name: unit.slope for name, unit in HIDDEN_UNITS.items()} | {"gaussian": no_slope}

@@ -5,7 +5,7 @@ The error of unit j is Err_j = -dE/dI_j: how much a larger net input would lower
 
 import numpy as np
 
-from bpviz.engine.activations import HIDDEN_UNITS
+from bpviz.engine.activations import SLOPES
 from bpviz.engine.arrays import Array, ones
 from bpviz.engine.losses import Loss
 from bpviz.engine.network import Network, Signals
@@ -13,7 +13,7 @@ from bpviz.engine.network import Network, Signals
 
 def backward(net: Network, outputs: list[Array], target: Array, loss: Loss) -> list[Array]:
     """Err of every layer but the input, each (rows, units). No weight changes until all of them are known."""
-    slope = HIDDEN_UNITS[net.activation].slope
+    slope = SLOPES[net.activation]
     error = loss.output_error(outputs[-1], target)
     errors = [error]
     for layer in range(len(net.weights) - 1, 0, -1):
@@ -45,19 +45,21 @@ def mean_cost(signals: Signals, target: Array, loss: Loss) -> float:
     return loss.cost(signals.net_inputs[-1], signals.outputs[-1], target) / len(target)
 
 
-def penalty(net: Network, decay: float) -> float:
-    """λ/(2m) times the sum of the squared weights."""
-    return decay / 2 * sum(float(np.vdot(weights, weights)) for weights in net.weights) if decay else 0.0
+def total_cost(net: Network, signals: Signals, target: Array, loss: Loss, decay: float) -> float:
+    """J: the mean cost, plus λ/(2m) times the sum of the squared weights."""
+    squares = sum(float(np.vdot(weights, weights)) for weights in net.weights[net.fixed_layers :]) if decay else 0.0
+    return mean_cost(signals, target, loss) + decay / 2 * squares
 
 
-def cost_and_gradient(net: Network, x: Array, target: Array, loss: Loss, l2: float) -> tuple[float, Array]:
-    """The cost J over all rows, and dJ by each parameter, in the order of `Network.unroll`."""
-    decay = l2 / len(x)
-    signals = net.forward(x)
+def cost_and_gradient(net: Network, signals: Signals, target: Array, loss: Loss, decay: float) -> tuple[float, Array]:
+    """J from a forward pass over all rows, and dJ by each parameter that learns, in the order of `Network.unroll`."""
     errors = backward(net, signals.outputs, target, loss)
     pulls = net.with_parameters(
-        [weight_pull(net.weights[layer], signals.outputs[layer], error, decay) for layer, error in enumerate(errors)],
+        [
+            weight_pull(net.weights[layer], signals.outputs[layer], error, decay if layer >= net.fixed_layers else 0.0)
+            for layer, error in enumerate(errors)
+        ],
         None if net.biases is None else [bias_pull(error) for error in errors],
     )
-    gradient = -pulls.unroll() / len(x)  # eq: gradient
-    return mean_cost(signals, target, loss) + penalty(net, decay), gradient
+    gradient = -pulls.unroll() / len(target)  # eq: gradient
+    return total_cost(net, signals, target, loss, decay), gradient

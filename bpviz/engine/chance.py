@@ -22,6 +22,8 @@ class Purpose(IntEnum):
     SHUFFLE = 1
     POINTS = 2
     SPLIT = 3
+    MOVES = 4
+    CENTERS = 5
 
 
 def _bits(seed: int, purpose: Purpose, epoch: int) -> np.random.PCG64:

@@ -35,8 +35,10 @@ class Descent:
         self, net: Network, outputs: list[Array], errors: list[Array], decay: float, train_biases: bool
     ) -> Network:
         """The network after one batch. A short last batch is averaged over its own size."""
-        size = self.rate / len(outputs[0]) if self.reduce == "mean" else self.rate  # eq: step-size
-        step = np.array(size)  # NumPy would otherwise convert the number anew for every layer
+        step: float | Array = self.rate
+        if self.reduce == "mean":
+            step = self.rate / len(outputs[0])  # eq: step-size
+        step = np.array(step)  # NumPy would otherwise convert the number anew for every layer
         new_weights, new_biases = [], []
         for layer, weights in enumerate(net.weights):
             pull = weight_pull(weights, outputs[layer], errors[layer], decay)

@@ -60,6 +60,7 @@ class Loss(NamedTuple):
 _LOSSES = {
     ("sigmoid", "squared"): Loss(squared_cost, sigmoid_squared_error),
     ("linear", "squared"): Loss(squared_cost, plain_error),
+    ("step", "squared"): Loss(squared_cost, plain_error),  # the perceptron rule's error, which is no derivative
     ("softmax", "squared"): Loss(squared_cost, softmax_squared_error),
     ("sigmoid", "cross_entropy"): Loss(sigmoid_cross_entropy, plain_error),
     ("softmax", "cross_entropy"): Loss(softmax_cross_entropy, plain_error),
@@ -77,6 +78,8 @@ def check_targets(target: Array, output: str, loss: str) -> None:
     """Refuse targets for which the formulas above would not hold."""
     if output == "softmax" and target.shape[1] == 1:
         raise InputError("softmax_alone")
+    if output == "step" and not np.isin(target, (0.0, 1.0)).all():
+        raise InputError("step_targets")
     if loss == "cross_entropy" and (target.min() < 0.0 or target.max() > 1.0):
         raise InputError("entropy_targets", low=target.min(), high=target.max())
     if loss == "cross_entropy" and output == "softmax" and not np.allclose(target.sum(axis=1), 1.0, 0.0, 1e-7):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +28,7 @@ class Network:
     """
 
     __slots__ = ("_activate", "activation", "biases", "output", "weights")
+    fixed_layers = 0  # how many first layers of weights never learn
 
     def __init__(
         self,
@@ -62,14 +63,23 @@ class Network:
             raise InputError("input_width", network=self.layers[0], data=rows.shape[1])
         return self.forward(rows).outputs[-1]
 
+    def evidence(self, signals: Signals) -> Array:
+        """What decides the class: the outputs, but for several step units, which often tie, their net inputs."""
+        return signals.net_inputs[-1] if self.output == "step" and self.layers[-1] > 1 else signals.outputs[-1]
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether any unit is a step, which leaves the cost without a gradient."""
+        return self.output == "step" or (self.activation == "step" and len(self.weights) > 1)
+
     @property
     def layers(self) -> tuple[int, ...]:
         """The number of units in each layer, the input's first."""
         return (len(self.weights[0]), *(weights.shape[1] for weights in self.weights))
 
-    def with_parameters(self, weights: Sequence[Array], biases: Sequence[Array] | None) -> "Network":
+    def with_parameters(self, weights: Sequence[Array], biases: Sequence[Array] | None) -> Self:
         """The same units with other numbers of the same shapes. It checks nothing, since it runs at every update."""
-        net = Network.__new__(Network)
+        net = object.__new__(type(self))
         net.weights, net.biases = weights, biases
         net.activation, net.output, net._activate = self.activation, self.output, self._activate
         return net

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from bpviz.engine.annealing import Annealing
 from bpviz.explain import equations
 from bpviz.explain.equations import Line
 from bpviz.explain.formula import equation
@@ -26,21 +27,27 @@ class Beat(NamedTuple):
 
 def phases(work: Working) -> list[str]:
     """The phases of this update, in order."""
-    hidden, batch = ["hidden_errors"] * (work.last > 1), ["sums"] * (work.size > 1)
-    return ["inputs", "forward", "output_error", *hidden, *batch, "update"]
+    hidden, batch = ["hidden_errors"] * (work.last > work.first), ["sums"] * (work.size > 1)
+    return ["inputs", "forward", "output_error", *hidden, *batch, "update" if work.by_rows else "gradient"]
 
 
 def beats(work: Working, shown: Sequence[int]) -> Iterator[Beat]:
     """The beats of the first `shown` units of each layer. Only a batch's last row goes on to the update."""
     forwards = [(layer, unit) for layer in range(1, work.last + 1) for unit in range(shown[layer])]
-    backwards = sorted(forwards, key=lambda place: -place[0])
-    yield Beat("inputs", 0, 0, [], _say(work, "inputs_batch" if work.size > 1 else "inputs"))
+    backwards = sorted((place for place in forwards if place[0] >= work.first), key=lambda place: -place[0])
+    yield Beat(
+        "inputs",
+        0,
+        0,
+        [],
+        _say(work, "inputs_whole" if not work.by_rows else "inputs_batch" if work.size > 1 else "inputs"),
+    )
     for layer, unit in forwards:
         lines = [equations.net_input(work, layer, unit), equations.output(work, layer, unit)]
         start = _say(
             work, "net_input_bias" if work.has_biases else "net_input", then=Message(f"say.{work.kind(layer)}")
         )
-        yield Beat("forward", layer, unit, lines, start)
+        yield Beat("forward", layer, unit, lines, _say(work, "gaussian") if layer < work.first else start)
     for layer, unit in backwards:
         phase = "output_error" if layer == work.last else "hidden_errors"
         yield Beat(phase, layer, unit, [equations.error(work, layer, unit)], _say(work, _error_sentence(work, layer)))
@@ -50,8 +57,13 @@ def beats(work: Working, shown: Sequence[int]) -> Iterator[Beat]:
             yield Beat("sums", layer, unit, lines, _say(work, "sums") + _others(work, layer))
     if work.member == work.size - 1:
         for layer, unit in backwards:
-            lines = [line for place in _written(work, layer, unit) for line in equations.update(work, place)]
-            yield Beat("update", layer, unit, lines, _update_sentence(work) + _others(work, layer))
+            lines = [line for place in _written(work, layer, unit) for line in closing_lines(work, place)]
+            yield Beat(phases(work)[-1], layer, unit, lines, _update_sentence(work) + _others(work, layer))
+
+
+def closing_lines(work: Working, place: Place) -> list[Line]:
+    """A parameter's update, or its gradient if the method has no updates by row."""
+    return equations.update(work, place) if work.by_rows else [equations.gradient(work, place)]
 
 
 def describe(work: Working, beat: Beat) -> dict[str, object]:
@@ -86,12 +98,16 @@ def _others(work: Working, layer: int) -> str:
 
 def _error_sentence(work: Working, layer: int) -> str:
     if layer < work.last:
-        return "hidden_error"
+        return "hidden_step" if work.kind(layer) == "step" else "hidden_error"
     kind = equations.output_error_kind(work)
-    return "linear-error" if work.net.output == "linear" else kind
+    return f"{work.net.output}-error" if work.net.output in ("linear", "step") else kind
 
 
 def _update_sentence(work: Working) -> str:
+    if not work.by_rows:
+        return _say(work, "gradient_unused" if isinstance(work.run.config.method, Annealing) else "gradient")
+    if work.net.output == "step":
+        return _say(work, "perceptron")
     parts = ["update" if work.size == 1 else f"update_{work.method.reduce}"]
     parts += ["penalty"] * bool(work.decay) + ["frozen"] * (work.has_biases and not work.biases_move)
     return " ".join(_say(work, part) for part in parts)

@@ -4,7 +4,7 @@ from functools import reduce
 from operator import mul
 
 from bpviz.explain import equations
-from bpviz.explain.beats import worked
+from bpviz.explain.beats import closing_lines, worked
 from bpviz.explain.equations import Line
 from bpviz.explain.formula import Number, Term
 from bpviz.explain.working import Working
@@ -14,23 +14,39 @@ from bpviz.text import t
 def chain_rule(work: Working, layer: int, source: int, unit: int, shown: list[int]) -> dict[str, object]:
     """The factors of dE/dw and the update, then the errors further on that the first factor rests on."""
     place = (layer, source, unit)
-    factors = _factors(work, layer, unit)
-    weight, given = work.names.parameter(*place), work.output(layer - 1, source)
-    factors.append(Line(Number(f"∂{work.names.net_input(layer, unit)}/∂{weight}", given.number), given))
-    product: Term = reduce(mul, (Number(f"({factor.result.symbol})", factor.result.number) for factor in factors))
-    gradient = Number(f"∂E/∂{weight}", -work.names.error_sign * work.errors[layer][unit] * given.number)
-    lines = [*factors, Line(gradient, product)]
+    weight = work.names.parameter(*place)
+    title = t("step.chain_title", work.lang, weight=weight)
+    if layer < work.first:
+        return {
+            "title": weight,
+            **worked([equations.net_input(work, layer, unit)], t("say.centre", work.lang)),
+            "further": [],
+        }
+    if work.net.output == "step":
+        title, lines, key = weight, [equations.error(work, layer, unit)], "say.no_chain"
+    else:
+        lines, key = _derivative(work, place), "say.chain_batch" if work.size > 1 else "say.chain"
     if work.size > 1:
         lines.append(equations.batch_sum(work, place))
-    if work.is_ng:
-        lines += equations.update(work, place)
+    if work.is_ng or not work.by_rows:
+        lines += closing_lines(work, place)
     else:
         change = equations.change(work, place)
         lines += [change, Line(work.new_parameter(place), work.parameter(place) + change.result, ("weight-update",))]
     further = [equations.error(work, on, k) for on in range(layer + 1, work.last + 1) for k in range(shown[on])]
-    sentence = t("say.chain_batch" if work.size > 1 else "say.chain", work.lang, sign="" if work.is_ng else "−")
-    title = t("step.chain_title", work.lang, weight=weight)
+    sentence = t(key, work.lang, sign="" if work.is_ng else "−")
     return {"title": title, **worked(lines, sentence), "further": worked(further, "")["equations"]}
+
+
+def _derivative(work: Working, place: tuple[int, int, int]) -> list[Line]:
+    """Each factor of dE/dw, and then their product."""
+    layer, source, unit = place
+    weight, given = work.names.parameter(*place), work.output(layer - 1, source)
+    factors = _factors(work, layer, unit)
+    factors.append(Line(Number(f"∂{work.names.net_input(layer, unit)}/∂{weight}", given.number), given))
+    product: Term = reduce(mul, (Number(f"({factor.result.symbol})", factor.result.number) for factor in factors))
+    gradient = Number(f"∂E/∂{weight}", -work.names.error_sign * work.errors[layer][unit] * given.number)
+    return [*factors, Line(gradient, product)]
 
 
 def _factors(work: Working, layer: int, unit: int) -> list[Line]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.engine.activations import HIDDEN_UNITS
+from bpviz.engine.radial import RadialNetwork
 from bpviz.explain.formula import ONE, ZERO, Call, Number, Term, add_up
 from bpviz.explain.working import Place, Working, entry
 
@@ -19,13 +20,20 @@ class Line(NamedTuple):
 
 def net_input(work: Working, layer: int, unit: int) -> Line:
     """I_j = Σ w_ij O_i + θ_j."""
+    if layer < work.first:
+        return _distance(work, unit)
     products = work.before[layer][1:, unit] * work.outputs[layer - 1]
     total = add_up(products, lambda i: work.parameter((layer, i, unit)) * work.output(layer - 1, i), work.lang)
-    if not work.has_biases:
-        return Line(work.net_input(layer, unit), total, ("net-input",))
+    tags = ("radial-output",) if work.first > 1 else ("net-input", "net-input-bias")[: 1 + work.has_biases]
     return Line(
-        work.net_input(layer, unit), total + work.parameter((layer, None, unit)), ("net-input", "net-input-bias")
+        work.net_input(layer, unit), total + work.parameter((layer, None, unit)) if work.has_biases else total, tags
     )
+
+
+def _distance(work: Working, unit: int) -> Line:
+    squares = (work.outputs[0] - work.before[1][1:, unit]) ** 2
+    total = add_up(squares, lambda i: Call("²", (work.output(0, i) - work.parameter((1, i, unit)),)), work.lang)
+    return Line(work.net_input(1, unit), total, ("distance",))
 
 
 def output(work: Working, layer: int, unit: int) -> Line:
@@ -36,7 +44,11 @@ def output(work: Working, layer: int, unit: int) -> Line:
         "tanh": Call("tanh", (given,)),
         "relu": Call("max", (given, ZERO)),
         "linear": given,
+        "step": Call("step", (given,)),
     }
+    if isinstance(work.net, RadialNetwork):
+        spread = Number("2", 2.0) * Call("²", (Number("σ", work.net.width),))
+        formulas["gaussian"] = Call("exp", (-given / spread,))
     return Line(work.output(layer, unit), _softmax(work, unit) if kind == "softmax" else formulas[kind], (kind,))
 
 
@@ -54,7 +66,13 @@ def _softmax(work: Working, unit: int) -> Term:
 def slope(work: Working, layer: int, unit: int) -> Line:
     """dO_j/dI_j, for any unit but a softmax."""
     kind, out = work.kind(layer), work.output(layer, unit)
-    formulas = {"sigmoid": out * (ONE - out), "tanh": ONE - out * out, "relu": Call("sign", (out,)), "linear": ONE}
+    formulas = {
+        "sigmoid": out * (ONE - out),
+        "tanh": ONE - out * out,
+        "relu": Call("sign", (out,)),
+        "linear": ONE,
+        "step": ZERO,
+    }
     value = HIDDEN_UNITS[kind].slope(work.outputs[layer])[unit]
     symbol = f"∂{out.symbol}/∂{work.names.net_input(layer, unit)}"
     return Line(Number(symbol, value), formulas[kind], (f"{kind}-slope",))
@@ -62,7 +80,7 @@ def slope(work: Working, layer: int, unit: int) -> Line:
 
 def output_error_kind(work: Working) -> str:
     """The tag of the output error that is in force."""
-    plain = work.run.config.loss == "cross_entropy" or work.net.output == "linear"
+    plain = work.run.config.loss == "cross_entropy" or work.net.output in ("linear", "step")
     return "plain-error" if plain else f"{work.net.output}-squared-error"
 
 
@@ -106,30 +124,41 @@ def running_sum(work: Working, place: Place) -> Line:
     """This row's share joins the batch's sum."""
     symbol = work.names.total(*place)
     earlier = Number(symbol, entry(work.earlier_sums, place))
-    return Line(Number(symbol, entry(work.sums, place)), earlier + _share(work, place), (_pull_tag(place),))
+    return Line(
+        Number(f"{symbol[0]}′{symbol[1:]}", entry(work.sums, place)), earlier + _share(work, place), (_pull_tag(place),)
+    )
 
 
 def batch_sum(work: Working, place: Place) -> Line:
     """The whole batch's sum for a weight, row by row."""
     layer, source, unit = place
     shares = work.batch_errors[layer][:, unit] * work.batch_outputs[layer - 1][:, source]
-    total = add_up(shares, lambda row: Number(f"s_{{{row + 1}}}", shares[row]), work.lang)
+    total = add_up(shares, lambda row: Number(f"s_{{{row + 1}}}", shares[row]), work.lang, keep=work.member)
     return Line(Number(work.names.total(*place), entry(work.totals, place)), total, (_pull_tag(place),))
 
 
 def direction(work: Working, place: Place) -> Line:
     """What the learning rate multiplies: one row's share, or a batch's mean or sum, with the penalty."""
-    formula, tags = _share(work, place), [_pull_tag(place)]
+    formula, tags = _share(work, place), ["weight-pull"] * (place[1] is not None)
     rows, summed = Number("n", work.size), work.size > 1 and work.method.reduce == "sum"
     if work.size > 1:
         total = Number(work.names.total(*place), entry(work.totals, place))
-        formula, tags = total if summed else total / rows, ["step-size"]
+        formula, tags = (total, []) if summed else (total / rows, ["step-size"])
     if work.decay and place[1] is not None:
         strength = Number("λ", work.run.config.l2) / Number("m", len(work.run.data.x))
         penalty = (rows * strength if summed else strength) * work.parameter(place)
         formula = formula + penalty if work.is_ng else formula - penalty
         tags.append("weight-decay")
     return Line(Number("D" + work.names.parameter(*place)[1:], entry(work.directions, place)), formula, tuple(tags))
+
+
+def gradient(work: Working, place: Place) -> Line:
+    """dJ by a weight or a bias, for a method that takes all rows at once."""
+    way = direction(work, place)
+    tags = ("gradient", *(tag for tag in way.tags if tag != "step-size"))
+    if work.is_ng:
+        return way._replace(tags=tags)
+    return Line(Number(f"∂J/∂{work.names.parameter(*place)}", -way.result.number), -way.formula, tags)
 
 
 def _rate(work: Working) -> Number:

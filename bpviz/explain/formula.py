@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.engine.activations import step
 from bpviz.text import t
 
 RESULT_DIGITS = 4
@@ -25,6 +26,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "max": max,
     "sign": np.sign,
     "−": operator.neg,
+    "²": np.square,
+    "step": lambda value: step(np.array(value))[()],
 }
 
 
@@ -101,7 +104,12 @@ class Pair(Term):
 
     def text(self, digits: int | None) -> str:
         strict = self.sign in (" − ", " / ")
-        return _inside(self.left, self.rank, digits) + self.sign + _inside(self.right, self.rank + strict, digits)
+        fraction = self.sign == "·" and isinstance(self.left, Pair) and self.left.sign == " / "  # (λ / m)·w
+        return (
+            _inside(self.left, self.rank + fraction, digits)
+            + self.sign
+            + _inside(self.right, self.rank + strict, digits)
+        )
 
     def value(self, digits: int = 17) -> float:
         result: float = _OPERATORS[self.sign][1](self.left.value(digits), self.right.value(digits))
@@ -110,7 +118,7 @@ class Pair(Term):
 
 @dataclass(frozen=True)
 class Call(Term):
-    """A function of some terms, or the negative of one."""
+    """A function of some terms, or the negative or the square of one."""
 
     name: str
     terms: tuple[Term, ...]
@@ -118,6 +126,8 @@ class Call(Term):
     def text(self, digits: int | None) -> str:
         if self.name == "−":
             return "−" + _inside(self.terms[0], 2, digits)
+        if self.name == "²":
+            return _inside(self.terms[0], 3, digits) + "²"
         parts = [_bare(term, digits) for term in self.terms]
         return f"{self.name}({', '.join(parts)})"
 
@@ -137,12 +147,12 @@ def _bare(term: Term, digits: int | None) -> str:
     return write(term.number, digits) if digits and type(term) is Number else term.text(digits)
 
 
-def add_up(values: Iterable[float], term: Callable[[int], Term], lang: str) -> Term:
-    """The sum of `term(0)`, `term(1)`..., whose values are given, folded if it is long."""
+def add_up(values: Iterable[float], term: Callable[[int], Term], lang: str, keep: int | None = None) -> Term:
+    """The sum of `term(0)`, `term(1)`..., whose values are given, folded if it is long, but never `keep`."""
     sizes = np.fromiter(values, np.float64)
     if len(sizes) <= MOST_TERMS:
         return reduce(operator.add, map(term, range(len(sizes))))
-    order = np.argsort(-np.abs(sizes), kind="stable")
+    order = np.argsort(-np.where(np.arange(len(sizes)) == keep, np.inf, np.abs(sizes)), kind="stable")
     shown, hidden = sorted(order[: MOST_TERMS - 2].tolist()), order[MOST_TERMS - 2 :]
     rest = Folded(t("step.more_terms", lang, count=len(hidden)), float(sizes[hidden].sum()))
     return reduce(operator.add, map(term, shown)) + rest

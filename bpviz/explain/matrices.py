@@ -3,7 +3,7 @@
 from bpviz.explain.equations import output_error_kind
 from bpviz.explain.working import Working
 
-_SLOPES = {"sigmoid": "{A} ⊙ (1 − {A})", "tanh": "(1 − {A} ⊙ {A})", "relu": "sign({A})", "linear": "1"}
+_SLOPES = {"sigmoid": "{A} ⊙ (1 − {A})", "tanh": "(1 − {A} ⊙ {A})", "relu": "sign({A})", "linear": "1", "step": "0"}
 _OUTPUT_ERRORS = {
     "plain-error": "{A} − Y",
     "sigmoid-squared-error": "{A} ⊙ (1 − {A}) ⊙ ({A} − Y)",
@@ -17,6 +17,8 @@ def matrix_form(work: Working, phase: str, layer: int) -> str:
     a, z, delta = (f"{letter}^{{({layer + 1})}}" for letter in "AZδ")
     theta, total, gradient, previous = (f"{letter}^{{({layer})}}" for letter in "ΘΔDA")
     previous = f"[1 {previous}]" if work.has_biases else previous
+    if layer < work.first:
+        return f"{z} = ‖A^{{(1)}} − c‖²,   {rows}×{units}"
     if phase == "forward":
         return f"{z} = {previous} {theta}^{{T}},   {rows}×{units} = ({rows}×{sources})({sources}×{units})"
     if phase == "output_error":
@@ -31,4 +33,5 @@ def matrix_form(work: Working, phase: str, layer: int) -> str:
     data = f"{delta}^{{T}} {previous}" if rows == 1 else f"{total} / n" if mean else total
     unbiased = f"[0 Θ̃^{{({layer})}}]" if work.has_biases else theta
     penalty = f" + {'' if mean or rows == 1 else 'n '}(λ / m) {unbiased}" if work.decay else ""
-    return f"{gradient} = {data}{penalty},   Θ′^{{({layer})}} = {theta} − α {gradient},   {units}×{sources}"
+    update = f"Θ′^{{({layer})}} = {theta} − α {gradient},   " if work.by_rows else ""
+    return f"{gradient} = {data}{penalty},   {update}{units}×{sources}"

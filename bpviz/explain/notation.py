@@ -3,9 +3,9 @@
 Here layer 0 is the input, and a layer's units count from 0; the symbols count as their book does.
 """
 
-from collections.abc import Sequence
 from typing import ClassVar
 
+from bpviz.engine.network import Network
 from bpviz.text import Message
 
 
@@ -15,8 +15,8 @@ class HanKamber:
     error_sign = 1.0  # what Err_j is multiplied by
     general: ClassVar = {"O": "O_{j}", "Err": "Err_{j}", "w": "w_{ij}", "bias": "θ_{j}", "W": "w", "T": "T", "l": "ℓ"}
 
-    def __init__(self, layers: Sequence[int]) -> None:
-        self.layers = layers
+    def __init__(self, net: Network) -> None:
+        self.layers, self.centre_layers = net.layers, net.fixed_layers
 
     def unit(self, layer: int, unit: int) -> str:
         """The number written on a unit."""
@@ -45,7 +45,8 @@ class HanKamber:
     def parameter(self, layer: int, source: int | None, unit: int) -> str:
         """w_ij, into a unit of `layer` from one of the layer before; with no source, the unit's bias θ_j."""
         j = self.unit(layer, unit)
-        return f"θ_{{{j}}}" if source is None else f"w_{{{self.unit(layer - 1, source)}{',' * (len(j) > 1)}{j}}}"
+        letter = "c" if layer <= self.centre_layers else "w"
+        return f"θ_{{{j}}}" if source is None else f"{letter}_{{{self.unit(layer - 1, source)}{',' * (len(j) > 1)}{j}}}"
 
     def total(self, layer: int, source: int | None, unit: int) -> str:
         """A batch's sum for one parameter. The book has no symbol for it."""
@@ -84,7 +85,8 @@ class Ng(HanKamber):
 
     def parameter(self, layer: int, source: int | None, unit: int) -> str:
         """An entry of Θ: its row is the unit, and its column the source, with the bias in column 0."""
-        return f"Θ^{{({layer})}}_{{{unit + 1},{0 if source is None else source + 1}}}"
+        letter = "c" if layer <= self.centre_layers else "Θ"
+        return f"{letter}^{{({layer})}}_{{{unit + 1},{0 if source is None else source + 1}}}"
 
     def total(self, layer: int, source: int | None, unit: int) -> str:
         """An entry of the accumulator Δ."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from bpviz.explain.tables import Tables, Value
 from bpviz.text import t
 
+MOST_BATCH_ROWS = 100  # a batch up to this size is listed whole, so that its update can be worked out
 Grid = list[list[str]]
 _SCRIPT = r"([_^])\{([^}]*)\}"
 _LATEX = {"θ": r"\theta ", "Θ": r"\Theta ", "δ": r"\delta ", "Δ": r"\Delta ", "×": r"\times ", "∞": r"\infty "}
@@ -16,7 +17,8 @@ _LATEX |= {"′": "{}'{}", "Err": r"\mathit{Err}", "  ": r"\quad ", "[1 ": r"[1\
 
 def _grids(tables: Tables, places: int, blank: bool) -> Iterator[tuple[str, str, Grid]]:
     """Each table's section title (for the first of a section only), its caption, and its cells."""
-    for section, members in tables.sections().items():
+    batch = {"batch": [tables.batch()]} if 1 < tables.work.size <= MOST_BATCH_ROWS else {}
+    for section, members in (batch | tables.sections()).items():
         for index, table in enumerate(members):
             rows = [
                 [cell.text(places, blank).replace("−", "-") if isinstance(cell, Value) else cell for cell in row]
@@ -28,6 +30,7 @@ def _grids(tables: Tables, places: int, blank: bool) -> Iterator[tuple[str, str,
 def to_csv(tables: Tables, places: int, blank: bool) -> str:
     """One table under another. The byte order mark lets spreadsheets read the Greek letters."""
     file = io.StringIO()
+    csv.writer(file).writerows([[tables.conditions()], []])
     for title, caption, grid in _grids(tables, places, blank):
         rows = [*([text] for text in (title, caption) if text), *grid, []]
         csv.writer(file).writerows([re.sub(_SCRIPT, r"\2", cell) for cell in row] for row in rows)
@@ -36,7 +39,7 @@ def to_csv(tables: Tables, places: int, blank: bool) -> str:
 
 def to_markdown(tables: Tables, places: int, blank: bool) -> str:
     """Pipe tables, with HTML subscripts."""
-    parts = []
+    parts = [tables.conditions()]
     for title, caption, grid in _grids(tables, places, blank):
         rows = [grid[0], ["---", *["---:"] * (len(grid[0]) - 1)], *grid[1:]]
         parts += [title and f"## {title}", caption, "\n".join(f"| {' | '.join(row)} |" for row in rows)]
@@ -46,7 +49,7 @@ def to_markdown(tables: Tables, places: int, blank: bool) -> str:
 
 def to_latex(tables: Tables, places: int, blank: bool) -> str:
     """Plain `tabular`s, to paste into a document. They need no package."""
-    parts = []
+    parts = [tables.conditions()]
     for title, caption, grid in _grids(tables, places, blank):
         rows = "".join(" & ".join(map(_latex, row)) + " \\\\ \\hline\n" for row in grid)
         tabular = f"\\begin{{tabular}}{{|l|{'r|' * (len(grid[0]) - 1)}}} \\hline\n{rows}\\end{{tabular}}"

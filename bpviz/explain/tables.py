@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bpviz.engine.arrays import Array
+from bpviz.engine.radial import RadialNetwork
 from bpviz.explain.formula import write
 from bpviz.explain.working import Place, Working, entry
 from bpviz.text import t
@@ -52,10 +53,41 @@ class Tables:
         """The tables of each of `SECTIONS`."""
         return dict(zip(SECTIONS, self._matrices() if self.work.is_ng else self._lists(), strict=True))
 
+    def conditions(self) -> str:
+        """The settings that it takes, beside the givens, to work out the results."""
+        work, config = self.work, self.work.run.config
+        parts = [
+            t(
+                "table.units",
+                work.lang,
+                hidden=work.net.activation,
+                output=work.net.output,
+                loss=config.loss.replace("_", "-"),
+            )
+        ]
+        parts += [t("table.rate", work.lang, rate=work.method.rate)] * work.by_rows
+        parts += [t("table.penalty", work.lang, l2=config.l2, m=len(work.run.data.x))] * bool(work.decay)
+        parts += [t("say.frozen", work.lang)] * (work.has_biases and not work.biases_move)
+        if isinstance(work.net, RadialNetwork):
+            parts.append(t("table.width", work.lang, width=work.net.width))
+        if work.size > 1:
+            parts.append(t(f"table.batch_{work.method.reduce}", work.lang, member=work.member + 1, size=work.size))
+        return " ".join(parts)
+
+    def batch(self) -> Table:
+        """The inputs and targets of every row of the batch."""
+        work = self.work
+        header = [
+            *(work.names.output(0, i) for i in range(work.layers[0])),
+            *map(work.names.target, range(work.layers[-1])),
+        ]
+        rows = zip(work.batch_outputs[0], work.run.data.y[work.step.rows], strict=True)
+        return Table("", ["", *header], [[str(n), *map(Value, (*x, *y))] for n, (x, y) in enumerate(rows, 1)])
+
     def _lists(self) -> list[list[Table]]:
         work, names = self.work, self.work.names
         unit_j, value = t("table.unit", work.lang), t("table.value", work.lang)
-        backwards = sorted(self.units, key=lambda place: -place[0])
+        backwards = sorted((at for at in self.units if at[0] >= work.first), key=lambda at: -at[0])
         given = [
             *(work.output(0, unit) for unit in range(self.shown[0])),
             *(work.target(unit) for unit in range(self.shown[-1])),
@@ -66,7 +98,7 @@ class Tables:
         ]
         errors: list[list[Cell]] = [[names.unit(*at), self._signal("Err", *at)] for at in backwards]
         new: list[list[Cell]] = [
-            [names.parameter(*place), self._new(place)] for place in self._places(range(work.last, 0, -1))
+            [names.parameter(*place), self._new(place)] for place in self._places(range(work.last, work.first - 1, -1))
         ]
         return [
             [Table("", ["", value], [[number.symbol, Value(number.number)] for number in given])],
@@ -83,28 +115,35 @@ class Tables:
         def signals(letter: str, kind: str, layer: int) -> Table:
             return self._vector(letter, layer, [self._signal(kind, layer, unit) for unit in range(self.shown[layer])])
 
-        made = (("Θ′", work.after), ("D", work.directions), ("Δ", work.totals))
+        learning = range(work.first, work.last + 1)
+        made = (("Δ", work.totals), ("D", work.directions), ("Θ′", work.after))
         return [
-            [inputs, targets, *(self._matrix("Θ", layer, work.before) for layer in layers)],
+            [
+                inputs,
+                targets,
+                *(self._matrix("Θ" if layer in learning else "c", layer, work.before) for layer in layers),
+            ],
             [signals(letter, kind, layer) for layer in layers for letter, kind in ("ZI", "AO")],
-            [signals("δ", "Err", layer) for layer in reversed(layers)],
-            [self._matrix(letter, layer, values) for letter, values in made for layer in layers],
+            [signals("δ", "Err", layer) for layer in reversed(learning)],
+            [self._matrix(letter, layer, values) for letter, values in made for layer in learning],
         ]
 
     def _vector(self, letter: str, layer: int, values: list[Value]) -> Table:
-        bias_unit = letter == "A" and layer < self.work.last and self.work.has_biases
+        bias_unit = letter == "A" and self.work.first - 1 <= layer < self.work.last and self.work.has_biases
         name = letter if letter == "Y" else f"{letter}^{{({layer + 1})}}"
         columns = range(1 - bias_unit, len(values) + 1)
-        caption = f"{f'[1 {name}]' if bias_unit else name}  1×{self.work.layers[layer] + bias_unit}"
-        return Table(caption, ["", *map(str, columns)], [["", *[Value(1.0)] * bias_unit, *values]])
+        caption = f"{f'[1 {name}]' if bias_unit else name}  {self.work.size}×{self.work.layers[layer] + bias_unit}"
+        return Table(
+            caption, ["", *map(str, columns)], [[str(self.work.member + 1), *[Value(1.0)] * bias_unit, *values]]
+        )
 
     def _matrix(self, letter: str, layer: int, values: list[Array]) -> Table:
         work = self.work
-        biased = work.has_biases if letter[0] == "Θ" else work.biases_move
+        biased = layer >= work.first and (work.has_biases if letter[0] == "Θ" else work.biases_move)
         sources: list[int | None] = [*[None] * biased, *range(self.shown[layer - 1])]
 
         def cell(place: Place) -> Value:
-            prefix = {"Θ": None, "Θ′": ""}.get(letter, letter)
+            prefix = {"Θ": None, "c": None, "Θ′": ""}.get(letter, letter)
             return Value(entry(values, place), "" if prefix is None else prefix + self._key(place))
 
         rows: list[list[Cell]] = [
@@ -117,7 +156,8 @@ class Tables:
         """The weights of these layers, then their biases, as the book lists them."""
         shown = self.shown
         weights = [(on, i, j) for on in layers for i in range(shown[on - 1]) for j in range(shown[on])]
-        return [*weights, *((on, None, j) for on in layers for j in range(shown[on]) if self.work.has_biases)]
+        biased = [on for on in layers if self.work.has_biases and on >= self.work.first]
+        return [*weights, *((on, None, j) for on in biased for j in range(shown[on]))]
 
     def _number(self, layer: int, unit: int) -> int:
         return sum(self.work.layers[:layer]) + unit + 1

@@ -6,6 +6,7 @@ import numpy as np
 
 from bpviz.engine.arrays import Array
 from bpviz.engine.backprop import bias_pull, weight_pull
+from bpviz.engine.descent import Descent
 from bpviz.explain.formula import Number
 from bpviz.explain.notation import NOTATIONS
 from bpviz.runs.run import Run, Step
@@ -21,10 +22,14 @@ class Working:
 
     def __init__(self, run: Run, step: Step, member: int, notation: str = "han-kamber", lang: str = "en") -> None:
         self.run, self.step, self.member, self.lang = run, step, member, lang
-        self.net, self.method = step.before, run.config.method
+        self.net, method = step.before, run.config.method
+        self.by_rows = isinstance(method, Descent)
+        # A method with no updates by row is shown the gradient, which is epoch update's direction.
+        self.method = method if isinstance(method, Descent) else Descent(batch_size=None)
+        self.first = self.net.fixed_layers + 1  # the first layer that learns
         self.layers = self.net.layers
         self.last = len(self.layers) - 1
-        self.names = NOTATIONS[notation](self.layers)
+        self.names = NOTATIONS[notation](self.net)
         self.is_ng = notation == "ng"
         self.size = len(step.rows)
         self.decay = run.training.epochs.decay
@@ -40,6 +45,8 @@ class Working:
             [np.empty(0), *(_stacked(w, net.biases[n] if net.biases else None) for n, w in enumerate(net.weights))]
             for net in (step.before, step.after)
         )
+        for fixed in range(1, self.first):
+            self.before[fixed][0] = self.after[fixed][0] = np.nan
 
     def kind(self, layer: int) -> str:
         """The activation of a layer's units."""

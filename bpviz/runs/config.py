@@ -1,16 +1,20 @@
 """Everything that decides a run, apart from its data."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset
 from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
+from bpviz.engine.annealing import Annealing
 from bpviz.engine.chance import SEED, initial_parameters
 from bpviz.engine.checks import MAX_EPOCHS, Range, check_layers, hidden_sizes, one_of, quote
 from bpviz.engine.descent import Descent
 from bpviz.engine.losses import Loss, check_targets, loss_for
 from bpviz.engine.network import Network
+from bpviz.engine.optimisers import Optimiser
+from bpviz.engine.perceptron import PerceptronRule
+from bpviz.engine.radial import RadialBasis, RadialNetwork
 from bpviz.errors import InputError
 
 L2 = Range("l2", 0, 1e12)
@@ -18,6 +22,8 @@ EPOCHS = Range("epochs", 0, MAX_EPOCHS, whole=True)
 EPSILON = Range("epsilon", 0, 1e6)
 STOP_CHANGE = Range("stop_change", 0, 1e6, above_low=True)
 STOP_ERROR = Range("stop_error", 0, 1)
+
+Method = Descent | Optimiser | Annealing  # PerceptronRule and RadialBasis are kinds of descent
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ class Config:
     seed: int = 0
     shuffle: bool = True
     train_biases: bool = True
-    method: Descent = field(default_factory=Descent)
+    method: Method = field(default_factory=Descent)
     biases: bool = True
     epsilon: float | None = None  # initial weights lie in ±ε; None scales ε by layer size, and 0 gives zeros
     stop_change: float | None = None  # stop when every |Δw| of an epoch is below this
@@ -49,14 +55,38 @@ class Config:
         for name in ("shuffle", "train_biases", "biases"):
             if not isinstance(getattr(self, name), bool | np.bool_):
                 raise InputError("type", name=name, wanted="True / False", value=quote(getattr(self, name)))
-        require("method", self.method, Descent)
+        if not isinstance(self.method, Method):
+            raise InputError("method", value=quote(self.method))
 
     def initial_network(self, data: Dataset) -> Network:
         """The seeded network that fits this data."""
+        if isinstance(self.method, RadialBasis):
+            centers, width = self.method.place(data.x, self.seed)
+            weights, biases = initial_parameters((centers.shape[1], data.y.shape[1]), self.seed, self.epsilon)
+            return RadialNetwork(
+                [centers, *weights], [np.zeros(centers.shape[1]), *biases] if self.biases else None, width
+            )
+        steps = isinstance(self.method, PerceptronRule)
+        if steps and self.hidden:
+            raise InputError("perceptron_hidden")
         layers = (data.x.shape[1], *self.hidden, data.y.shape[1])
         check_layers(layers, self.biases)
         weights, biases = initial_parameters(layers, self.seed, self.epsilon)
-        return Network(weights, biases if self.biases else None, self.activation, self.output)
+        units = ("step", "step") if steps else (self.activation, self.output)
+        return Network(weights, biases if self.biases else None, *units)
+
+    def around(self, start: Network) -> "Config":
+        """These settings with the shape and units of a network, if the method can train that network."""
+        steps, radial = isinstance(self.method, PerceptronRule), isinstance(self.method, RadialBasis)
+        if radial != isinstance(start, RadialNetwork):
+            raise InputError("radial_start")
+        if steps and self.l2:
+            raise InputError("perceptron_penalty")
+        if start.has_steps and not steps and not isinstance(self.method, Annealing):
+            raise InputError("no_slope")
+        activation = self.activation if radial else start.activation
+        shape = replace(self, hidden=start.layers[1:-1], biases=start.biases is not None)
+        return replace(shape, activation=activation, output=start.output)
 
 
 def require(name: str, value: object, kind: type) -> None:

@@ -1,48 +1,152 @@
-"""One epoch, update by update. Training and replay both go through here, so they cannot disagree."""
+"""One epoch of each method. Training and replay both go through here, so they cannot disagree."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from itertools import islice
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.engine.annealing import Annealing
 from bpviz.engine.arrays import Array, Indices
-from bpviz.engine.backprop import backward
-from bpviz.engine.chance import shuffled_rows
+from bpviz.engine.backprop import backward, cost_and_gradient, total_cost
+from bpviz.engine.chance import Purpose, shuffled_rows, stream
+from bpviz.engine.descent import Descent
 from bpviz.engine.losses import Loss
 from bpviz.engine.network import Network, Signals
+from bpviz.engine.optimisers import Optimiser
 from bpviz.runs.config import Config
 
 Update = tuple[Signals, list[Array], Network]  # the forward pass, the errors, and the network afterwards
 
 
 class Epochs:
+    """What every method has. Unless it says otherwise, an epoch is one batch of all rows."""
+
+    replayable = True
+
+    def __init__(self, data: Dataset, config: Config, loss: Loss, start: Network) -> None:
+        self.data, self.config, self.loss, self.start = data, config, loss, start
+        self.batch_size = len(data.x)
+        self.decay = config.l2 / len(data.x)
+
+    @property
+    def starts(self) -> range:
+        """Where in the epoch's order each batch begins."""
+        return range(0, len(self.data.x), self.batch_size)
+
+    def order(self, _epoch: int) -> Indices:
+        """The rows in the order in which this epoch takes them."""
+        return np.arange(len(self.data.x))
+
+    def networks(self, net: Network, epoch: int, all_rows: Signals | None = None) -> Iterator[Network]:
+        """The network after each change of an epoch that starts from `net`; nothing if the method has ended.
+
+        `all_rows` is that network's forward pass over all rows, if it is at hand.
+        """
+        raise NotImplementedError
+
+    def forward(self, net: Network) -> Signals:
+        """The forward pass over all rows."""
+        return net.forward(self.data.x)
+
+    def release(self) -> None:
+        """Let go of whatever is kept between epochs."""
+
+    def _free(self) -> Array:
+        """1 for each parameter that may change, and 0 for a frozen bias."""
+        start, biases = self.start, float(self.config.train_biases)
+        weights = [np.ones_like(layer) for layer in start.weights]
+        return start.with_parameters(weights, start.biases and [np.full_like(b, biases) for b in start.biases]).unroll()
+
+
+class DescentEpochs(Epochs):
     """Cuts each epoch into batches, and learns from them in turn."""
 
-    def __init__(self, data: Dataset, config: Config, loss: Loss) -> None:
-        self.data, self.config, self.loss = data, config, loss
-        rows = len(data.x)
-        self.batch_size = min(config.method.batch_size or rows, rows)
-        self.starts = range(0, rows, self.batch_size)
-        self.decay = config.l2 / rows
-        self._shuffled = config.shuffle and self.batch_size < rows
+    def __init__(self, data: Dataset, config: Config, loss: Loss, start: Network, method: Descent) -> None:
+        super().__init__(data, config, loss, start)
+        self.method = method
+        self.batch_size = min(method.batch_size or len(data.x), len(data.x))
+        self._shuffled = config.shuffle and self.batch_size < len(data.x)
 
     def order(self, epoch: int) -> Indices:
-        """The rows in the order in which this epoch takes them."""
-        rows = len(self.data.x)
-        return shuffled_rows(self.config.seed, epoch, rows) if self._shuffled else np.arange(rows)
+        return shuffled_rows(self.config.seed, epoch, len(self.data.x)) if self._shuffled else super().order(epoch)
+
+    def networks(self, net: Network, epoch: int, all_rows: Signals | None = None) -> Iterator[Network]:
+        return (update[2] for update in self.updates(net, epoch, all_rows))
 
     def updates(self, net: Network, epoch: int, all_rows: Signals | None = None) -> Iterator[Update]:
-        """Every update of an epoch that starts from `net`.
-
-        `all_rows` is that network's forward pass over all rows, if it is at hand: epoch update need not repeat it.
-        """
-        x, y, size = self.data.x, self.data.y, self.batch_size
-        update, train_biases = self.config.method.update, self.config.train_biases
+        """Every update, with what led to it. Epoch update need not repeat a forward pass that is at hand."""
+        x, y, size, train_biases = self.data.x, self.data.y, self.batch_size, self.config.train_biases
         if self._shuffled:
             order = self.order(epoch)
             x, y = x.take(order, axis=0), y.take(order, axis=0)
-        for start in self.starts:
+        for start in range(0, len(x), size):
             signals = all_rows if all_rows and size == len(x) else net.forward(x[start : start + size])
             errors = backward(net, signals.outputs, y[start : start + size], self.loss)
-            net = update(net, signals.outputs, errors, self.decay, train_biases)
+            net = self.method.update(net, signals.outputs, errors, self.decay, train_biases)
             yield signals, errors, net
+
+
+class AnnealingEpochs(Epochs):
+    """An epoch is one round of random moves at one temperature."""
+
+    def __init__(self, data: Dataset, config: Config, loss: Loss, start: Network, method: Annealing) -> None:
+        super().__init__(data, config, loss, start)
+        self._method, self._places = method, np.flatnonzero(self._free())
+
+    def networks(self, net: Network, epoch: int, _all_rows: Signals | None = None) -> Iterator[Network]:
+        def cost(vector: Array) -> float:
+            trial = net.roll(vector)
+            return total_cost(trial, self.forward(trial), self.data.y, self.loss, self.decay)
+
+        random = stream(self.config.seed, Purpose.MOVES, epoch)
+        return map(net.roll, self._method.wander(cost, net.unroll(), self._places, epoch, random))
+
+
+class OptimiserEpochs(Epochs):
+    """An epoch is one iteration. The optimiser remembers earlier ones, so it cannot go on from the weights alone."""
+
+    replayable = False
+
+    def __init__(self, data: Dataset, config: Config, loss: Loss, start: Network, method: Optimiser) -> None:
+        super().__init__(data, config, loss, start)
+        self._method = method
+        self._iterates: Generator[Array, None, None] | None = None
+        self._tried: list[tuple[Array, Signals]] = []
+
+    def networks(self, net: Network, epoch: int, _all_rows: Signals | None = None) -> Iterator[Network]:
+        skip = 0
+        if self._iterates is None:
+            self._iterates, skip = self._search(), epoch - 1
+        return map(net.roll, islice(self._iterates, skip, skip + 1))
+
+    def forward(self, net: Network) -> Signals:
+        """An iterate is nearly always the last point tried, whose forward pass is at hand."""
+        if self._tried and np.array_equal(self._tried[0][0], net.unroll()):
+            return self._tried[0][1]
+        return super().forward(net)
+
+    def release(self) -> None:
+        self._iterates = None
+
+    def _search(self) -> Generator[Array, None, None]:
+        # The optimiser's thread must not refer to this object, or dropping a run would never end the thread.
+        start, data, loss, decay, tried, free = self.start, self.data, self.loss, self.decay, self._tried, self._free()
+
+        def objective(vector: Array) -> tuple[float, Array]:
+            net = start.roll(vector)
+            signals = net.forward(data.x)
+            tried[:] = [(vector.copy(), signals)]
+            cost, gradient = cost_and_gradient(net, signals, data.y, loss, decay)
+            return cost, gradient * free
+
+        return self._method.iterates(objective, start.unroll())
+
+
+def epochs_for(data: Dataset, config: Config, loss: Loss, start: Network) -> Epochs:
+    """The epochs of the configured method."""
+    if isinstance(config.method, Descent):
+        return DescentEpochs(data, config, loss, start, config.method)
+    if isinstance(config.method, Annealing):
+        return AnnealingEpochs(data, config, loss, start, config.method)
+    return OptimiserEpochs(data, config, loss, start, config.method)

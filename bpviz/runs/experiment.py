@@ -2,9 +2,13 @@
 
 from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset
+from bpviz.engine.annealing import Annealing
 from bpviz.engine.descent import Descent
 from bpviz.engine.network import Network
-from bpviz.runs.config import Config
+from bpviz.engine.optimisers import LBFGS, ConjugateGradient
+from bpviz.engine.perceptron import PerceptronRule
+from bpviz.engine.radial import RadialBasis
+from bpviz.runs.config import Config, Method
 from bpviz.runs.presets import DEFAULT_DATASET
 from bpviz.runs.run import begin
 from bpviz.runs.settings import SETTINGS, Values, starting_values
@@ -19,7 +23,8 @@ class Experiment:
     """A setting that is not given, or does not apply, takes its data set's starting value."""
 
     def __init__(self, given: Values) -> None:
-        self._start = starting_values(SETTINGS["dataset"].clean(given.get("dataset", DEFAULT_DATASET)))
+        dataset = SETTINGS["dataset"].clean(given.get("dataset", DEFAULT_DATASET))
+        self._start = starting_values(dataset, SETTINGS["method"].clean(given["method"]) if "method" in given else None)
         self.values = dict(self._start)
         for name, setting in SETTINGS.items():  # whether one applies depends only on those declared before it
             if name in given and setting.applies(self.values):
@@ -31,7 +36,9 @@ class Experiment:
 
     def link(self) -> dict[str, str]:
         """The URL parameters that bring this experiment back."""
-        return {name: text for name, text in self.values.items() if name in _ALWAYS_LINKED or text != self._start[name]}
+        usual = self._start | {"method": starting_values(self.values["dataset"])["method"]}
+        applying = {name: text for name, text in self.values.items() if SETTINGS[name].applies(self.values)}
+        return {name: text for name, text in applying.items() if name in _ALWAYS_LINKED or text != usual[name]}
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -69,9 +76,28 @@ class Experiment:
         biases = None if values["biases"] == "absent" else typed or [[0.0] * len(matrix[0]) for matrix in weights]
         return Network(weights, biases, values["activation"], values["output"])
 
+    def _method(self) -> Method:
+        values, rate = self.values, float(self.values["rate"])
+        batch_size = {"case": 1, "batch": int(values["batch_size"]), "epoch": None}[values["update"]]
+        match values["method"]:
+            case "cg":
+                return ConjugateGradient()
+            case "lbfgs":
+                return LBFGS()
+            case "annealing":
+                return Annealing(
+                    float(values["temperature"]), float(values["cooling"]), float(values["jump"]), int(values["moves"])
+                )
+            case "perceptron":
+                return PerceptronRule(rate)
+            case "rbf":
+                text, width = values["centers"], float(values["width"]) if values["width"] else None
+                centers = int(text) if text.isdigit() else read_matrix(text, Message("name.centers"))
+                return RadialBasis(centers, width, rate=rate, batch_size=batch_size, reduce=values["reduce"])
+        return Descent(rate, batch_size, values["reduce"])
+
     def _config(self) -> Config:
         values = self.values
-        batch_size = {"case": 1, "batch": int(values["batch_size"]), "epoch": None}[values["update"]]
         return Config(
             hidden=tuple(int(size) for size in values["hidden"].split(",") if size),
             activation=values["activation"],
@@ -82,7 +108,7 @@ class Experiment:
             seed=int(values["seed"]),
             shuffle=values["shuffle"] == "on",
             train_biases=values["biases"] == "trained",
-            method=Descent(float(values["rate"]), batch_size, values["reduce"]),
+            method=self._method(),
             biases=values["biases"] != "absent",
             epsilon={"epsilon": float(values["epsilon"]), "zeros": 0.0}.get(values["init"]),
             stop_change=float(values["stop_change"]) if values["stop_change"] else None,

@@ -4,6 +4,7 @@ from bpviz.data.dataset import Dataset
 from bpviz.engine import backprop
 from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.engine.network import Network
+from bpviz.errors import InputError
 from bpviz.runs.config import L2, fitting_loss
 
 
@@ -11,4 +12,6 @@ from bpviz.runs.config import L2, fitting_loss
 def cost_and_gradient(net: Network, data: Dataset, loss: str = "squared", l2: float = 0.0) -> tuple[float, Array]:
     """The cost J over the training rows, and dJ by each parameter, in the order of `net.unroll()`."""
     fitting = fitting_loss(net, data, loss)
-    return backprop.cost_and_gradient(net, data.x, data.y, fitting, L2.check(l2))
+    if net.has_steps:
+        raise InputError("no_slope")
+    return backprop.cost_and_gradient(net, net.forward(data.x), data.y, fitting, L2.check(l2) / len(data.x))

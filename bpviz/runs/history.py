@@ -13,16 +13,23 @@ _ARRAY_OVERHEAD = 200  # what Python and NumPy spend on one array in a list, rou
 
 
 class History:
-    """A checkpoint holds the unrolled parameters before and after its epoch, so the epoch's Δw needs no replay."""
+    """A checkpoint holds the unrolled parameters before and after its epoch, so the epoch's Δw needs no replay.
 
-    def __init__(self, parameters: int, checkpoint_bytes: int = CHECKPOINT_BYTES) -> None:
+    A history that never thins is for a method that cannot be replayed. It keeps every epoch, and so holds fewer.
+    """
+
+    def __init__(self, parameters: int, checkpoint_bytes: int = CHECKPOINT_BYTES, thins: bool = True) -> None:
         self.epochs = -1
         self.stride = 1  # checkpoint k is of epoch k * stride
         self._scores = np.empty((1001, len(SCORES)))
-        self._checkpoints: list[Array] = []
+        self._checkpoints: list[Array | tuple[Array, Array]] = []
+        self._thins = thins
         self._last = (np.empty(0), np.empty(0))
         self._bytes_each = 16 * parameters + _ARRAY_OVERHEAD
         self.capacity = max(1, checkpoint_bytes // self._bytes_each - 1)  # one more is spent on the last epoch
+        if not thins:  # neighbours share their vectors, and the table of scores stays short
+            self._bytes_each = 8 * parameters + _ARRAY_OVERHEAD
+            self.capacity = HISTORY_BYTES // (self._bytes_each + 8 * len(SCORES) * (_GROWTH + 1)) - 2
 
     def append(self, scores: tuple[float, ...], parameters: Array) -> None:
         """Record the next epoch; the first is epoch 0. When the checkpoints are full, every second one goes."""
@@ -37,7 +44,7 @@ class History:
             self._checkpoints = self._checkpoints[::2]
             self.stride *= 2
         if epoch % self.stride == 0:
-            self._checkpoints.append(np.array(self._last))
+            self._checkpoints.append(np.array(self._last) if self._thins else self._last)
         self.epochs = epoch
 
     @property

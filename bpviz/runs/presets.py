@@ -28,6 +28,33 @@ PRESETS: dict[str, dict[str, str]] = {
     "sine": {"hidden": "6", "activation": "tanh", "output": "linear", "rate": "0.05", "epochs": "300"},
     # The default split of Iris is a hard one: expect 26 or 27 of its 30 held-out rows, where most splits give 29 or 30.
     "iris": {"hidden": "4", "rate": "0.25", "epochs": "300"},
+    "digits": {
+        "method": "lbfgs",
+        "hidden": "25",
+        "loss": "cross_entropy",
+        "l2": "1",
+        "test_share": "0",
+        "rate": "0.3",
+        "epochs": "50",
+    },
+}
+
+# What each method changes in those. The last two also fix the settings that they have no control for.
+METHOD_PRESETS: dict[str, dict[str, str]] = {
+    "descent": {},
+    "cg": {"epochs": "100"},
+    "lbfgs": {"epochs": "100"},
+    "annealing": {},
+    "perceptron": {
+        "hidden": "",
+        "output": "sigmoid",
+        "loss": "squared",
+        "l2": "0",
+        "rate": "0.1",
+        "update": "case",
+        "epochs": "30",
+    },
+    "rbf": {"output": "linear", "loss": "squared", "init": "zeros", "rate": "0.05", "epochs": "200"},
 }
 
 # Homework takes its rows one by one, in the order given.

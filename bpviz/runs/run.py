@@ -3,12 +3,18 @@
 from dataclasses import dataclass, replace
 from itertools import islice
 
+import numpy as np
+
 from bpviz.data.dataset import Dataset
+from bpviz.engine.annealing import Annealing
 from bpviz.engine.arrays import Array, Indices, allow_overflow
+from bpviz.engine.backprop import backward
 from bpviz.engine.checks import Range
 from bpviz.engine.network import Network
+from bpviz.engine.perceptron import PerceptronRule
 from bpviz.errors import InputError
 from bpviz.runs.config import Config, require
+from bpviz.runs.epoch import DescentEpochs
 from bpviz.runs.training import Training
 
 EXPLODED = 1e6  # a run whose cost ends this many times higher than it began has diverged, overflow or not
@@ -35,6 +41,8 @@ class Run:
         self.training = training
         self.data = training.data
         self.config = replace(training.config, epochs=epochs)
+        if not training.epochs.replayable and epochs >= training.history.capacity:
+            raise InputError("too_many_iterations", limit=training.history.capacity - 1)
 
     @property
     def epochs(self) -> int:
@@ -82,6 +90,17 @@ class Run:
         """The share of held-out rows that are classified correctly, where that applies."""
         return self.scores[:, 3] if len(self.data.held_x) and self.data.has_classes else None
 
+    @property
+    def best_cost(self) -> Array:
+        """The lowest cost of any epoch so far."""
+        return np.minimum.accumulate(self.cost)
+
+    @property
+    def temperature(self) -> Array | None:
+        """The temperature in each epoch of simulated annealing; None for other methods."""
+        method = self.config.method
+        return method.temperature_in(np.arange(self.epochs + 1)) if isinstance(method, Annealing) else None
+
     def network_at(self, epoch: int) -> Network:
         """The network after that many epochs; 0 is the start."""
         return self.training.replay(int(Range("epoch", 0, self.epochs, whole=True).check(epoch)))[1]
@@ -94,10 +113,14 @@ class Run:
         epoch = int(Range("epoch", 1, self.epochs, whole=True).check(epoch))
         update = int(Range("update_index", 0, self.updates_per_epoch - 1, whole=True).check(update))
         epochs, before = self.training.epochs, self.network_at(epoch - 1)
-        updates = epochs.updates(before, epoch)
-        for _, _, net in islice(updates, update):
-            before = net
-        signals, errors, after = next(updates)
+        if isinstance(epochs, DescentEpochs):
+            updates = epochs.updates(before, epoch)
+            for _, _, net in islice(updates, update):
+                before = net
+            signals, errors, after = next(updates)
+        else:  # no updates by row: this is the pass over all rows that gives the gradient before the epoch
+            signals, after = before.forward(self.data.x), self.network_at(epoch)
+            errors = backward(before, signals.outputs, self.data.y, epochs.loss)
         rows = epochs.order(epoch)[epochs.starts[update] :][: epochs.batch_size]
         layers = tuple(signals.net_inputs), tuple(signals.outputs[1:]), tuple(errors)
         return Step(epoch, update, rows, *layers, before.roll(before.unroll()), after.roll(after.unroll()))
@@ -110,15 +133,17 @@ def begin(data: Dataset, config: Config, start: Network | None = None) -> Traini
     """A training that stands at epoch 0. A given start overrides the shape and the units of `config`."""
     require("data", data, Dataset)
     require("config", config, Config)
-    if start is None:
-        return Training(data, config, config.initial_network(data))
+    start = config.initial_network(data) if start is None else start
     require("start", start, Network)
-    shaped = replace(config, hidden=start.layers[1:-1], biases=start.biases is not None)
-    return Training(data, replace(shaped, activation=start.activation, output=start.output), start)
+    if isinstance(config.method, PerceptronRule):  # the rule chooses its own units
+        start = Network(start.weights, start.biases, "step", "step")
+    return Training(data, config.around(start), start)
 
 
 def train(data: Dataset, config: Config | None = None, start: Network | None = None) -> Run:
     """Train until a stop rule fires."""
     training = begin(data, Config() if config is None else config, start)
-    training.advance(training.config.epochs)
-    return Run(training, training.config.epochs)
+    run = Run(training, training.config.epochs)
+    training.advance(run.config.epochs)
+    training.epochs.release()
+    return run

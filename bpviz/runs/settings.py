@@ -10,15 +10,17 @@ from dataclasses import dataclass, replace
 
 from bpviz.data.builtin import DATASETS, GENERATED, NOISE, SAMPLES, TRUTH_TABLES
 from bpviz.data.prepare import TEST_SHARE
-from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
+from bpviz.engine.annealing import COOLING, JUMP, MOVES, TEMPERATURE
 from bpviz.engine.chance import SEED
 from bpviz.engine.checks import Range, hidden_sizes, one_of, quote
 from bpviz.engine.descent import BATCH_SIZE, RATE, REDUCTIONS
 from bpviz.engine.losses import LOSS_NAMES
+from bpviz.engine.radial import CENTERS, WIDTH
 from bpviz.errors import InputError
 from bpviz.runs.config import EPOCHS, EPSILON, L2, STOP_CHANGE, STOP_ERROR
-from bpviz.runs.presets import DEFAULT_DATASET, PRESETS, TYPED_PRESET
-from bpviz.runs.typed import read_layers, write_layers
+from bpviz.runs.presets import DEFAULT_DATASET, METHOD_PRESETS, PRESETS, TYPED_PRESET
+from bpviz.runs.typed import read_layers, read_matrix, write_layers, write_matrix
+from bpviz.text import Message
 
 Values = Mapping[str, str]
 SWITCH = ("on", "off")
@@ -58,7 +60,7 @@ class Setting:
     default: str
     accepts: tuple[str, ...] | Range | Callable[[str], str]
     applies: Callable[[Values], bool] = lambda _: True
-    optional: bool = False  # empty means "off"
+    empty: str = ""  # the word for what an empty value means, if one is allowed
     slider_step: float | None = None
 
     def clean(self, text: str) -> str:
@@ -67,7 +69,7 @@ class Setting:
             return one_of(self.name, text.strip().lower(), self.accepts)
         if not isinstance(self.accepts, Range):
             return self.accepts(text)
-        if self.optional and not text.strip():
+        if self.empty and not text.strip():
             return ""
         return repr(read_number(text, self.accepts) + 0).removesuffix(".0")
 
@@ -87,32 +89,69 @@ def _typed(name: str, chooser: str) -> Setting:
     )
 
 
+def _under(*methods: str) -> Callable[[Values], bool]:
+    return lambda values: values["method"] in methods
+
+
+def _clean_centers(text: str) -> str:
+    """One number is a count; anything else is the centres themselves."""
+    rows = read_matrix(text, Message("setting.centers.label"))
+    return str(CENTERS.check(rows[0][0])) if len(rows) == len(rows[0]) == 1 else write_matrix(rows)
+
+
+_layered = _under("descent", "cg", "lbfgs", "annealing")
+_batched = _under("descent", "rbf")
+_by_row = _under("descent", "rbf", "perceptron")
+
 SETTINGS = {
     setting.name: setting
     for setting in (
         Setting("dataset", "main", DEFAULT_DATASET, (*DATASETS, "typed")),
-        Setting("hidden", "main", "4", lambda text: ",".join(map(str, read_hidden(text)))),
-        Setting("rate", "main", "0.9", RATE),
-        Setting("update", "main", "batch", ("case", "batch", "epoch")),
-        Setting("batch_size", "main", "10", BATCH_SIZE, lambda values: values["update"] == "batch"),
+        Setting("method", "main", "descent", tuple(METHOD_PRESETS)),
+        Setting("hidden", "main", "4", lambda text: ",".join(map(str, read_hidden(text))), _layered),
+        Setting("centers", "main", "12", _clean_centers, _under("rbf")),
+        Setting("width", "main", "", WIDTH, _under("rbf"), empty="automatic"),
+        Setting("rate", "main", "0.9", RATE, _by_row),
+        Setting("update", "main", "batch", ("case", "batch", "epoch"), _batched),
+        Setting(
+            "batch_size", "main", "10", BATCH_SIZE, lambda values: _batched(values) and values["update"] == "batch"
+        ),
+        Setting("temperature", "main", "0.005", TEMPERATURE, _under("annealing")),
+        Setting("cooling", "main", "0.99", COOLING, _under("annealing")),
         Setting("samples", "data", "250", SAMPLES, _generated, slider_step=10),
         Setting("noise", "data", "0.05", NOISE, _generated, slider_step=0.01),
         Setting("test_share", "data", "0.2", TEST_SHARE, _measured, slider_step=0.05),
-        Setting("scale", "data", "on", SWITCH, _measured),
+        Setting("scale", "data", "on", SWITCH, lambda values: _measured(values) and values["dataset"] != "digits"),
         Setting("data_seed", "data", "0", replace(SEED, name="data_seed"), _measured),
-        Setting("activation", "network", "sigmoid", tuple(HIDDEN_UNITS)),
-        Setting("output", "network", "sigmoid", tuple(OUTPUT_UNITS)),
+        Setting("activation", "network", "sigmoid", ("sigmoid", "tanh", "relu", "linear"), _layered),
+        Setting("output", "network", "sigmoid", ("sigmoid", "linear", "softmax"), _layered),
         Setting("biases", "network", "trained", ("trained", "frozen", "absent")),
-        Setting("init", "network", "scaled", ("scaled", "epsilon", "zeros", "typed")),
-        Setting("epsilon", "network", "0.5", EPSILON, lambda values: values["init"] == "epsilon"),
+        Setting(
+            "init",
+            "network",
+            "scaled",
+            ("scaled", "epsilon", "zeros", "typed"),
+            lambda values: values["method"] != "rbf",
+        ),
+        Setting(
+            "epsilon",
+            "network",
+            "0.5",
+            EPSILON,
+            lambda values: values["method"] != "rbf" and values["init"] == "epsilon",
+        ),
         Setting("seed", "network", "0", SEED),
-        Setting("loss", "training", "squared", LOSS_NAMES),
-        Setting("l2", "training", "0", L2),
-        Setting("reduce", "training", "mean", REDUCTIONS, lambda values: values["update"] != "case"),
-        Setting("shuffle", "training", "on", SWITCH, lambda values: values["update"] != "epoch"),
+        Setting("loss", "training", "squared", LOSS_NAMES, _layered),
+        Setting("l2", "training", "0", L2, lambda values: values["method"] != "perceptron"),
+        Setting(
+            "reduce", "training", "mean", REDUCTIONS, lambda values: _batched(values) and values["update"] != "case"
+        ),
+        Setting("shuffle", "training", "on", SWITCH, lambda values: _by_row(values) and values["update"] != "epoch"),
+        Setting("jump", "training", "1", JUMP, _under("annealing")),
+        Setting("moves", "training", "50", MOVES, _under("annealing")),
         Setting("epochs", "stopping", "500", EPOCHS),
-        Setting("stop_change", "stopping", "", STOP_CHANGE, optional=True),
-        Setting("stop_error", "stopping", "", STOP_ERROR, lambda values: values["dataset"] != "sine", optional=True),
+        Setting("stop_change", "stopping", "", STOP_CHANGE, empty="off"),
+        Setting("stop_error", "stopping", "", STOP_ERROR, lambda values: values["dataset"] != "sine", empty="off"),
         _typed("x", "dataset"),
         _typed("y", "dataset"),
         _typed("w", "init"),
@@ -121,7 +160,9 @@ SETTINGS = {
 }
 
 
-def starting_values(dataset: str = DEFAULT_DATASET) -> dict[str, str]:
-    """Every setting, at values that visibly learn this data set."""
-    preset = TYPED_PRESET if dataset == "typed" else PRESETS[dataset]
-    return {name: setting.default for name, setting in SETTINGS.items()} | preset | {"dataset": dataset}
+def starting_values(dataset: str = DEFAULT_DATASET, method: str | None = None) -> dict[str, str]:
+    """Every setting, at values that visibly learn this data set, by its own method unless one is given."""
+    values = {name: setting.default for name, setting in SETTINGS.items()}
+    values |= (TYPED_PRESET if dataset == "typed" else PRESETS[dataset]) | {"dataset": dataset}
+    method = method or values["method"]
+    return values | METHOD_PRESETS[method] | {"method": method}

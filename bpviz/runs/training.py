@@ -9,11 +9,11 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset, classes_of
 from bpviz.engine.arrays import allow_overflow
-from bpviz.engine.backprop import mean_cost, penalty
+from bpviz.engine.backprop import mean_cost, total_cost
 from bpviz.engine.network import Network, Signals
 from bpviz.errors import InputError
 from bpviz.runs.config import Config, fitting_loss
-from bpviz.runs.epoch import Epochs
+from bpviz.runs.epoch import epochs_for
 from bpviz.runs.history import CHECKPOINT_BYTES, History
 
 
@@ -26,8 +26,8 @@ class Training:
         self.loss = fitting_loss(start, data, config.loss)
         if config.stop_error is not None and not data.has_classes:
             raise InputError("stop_error_numeric")
-        self.epochs = Epochs(data, config, self.loss)
-        self.history = History(start.unroll().size, checkpoint_bytes)
+        self.epochs = epochs_for(data, config, self.loss, start)
+        self.history = History(start.unroll().size, checkpoint_bytes, thins=self.epochs.replayable)
         self.ended: str | None = None  # "weights_settled", "error_rate" or "diverged"
         self._classes, self._held_classes = classes_of(data.y), classes_of(data.held_y)
         self._replayed = (0, start, start)
@@ -49,11 +49,14 @@ class Training:
     def _next_epoch(self) -> Iterator[None]:
         net, threshold = self._net, self.config.stop_change
         settled = threshold is not None
-        for _, _, after in self.epochs.updates(net, self.history.epochs + 1, self._all_rows):
+        for after in self.epochs.networks(net, self.history.epochs + 1, self._all_rows):
             settled = settled and np.abs(after.unroll() - net.unroll()).max() < threshold
             net = after
             yield
-        self._net, self._all_rows = net, net.forward(self.data.x)
+        if net is self._net:  # the optimiser finds no way further down
+            self.ended = "weights_settled"
+            return
+        self._net, self._all_rows = net, self.epochs.forward(net)
         if not self._record(net, self._all_rows):
             self.ended = "diverged"
         elif self._few_enough_errors():
@@ -64,23 +67,25 @@ class Training:
     def _few_enough_errors(self) -> bool:
         if self.config.stop_error is None:
             return False
-        wrong = np.count_nonzero(classes_of(self._all_rows.outputs[-1]) != self._classes)
+        wrong = np.count_nonzero(classes_of(self._net.evidence(self._all_rows)) != self._classes)
         return bool(wrong / len(self._classes) <= self.config.stop_error)
 
     def _record(self, net: Network, all_rows: Signals) -> bool:
         """Keep an epoch if it is finite, and say whether it was."""
         data, parameters = self.data, net.unroll()
-        cost = mean_cost(all_rows, data.y, self.loss) + penalty(net, self.epochs.decay)
+        cost = total_cost(net, all_rows, data.y, self.loss, self.epochs.decay)
         if not math.isfinite(cost) or np.count_nonzero(np.isfinite(parameters)) < len(parameters):
             return False
         accuracy = held_cost = held_accuracy = math.nan
         if data.has_classes:
-            accuracy = np.count_nonzero(classes_of(all_rows.outputs[-1]) == self._classes) / len(data.y)
+            accuracy = np.count_nonzero(classes_of(net.evidence(all_rows)) == self._classes) / len(data.y)
         if len(data.held_x):
             held = net.forward(data.held_x)
             held_cost = mean_cost(held, data.held_y, self.loss)
             if data.has_classes:
-                held_accuracy = np.count_nonzero(classes_of(held.outputs[-1]) == self._held_classes) / len(data.held_y)
+                held_accuracy = np.count_nonzero(classes_of(net.evidence(held)) == self._held_classes) / len(
+                    data.held_y
+                )
         self.history.append((cost, accuracy, held_cost, held_accuracy), parameters)
         return True
 
@@ -92,7 +97,7 @@ class Training:
         if not kept <= at <= epoch:
             at, (before, after) = kept, map(self.start.roll, np.array(vectors))
         for following in range(at + 1, epoch + 1):
-            *_, net = deque(self.epochs.updates(after, following), maxlen=1)[0]
+            (net,) = deque(self.epochs.networks(after, following), maxlen=1)
             before, after = after, self.start.roll(net.unroll())
         self._replayed = (epoch, before, after)
         return before, after

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bpviz.engine.annealing import Annealing
 from bpviz.engine.arrays import Array, Indices
 from bpviz.runs.run import Run
 from bpviz.view.packet import Arrays
@@ -23,7 +24,14 @@ def telling_epochs(cost: Array) -> Indices:
     return np.unique(np.concatenate([ends, starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)]))
 
 
+def scores_at(run: Run, epochs: Indices) -> Array:
+    """A row for each epoch: the four scores, and for annealing the best cost and the temperature."""
+    method = run.config.method
+    extras = [run.best_cost[epochs], method.temperature_in(epochs)] if isinstance(method, Annealing) else []
+    return np.column_stack([run.scores[epochs], *extras])
+
+
 def curves(run: Run) -> Arrays:
-    """The epochs to plot, and the four scores at them, one score after another."""
+    """The epochs to plot, and the scores at them, one score after another."""
     epochs = telling_epochs(run.cost)
-    return {"curveEpochs": epochs.astype(np.float64), "curves": run.scores[epochs].T}
+    return {"curveEpochs": epochs.astype(np.float64), "curves": scores_at(run, epochs).T}

@@ -15,25 +15,31 @@ from bpviz.text import t
 from bpviz.view.look import Look
 
 MOST_DRAWN = 10  # a wider layer shows its first units and says how many it hides
+MOST_PICTURES = 25
 
 
 class Drawing:
     """Picks the drawn units' and edges' numbers out of a network's."""
 
-    def __init__(self, layers: Sequence[int]) -> None:
-        self.layers = layers
+    def __init__(self, layers: Sequence[int], image_side: int = 0) -> None:
+        """With an image's side, the input is drawn as that image, and the next layer as a grid of pictures."""
+        self.layers, self.image_side = layers, image_side
         self.shown = [min(size, MOST_DRAWN) for size in layers]
+        if image_side:
+            self.shown[:2] = 0, min(layers[1], MOST_PICTURES)
 
     def units(self, values: Sequence[Array] | None) -> Array:
         """One number for each drawn unit, from one vector for each layer. First layers that have none get NaN."""
         values = values or []
         missing = len(self.shown) - len(values)
-        drawn = [vector[:MOST_DRAWN] for vector in values]
+        drawn = [vector[:count] for vector, count in zip(values, self.shown[missing:], strict=True)]
         return np.concatenate([np.full(sum(self.shown[:missing]), np.nan), *drawn])
 
     def edges(self, values: Sequence[Array]) -> Array:
         """One number for each drawn edge, from one matrix for each layer."""
-        return np.concatenate([matrix[:MOST_DRAWN, :MOST_DRAWN] for matrix in values], axis=None)
+        return np.concatenate(
+            [matrix[: self.shown[n], : self.shown[n + 1]] for n, matrix in enumerate(values)], axis=None
+        )
 
     def unit_index(self, layer: int, unit: int) -> int:
         """A unit's place among the drawn ones."""
@@ -50,7 +56,7 @@ class Drawing:
 
     def describe(self, net: Network, data: Dataset, look: Look) -> dict[str, object]:
         """The names and symbols of everything drawn."""
-        names = look.names(self.layers)
+        names = look.names(net)
         captions = {0: data.feature_names, len(self.layers) - 1: _output_captions(data, look)}
         units = [
             {
@@ -77,8 +83,18 @@ class Drawing:
             for layer, source, unit in self.edge_places()
         ]
         titles = self._titles(data, look)
+        titles[1 : 1 + net.fixed_layers] = [t("layer.gaussian", look.lang)] * net.fixed_layers
         layers = [{"title": title, "size": self.layers[n], "shown": self.shown[n]} for n, title in enumerate(titles)]
-        return {"layers": layers, "units": units, "edges": edges, "biases": net.biases is not None, "most": MAX_UNITS}
+        return {
+            "layers": layers,
+            "units": units,
+            "edges": edges,
+            "biases": net.biases is not None,
+            "most": MAX_UNITS,
+            "fixed": net.fixed_layers,
+            "resizable": not net.fixed_layers and not net.has_steps,
+            "image": self.image_side,
+        }
 
     def _titles(self, data: Dataset, look: Look) -> list[str]:
         first = "layer.scaled_input" if (data.x_scaling.spread != 1).any() else "layer.input"

@@ -1,22 +1,28 @@
 """Frames: everything that the player draws for one epoch, computed by the engine."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from time import perf_counter
 
 import numpy as np
 
-from bpviz.engine.arrays import allow_overflow
+from bpviz.data.dataset import classes_of
+from bpviz.data.digits import from_strokes
+from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.engine.backprop import backward
 from bpviz.engine.network import Network
 from bpviz.runs.run import Run
-from bpviz.view.curves import curves
+from bpviz.view.curves import curves, scores_at
 from bpviz.view.drawing import Drawing
 from bpviz.view.look import Look
 from bpviz.view.packet import Arrays, Packet
-from bpviz.view.results import GRID, Surface, result_for
+from bpviz.view.results import as_images, result_for
 
 MOST_FRAMES = 640
 FRAME_BYTES = 8_000_000  # for all of a run's frames together
+MOST_INK = 5000  # characters in a drawn digit
+
+Row = int | str  # a row of the data, or a drawn digit: "d", then strokes of x,y,x,y... with semicolons between them
 
 
 class Film:
@@ -24,15 +30,15 @@ class Film:
 
     def __init__(self, run: Run, look: Look) -> None:
         self.run = run
-        self._sign = look.names(()).error_sign
-        self.drawing = Drawing(run.training.start.layers)
+        self._sign = look.names(run.training.start).error_sign
+        self.drawing = Drawing(run.training.start.layers, run.data.image_side)
         self.result = result_for(run.data)
         self.stride = 1  # a power of two, like the checkpoints' stride, so that a frame needs no replay
         most = min(MOST_FRAMES, run.training.history.capacity, FRAME_BYTES // self._bytes_each())
         while run.config.epochs // self.stride >= most:
             self.stride *= 2
 
-    def following(self, after: int, row: int, seconds: float) -> Packet:
+    def following(self, after: int, row: Row, seconds: float) -> Packet:
         """Train for a short turn, and give the frames after an epoch, with the progress so far."""
         run, deadline = self.run, perf_counter() + seconds
         frames: dict[int, Arrays] = {}
@@ -46,11 +52,11 @@ class Film:
             after = due
         return _stack(frames, row).join(self.progress())
 
-    def frames(self, epochs: Sequence[int], row: int) -> Packet:
+    def frames(self, epochs: Sequence[int], row: Row) -> Packet:
         """The frames of these epochs."""
         return _stack({epoch: self._frame(epoch, row) for epoch in epochs}, row)
 
-    def row_signals(self, epochs: Sequence[int], row: int) -> Packet:
+    def row_signals(self, epochs: Sequence[int], row: Row) -> Packet:
         """Only the part of these epochs' frames that depends on the row."""
         return _stack({epoch: self._row(self.run.network_at(epoch), row) for epoch in epochs}, row)
 
@@ -59,50 +65,60 @@ class Film:
         return Packet({"trained": self.run.epochs, "stopReason": self.run.stop_reason}, curves(self.run))
 
     @allow_overflow()
-    def _frame(self, epoch: int, row: int) -> Arrays:
+    def _frame(self, epoch: int, row: Row) -> Arrays:
         run, units, edges = self.run, self.drawing.units, self.drawing.edges
         net = run.network_at(epoch)
         before = run.training.replay(epoch)[0]
         signals = net.forward(run.data.x)
         errors = backward(net, signals.outputs, run.data.y, run.training.loss)
-        weights, biases, rows = edges(net.weights), units(net.biases), len(run.data.x)
+        weights, biases, rows = (
+            edges(net.weights),
+            units(net.biases and net.biases[net.fixed_layers :]),
+            len(run.data.x),
+        )
         mean = np.full(rows, 1 / rows).dot
         return {
-            "scores": run.scores[epoch],
+            "scores": scores_at(run, np.array([epoch]))[0],
             "weights": weights,
             "biases": biases,
             "weightChanges": weights - edges(before.weights),
             "biasChanges": biases - units(before.biases),
             "meanNetInputs": units([mean(values) for values in signals.net_inputs]),
             "meanOutputs": units([mean(run.data.x).round(12), *map(mean, signals.outputs[1:])]),  # 0, not -2e-17
-            "meanErrors": units([mean(np.abs(values)) for values in errors]),
+            "meanErrors": units([mean(np.abs(values)) for values in errors[net.fixed_layers :]]),
             **self._row(net, row),
-            **self.result.frame(net, signals.outputs[-1]),
+            **self.result.frame(net, signals),
         }
 
     @allow_overflow()
-    def _row(self, net: Network, row: int) -> Arrays:
-        units = self.drawing.units
-        x, target = self.run.data.row(row)
+    def _row(self, net: Network, row: Row) -> Arrays:
+        """A drawn digit has no target, and so no errors."""
+        units, data = self.drawing.units, self.run.data
+        x, target = data.row(row) if isinstance(row, int) else (_drawn(row), np.full((1, net.layers[-1]), np.nan))
         signals = net.forward(x)
         errors = backward(net, signals.outputs, target, self.run.training.loss)
         return {
             "netInputs": units([values[0] for values in signals.net_inputs]),
             "outputs": units([values[0] for values in signals.outputs]),
-            "errors": self._sign * units([values[0] for values in errors]),
+            "errors": self._sign * units([values[0] for values in errors[net.fixed_layers :]]),
             "targets": units([target[0]]),
+            "verdict": np.concatenate([classes_of(net.evidence(signals)), classes_of(target)]).astype(np.uint16),
+            **({"image": as_images(x, data.image_side)} if data.image_side else {}),
         }
 
     def _bytes_each(self) -> int:
         """A frame's size, rounded up."""
         shown = self.drawing.shown
-        graph = 16 * self.drawing.edges(self.run.training.start.weights).size + 80 * sum(shown)
-        if isinstance(self.result, Surface):
-            return graph + GRID**2 * (3 + sum(shown[1:-1]) // 8)
-        return graph + 1000 + 8 * len(self.result.rows) * (1 if self.run.data.has_classes else shown[-1])
+        return 16 * len(self.drawing.edge_places()) + 80 * sum(shown) + self.result.frame_bytes(shown)
 
 
-def _stack(frames: dict[int, Arrays], row: int) -> Packet:
+@lru_cache(maxsize=1)
+def _drawn(row: str) -> Array:
+    strokes = [np.array(stroke.split(","), np.float64).reshape(-1, 2) for stroke in row[1:MOST_INK].split(";")]
+    return from_strokes(strokes)
+
+
+def _stack(frames: dict[int, Arrays], row: Row) -> Packet:
     """Each kind of array becomes one, with a slice for each frame."""
     names = next(iter(frames.values()), {})
     arrays = {f"frame.{name}": np.array([frame[name] for frame in frames.values()]) for name in names}

@@ -1,8 +1,8 @@
 """How a viewer wants a run written down. None of this changes the run."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
+from bpviz.engine.network import Network
 from bpviz.explain.notation import NOTATIONS, Notation
 
 
@@ -12,6 +12,6 @@ class Look(NamedTuple):
     lang: str = "en"
     notation: str = "han-kamber"
 
-    def names(self, layers: Sequence[int]) -> Notation:
+    def names(self, net: Network) -> Notation:
         """The symbols for a network of this shape."""
-        return NOTATIONS[self.notation](layers)
+        return NOTATIONS[self.notation](net)

@@ -5,31 +5,34 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from bpviz.data.dataset import Dataset, classes_of
-from bpviz.engine.arrays import Array
-from bpviz.engine.network import Network
-from bpviz.view.drawing import MOST_DRAWN
+from bpviz.engine.arrays import Array, Indices
+from bpviz.engine.network import Network, Signals
+from bpviz.engine.radial import RadialNetwork
+from bpviz.view.drawing import MOST_DRAWN, MOST_PICTURES
 from bpviz.view.packet import Arrays, Packet
 
-MOST_POINTS = 2000
 GRID = 49  # the surface's points along each side
 PICTURE_STEP = 3  # a unit's picture takes every third of them
 CURVE_POINTS = 121
+EXAMPLES = 8  # rows that a cell of the confusion matrix offers
+MISREAD = 24
 
 
 class Result(ABC):
-    """The listed rows are those that can be chosen: all of them, or an even sample of a long table."""
+    """The listed rows are those that are drawn and offered: all of them, or an even sample of a long table."""
 
     kind: str
+    most_listed = 2000
 
     def __init__(self, data: Dataset) -> None:
         self.data = data
         total = len(data.x) + len(data.held_x)
-        self.rows = np.unique(np.linspace(0, total - 1, min(total, MOST_POINTS)).round().astype(np.intp))
-        self.trained, self.held = self.rows[self.rows < len(data.x)], self.rows[self.rows >= len(data.x)] - len(data.x)
-        self.x = np.concatenate([data.x[self.trained], data.held_x[self.held]])
-        self.y = np.concatenate([data.y[self.trained], data.held_y[self.held]])
+        self.rows = np.unique(np.linspace(0, total - 1, min(total, self.most_listed)).round().astype(np.intp))
+        trained, held = self.rows[self.rows < len(data.x)], self.rows[self.rows >= len(data.x)] - len(data.x)
+        self.x = np.concatenate([data.x[trained], data.held_x[held]])
+        self.y = np.concatenate([data.y[trained], data.held_y[held]])
 
-    def describe(self) -> Packet:
+    def describe(self, net: Network) -> Packet:
         """What stays the same from frame to frame. Points and targets are in the data's own units."""
         data = self.data
         classes = data.labels or [str(index) for index in range(max(2, data.y.shape[1]))]
@@ -40,6 +43,7 @@ class Result(ABC):
             "trainingRows": len(data.x),
             "heldRows": len(data.held_x),
             "grid": GRID,
+            "flat": net.output == "step",
         }
         arrays: Arrays = {
             "rows": self.rows.astype(np.uint32),
@@ -47,11 +51,18 @@ class Result(ABC):
             "targets": classes_of(self.y).astype(np.float64) if data.has_classes else self._own_units(self.y),
             "bounds": data.x_scaling.undo(self._corners())[:, :2],
         }
+        if isinstance(net, RadialNetwork):
+            arrays["centers"] = data.x_scaling.undo(net.weights[0].T)[:, :2]
+            arrays["widths"] = net.width * data.x_scaling.spread[:2]
         return Packet({"result": header}, arrays)
 
     @abstractmethod
-    def frame(self, net: Network, outputs: Array) -> Arrays:
-        """The picture of one network, whose outputs on the training rows are given."""
+    def frame(self, net: Network, signals: Signals) -> Arrays:
+        """The picture of one network, whose forward pass over the training rows is given."""
+
+    def frame_bytes(self, _shown: list[int]) -> int:
+        """The size of such a picture, rounded up."""
+        return 1000 + 8 * self.y[:, :MOST_DRAWN].size
 
     def _own_units(self, values: Array) -> Array:
         return self.data.y_scaling.undo(values)[:, :MOST_DRAWN]
@@ -75,23 +86,32 @@ class Surface(Result):
         least, most = (0.0, 1.0) if data.has_classes else (float(self.y.min()), float(self.y.max()))
         self._middle, self._reach = (least + most) / 2, (most - least) / 2 or 1.0
 
-    def frame(self, net: Network, _outputs: Array) -> Arrays:
-        """`winner` is the class at each grid point, and `margin` its lead over the next, from 1 to 255.
+    def frame(self, net: Network, _signals: Signals | None = None) -> Arrays:
+        """`winner` is the class at each grid point. `margin` is 255 √(z / (z + 1)), for its lead z over the next.
 
-        A quantity is drawn as two classes: above and below the middle of its range.
+        The lead is in net inputs: they tell where between two grid points a boundary runs even if the outputs are
+        saturated. A quantity is drawn as two classes, above and below the middle of its range.
         """
-        *hidden, output = net.forward(self._plane).outputs[1:]
+        signals = net.forward(self._plane)
+        *hidden, output = signals.outputs[1:]
+        given = signals.net_inputs[-1]
         if output.shape[1] == 1:
-            winner, margin = output[:, 0] >= self._middle, np.abs(output[:, 0] - self._middle) / self._reach
+            winner = output[:, 0] >= self._middle
+            lead = np.abs(given[:, 0] - self._middle) / self._reach if net.output == "linear" else np.abs(given[:, 0])
         else:
-            best = np.partition(output, -2, axis=1)
-            winner, margin = output.argmax(axis=1), best[:, -1] - best[:, -2]
-        pictures = [_pictures(layer, bounded=net.activation in ("sigmoid", "tanh")) for layer in hidden]
+            best = np.partition(given, -2, axis=1)
+            winner, lead = net.evidence(signals).argmax(axis=1), best[:, -1] - best[:, -2]
+        lead *= 2.0 if net.output == "linear" else 0.5
+        margin = lead / (lead + 1)
+        pictures = [_pictures(layer, bounded=net.activation not in ("relu", "linear")) for layer in hidden]
         return {
             "winner": winner.astype(np.uint16 if output.shape[1] > 255 else np.uint8),
-            "margin": np.clip(np.rint(margin * 255), 1, 255).astype(np.uint8),
+            "margin": np.clip(np.rint(np.sqrt(margin) * 255), 1, 255).astype(np.uint8),
             "pictures": np.concatenate(pictures, axis=None) if pictures else np.empty(0, np.int8),
         }
+
+    def frame_bytes(self, shown: list[int]) -> int:
+        return GRID**2 * (3 + sum(shown[1:-1]) // 8)
 
 
 def _pictures(layer: Array, bounded: bool) -> Array:
@@ -108,7 +128,7 @@ class Curve(Result):
 
     kind = "curve"
 
-    def frame(self, net: Network, _outputs: Array) -> Arrays:
+    def frame(self, net: Network, _signals: Signals) -> Arrays:
         """The prediction at evenly spaced inputs."""
         low, high = self._corners()
         return {"predicted": self._own_units(net.forward(np.linspace(low, high, CURVE_POINTS)).outputs[-1])}
@@ -119,7 +139,7 @@ class Scatter(Result):
 
     kind = "scatter"
 
-    def frame(self, net: Network, _outputs: Array) -> Arrays:
+    def frame(self, net: Network, _signals: Signals) -> Arrays:
         """The prediction for each listed row."""
         return {"predicted": self._own_units(net.forward(self.x).outputs[-1])}
 
@@ -128,22 +148,68 @@ class Confusion(Result):
     """Classes: how often each is taken for each."""
 
     kind = "confusion"
+    most_listed = 500
 
-    def frame(self, net: Network, outputs: Array) -> Arrays:
-        """The counts over all training rows and over all held-out rows, and the class given to each listed row."""
-        data = self.data
-        trained, held = classes_of(outputs), classes_of(net.forward(data.held_x).outputs[-1])
-        classes = max(2, data.y.shape[1])
-        counts = np.zeros((2, classes, classes), np.uint32)
-        for table, target, given in ((counts[0], data.y, trained), (counts[1], data.held_y, held)):
-            np.add.at(table, (classes_of(target).astype(np.intp), given.astype(np.intp)), 1)
-        listed = np.concatenate([trained[self.trained], held[self.held]])
-        return {"counts": counts[:, :MOST_DRAWN, :MOST_DRAWN], "predicted": listed.astype(np.uint16)}
+    def frame(self, net: Network, signals: Signals) -> Arrays:
+        """The counts, for the training rows and then for the held-out ones, and each cell's first rows, from 1."""
+        data, shown = self.data, min(max(2, self.data.y.shape[1]), MOST_DRAWN)
+        given = np.concatenate(
+            [classes_of(net.evidence(one)) for one in (signals, net.forward(data.held_x))], dtype=np.intp
+        )
+        actual = np.concatenate([classes_of(data.y), classes_of(data.held_y)], dtype=np.intp)
+        cells = ((np.arange(len(given)) >= len(data.x)) * shown + actual) * shown + given
+        rows = np.flatnonzero(np.maximum(actual, given) < shown)
+        rows = rows[np.argsort(cells[rows], kind="stable")]
+        counts = np.bincount(cells[rows], minlength=2 * shown * shown)
+        rank = np.arange(len(rows)) - (np.cumsum(counts) - counts)[cells[rows]]
+        examples = np.zeros((len(counts), EXAMPLES), np.uint32)
+        examples[cells[rows[rank < EXAMPLES]], rank[rank < EXAMPLES]] = rows[rank < EXAMPLES] + 1
+        return {"counts": counts.astype(np.uint32), "examples": examples, **self._more(net, actual, given)}
+
+    def frame_bytes(self, shown: list[int]) -> int:
+        return 8 * max(2, shown[-1]) ** 2 * (EXAMPLES + 1)
+
+    def _more(self, _net: Network, _actual: Indices, _given: Indices) -> Arrays:
+        return {}
+
+
+class Images(Confusion):
+    """Rows that are images: also the first layer's weights as pictures, and a gallery of misread rows."""
+
+    kind = "images"
+    most_listed = 100
+
+    def frame_bytes(self, shown: list[int]) -> int:
+        return super().frame_bytes(shown) + (MOST_PICTURES + MISREAD + 2) * self.data.image_side**2
+
+    def _more(self, net: Network, actual: Indices, given: Indices) -> Arrays:
+        wrong = np.flatnonzero(actual != given)
+        chosen = wrong[np.linspace(0, len(wrong) - 1, min(len(wrong), MISREAD)).astype(np.intp)]
+        misread, pixels = np.zeros((MISREAD, 3), np.uint32), np.zeros((MISREAD, self.data.x.shape[1]))
+        for place, row in enumerate(chosen):
+            misread[place], pixels[place] = (row + 1, actual[row], given[row]), self.data.row(row)[0]
+        weights = net.weights[0].T[:MOST_PICTURES]
+        largest = np.abs(weights).max() or 1.0
+        return {
+            "pictures": as_images(weights / largest, self.data.image_side),
+            "pictureScale": np.array([largest]),
+            "misread": misread,
+            "misreadCount": np.array([len(wrong)], np.uint32),
+            "misreadImages": as_images(pixels, self.data.image_side),
+        }
+
+
+def as_images(rows: Array, side: int) -> Array:
+    """Values from -1 to 1 as pixels from -127 to 127, line by line."""
+    images: Array = np.rint(127 * rows.clip(-1, 1)).astype(np.int8).reshape(-1, side, side).transpose(0, 2, 1)
+    return images
 
 
 def result_for(data: Dataset) -> Result:
     """The picture that suits this data."""
     inputs, outputs = data.x.shape[1], data.y.shape[1]
+    if data.image_side:
+        return Images(data)
     if inputs == 2 and (data.has_classes or outputs == 1):
         return Surface(data)
     if inputs == 1 and outputs == 1:

@@ -3,42 +3,57 @@
 from collections.abc import Mapping
 from time import perf_counter
 
+from bpviz.engine.checks import MAX_EPOCHS
+from bpviz.engine.descent import Descent
+from bpviz.engine.optimisers import Optimiser
 from bpviz.runs.run import Run
 from bpviz.text import Message, catalogue, t
 from bpviz.view.drawing import Drawing
 from bpviz.view.frames import Film
 from bpviz.view.look import Look
 from bpviz.view.packet import Packet
-from bpviz.view.steps import Position, step_packet
+from bpviz.view.steps import Position, moving_line, step_packet
 
 HEAD_START_SECONDS = 0.03
 
 
-def _cure(run: Run) -> str:
+def _cure(run: Run) -> Message:
     """What to change if the run diverges."""
-    method, epochs = run.config.method, run.training.epochs
+    method, epochs, key = run.config.method, run.training.epochs, "stop.lower_rate"
+    if not isinstance(method, Descent):
+        return Message("stop.start_smaller")
     if method.rate * epochs.decay * (epochs.batch_size if method.reduce == "sum" else 1) > 2:
-        return "lower_l2"
-    return "scale_inputs" if (run.data.x_scaling.spread == 1).all() and abs(run.data.x).max() > 3 else "lower_rate"
+        key = "stop.lower_l2"
+    elif (run.data.x_scaling.spread == 1).all() and max(run.data.x.max(), -run.data.x.min()) > 3:
+        key = "stop.scale_inputs"
+    return Message(key, rate=method.rate, l2=run.config.l2)
 
 
 def _stop_sentences(run: Run, lang: str) -> dict[str, str]:
     config = run.config
-    advice = Message(f"stop.{_cure(run)}", rate=config.method.rate, l2=config.l2)
-    limits = {"change": config.stop_change or 0, "share": config.stop_error or 0, "advice": advice}
+    limits = {"change": config.stop_change or 0, "share": config.stop_error or 0, "advice": _cure(run)}
     reasons = ("max_epochs", "weights_settled", "error_rate", "diverged")
-    return {reason: t(f"stop.{reason}", lang, **limits) for reason in reasons}
+    sentences = {reason: t(f"stop.{reason}", lang, **limits) for reason in reasons}
+    if isinstance(config.method, Optimiser):
+        sentences["max_epochs"] = t("stop.max_iterations", lang)
+        sentences["weights_settled"] = t("stop.no_descent", lang)
+    return sentences
 
 
-def scene_of(view: str, run: Run, look: Look) -> Packet:
-    """What every view needs."""
-    start, strings = run.training.start, catalogue(look.lang)
+def _strings(prefix: str, lang: str) -> dict[str, str]:
+    return {key.removeprefix(prefix): text for key, text in catalogue(lang).items() if key.startswith(prefix)}
+
+
+def scene_of(view: str, run: Run, look: Look, drawing: Drawing | None = None) -> Packet:
+    """What every view needs. An optimiser's epochs are called iterations."""
+    start, iterates = run.training.start, isinstance(run.config.method, Optimiser)
     header = {
         "view": view,
-        "text": {key.removeprefix("player."): text for key, text in strings.items() if key.startswith("player.")},
-        "symbols": look.names(start.layers).general,
-        "graph": Drawing(start.layers).describe(start, run.data, look),
+        "text": _strings("player.", look.lang) | (_strings("iteration.", look.lang) if iterates else {}),
+        "symbols": look.names(start).general,
+        "graph": (drawing or Drawing(start.layers)).describe(start, run.data, look),
         "limit": run.config.epochs,
+        "most": run.training.history.capacity - 1 if iterates else MAX_EPOCHS,
         "stops": _stop_sentences(run, look.lang),
     }
     return Packet(header, {})
@@ -50,17 +65,28 @@ def train_scene(run: Run, moment: Mapping[str, str], look: Look) -> Packet:
     if not run.epochs or run.epochs < epoch:
         run.training.advance(run.config.epochs, perf_counter() + HEAD_START_SECONDS)
     film = Film(run, look)
-    listed = row != "all" and int(row) in film.result.rows
+    listed = row != "all" and int(row) < len(run.data.x) + len(run.data.held_x)
     frames = film.frames(sorted({0, min(epoch, run.epochs)}), int(row) if listed else 0)
-    scene = scene_of("train", run, look).join(Packet({"stride": film.stride}, {}))
-    return scene.join(film.result.describe()).join(frames).join(film.progress())
+    scene = scene_of("train", run, look, film.drawing).join(Packet({"stride": film.stride}, {}))
+    return scene.join(film.result.describe(run.training.start)).join(frames).join(film.progress())
+
+
+def _in_sign(printed: Mapping[str, str], look: Look) -> dict[str, str]:
+    flipped = [key for key in printed if key.startswith("Err") and look.notation == "ng"]
+    return {**printed, **{key: f"−{printed[key]}".removeprefix("−−") for key in flipped}}
 
 
 def step_scene(run: Run, moment: Mapping[str, str], look: Look, printed: Mapping[str, str] | None = None) -> Packet:
     """The Step page's scene. `printed` holds a book's values for the first update, by their keys in the tables."""
     update, member, _ = map(int, moment["at"].split("."))
-    position = Position(int(moment["epoch"]), update, member)
+    at_gradient = not isinstance(run.config.method, Descent) and moment["at"] == "0.0.0"
+    position = Position(int(moment["epoch"]), update, -1 if at_gradient else member)
     step = step_packet(run, position, look, int(moment["digits"]), moment["results"] == "blank", HEAD_START_SECONDS)
     note = t(f"notation.{run.config.loss}_note", look.lang) if look.notation == "ng" else ""
-    extras = {"printed": printed if look.notation == "han-kamber" else None, "notationNote": note}
-    return scene_of("step", run, look).join(Packet(extras, {})).join(step)
+    extras = {
+        "printed": _in_sign(printed or {}, look),
+        "notationNote": note,
+        "atGradient": at_gradient,
+    }
+    scene = scene_of("step", run, look).join(Packet(extras, {})).join(step)
+    return scene.join(line.describe(run.training.start)) if (line := moving_line(run)) else scene

@@ -13,6 +13,7 @@ from bpviz.text import t
 from bpviz.view.drawing import Drawing
 from bpviz.view.look import Look
 from bpviz.view.packet import Arrays, Packet
+from bpviz.view.results import Surface
 
 
 class Position(NamedTuple):
@@ -52,9 +53,19 @@ def step_packet(run: Run, position: Position, look: Look, places: int, blank: bo
             {"unit": drawing.unit_index(beat.layer, beat.unit), **describe(work, beat)}
             for beat in beats(work, drawing.shown)
         ],
+        "conditions": Tables(work).conditions(),
         "tables": _tables(Tables(work, drawing.shown), places, blank),
     }
-    return Packet({**progress, "step": step}, _values(work, drawing))
+    arrays = _values(work, drawing)
+    if line := moving_line(run):
+        for stage, net in (("before", work.step.before), ("after", work.step.after)):
+            arrays |= {f"{stage}.{name}": array for name, array in line.frame(net).items()}
+    return Packet({**progress, "step": step}, arrays)
+
+
+def moving_line(run: Run) -> Surface | None:
+    """The plane, if this is a perceptron with two inputs, whose every update is worth watching there."""
+    return Surface(run.data) if run.training.start.output == "step" and run.data.x.shape[1] == 2 else None
 
 
 @allow_overflow()
@@ -69,7 +80,7 @@ def _values(work: Working, drawing: Drawing) -> Arrays:
     arrays: Arrays = {
         "netInputs": drawing.units(work.net_inputs[1:]),
         "outputs": drawing.units(work.outputs),
-        "errors": drawing.units(work.errors[1:]),
+        "errors": drawing.units(work.errors[work.first :]),
         "targets": drawing.units([work.targets]),
     }
     stages: dict[str, list[Array]] = {
@@ -78,6 +89,8 @@ def _values(work: Working, drawing: Drawing) -> Arrays:
         "earlier": work.earlier_sums,
         "sums": work.sums,
     }
+    if not work.by_rows:
+        stages["gradient"] = [-work.names.error_sign * direction for direction in work.directions]
     for stage, matrices in stages.items():
         arrays[f"{stage}.weights"] = drawing.edges([matrix[1:] for matrix in matrices[1:]])
         arrays[f"{stage}.biases"] = drawing.units([matrix[0] for matrix in matrices[1:]])

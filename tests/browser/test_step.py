@@ -141,3 +141,20 @@ def test_every_lesson_opens_with_its_player(page, name):
     expect(page.locator(".bp-graph [data-unit]").first).to_be_visible()
     expect(page.locator("[data-testid=stAlertContentError]")).to_have_count(0)
     assert "undefined" not in player(page).inner_text()
+
+
+def test_the_perceptrons_line_moves_with_an_update(page):
+    page.goto("/lessons?lesson=perceptron")
+    surface = page.locator(".bp-plane canvas").first
+    expect_at(page, "0.0.0")
+    before = surface.evaluate("canvas => canvas.toDataURL()")
+    page.get_by_role("button", name="Update", exact=True).click()
+    expect(player(page)).to_have_attribute("data-phase", "update")
+    assert surface.evaluate("canvas => canvas.toDataURL()") != before
+
+
+def test_an_optimiser_opens_on_its_gradient_and_says_that_it_has_no_updates_by_row(page):
+    page.goto("/step?dataset=xor&method=cg&epoch=3")
+    expect(player(page)).to_have_attribute("data-phase", "gradient")
+    expect(page.locator(".bp-panel")).to_contain_text("no updates by row")
+    expect(page.get_by_role("textbox", name="Learning rate")).to_have_count(0)

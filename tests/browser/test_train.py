@@ -166,3 +166,25 @@ def test_an_exploded_cost_counts_as_diverged_before_it_overflows(page):
     run = open_trained(page, dataset="sine", rate=3, update="epoch", epochs=30)
     assert (run.epochs, run.stop_reason) == (30, "diverged")
     expect(page.get_by_test_id("bpviz-status")).to_contain_text("diverged")
+
+
+def test_a_misread_digit_and_a_drawn_one_go_through_the_network(page):
+    run = open_trained(page, dataset="digits", epochs=40, epoch=40)
+    expect_epoch(page, 40)
+    page.get_by_role("button", name="Misread").click()
+    page.locator(".bp-gallery button").nth(5).click()
+    expect(player(page)).not_to_have_attribute("data-row", "0")
+    x, y = run.data.row(int(player(page).get_attribute("data-row")))
+    outputs = run.network_at(40).predict(x)
+    assert outputs.argmax() != y.argmax()
+    assert_shown(numbers(page, "[data-value=spelled-outputs]"), [outputs])
+
+    page.get_by_role("button", name="Draw").click()
+    pad = page.locator(".bp-pad").bounding_box()
+    page.mouse.move(pad["x"] + 20, pad["y"] + 20)  # a small 7 in a corner
+    page.mouse.down()
+    page.mouse.move(pad["x"] + 70, pad["y"] + 20, steps=8)
+    page.mouse.move(pad["x"] + 40, pad["y"] + 90, steps=8)
+    page.mouse.up()
+    expect(page.get_by_text("Read as 7")).to_be_visible()
+    assert numbers(page, "[data-value=errors]") == []

@@ -15,7 +15,7 @@ def work_out(text):
 
 def shape_of(text):
     """The operators of a formula, in order."""
-    return re.findall(r" [+−/] |·|exp|tanh|max|sign", text)
+    return re.findall(r" [+−/] |·|exp|tanh|max|sign|step|²", text)
 
 
 def assert_holds(equation):

@@ -117,3 +117,37 @@ def test_each_code_tag_exists_once_and_its_place_holds_its_line():
     for line in tagged_lines().values():
         name, number = line["place"].split(":")
         assert line["code"] in sources[name].splitlines()[int(number) - 1]
+
+
+@pytest.mark.parametrize("notation", ["han-kamber", "ng"])
+@pytest.mark.parametrize("dataset", ["xor", "iris"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"method": "perceptron"},
+        {"method": "perceptron", "dataset": "xor", "init": "typed", "w": "1,1;1,1|1;-1", "theta": "-0.5,-0.5|-0.5"},
+        {"method": "rbf", "l2": "0.5"},
+        {"method": "rbf", "biases": "absent", "update": "case"},
+        {"method": "lbfgs", "l2": "0.5"},
+        {"method": "cg", "biases": "frozen"},
+        {"method": "annealing"},
+    ],
+)
+def test_the_other_methods_equations_hold_too(settings, dataset, notation):
+    experiment = Experiment({"dataset": dataset, "epochs": "2"} | settings)
+    run = bpviz.train(experiment.data(), experiment.config, experiment.start)
+    position, look = Position(2, 0, -1), Look("en", notation)
+    step = step_of(run, position, notation)
+    edges = len(Drawing(run.network_at(0).layers).edge_places())
+    worked = [*step["beats"], *(chain_packet(run, position, look, edge).header for edge in (0, edges - 1))]
+    for equation in (one for part in worked for one in part["equations"]):
+        assert_holds(equation)
+    assert step["phases"][-1] == ("update" if settings["method"] in ("perceptron", "rbf") else "gradient")
+    assert "nan" not in str(step["tables"])
+
+
+def test_an_optimisers_step_shows_the_gradient_that_it_was_given():
+    run = bpviz.train(bpviz.load_dataset("xor"), bpviz.Config((2,), l2=0.3, epochs=3, method=bpviz.LBFGS()))
+    arrays = step_packet(run, Position(3, 0, -1), Look(), 4, False, 1).arrays
+    gradient = run.network_at(2).roll(bpviz.cost_and_gradient(run.network_at(2), run.data, l2=0.3)[1])
+    np.testing.assert_allclose(arrays["gradient.weights"], np.concatenate(gradient.weights, axis=None))

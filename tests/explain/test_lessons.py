@@ -1,6 +1,9 @@
 """What each lesson says is true of its run."""
 
+import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 
 import bpviz
 from bpviz.explain.lessons import LESSONS, mean_absolute_error
@@ -75,3 +78,64 @@ def test_each_stop_rule_ends_its_run_as_described():
     assert (settled.stop_reason, settled.accuracy[-1], settled.cost[-1] < 0.005) == ("weights_settled", 1, True)
     assert (plateau.stop_reason, plateau.cost[-1] > 0.12) == ("weights_settled", True)
     assert lesson_run("stopping", "plateau", stop_change="").accuracy[-1] == 1
+
+
+def test_the_perceptron_learns_and_never_xor_and_a_hand_set_one_computes_xor():
+    learns = lesson_run("perceptron", "and")
+    assert (learns.cost[0] > 0, learns.accuracy[5:].min()) == (True, 1)
+    assert (learns.network_at(5).unroll() == learns.network_at(30).unroll()).all()
+    restless = lesson_run("perceptron", "xor", epochs=500, stop_change=1e-9)
+    assert (restless.accuracy.max() < 1, restless.stop_reason) == (True, "max_epochs")
+    by_hand = lesson_run("perceptron", "layers")
+    assert by_hand.accuracy[0] == 1
+    spoiled = lesson_run("perceptron", "layers", theta="-0.5,-0.5|-0.5")
+    assert (spoiled.network_at(30).weights[0] == spoiled.network_at(0).weights[0]).all()
+
+
+def test_no_hidden_layer_is_logistic_regression():
+    runs = [lesson_run("logistic-regression", seed=seed, epochs=3000) for seed in (0, 1)]
+    x, y = runs[0].data.x, runs[0].data.y[:, 0]
+    model = LogisticRegression(C=np.inf, tol=1e-10).fit(x, y)
+    for run in runs:
+        assert run.cost[-1] == pytest.approx(log_loss(y, run.network_at(3000).predict(x)))
+        np.testing.assert_allclose(run.network_at(3000).unroll(), [*model.intercept_, *model.coef_[0]], atol=1e-3)
+    assert runs[0].accuracy.max() < 0.92
+
+
+def test_zero_weights_keep_the_hidden_units_equal_and_random_ones_do_not():
+    zeros, random = (lesson_run("symmetry", one).network_at(400).weights[0] for one in ("zeros", "random"))
+    assert np.ptp(zeros, axis=1).max() < 1e-12
+    assert np.abs(zeros).min() > 1
+    assert np.ptp(random, axis=1).min() > 0.5
+    assert not lesson_run("symmetry", "zeros", dataset="xor").network_at(400).unroll().any()
+
+
+def test_the_middle_penalty_has_the_lowest_held_out_cost():
+    small, right, large = (lesson_run("regularization", one) for one in ("small", "right", "large"))
+    assert len(small.data.x) == 80
+    assert right.held_cost[-1] < 0.8 * min(small.held_cost[-1], large.held_cost[-1])
+    assert small.cost[-1] < 0.1
+    assert small.held_cost[-1] > 2 * small.held_cost.min()
+    assert min(large.cost[-1], large.held_cost[-1]) > 0.4
+
+
+def test_annealing_escapes_where_descent_sticks_but_not_always():
+    stuck, freed, unlucky = (lesson_run("local-minima", one) for one in ("descent", "annealing", "unlucky"))
+    assert (stuck.network_at(0).unroll() == freed.network_at(0).unroll()).all()
+    assert (round(stuck.cost[-1], 2), stuck.accuracy[-1] < 1) == (0.08, True)
+    assert (freed.cost[-1] < 1e-3, freed.accuracy[-1], (np.diff(freed.cost) > 0).sum() > 50) == (True, 1, True)
+    assert (round(unlucky.cost[-1], 2), unlucky.accuracy[-1]) == (0.06, 0.75)
+
+
+def test_rbf_centres_follow_the_moons_unless_too_narrow_and_two_solve_xor():
+    automatic, narrow, xor = (lesson_run("rbf", one) for one in ("automatic", "narrow", "xor"))
+    assert automatic.accuracy[-1] > 0.97
+    assert narrow.accuracy[-1] < 0.9
+    assert xor.accuracy[-1] == 1
+
+
+def test_fifty_iterations_read_the_digits_and_lbfgs_gets_further():
+    cg, lbfgs = lesson_run("digits", "cg"), lesson_run("digits", "lbfgs")
+    assert (cg.epochs, cg.config.l2, cg.network_at(0).layers) == (50, 1, (400, 25, 10))
+    assert min(cg.accuracy[-1], lbfgs.accuracy[-1]) > 0.95
+    assert lbfgs.cost[-1] < cg.cost[-1]

@@ -32,6 +32,7 @@ def test_an_exercise_keeps_the_givens_and_no_result(write, notation):
         assert result in filled
         assert result not in blank
     assert "-0.5" in blank
+    assert "Learning rate 0.9" in blank
 
 
 def test_ngs_theta_has_a_row_for_each_unit_and_its_bias_first():

@@ -102,3 +102,9 @@ def test_a_thinned_curve_keeps_an_oscillation_and_a_spike():
     assert len(kept) < 1100
     assert {0, 54_321, 100_000} <= set(kept)
     assert 0.45 < np.mean(cost[kept] == 1) < 0.55
+
+
+def test_the_digits_frames_stay_under_ten_megabytes_however_long_the_run():
+    film = untrained(dataset="digits", epochs="700")
+    size = len(film.frames([0], 0).to_bytes())
+    assert size * (700 // film.stride + 2) < 10_000_000

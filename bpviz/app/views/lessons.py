@@ -87,12 +87,14 @@ def _words(session: Session, lesson: Lesson) -> None:
     if lesson.variants:
         key = f"lesson.variant.{name}"
         st.session_state[key] = session.variant
+        fixed = {setting for variant in lesson.variants.values() for setting in variant}
+        kept = {setting: text for setting, text in _link(session).items() if setting in set(lesson.controls) - fixed}
         st.radio(
             session.t("lessons.variant"),
             lesson.variants,
             format_func=lambda one: session.t(f"lesson.{name}.{one}.label"),
             key=key,
-            on_change=lambda: _follow(session, {"lesson": name, "variant": st.session_state[key]}),
+            on_change=lambda: _follow(session, {"lesson": name, "variant": st.session_state[key], **kept}),
             label_visibility="collapsed",
         )
         st.info(session.t(f"lesson.{name}.{session.variant}.text"))

@@ -59,9 +59,8 @@ export class Confusion {
 
   draw(frame, chosen, palette) {
     const { shown } = this;
-    const { rows, targets } = this.scene.arrays;
     const counts = frame.counts.subarray(this.held ? shown * shown : 0);
-    const listed = this.#inSet(chosen) ? rows.indexOf(chosen) : -1;
+    const inSet = Number.isInteger(chosen) && chosen >= 0 && chosen >= this.scene.result.trainingRows === this.held;
     Object.assign(this, { frame, chosen });
     this.cells.forEach((cell, n) => {
       const [actual, given] = [Math.floor(n / shown), n % shown];
@@ -73,20 +72,15 @@ export class Confusion {
       cell.style.background = counts[n]
         ? `color-mix(in srgb, ${colour} ${Math.round(10 + 45 * share)}%, transparent)`
         : "";
-      cell.classList.toggle("bp-chosen", targets[listed] === actual && frame.predicted[listed] === given);
+      cell.classList.toggle("bp-chosen", inSet && frame.verdict[0] === given && frame.verdict[1] === actual);
     });
-  }
-
-  #inSet(row) {
-    return row >= this.scene.result.trainingRows === this.held;
   }
 
   /** Each click goes on to the cell's next row. */
   #chooseIn(actual, given) {
-    const { rows, targets } = this.scene.arrays;
-    const inCell = rows.filter(
-      (row, n) => this.#inSet(row) && targets[n] === actual && this.frame.predicted[n] === given,
-    );
+    const { counts, examples } = this.frame;
+    const [each, cell] = [examples.length / counts.length, (this.held * this.shown + actual) * this.shown + given];
+    const inCell = [...examples.subarray(cell * each, (cell + 1) * each)].filter(Boolean).map((number) => number - 1);
     if (inCell.length) this.onRow(inCell.find((row) => row > this.chosen) ?? inCell[0]);
   }
 }

@@ -9,13 +9,16 @@ export class Curves {
   /**
    * @param {(key: string) => string} t
    * @param {{classes: string[] | null, heldRows: number}} result
+   * @param {boolean} annealing
    * @param {{onSeek: (epoch: number) => void, onScale: () => void}} listeners
    */
-  constructor(t, result, { onSeek, onScale }) {
+  constructor(t, result, annealing, { onSeek, onScale }) {
     this.classes = Boolean(result.classes);
     this.held = result.heldRows > 0;
     this.chart = new Chart(t("curves"), t, onSeek);
-    this.cells = ["cost", "accuracy", "held-cost", "held-accuracy"].map((name) => html("td", { "data-score": name }));
+    this.cells = ["cost", "accuracy", "held-cost", "held-accuracy", ...(annealing ? ["best", "temperature"] : [])].map(
+      (name) => html("td", { "data-score": name }),
+    );
     const onchange = () => {
       this.chosenLog = this.log.checked;
       onScale();
@@ -38,6 +41,10 @@ export class Curves {
       ),
       row("training_rows", "solid", 0),
       this.held && row("held_rows", "dotted", 2),
+      ["best", "temperature"].map(
+        (key, n) =>
+          annealing && html("tr", {}, html("th", { scope: "row" }, html(`i.line.${key}`), t(key)), this.cells[4 + n]),
+      ),
     );
     this.element = html("section.card.curves", {}, scores, this.chart.element);
   }
@@ -49,12 +56,14 @@ export class Curves {
       this.classes && trace(epochs, curves[1], green, { yaxis: "y2", width: 1.5 }),
       this.classes && this.held && trace(epochs, curves[3], green, { yaxis: "y2", width: 1.5, dash: "dot" }),
       this.held && trace(epochs, curves[2], palette.muted, { dash: "dot" }),
-      trace(epochs, curves[0], palette.ink),
+      trace(epochs, curves[0], palette.ink, { width: curves[4] ? 1 : 2 }),
+      curves[4] && trace(epochs, curves[4], palette.classColour(1), { width: 2.5 }),
+      curves[5] && trace(epochs, curves[5], palette.weights.colour(-1), { dash: "dash" }),
     ];
     const highest = Math.max(largestOf(curves[0]), largestOf(curves[2])) || 1;
     const exploded = highest > 1e4 * Math.max(1, curves[0][0]);
     const plunged = curves[0][epochs.findIndex((epoch) => epoch >= limit / 30)] < curves[0][0] / 15;
-    this.log.checked = this.chosenLog ?? (exploded || plunged); // on a linear scale either is just a right angle
+    this.log.checked = this.chosenLog ?? (exploded || plunged || curves.length > 4); // on a linear scale either is just a right angle
     const axes = {
       xaxis: { range: [0, limit || 1] },
       yaxis: this.log.checked
@@ -68,7 +77,8 @@ export class Curves {
   }
 
   draw({ epoch, scores }) {
-    for (const [n, cell] of this.cells.entries()) setText(cell, n % 2 ? percent(scores[n]) : precise(scores[n], 4));
+    for (const [n, cell] of this.cells.entries())
+      setText(cell, n === 1 || n === 3 ? percent(scores[n]) : precise(scores[n], 4));
     this.chart.cursor(epoch);
   }
 }

@@ -113,6 +113,8 @@ export class Feed {
     this.trained = trained;
     this.stopReason = stopReason;
     this.curveEpochs = arrays.curveEpochs;
-    this.curves = [0, 1, 2, 3].map((score) => arrays.curves.subarray(score * count, (score + 1) * count));
+    this.curves = Array.from({ length: arrays.curves.length / count }, (_, score) =>
+      arrays.curves.subarray(score * count, (score + 1) * count),
+    );
   }
 }

@@ -1,7 +1,7 @@
 /** Where the graph's units, edges and labels go. */
 
-const HEADER = 42;
-const FOOTER = 18;
+export const HEADER = 42;
+export const FOOTER = 18;
 const RICH_RADIUS = 25;
 const NUMBER_WIDTH = 52;
 export const LABEL = { width: 46, height: 16 };
@@ -41,11 +41,19 @@ export function layOut(shape, { width, height, left, right, pictures }) {
     const y = HEADER + free / 2 + (index - (count - 1) / 2) * pitch;
     return { x, y, tile: hasTile(layer), entry: x - radius - (hasTile(layer) ? tile + 2 : 0) };
   });
-  const edges = shape.edges.map(({ from, to }) => {
-    return { x1: units[from].x + radius, y1: units[from].y, x2: units[to].entry, y2: units[to].y };
-  });
+  const edges = edgesBetween(shape, units, radius);
   if (rich) placeLabels(shape, edges, beside);
   return { rich, beside, radius, tile, columns, units, edges, across: last > 1 ? pitchAcross + tile / 2 : span };
+}
+
+/** Each edge runs from its source's disc to where its target begins. */
+export function edgesBetween(shape, units, radius) {
+  return shape.edges.map(({ from, to }) => ({
+    x1: units[from].x + radius,
+    y1: units[from].y,
+    x2: units[to].entry,
+    y2: units[to].y,
+  }));
 }
 
 /** Gives each edge a `label` spot. Between two layers either all edges find a free one, or none gets any. */
@@ -86,18 +94,18 @@ const apart = (one, other) => Math.abs(one.x - other.x) > LABEL.width || Math.ab
 
 /** @returns {string} The unit ("u3") or edge ("e7") at a point, or "". */
 export function partAt(layout, x, y) {
-  const reach = layout.radius + (layout.rich && !layout.beside ? 18 : 3);
+  const reach = Math.max(layout.tile / 2, layout.radius + (layout.rich && !layout.beside ? 18 : 3));
   const unit = layout.units.findIndex(
     (one) => x >= one.entry && x <= one.x + layout.radius && Math.abs(y - one.y) <= reach,
   );
   if (unit >= 0) return `u${unit}`;
   let nearest = { distance: 7, part: "" };
-  layout.edges.forEach(({ x1, y1, x2, y2, label }, n) => {
+  layout.edges.forEach(({ x1, y1, x2, y2, label, shy }, n) => {
     const onLabel = label && Math.abs(x - label.x) < LABEL.width / 2 && Math.abs(y - label.y) < LABEL.height / 2;
     const distance = onLabel
       ? -1
       : Math.abs((x2 - x1) * (y1 - y) - (x1 - x) * (y2 - y1)) / Math.hypot(x2 - x1, y2 - y1);
-    if (x >= x1 && x <= x2 && distance < nearest.distance) nearest = { distance, part: `e${n}` };
+    if (!shy && x >= x1 && x <= x2 && distance < nearest.distance) nearest = { distance, part: `e${n}` };
   });
   return nearest.part;
 }

@@ -18,11 +18,12 @@ export class UnitMarks {
    * @param {{radius: number, rich: boolean, beside: boolean}} layout
    * @param {{caption: string, output: boolean}} extras
    */
-  constructor(unit, { x, y }, { radius, rich, beside }, { caption, output }) {
+  constructor(unit, { x, y }, { radius, rich, beside, spelled }, { caption, output }) {
     const text = (name, dx, dy, anchor = "middle") =>
       svg("text", { x: dx, y: dy, "text-anchor": anchor, "data-value": name });
     const size = rich ? 11 : Math.max(6, Math.min(11, 0.65 * radius));
-    const [markX, markY] = rich && !beside ? [-22, radius + 10] : [(beside ? 0.9 : 0.72) * radius, 0.8 * radius];
+    const [markX, markY] =
+      rich && !beside ? [-22, radius + 10] : [(beside ? 0.9 : 0.72) * radius, (spelled ? 1 : 0.8) * radius];
     const half = 0.72 * size;
     this.disc = svg("circle", { r: radius, class: "bp-disc" });
     this.square = svg("rect", {
@@ -49,7 +50,13 @@ export class UnitMarks {
           errors: text("errors", markX + 10, markY, "start"),
         }
       : {};
-    const roomy = !caption || (radius >= 14 && !beside);
+    const roomy = !caption || spelled || (radius >= 14 && !beside);
+    if (spelled && output)
+      this.numbers = {
+        outputs: text("spelled-outputs", radius + 68, -8, "start"),
+        errors: text("errors", radius + 68, 8, "start"),
+      };
+    this.inked = rich ? [this.name, this.numbers.outputs] : [this.name];
     this.target = output && roomy ? text("targets", radius + 7, caption ? 8 : 0, "start") : null;
     const side = {
       x: output ? radius + 7 : -radius - 6,
@@ -71,11 +78,16 @@ export class UnitMarks {
     paint(this.square, values.biases[n], scales.weights, palette.weights);
     paint(this.diamond, values.errors[n], scales.errors, palette.errors);
     const ink = palette.outputs.inkOn(level);
-    if (ink !== this.ink) for (const node of [this.name, this.numbers.outputs]) node?.style.setProperty("fill", ink);
+    if (ink !== this.ink) for (const node of this.inked) node.style.setProperty("fill", ink);
     this.ink = ink;
     for (const [name, node] of Object.entries(this.numbers)) setText(node, brief(values[name][n]));
     if (this.target)
-      setText(this.target, values.targets ? `${targetSymbol} = ${brief(values.targets[n]).replace(/\.0+$/, "")}` : "");
+      setText(
+        this.target,
+        values.targets && !Number.isNaN(values.targets[n])
+          ? `${targetSymbol} = ${brief(values.targets[n]).replace(/\.0+$/, "")}`
+          : "",
+      );
   }
 }
 

@@ -1,7 +1,9 @@
 /** The network. Edges and pictures are on a canvas, which stays fast with hundreds; units and numbers are SVG. */
 
-import { fitCanvas, html, pointIn, setText, svg } from "./dom.js";
-import { brief } from "./format.js";
+import { fitCanvas, html, pointIn, setText, svg, symbols } from "./dom.js";
+import { layOutImage } from "./image-layout.js";
+import { Sheet, inkColour } from "./pixels.js";
+import { brief, precise } from "./format.js";
 import { LABEL, layOut, partAt } from "./graph-layout.js";
 import { UnitMarks, fitText } from "./graph-marks.js";
 
@@ -30,7 +32,7 @@ export class Graph {
     this.marks = svg("svg", { role: "img", "aria-label": t("graph") });
     this.headers = html("div.headers");
     this.tip = html("div.tip", { hidden: true });
-    this.sheet = html("canvas");
+    [this.sheet, this.input] = [new Sheet(), new Sheet()];
     const listeners = {
       onpointermove: (event) => this.#hover(event),
       onpointerleave: () => this.#hover(null),
@@ -49,7 +51,7 @@ export class Graph {
       Math.max(
         ...captions.map((text, n) => (shape.units[n].layer === layer ? this.context.measureText(text).width : 0)),
       );
-    this.layout = layOut(shape, {
+    this.layout = (shape.image ? layOutImage : layOut)(shape, {
       width: element.clientWidth,
       height: element.clientHeight,
       left: room(0) + 14,
@@ -68,7 +70,10 @@ export class Graph {
     this.flow = svg("g");
     this.flowing = "";
     this.marks.replaceChildren(this.flow, ...this.labels.filter(Boolean), ...this.units.map((unit) => unit.element));
-    this.headers.replaceChildren(...shape.layers.flatMap((_, layer) => this.#header(layer)));
+    this.headers.replaceChildren(
+      ...shape.layers.flatMap((_, layer) => this.#header(layer)),
+      ...(shape.image ? this.#imageNotes() : []),
+    );
   }
 
   /**
@@ -86,7 +91,10 @@ export class Graph {
     const thickest = layout.rich ? 7 : Math.min(4.5, Math.max(2.5, layout.across / 40));
     layout.edges.forEach((edge, n) => {
       const level = scales.weights.level(values.weights[n]);
+      const { from, to } = this.shape.edges[n];
+      if (edge.shy && ![`u${from}`, `u${to}`, `e${n}`].includes(this.hovered || selected)) return;
       fade(n);
+      context.setLineDash(this.shape.units[to].layer <= this.shape.fixed ? [3, 4] : []); // a centre, not a weight
       const width = 0.8 + thickest * Math.abs(level) ** (scales.weights.log ? 4 : 1);
       if (`e${n}` === selected || `e${n}` === this.hovered) {
         this.#line(edge, palette.ink, width + 6);
@@ -94,6 +102,7 @@ export class Graph {
       }
       this.#line(edge, palette.weights.colour(level), width);
     });
+    context.setLineDash([]);
     this.labels.forEach((label, n) => {
       if (!label) return;
       const { x, y } = layout.edges[n].label;
@@ -106,7 +115,7 @@ export class Graph {
       setText(label, brief(values.weights[n]));
     });
     context.globalAlpha = 1;
-    if (values.pictures?.length) this.#drawPictures(values.pictures, palette);
+    if (values.pictures?.length) this.#drawPictures(values, scales, palette);
     this.units.forEach((unit, n) => {
       unit.draw(n, values, scales, palette, this.t("target"));
       unit.element.classList.toggle("bp-selected", `u${n}` === selected);
@@ -147,36 +156,50 @@ export class Graph {
     context.stroke();
   }
 
-  /** All pictures go onto one small sheet, one under another, and are enlarged from there. */
-  #drawPictures(pictures, palette) {
-    const { context, layout, sheet } = this;
+  /** A hidden unit's picture is its output over the plane or, after an image, its weights. */
+  #drawPictures({ pictures, pictureScale, image }, scales, palette) {
+    const { context, layout, sheet, shape, t } = this;
     const places = layout.units.filter((unit) => unit.tile);
-    const side = Math.sqrt(pictures.length / places.length);
-    if (!this.pixels) {
-      Object.assign(sheet, { width: side, height: side * places.length });
-      this.pixels = new ImageData(sheet.width, sheet.height);
-      this.pixels.data.fill(255);
-    }
-    const { data } = this.pixels;
-    for (let n = 0; n < pictures.length; n++) {
-      const colour = palette.outputs.channels[127 + pictures[n]];
-      for (let channel = 0; channel < 3; channel++) data[4 * n + channel] = colour[channel];
-    }
-    sheet.getContext("2d").putImageData(this.pixels, 0, 0);
-    context.strokeStyle = palette.muted;
-    context.lineWidth = 1;
-    places.forEach(({ entry, y }, n) => {
-      const box = [Math.round(entry) + 0.5, Math.round(y - layout.tile / 2) + 0.5, layout.tile, layout.tile];
-      context.drawImage(sheet, 0.5, n * side + 0.5, side - 1, side - 1, ...box);
+    const weightColour = (value) =>
+      palette.pictures.channels[palette.pictures.index(scales.pictures.level((value * pictureScale[0]) / 127))];
+    const boxed = (from, n, [left, top, width, height]) => {
+      const box = [Math.round(left) + 0.5, Math.round(top) + 0.5, width, height];
+      from.draw(context, n, box);
       context.strokeRect(...box);
-    });
+    };
+    Object.assign(context, { strokeStyle: palette.muted, lineWidth: 1 });
+    sheet.fill(
+      pictures,
+      Math.sqrt(pictures.length / places.length),
+      shape.image ? weightColour : (value) => palette.outputs.channels[127 + value],
+    );
+    for (const [n, { entry, y }] of places.entries())
+      boxed(sheet, n, [entry, y - layout.tile / 2, layout.tile, layout.tile]);
+    if (!shape.image) return;
+    setText(
+      this.pictureNote,
+      t("picture_note", { count: shape.layers[0].size, limit: precise(scales.pictures.limit) }),
+    );
+    if (!image) return;
+    this.input.fill(image, shape.image, inkColour(palette));
+    boxed(this.input, 0, layout.image);
+  }
+
+  #imageNotes() {
+    const [, top, side] = this.layout.image;
+    const note = (y, text) => html("div.image-note", { style: `top: ${y}px; width: ${side + 14}px` }, text);
+    const left = this.layout.columns.at(-1) + this.layout.radius + 68;
+    const columns = html("div.image-note", { style: `top: 22px; left: ${left}px` }, symbols(this.t("spelled")));
+    this.pictureNote = note(top - 70, "");
+    return [this.pictureNote, note(top + side + 10, this.t("image_note")), columns];
   }
 
   #header(index) {
     const { t, shape, layout } = this;
     const { title, size, shown } = shape.layers[index];
     const style = `left: ${layout.columns[index]}px`;
-    const resizable = this.options.onResize && index > 0 && index < shape.layers.length - 1 && layout.across >= 70;
+    const resizable =
+      this.options.onResize && shape.resizable && index > 0 && index < shape.layers.length - 1 && layout.across >= 70;
     const button = (key, sign, by) => {
       const label = t(key, { layer: title });
       const onclick = () => this.options.onResize(index, size + by);
@@ -189,7 +212,7 @@ export class Graph {
     const note = layout.across >= 95 ? t("folded", { shown, size }) : `${shown}/${size}`;
     return [
       html("div.header", { style }, html("b", {}, layout.across >= 62 || !index ? title : ""), count),
-      ...(shown < size ? [html("div.folded", { style, title: t("folded", { shown, size }) }, note)] : []),
+      ...(shown && shown < size ? [html("div.folded", { style, title: t("folded", { shown, size }) }, note)] : []),
     ];
   }
 

@@ -13,7 +13,8 @@ export function keepMomentsOutOfHistory(momentNames) {
     return url.href;
   };
   history.pushState = (state, title, address) => {
-    if (experiment(address) === experiment(location.href)) history.replaceState(state, title, address);
+    const filledIn = !location.search && new URL(address, location.href).pathname === location.pathname;
+    if (filledIn || experiment(address) === experiment(location.href)) history.replaceState(state, title, address);
     else push(state, title, address);
   };
 }

@@ -24,10 +24,13 @@ export function describePart(shape, part, summary, t) {
     const symbol = summary ? t(name === "errors" ? "mean_size" : "mean", { symbol: unit[name] }) : unit[name];
     return row(symbol, summary ? MEANS[name] : name, ramp);
   };
-  const rows = unit.layer
-    ? [signal("netInputs"), signal("outputs", "outputs"), signal("errors", "errors")]
-    : [signal("outputs", "outputs")];
-  if (unit.layer && shape.biases) rows.push(row(unit.biases, "biases"));
+  const learns = unit.layer > shape.fixed;
+  const rows = [
+    unit.layer > 0 && signal("netInputs"),
+    signal("outputs", "outputs"),
+    learns && signal("errors", "errors"),
+  ].filter(Boolean);
+  if (learns && shape.biases) rows.push(row(unit.biases, "biases"));
   return { title: unit.title + (unit.caption && `: ${unit.caption}`), rows };
 }
 

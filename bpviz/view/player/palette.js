@@ -92,6 +92,8 @@ export function paletteFor(element) {
     weights: new Ramp(theme.weights, theme.faint, 0.45),
     errors: new Ramp(theme.errors, theme.zero, 0.8),
     outputs: new Ramp(theme.outputs, theme.zero),
+    pen: new Ramp([theme.ink, theme.ink], theme.paper),
+    pictures: new Ramp(theme.weights, theme.paper),
     classColour: (index) => theme.classes[index % theme.classes.length],
   };
 }

@@ -85,14 +85,23 @@ export class Plane {
       context.stroke();
     }
     for (const { x, y } of this.points.filter((point) => point.row === chosen)) {
-      outline(context, 0, this.toX(x), this.toY(y), radius + 5.5);
-      for (const [strokeStyle, lineWidth] of [
-        [palette.paper, 5],
-        [palette.ink, 2.5],
-      ]) {
-        Object.assign(context, { strokeStyle, lineWidth }).stroke();
-      }
+      const ring = new Path2D();
+      ring.arc(this.toX(x), this.toY(y), radius + 5.5, 0, 2 * Math.PI);
+      this.#strokeBoldly(ring, palette);
     }
+  }
+
+  /** @param {Float64Array} places x and y by turns. */
+  drawCrosses(places, palette) {
+    for (let n = 0; n < places.length; n += 2) {
+      const [x, y] = [this.toX(places[n]), this.toY(places[n + 1])];
+      this.#strokeBoldly(new Path2D(`M${x - 7} ${y}h14M${x} ${y - 7}v14`), palette);
+    }
+  }
+
+  #strokeBoldly(path, palette) {
+    Object.assign(this.front, { strokeStyle: palette.paper, lineWidth: 5 }).stroke(path);
+    Object.assign(this.front, { strokeStyle: palette.ink, lineWidth: 2.5 }).stroke(path);
   }
 
   #drawAxes(palette) {

@@ -1,6 +1,7 @@
 /** The picture of what the network has learned; `view/results.py` chooses its kind. */
 
 import { Confusion } from "./confusion.js";
+import { Digits } from "./digits.js";
 import { html } from "./dom.js";
 import { precise, whole } from "./format.js";
 import { channels, mix } from "./palette.js";
@@ -55,6 +56,7 @@ class PlaneResult {
       };
     });
     plane.drawPoints(points, chosen, palette);
+    if (result.kind === "surface" && arrays.centers) plane.drawCrosses(arrays.centers, palette);
   }
 
   /** Joins points that are given in the axes' units. */
@@ -70,7 +72,8 @@ class Surface extends PlaneResult {
   constructor(scene, t, { onRow }) {
     const [left, bottom, right, top] = scene.arrays.bounds;
     super(scene, t, { x: [left, right], y: [bottom, top], titles: scene.result.features }, onRow);
-    this.painter = new SurfacePainter(scene.result.grid);
+    this.painter = new SurfacePainter(scene.result);
+    if (scene.arrays.centers) this.key.push(html("span", {}, html("i", {}, "+◌"), t("centre_mark")));
     if (scene.result.classes) return;
     this.title = t("quantity_surface");
     this.range = extent(scene.arrays.targets);
@@ -91,6 +94,22 @@ class Surface extends PlaneResult {
 
   paint(frame, palette) {
     this.painter.paint(this.plane.back, this.plane.box, frame, palette, !this.range);
+    const { plane } = this;
+    const { centers = [], widths } = this.arrays;
+    for (let n = 0; n < centers.length; n += 2) {
+      const [x, y] = [plane.toX(centers[n]), plane.toY(centers[n + 1])];
+      const ring = new Path2D();
+      ring.ellipse(
+        x,
+        y,
+        plane.toX(centers[n] + widths[0]) - x,
+        y - plane.toY(centers[n + 1] + widths[1]),
+        0,
+        0,
+        2 * Math.PI,
+      );
+      Object.assign(plane.back, { strokeStyle: palette.muted, lineWidth: 0.6 }).stroke(ring);
+    }
   }
 }
 
@@ -137,7 +156,7 @@ class Scatter extends PlaneResult {
   }
 }
 
-const KINDS = { surface: Surface, curve: Curve, scatter: Scatter, confusion: Confusion };
+const KINDS = { surface: Surface, curve: Curve, scatter: Scatter, confusion: Confusion, images: Digits };
 
 /**
  * @param {Record<string, any>} scene
@@ -149,7 +168,8 @@ export function resultCard(scene, t, listeners) {
   const { kind, trainingRows, heldRows } = scene.result;
   const picture = new KINDS[kind](scene, t, listeners);
   const [shown, size] = [scene.arrays.rows.length, trainingRows + heldRows];
-  const sampled = shown < size && kind !== "confusion" && t("sampled", { shown: whole(shown), size: whole(size) });
+  const sampled =
+    shown < size && picture instanceof PlaneResult && t("sampled", { shown: whole(shown), size: whole(size) });
   const heading = html(
     "div.heading",
     {},

@@ -1,5 +1,7 @@
 /** What the graph shows at one beat: only the values computed so far, and the part that is at work. */
 
+/** What the edges hold before and after their beat, in the phases where that is not a weight. */
+export const STAGES = { sums: ["earlier", "sums"], gradient: ["gradient", "gradient"] };
 const BACKWARDS = ["output_error", "hidden_errors"];
 
 /** @returns {import("./graph.js").Values & {netInputs: Float64Array}} NaN stands for "not yet". */
@@ -13,7 +15,7 @@ export function revealed(shape, { step, arrays }, beat) {
         .map((one) => one.unit),
     );
   const [forward, backward, moved] = [done("forward"), done(...BACKWARDS), done(phase === "sums" ? "sums" : "update")];
-  const [old, fresh] = phase === "sums" ? ["earlier", "sums"] : ["before", "after"];
+  const [old, fresh] = STAGES[phase] ?? ["before", "after"];
   const only = (values, units) => values.map((value, n) => (units.has(n) || !shape.units[n].layer ? value : NaN));
   return {
     netInputs: only(arrays.netInputs, forward),
@@ -32,7 +34,7 @@ export function revealed(shape, { step, arrays }, beat) {
  * @returns {{edges: Set<number>, flow: number}}
  */
 export function litByBeat(shape, { phase, unit }) {
-  const end = { forward: "to", hidden_errors: "from", sums: "to", update: "to" }[phase];
+  const end = { forward: "to", hidden_errors: "from", sums: "to", gradient: "to", update: "to" }[phase];
   const edges = new Set(shape.edges.flatMap((edge, n) => (edge[end] === unit ? [n] : [])));
   return { edges, flow: { forward: 1, hidden_errors: -1 }[phase] ?? 0 };
 }

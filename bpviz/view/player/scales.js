@@ -44,8 +44,9 @@ export function largestOf(values, from = 0) {
 /** The size that nearly all frames stay under. Neither one wild epoch nor a run that explodes washes out the rest. */
 function usual(frames, sizeOf) {
   const sizes = frames.map(sizeOf);
-  const ceiling = 30 * Math.max(1, sizes[0]);
-  return Math.min(sizes.sort((a, b) => a - b)[Math.ceil(0.95 * (sizes.length - 1))], ceiling);
+  const [first] = sizes;
+  const high = sizes.sort((a, b) => a - b)[Math.ceil(0.95 * (sizes.length - 1))];
+  return Math.max(first, Math.min(high, 30 * Math.max(1, first)));
 }
 
 /**
@@ -61,5 +62,6 @@ export function scalesFor(frames, inputs) {
     changes: logScale(usual(frames, either("weightChanges", "biasChanges"))),
     outputs: outputScale(usual(frames, either("outputs", "meanOutputs", inputs))),
     errors: logScale(usual(frames, either("errors", "meanErrors"))),
+    pictures: frames[0].pictureScale && linearScale(usual(frames, (frame) => frame.pictureScale[0]) / 2),
   };
 }

@@ -3,8 +3,6 @@
 import { html, setText } from "./dom.js";
 import { whole } from "./format.js";
 
-const MOST_EPOCHS = 1_000_000;
-
 export class Status {
   /**
    * @param {Record<string, any>} scene
@@ -23,7 +21,7 @@ export class Status {
   draw(feed) {
     const { t, scene } = this;
     const counts = { trained: whole(feed.trained), limit: whole(scene.limit) };
-    const further = Math.min(MOST_EPOCHS, 2 * scene.limit || 100);
+    const further = Math.min(scene.most, 2 * scene.limit || 100);
     let [text, label] = [t(feed.halted ? "halted" : "training", counts), feed.halted ? "resume" : "stop"];
     this.action = () => feed.halt(!feed.halted);
     if (feed.stopReason) {

@@ -5,7 +5,8 @@ import { precise } from "./format.js";
 import { Graph } from "./graph.js";
 import { describePart, tipFor } from "./inspector.js";
 import { legendEntry } from "./legend.js";
-import { keysOf, litByBeat, litByEdge, revealed } from "./reveal.js";
+import { resultCard } from "./results.js";
+import { STAGES, keysOf, litByBeat, litByEdge, revealed } from "./reveal.js";
 import { largestOf, linearScale, logScale, outputScale } from "./scales.js";
 import { StepBar } from "./step-bar.js";
 import { Tables } from "./tables.js";
@@ -41,12 +42,13 @@ export class StepView {
         html("option", { value: `e${n}` }, describePart(scene.graph, `e${n}`, false, t).title),
       ),
     );
+    this.plane = scene.result && resultCard(scene, t, { onRow: () => {} });
     const tallest = Math.max(...scene.graph.layers.map((layer) => layer.shown));
     this.element = html(
-      "div.step",
+      this.plane ? "div.step.with-plane" : "div.step",
       { style: `--bp-tallest: ${tallest}` },
       this.transport.element,
-      html("section.card.network", {}, this.graph.element, this.legend),
+      html("div.scenery", {}, html("section.card.network", {}, this.graph.element, this.legend), this.plane?.element),
       html("section.card.working", {}, this.panel, html("label.group.hint", {}, t("step.edge_help"), this.edgeChoice)),
       this.tables.element,
     );
@@ -64,6 +66,7 @@ export class StepView {
 
   resize() {
     this.graph.resize();
+    this.plane?.picture.resize();
     this.stage.redraw();
   }
 
@@ -86,7 +89,7 @@ export class StepView {
     this.legend.replaceChildren(
       legendEntry(
         "weights",
-        t(phase === "sums" ? "step.legend_sums" : "legend_weights"),
+        t(STAGES[phase] ? `step.legend_${phase}` : "legend_weights"),
         scales.weights,
         stage.palette,
       ),
@@ -94,6 +97,10 @@ export class StepView {
       legendEntry("errors", t("legend_errors"), scales.errors, stage.palette),
     );
     this.#drawPanel(chosen && this.chain ? this.chain : beat, values);
+    const [winner, margin] = ["winner", "margin"].map(
+      (name) => walk.packet.arrays[`${phase === "update" ? "after" : "before"}.${name}`],
+    );
+    this.plane?.picture.draw({ winner, margin }, walk.step.row, stage.palette);
     this.tables.draw(keysOf(scene.graph, beat));
     this.edgeChoice.value = chosen ? `e${this.edge}` : "";
     Object.assign(stage.root.dataset, { epoch: walk.step.epoch, at: this.moment.at, phase: beat.phase });
@@ -113,8 +120,9 @@ export class StepView {
         ),
       );
     return {
-      weights:
-        phase === "sums" ? logScale(largest("earlier", "sums")) : linearScale(Math.max(1, largest("before", "after"))),
+      weights: STAGES[phase]
+        ? logScale(largest(...STAGES[phase]))
+        : linearScale(Math.max(1, largest("before", "after"))),
       outputs: outputScale(largestOf(arrays.outputs, this.scene.graph.layers[0].shown)),
       errors: logScale(largestOf(arrays.errors)),
     };
@@ -125,7 +133,7 @@ export class StepView {
     const { arrays } = this.walk.packet;
     const frame = {
       ...values,
-      ...(phase === "sums" && { weights: arrays["before.weights"], biases: arrays["before.biases"] }),
+      ...(STAGES[phase] && { weights: arrays["before.weights"], biases: arrays["before.biases"] }),
     };
     const { title, rows } = describePart(this.scene.graph, part, false, this.t);
     const known = (part[0] === "e" ? rows.slice(0, 1) : rows).filter((row) => !Number.isNaN(row.read(frame)));
@@ -145,6 +153,10 @@ export class StepView {
     const nodes = [
       html("div.heading", {}, html("b", {}, symbols(title)), close),
       ...workingNodes(worked),
+      scene.notationNote &&
+        worked.code.length > 0 &&
+        worked.phase !== "forward" &&
+        html("div.hint", {}, t("step.code_sign")),
       worked.phase === "inputs" && html("div.inputs", {}, inputs),
       worked.further?.length > 0 &&
         fold(t("step.further"), html("div.equations", {}, worked.further.map(equationNode))),

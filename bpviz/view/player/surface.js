@@ -3,12 +3,15 @@
 import { html } from "./dom.js";
 import { channels } from "./palette.js";
 
-const STRONGEST_TINT = 0.4;
+const STRONGEST_TINT = 0.5;
+
+/** Undoes the packing in `view/results.py`. */
+const lead = (margin) => margin ** 2 / (255.5 ** 2 - margin ** 2);
 
 export class SurfacePainter {
-  /** @param {number} grid The number of points along each side. */
-  constructor(grid) {
-    this.grid = grid;
+  /** @param {{grid: number, flat: boolean}} result The points along each side, and whether outputs are only 0 or 1. */
+  constructor({ grid, flat }) {
+    Object.assign(this, { grid, flat });
     this.sheet = html("canvas", { width: grid, height: grid });
     this.pixels = new ImageData(grid, grid);
   }
@@ -26,7 +29,7 @@ export class SurfacePainter {
     const colours = palette.classes.map(channels);
     for (let n = 0; n < winner.length; n++) {
       const colour = colours[winner[n] % colours.length];
-      const tint = (STRONGEST_TINT * margin[n]) / 255;
+      const tint = STRONGEST_TINT * (this.flat ? 0.6 : (margin[n] / 255) ** 2);
       for (let channel = 0; channel < 3; channel++)
         data[4 * n + channel] = paper[channel] + tint * (colour[channel] - paper[channel]);
       data[4 * n + 3] = 255;
@@ -49,7 +52,7 @@ export class SurfacePainter {
       const corners = [n, n + 1, n + grid + 1, n + grid];
       const crossings = corners.flatMap((from, side) => {
         const to = corners[(side + 1) % 4];
-        const share = margin[from] / (margin[from] + margin[to]);
+        const share = lead(margin[from]) / (lead(margin[from]) + lead(margin[to]));
         return winner[from] === winner[to]
           ? []
           : [place(from).map((value, axis) => value + share * (place(to)[axis] - value))];

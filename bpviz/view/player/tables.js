@@ -84,12 +84,13 @@ export class Tables {
   #rebuild() {
     const { scene, walk, t } = this;
     const { step } = walk;
-    const printed = step.epoch === 1 && step.update === 0 && walk.style.results === "filled" ? scene.printed : null;
+    const printed =
+      step.epoch === 1 && step.update === 0 && walk.style.results === "filled" && Object.keys(scene.printed).length
+        ? scene.printed
+        : null;
     const folded = scene.graph.layers.some((layer) => layer.shown < layer.size);
     this.step = step;
-    this.note.textContent = [step.members > 1 && t("step.batch_tables"), folded && t("step.folded_tables")]
-      .filter(Boolean)
-      .join(" ");
+    this.note.textContent = [step.conditions, folded && t("step.folded_tables")].filter(Boolean).join(" ");
     this.sections.replaceChildren(
       ...step.tables.map(({ name, title, tables }) => {
         const list = !tables[0].caption;

@@ -22,7 +22,7 @@ function rowName({ result, arrays, graph }, listed, t) {
  * @param {Record<string, any>} scene
  * @param {(key: string, params?: object) => string} t
  * @param {{onRow: (row: number | "all") => void, onEdges: (kind: string) => void}} listeners
- * @returns {{element: HTMLElement, rows: HTMLSelectElement}}
+ * @returns {{element: HTMLElement, showRow: (row: number | string) => void}}
  */
 export function toolbar(scene, t, { onRow, onEdges }) {
   const rows = html(
@@ -30,7 +30,7 @@ export function toolbar(scene, t, { onRow, onEdges }) {
     {
       title: t("signals_help"),
       "data-testid": "bpviz-row",
-      onchange: () => onRow(rows.value === "all" ? "all" : Number(rows.value)),
+      onchange: () => onRow(/^\d/.test(rows.value) ? Number(rows.value) : rows.value),
     },
     html("option", { value: "all" }, t("all_rows")),
     Array.from(scene.arrays.rows, (row, listed) => html("option", { value: row }, rowName(scene, listed, t))),
@@ -42,5 +42,18 @@ export function toolbar(scene, t, { onRow, onEdges }) {
     html("label", {}, html("span", {}, symbols(t("signals"))), rows),
     html("span.group", {}, t("edges"), switcher(kinds, scene.moment.edges, onEdges)),
   );
-  return { element, rows };
+  const unlisted = html("option");
+  const showRow = (row) => {
+    unlisted.remove();
+    if (row !== "all" && !scene.arrays.rows.includes(row)) {
+      const held = row - scene.result.trainingRows;
+      unlisted.value = row;
+      unlisted.textContent = Number.isNaN(held)
+        ? t("drawing")
+        : t(held < 0 ? "plain_row" : "plain_held_row", { n: 1 + (held < 0 ? row : held) });
+      rows.prepend(unlisted);
+    }
+    rows.value = row;
+  };
+  return { element, showRow };
 }

@@ -46,7 +46,7 @@ export class TrainView {
 
   /** Where the player stands, as the URL holds it. */
   get moment() {
-    const row = this.summary ? "all" : this.feed.wantedRow;
+    const row = this.summary ? "all" : Number(this.feed.wantedRow) || 0; // a drawing is not kept
     return { epoch: Math.floor(this.transport.position), row, select: this.selected, edges: this.edges };
   }
 
@@ -69,7 +69,7 @@ export class TrainView {
     const values = {
       ...frame,
       ...(changes && { weights: frame.weightChanges, biases: frame.biasChanges }),
-      ...(this.summary && { outputs: frame.meanOutputs, errors: frame.meanErrors, targets: null }),
+      ...(this.summary && { outputs: frame.meanOutputs, errors: frame.meanErrors, targets: null, image: null }),
     };
     this.graph.draw(values, { ...this.scales, weights: this.scales[this.edges] }, stage.palette, this.selected);
     this.graph.showTip(this.graph.hovered && tipFor(this.#describe(this.graph.hovered), frame));
@@ -122,7 +122,7 @@ export class TrainView {
     this.legend = html("div.legend");
     this.inspector = new Inspector(scene.graph, t, { onSeek, onSelect });
     this.result = resultCard(scene, t, { onRow, onChange });
-    this.curves = new Curves(t, scene.result, { onSeek, onScale: () => this.#plot() });
+    this.curves = new Curves(t, scene.result, this.feed.curves.length > 4, { onSeek, onScale: () => this.#plot() });
     const network = html("section.card.network", {}, this.toolbar.element, this.graph.element, this.legend);
     this.element = html(
       "div.train",
@@ -172,7 +172,7 @@ export class TrainView {
       legendEntry("outputs", t(`legend_${mean}outputs`), this.scales.outputs, stage.palette),
       legendEntry("errors", t(`legend_${mean}errors`), this.scales.errors, stage.palette),
     );
-    this.toolbar.rows.value = this.moment.row;
+    this.toolbar.showRow(this.summary ? "all" : feed.wantedRow);
     this.inspector.select(part, this.#describe(part), stage.palette);
     if (!wait) clearTimeout(this.replot);
     if (!wait || !this.replot) this.replot = setTimeout(() => this.#plot(), wait || 20);

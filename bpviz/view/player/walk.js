@@ -14,8 +14,9 @@ export class Walk {
     Object.assign(this, { source, listeners, limit: scene.limit, style: { digits, results }, turn: 0, packet: null });
     this.queue = Promise.resolve();
     this.progress = scene;
-    if (scene.step) this.#arrive(scene, () => beat);
-    else this.go({ epoch: Number(epoch), update, member }, () => beat);
+    const pick = (beats) => (scene.atGradient ? beats.findIndex((one) => one.phase === "gradient") : beat);
+    if (scene.step) this.#arrive(scene, pick);
+    else this.go({ epoch: Number(epoch), update, member: scene.atGradient ? -1 : member }, pick);
   }
 
   get step() {

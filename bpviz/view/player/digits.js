@@ -1,0 +1,124 @@
+/** The result card for handwritten digits: the confusion matrix, the misread digits, and a pad to draw on. */
+
+import { Confusion } from "./confusion.js";
+import { fitCanvas, html, pointIn, setText, switcher } from "./dom.js";
+import { brief, whole } from "./format.js";
+import { Sheet, inkColour } from "./pixels.js";
+
+const MOST_POINTS = 400;
+
+class Gallery {
+  constructor(scene, t, { onRow }) {
+    Object.assign(this, { scene, t, onRow, sheet: new Sheet(), items: [] });
+    this.count = html("div.hint");
+    this.list = html("div.gallery");
+    this.element = html("div.tab", {}, this.list, this.count);
+  }
+
+  draw({ misread, misreadImages, misreadCount }, chosen, palette) {
+    const { classes } = this.scene.result;
+    this.sheet.fill(misreadImages, this.scene.graph.image, inkColour(palette));
+    for (let n = 0; n < misread.length / 3; n++) {
+      this.items[n] ??= this.#item();
+      const { button, canvas, label } = this.items[n];
+      const [number, actual, given] = misread.subarray(3 * n);
+      button.hidden = !number;
+      button.value = number - 1;
+      button.title = this.t("misread_help", { actual: classes[actual], given: classes[given] });
+      button.setAttribute("aria-pressed", number - 1 === chosen);
+      setText(label, `${classes[actual]} → ${classes[given]}`);
+      this.sheet.draw(canvas.getContext("2d"), n, [0, 0, canvas.width, canvas.height]);
+    }
+    setText(this.count, this.t("misread_count", { count: whole(misreadCount[0]) }));
+  }
+
+  #item() {
+    const [canvas, label] = [html("canvas", { width: 60, height: 60 }), html("span")];
+    const button = html("button", { onclick: () => this.onRow(Number(button.value)) }, canvas, label);
+    this.list.append(button);
+    return { button, canvas, label };
+  }
+}
+
+/** Python centres and scales the strokes, and sends them through the network like a row. */
+class Pad {
+  constructor(scene, t, { onRow, onChange }) {
+    Object.assign(this, { scene, t, strokes: [] });
+    const extend = (event) => {
+      const [stroke, point] = [this.strokes.at(-1), pointIn(this.canvas, event).map(Math.round)];
+      const moved = !stroke.length || Math.hypot(point[0] - stroke.at(-1)[0], point[1] - stroke.at(-1)[1]) > 4;
+      if (moved && this.strokes.flat().length < MOST_POINTS) stroke.push(point);
+      onChange();
+    };
+    this.canvas = html("canvas.pad", {
+      role: "img",
+      "aria-label": t("pad_help"),
+      onpointerdown: (event) => {
+        this.canvas.setPointerCapture(event.pointerId);
+        this.strokes.push([]);
+        extend(event);
+      },
+      onpointermove: (event) => this.canvas.hasPointerCapture(event.pointerId) && extend(event),
+      onpointerup: () => this.strokes.length && onRow(`d${this.strokes.filter((stroke) => stroke.length).join(";")}`),
+    });
+    const clear = () => {
+      this.strokes = [];
+      onChange();
+    };
+    this.answer = html("b", { role: "status" });
+    this.element = html(
+      "div.tab",
+      {},
+      this.canvas,
+      html("div.heading", {}, this.answer, html("button", { onclick: clear }, t("clear"))),
+    );
+  }
+
+  draw(frame, chosen, palette) {
+    const context = fitCanvas(this.canvas);
+    Object.assign(context, { strokeStyle: palette.ink, lineWidth: 12, lineCap: "round", lineJoin: "round" });
+    for (const stroke of this.strokes) {
+      context.beginPath();
+      for (const point of [...stroke.slice(0, 1), ...stroke]) context.lineTo(...point);
+      context.stroke();
+    }
+    const { classes } = this.scene.result;
+    const [given] = frame.verdict;
+    const read = { digit: classes[given], output: brief(frame.outputs.at(given - classes.length)) };
+    setText(
+      this.answer,
+      typeof chosen === "string" && this.strokes.length ? this.t("pad_answer", read) : this.t("pad_help"),
+    );
+  }
+}
+
+export class Digits {
+  /** Takes the same as `Confusion`. */
+  constructor(scene, t, listeners) {
+    const tabs = {
+      matrix: new Confusion(scene, t, listeners),
+      misread: new Gallery(scene, t, listeners),
+      pad: new Pad(scene, t, listeners),
+    };
+    const sets = html("span", {}, tabs.matrix.key);
+    const open = (name) => {
+      this.tab = tabs[name];
+      sets.hidden = name !== "matrix";
+      this.element.replaceChildren(this.tab.element);
+    };
+    const options = Object.keys(tabs).map((value) => ({ value, label: t(`tab_${value}`) }));
+    this.element = html("div.tab");
+    this.title = switcher(options, "matrix", (name) => {
+      open(name);
+      listeners.onChange();
+    });
+    this.key = sets;
+    open("matrix");
+  }
+
+  resize() {}
+
+  draw(frame, chosen, palette) {
+    this.tab.draw(frame, chosen, palette);
+  }
+}

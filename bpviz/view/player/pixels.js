@@ -1,0 +1,38 @@
+/** Small square images, enlarged onto a canvas. */
+
+import { html } from "./dom.js";
+
+/** Holds images one under another, so that one upload serves them all. */
+export class Sheet {
+  constructor() {
+    this.canvas = html("canvas");
+  }
+
+  /**
+   * @param {Int8Array} values All images' pixels, line by line.
+   * @param {number} side
+   * @param {(value: number) => number[]} colourOf Red, green and blue.
+   */
+  fill(values, side, colourOf) {
+    this.side = side;
+    if (this.pixels?.data.length !== 4 * values.length) {
+      Object.assign(this.canvas, { width: side, height: values.length / side });
+      this.pixels = new ImageData(side, values.length / side);
+      this.pixels.data.fill(255);
+    }
+    const { data } = this.pixels;
+    for (let n = 0; n < values.length; n++) {
+      const colour = colourOf(values[n]);
+      for (let channel = 0; channel < 3; channel++) data[4 * n + channel] = colour[channel];
+    }
+    this.canvas.getContext("2d").putImageData(this.pixels, 0, 0);
+  }
+
+  /** Draws the nth image into a box of left, top, width and height. Half a pixel is cut off, or its neighbour bleeds in. */
+  draw(context, n, box) {
+    context.drawImage(this.canvas, 0.5, n * this.side + 0.5, this.side - 1, this.side - 1, ...box);
+  }
+}
+
+/** Ink on paper. */
+export const inkColour = (palette) => (value) => palette.pen.channels[127 + Math.max(0, value)];
