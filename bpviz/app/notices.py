@@ -15,8 +15,12 @@ def plain(text: str) -> str:
 
 
 def problems(session: Session, bench: Bench) -> None:
-    """Why the last input was not used. The container is always there, or the player below it would restart."""
+    """Why the last input was not used, and any planted mistake.
+
+    The container is always there, or the player below it would restart."""
     with st.container(key="problems"):
         if bench.problems:
             sentences = [problem.render(session.look.lang) for problem in bench.problems]
             st.error(plain(" ".join([*sentences, session.t("app.kept")])))
+        if (mistake := bench.experiment.values["mistake"]) != "none":
+            st.warning(plain(session.t("planted.banner", name=session.t(f"setting.mistake.{mistake}"))))

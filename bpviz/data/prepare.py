@@ -31,9 +31,7 @@ def prepare(raw: Raw, test_share: float, seed: int, scale: bool, unit_per_class:
     """
     groups = raw.target.astype(np.intp) if raw.labels else np.zeros(len(raw.x), np.intp)
     held = _held_out(groups, TEST_SHARE.check(test_share), seed)
-    x_scaling = Scaling.none(raw.x.shape[1])
-    if scale:
-        x_scaling = _scaling(raw.x[~held].mean(axis=0), raw.x[~held].std(axis=0))
+    x_scaling = standard_scaling(raw.x[~held]) if scale else Scaling.none(raw.x.shape[1])
     x, y, y_scaling = x_scaling.apply(raw.x), raw.target[:, None], None
     if not raw.labels:
         y_scaling = _scaling(y[~held].min(axis=0), np.ptp(y[~held], axis=0))
@@ -50,6 +48,11 @@ def prepare(raw: Raw, test_share: float, seed: int, scale: bool, unit_per_class:
         y_scaling=y_scaling,
         image_side=raw.image_side,
     )
+
+
+def standard_scaling(x: Array) -> Scaling:
+    """The scaling that gives each column mean 0 and deviation 1."""
+    return _scaling(x.mean(axis=0), x.std(axis=0))
 
 
 def _scaling(offset: Array, spread: Array) -> Scaling:

@@ -1,6 +1,6 @@
 """One epoch of each method. Training and replay both go through here, so they cannot disagree."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import islice
 
 import numpy as np
@@ -14,7 +14,10 @@ from bpviz.engine.descent import Descent
 from bpviz.engine.losses import Loss
 from bpviz.engine.network import Network, Signals
 from bpviz.engine.optimisers import Optimiser
+from bpviz.errors import InputError
 from bpviz.runs.config import Config
+from bpviz.runs.mistakes import MISTAKES, Planted
+from bpviz.text import Message
 
 Update = tuple[Signals, list[Array], Network]  # the forward pass, the errors, and the network afterwards
 
@@ -28,6 +31,8 @@ class Epochs:
         self.data, self.config, self.loss, self.start = data, config, loss, start
         self.batch_size = len(data.x)
         self.decay = config.l2 / len(data.x)
+        self.backward: Callable[[Network, list[Array], Array, Loss], list[Array]] = backward
+        self.offset = 0  # a fork draws its random numbers as the run that it came from would have
 
     @property
     def starts(self) -> range:
@@ -69,22 +74,55 @@ class DescentEpochs(Epochs):
         self._shuffled = config.shuffle and self.batch_size < len(data.x)
 
     def order(self, epoch: int) -> Indices:
-        return shuffled_rows(self.config.seed, epoch, len(self.data.x)) if self._shuffled else super().order(epoch)
+        return (
+            shuffled_rows(self.config.seed, self.offset + epoch, len(self.data.x))
+            if self._shuffled
+            else super().order(epoch)
+        )
 
     def networks(self, net: Network, epoch: int, all_rows: Signals | None = None) -> Iterator[Network]:
         return (update[2] for update in self.updates(net, epoch, all_rows))
 
     def updates(self, net: Network, epoch: int, all_rows: Signals | None = None) -> Iterator[Update]:
         """Every update, with what led to it. Epoch update need not repeat a forward pass that is at hand."""
-        x, y, size, train_biases = self.data.x, self.data.y, self.batch_size, self.config.train_biases
+        x, y, size = self.data.x, self.data.y, self.batch_size
         if self._shuffled:
             order = self.order(epoch)
             x, y = x.take(order, axis=0), y.take(order, axis=0)
         for start in range(0, len(x), size):
             signals = all_rows if all_rows and size == len(x) else net.forward(x[start : start + size])
-            errors = backward(net, signals.outputs, y[start : start + size], self.loss)
-            net = self.method.update(net, signals.outputs, errors, self.decay, train_biases)
+            errors = self.backward(net, signals.outputs, y[start : start + size], self.loss)
+            net = self._update(net, signals.outputs, errors)
             yield signals, errors, net
+
+    def _update(self, net: Network, outputs: list[Array], errors: list[Array]) -> Network:
+        return self.method.update(net, outputs, errors, self.decay, self.config.train_biases)
+
+
+class PlantedEpochs(DescentEpochs):
+    """The same, with a mistake. One that could make no difference is refused, since the run would mislead."""
+
+    def __init__(self, data: Dataset, config: Config, loss: Loss, start: Network, method: Planted) -> None:
+        super().__init__(data, config, loss, start, method)
+        self.planted, self.backward = method, method.backward
+        has = {
+            "batch": self.batch_size > 1 and method.reduce == "mean",
+            "penalty": config.l2 > 0,
+            "biases": config.biases and config.train_biases,
+            "hidden": bool(config.hidden),
+            "bend": config.activation != "linear",
+            "squash": config.activation in ("sigmoid", "tanh"),
+            "entropy": (config.loss, config.output) == ("cross_entropy", "sigmoid"),
+            "matrix": max(start.layers[1:]) > 1,
+        }
+        for need in MISTAKES[method.mistake]:
+            if not has[need]:
+                name = Message(f"setting.mistake.{method.mistake}")
+                raise InputError("mistake_needs", name=name, need=Message(f"needs.{need}"))
+
+    def _update(self, net: Network, outputs: list[Array], errors: list[Array]) -> Network:
+        config = self.config
+        return self.planted.mistaken_update(net, outputs, errors, config.l2, len(self.data.x), config.train_biases)
 
 
 class AnnealingEpochs(Epochs):
@@ -99,7 +137,7 @@ class AnnealingEpochs(Epochs):
             trial = net.roll(vector)
             return total_cost(trial, self.forward(trial), self.data.y, self.loss, self.decay)
 
-        random = stream(self.config.seed, Purpose.MOVES, epoch)
+        random = stream(self.config.seed, Purpose.MOVES, self.offset + epoch)
         return map(net.roll, self._method.wander(cost, net.unroll(), self._places, epoch, random))
 
 
@@ -145,6 +183,8 @@ class OptimiserEpochs(Epochs):
 
 def epochs_for(data: Dataset, config: Config, loss: Loss, start: Network) -> Epochs:
     """The epochs of the configured method."""
+    if isinstance(config.method, Planted):
+        return PlantedEpochs(data, config, loss, start, config.method)
     if isinstance(config.method, Descent):
         return DescentEpochs(data, config, loss, start, config.method)
     if isinstance(config.method, Annealing):

@@ -1,7 +1,10 @@
 """An experiment: a checked value for every setting, and the data and configuration that they stand for."""
 
+import numpy as np
+
 from bpviz.data.builtin import load_dataset
-from bpviz.data.dataset import Dataset
+from bpviz.data.dataset import Dataset, Scaling
+from bpviz.data.prepare import standard_scaling
 from bpviz.engine.annealing import Annealing
 from bpviz.engine.descent import Descent
 from bpviz.engine.network import Network
@@ -9,6 +12,7 @@ from bpviz.engine.optimisers import LBFGS, ConjugateGradient
 from bpviz.engine.perceptron import PerceptronRule
 from bpviz.engine.radial import RadialBasis
 from bpviz.runs.config import Config, Method
+from bpviz.runs.mistakes import Planted
 from bpviz.runs.presets import DEFAULT_DATASET
 from bpviz.runs.run import begin
 from bpviz.runs.settings import SETTINGS, Values, starting_values
@@ -53,7 +57,9 @@ class Experiment:
         """The rows to learn."""
         values = self.values
         if values["dataset"] == "typed":
-            return Dataset(*(read_matrix(values[name], Message(f"name.{name}")) for name in "xy"))
+            x, y = (np.array(read_matrix(values[name], Message(f"name.{name}"))) for name in "xy")
+            scaling = standard_scaling(x) if values["scale"] == "on" else Scaling.none(x.shape[1])
+            return Dataset(scaling.apply(x), y, x_scaling=scaling)
         return load_dataset(
             values["dataset"],
             samples=int(values["samples"]),
@@ -94,6 +100,8 @@ class Experiment:
                 text, width = values["centers"], float(values["width"]) if values["width"] else None
                 centers = int(text) if text.isdigit() else read_matrix(text, Message("name.centers"))
                 return RadialBasis(centers, width, rate=rate, batch_size=batch_size, reduce=values["reduce"])
+        if values["mistake"] != "none":
+            return Planted(rate, batch_size, values["reduce"], mistake=values["mistake"])
         return Descent(rate, batch_size, values["reduce"])
 
     def _config(self) -> Config:

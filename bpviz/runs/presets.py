@@ -58,4 +58,4 @@ METHOD_PRESETS: dict[str, dict[str, str]] = {
 }
 
 # Homework takes its rows one by one, in the order given.
-TYPED_PRESET = {"update": "case", "shuffle": "off"}
+TYPED_PRESET = {"update": "case", "shuffle": "off", "scale": "off"}

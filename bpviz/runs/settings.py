@@ -18,6 +18,7 @@ from bpviz.engine.losses import LOSS_NAMES
 from bpviz.engine.radial import CENTERS, WIDTH
 from bpviz.errors import InputError
 from bpviz.runs.config import EPOCHS, EPSILON, L2, STOP_CHANGE, STOP_ERROR
+from bpviz.runs.mistakes import MISTAKES
 from bpviz.runs.presets import DEFAULT_DATASET, METHOD_PRESETS, PRESETS, TYPED_PRESET
 from bpviz.runs.typed import read_layers, read_matrix, write_layers, write_matrix
 from bpviz.text import Message
@@ -121,7 +122,7 @@ SETTINGS = {
         Setting("samples", "data", "250", SAMPLES, _generated, slider_step=10),
         Setting("noise", "data", "0.05", NOISE, _generated, slider_step=0.01),
         Setting("test_share", "data", "0.2", TEST_SHARE, _measured, slider_step=0.05),
-        Setting("scale", "data", "on", SWITCH, lambda values: _measured(values) and values["dataset"] != "digits"),
+        Setting("scale", "data", "on", SWITCH, lambda values: values["dataset"] not in (*TRUTH_TABLES, "digits")),
         Setting("data_seed", "data", "0", replace(SEED, name="data_seed"), _measured),
         Setting("activation", "network", "sigmoid", ("sigmoid", "tanh", "relu", "linear"), _layered),
         Setting("output", "network", "sigmoid", ("sigmoid", "linear", "softmax"), _layered),
@@ -147,6 +148,7 @@ SETTINGS = {
             "reduce", "training", "mean", REDUCTIONS, lambda values: _batched(values) and values["update"] != "case"
         ),
         Setting("shuffle", "training", "on", SWITCH, lambda values: _by_row(values) and values["update"] != "epoch"),
+        Setting("mistake", "training", "none", ("none", *MISTAKES), _under("descent")),
         Setting("jump", "training", "1", JUMP, _under("annealing")),
         Setting("moves", "training", "50", MOVES, _under("annealing")),
         Setting("epochs", "stopping", "500", EPOCHS),

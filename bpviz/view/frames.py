@@ -9,7 +9,6 @@ import numpy as np
 from bpviz.data.dataset import classes_of
 from bpviz.data.digits import from_strokes
 from bpviz.engine.arrays import Array, allow_overflow
-from bpviz.engine.backprop import backward
 from bpviz.engine.network import Network
 from bpviz.runs.run import Run
 from bpviz.view.curves import curves, scores_at
@@ -70,7 +69,7 @@ class Film:
         net = run.network_at(epoch)
         before = run.training.replay(epoch)[0]
         signals = net.forward(run.data.x)
-        errors = backward(net, signals.outputs, run.data.y, run.training.loss)
+        errors = run.training.epochs.backward(net, signals.outputs, run.data.y, run.training.loss)
         weights, biases, rows = (
             edges(net.weights),
             units(net.biases and net.biases[net.fixed_layers :]),
@@ -96,7 +95,7 @@ class Film:
         units, data = self.drawing.units, self.run.data
         x, target = data.row(row) if isinstance(row, int) else (_drawn(row), np.full((1, net.layers[-1]), np.nan))
         signals = net.forward(x)
-        errors = backward(net, signals.outputs, target, self.run.training.loss)
+        errors = self.run.training.epochs.backward(net, signals.outputs, target, self.run.training.loss)
         return {
             "netInputs": units([values[0] for values in signals.net_inputs]),
             "outputs": units([values[0] for values in signals.outputs]),
