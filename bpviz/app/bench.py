@@ -20,6 +20,12 @@ MOMENT = {
     "at": ("0.0.0", r"[0-9]{1,6}\.[0-9]{1,6}\.[0-9]{1,6}"),  # the update, the row within its batch, and the beat
     "digits": ("4", r"[1-9]|1[0-2]"),
     "results": ("filled", r"filled|blank"),
+    "panel": ("", r"(findings)?"),
+    "vs": ("", r"[\w.:,|+-]{0,300}"),  # the compared runs, as `forks.read_changes` takes them
+    "fork": ("0", r"[0-9]{1,7}"),
+    "since": ("", r"[0-9]{0,7}"),  # epochs since the fork; empty for the end
+    "axis": ("epochs", r"epochs|updates|seconds"),
+    "slice": ("", r"([0-9]{1,4}\.[0-9]{1,4})?"),
 }
 START = {name: default for name, (default, _) in MOMENT.items()}
 
@@ -85,6 +91,11 @@ class Bench:
             else:
                 self.problems.append(Message("app.bad_moment", name=name, value=quote(moment[name])))
 
+    def note(self, problem: Message) -> None:
+        """Add a problem, unless it is shown already."""
+        if problem.render() not in [known.render() for known in self.problems]:
+            self.problems.append(problem)
+
     def link(self) -> dict[str, str]:
         """The URL parameters that lead back to here."""
         return self.experiment.link() | {name: text for name, text in self.moment.items() if text != START[name]}
@@ -100,6 +111,7 @@ class Bench:
         stale = {
             "epoch": experiment.key != old.key,
             "at": experiment.key != old.key,
+            "fork": experiment.key != old.key,
             "select": experiment.differs(old, "dataset", "hidden", "centers", "output", "x", "y"),
             "row": experiment.differs(old, "dataset", "samples", "test_share", "x"),
         }

@@ -30,7 +30,7 @@ def show(session: Session, bench: Bench, key: str, scene: Scene, link: Callable[
     root = "/".join(["", *filter(None, [st.get_option("server.baseUrlPath").strip("/")]), PREFIX])
     packet = WORKSHOP.ask(bench.experiment, lambda run: scene(run, bench.moment, session.look))
     address = f"{root}/run/{WORKSHOP.admit(bench.experiment)}/{bench.experiment.config.epochs}/"
-    identity = f"{address} {bench.jumps} {session.look}"
+    identity = f"{address} {bench.jumps} {session.look} {packet.header.get('variant')}"
     header = {"id": identity, "source": address, "look": session.look._asdict(), "moment": bench.moment}
 
     def moved() -> None:
@@ -52,8 +52,9 @@ def show(session: Session, bench: Bench, key: str, scene: Scene, link: Callable[
     )
     if request := reported.get("request"):
         bench.move(request.get("moment", {}))
+        settings = {name: str(text) for name, text in request.get("settings", {}).items() if name in SETTINGS}
         if request.get("page") in session.pages:
-            session.go(request["page"], bench)
-        bench.change({name: str(text) for name, text in request.get("settings", {}).items() if name in SETTINGS})
+            session.go(request["page"], bench, settings)
+        bench.change(settings)
         st.rerun()
     session.write_url(link())

@@ -16,10 +16,13 @@ from bpviz.errors import InputError
 from bpviz.explain.notation import NOTATIONS
 from bpviz.explain.table_files import FORMATS
 from bpviz.explain.tables import Tables
+from bpviz.runs.forks import MOST_RUNS
 from bpviz.runs.run import Run
 from bpviz.text import LANGUAGES
 from bpviz.view import assets
 from bpviz.view.frames import MOST_FRAMES, Film, Row
+from bpviz.view.health import findings_packet
+from bpviz.view.landscape import landscape
 from bpviz.view.look import Look
 from bpviz.view.steps import Position, chain_packet, step_packet, working_at
 
@@ -71,6 +74,16 @@ def _tables(run: Run, query: Query) -> bytes:
     return FORMATS[query["format"]](tables, *_table_style(query)).encode()
 
 
+def _findings(run: Run, query: Query) -> bytes:
+    return findings_packet(run, _look(query)).to_bytes()
+
+
+def _landscape(run: Run, query: Query) -> bytes:
+    runs = [WORKSHOP.run_in_job(token, run.config.epochs) for token in query["runs"].split(",")[:MOST_RUNS]]
+    across, _, up = query["edges"].partition(".")
+    return landscape(runs, (int(across), int(up)) if up else None, int(query["done"]), TURN_SECONDS).to_bytes()
+
+
 _QUESTIONS: dict[str, Callable[[Run, Query], bytes]] = {
     "more": _more,
     "frame": _frame,
@@ -78,6 +91,8 @@ _QUESTIONS: dict[str, Callable[[Run, Query], bytes]] = {
     "step": _step,
     "chain": _chain,
     "tables": _tables,
+    "findings": _findings,
+    "landscape": _landscape,
 }
 
 

@@ -48,10 +48,10 @@ class Session:
         if st.query_params.to_dict() != self._written:
             st.query_params.from_dict(self._written)
 
-    def go(self, page: str, bench: Bench) -> None:
-        """Open a bench's experiment and moment on a page."""
-        if bench is not self.bench:
-            self.bench.open(bench.link())
+    def go(self, page: str, bench: Bench, changes: Mapping[str, str] | None = None) -> None:
+        """Open a bench's experiment and moment on a page, with any changes."""
+        if bench is not self.bench or changes:
+            self.bench.open({**bench.experiment.values, **bench.moment, **(changes or {})})
         st.switch_page(self.pages[page])
 
 

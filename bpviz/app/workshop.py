@@ -11,6 +11,7 @@ from time import perf_counter
 from typing import TypeVar
 
 from bpviz.runs.experiment import Experiment
+from bpviz.runs.forks import Fork
 from bpviz.runs.run import Run
 from bpviz.runs.training import Training
 
@@ -57,19 +58,35 @@ class Workshop:
         """Do a job on an experiment's run, as far as that is trained, and wait for its result."""
         return self._worker.submit(lambda: self._work(self._admit(experiment), experiment.config.epochs, job)).result()
 
+    def in_job(self, experiment: Experiment) -> tuple[str, Run]:
+        """Another experiment's token and run. Only a job may ask."""
+        token = self._admit(experiment)
+        return token, self.run_in_job(token, experiment.config.epochs)
+
+    def run_in_job(self, token: str, epochs: int) -> Run:
+        """The run that a token names. Only a job may ask."""
+        if token not in self._trainings:
+            raise GoneError
+        self._trainings.move_to_end(token)
+        return Run(self._trainings[token], epochs)
+
     def _admit(self, experiment: Experiment) -> str:
         token = self._tokens.get(experiment.key) or secrets.token_urlsafe(16)
-        training = self._trainings.get(token) or experiment.begin()
+        training = self._trainings.get(token) or self._begin(experiment)
         Run(training, experiment.config.epochs)  # which refuses more iterations than can be kept
         self._trainings[token], self._tokens[experiment.key] = training, token
         return token
 
+    def _begin(self, experiment: Experiment) -> Training:
+        if not isinstance(experiment, Fork) or not experiment.epoch:
+            return experiment.begin()
+        _, parent = self.in_job(experiment.parent)
+        parent.training.advance(experiment.epoch)  # it is there already, unless it was dropped to make room
+        return experiment.begin_from(parent)
+
     def _work(self, token: str, epochs: int, job: Callable[[Run], T]) -> T:
-        if token not in self._trainings:
-            raise GoneError
-        self._trainings.move_to_end(token)
         try:
-            return job(Run(self._trainings[token], epochs))
+            return job(self.run_in_job(token, epochs))
         finally:
             self._make_room()
 

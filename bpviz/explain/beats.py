@@ -10,6 +10,7 @@ from bpviz.explain.formula import equation
 from bpviz.explain.matrices import matrix_form
 from bpviz.explain.source import tagged_lines
 from bpviz.explain.working import Place, Working
+from bpviz.runs.mistakes import Planted
 from bpviz.text import Message, t
 
 MOST_WEIGHTS = 3  # a beat writes out this many of a unit's weights; the others are a click away
@@ -70,14 +71,15 @@ def describe(work: Working, beat: Beat) -> dict[str, object]:
     """A beat as the page shows it."""
     title = work.names.title(beat.layer, beat.unit).render(work.lang) if beat.layer else ""
     matrix = matrix_form(work, beat.phase, beat.layer) if work.is_ng and beat.layer else ""
-    return {"phase": beat.phase, "title": title, "matrix": matrix, **worked(beat.lines, beat.sentence)}
+    return {"phase": beat.phase, "title": title, "matrix": matrix, **worked(work, beat.lines, beat.sentence)}
 
 
-def worked(lines: Sequence[Line], sentence: str) -> dict[str, object]:
+def worked(work: Working, lines: Sequence[Line], sentence: str) -> dict[str, object]:
     """Equations with their numbers, a sentence, and the lines of the engine that computed them."""
+    planted = isinstance(work.method, Planted)
     tags = dict.fromkeys(tag for line in lines for tag in line.tags)
     return {
-        "equations": [equation(line.result, line.formula) for line in lines],
+        "equations": [equation(line.result, line.formula, planted) for line in lines],
         "sentence": sentence,
         "code": [tagged_lines()[tag] for tag in tags],
     }

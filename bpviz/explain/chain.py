@@ -19,7 +19,7 @@ def chain_rule(work: Working, layer: int, source: int, unit: int, shown: list[in
     if layer < work.first:
         return {
             "title": weight,
-            **worked([equations.net_input(work, layer, unit)], t("say.centre", work.lang)),
+            **worked(work, [equations.net_input(work, layer, unit)], t("say.centre", work.lang)),
             "further": [],
         }
     if work.net.output == "step":
@@ -35,7 +35,7 @@ def chain_rule(work: Working, layer: int, source: int, unit: int, shown: list[in
         lines += [change, Line(work.new_parameter(place), work.parameter(place) + change.result, ("weight-update",))]
     further = [equations.error(work, on, k) for on in range(layer + 1, work.last + 1) for k in range(shown[on])]
     sentence = t(key, work.lang, sign="" if work.is_ng else "−")
-    return {"title": title, **worked(lines, sentence), "further": worked(further, "")["equations"]}
+    return {"title": title, **worked(work, lines, sentence), "further": worked(work, further, "")["equations"]}
 
 
 def _derivative(work: Working, place: tuple[int, int, int]) -> list[Line]:

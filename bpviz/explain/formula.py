@@ -158,11 +158,15 @@ def add_up(values: Iterable[float], term: Callable[[int], Term], lang: str, keep
     return reduce(operator.add, map(term, shown)) + rest
 
 
-def equation(result: Number, formula: Term) -> dict[str, str]:
+def equation(result: Number, formula: Term, planted: bool = False) -> dict[str, str]:
     """An equation as the page shows it. The result is the engine's own; the formula only explains it.
 
     The operands get as many digits as a reader needs to arrive at the result: 1 − 0.99997 must not read 1 − 1.
+    Where a planted mistake makes the result differ, `mistaken` holds it, beside the formula's own.
     """
+    if planted and not np.isclose(formula.value(), result.number, rtol=1e-9, atol=1e-15):
+        correct = equation(Number(result.symbol, formula.value()), formula)
+        return correct | {"mistaken": write(result.number, RESULT_DIGITS)}
     shown = result.value(RESULT_DIGITS)
     last_place = 10.0 ** (np.floor(np.log10(abs(shown))) + 1 - RESULT_DIGITS) if shown else 0.0
     enough = (digits for digits in (4, 5, 6, 8, 10, 13, 17) if abs(formula.value(digits) - shown) <= last_place)

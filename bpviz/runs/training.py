@@ -28,6 +28,7 @@ class Training:
             raise InputError("stop_error_numeric")
         self.epochs = epochs_for(data, config, self.loss, start)
         self.history = History(start.unroll().size, checkpoint_bytes, thins=self.epochs.replayable)
+        self.seconds = 0.0  # spent on training so far
         self.ended: str | None = None  # "weights_settled", "error_rate" or "diverged"
         self._classes, self._held_classes = classes_of(data.y), classes_of(data.held_y)
         self._replayed = (0, start, start)
@@ -39,6 +40,11 @@ class Training:
     @allow_overflow()
     def advance(self, epoch: int, deadline: float = math.inf) -> None:
         """Train up to an epoch, unless the training ends or `perf_counter` passes the deadline first."""
+        began = perf_counter()
+        self._advance(epoch, deadline)
+        self.seconds += perf_counter() - began
+
+    def _advance(self, epoch: int, deadline: float) -> None:
         while self.history.epochs < epoch and not self.ended:
             self._under_way = self._under_way or self._next_epoch()
             for _ in self._under_way:

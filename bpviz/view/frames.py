@@ -61,7 +61,9 @@ class Film:
 
     def progress(self) -> Packet:
         """How far the training is, and its curves."""
-        return Packet({"trained": self.run.epochs, "stopReason": self.run.stop_reason}, curves(self.run))
+        run = self.run
+        seconds = run.training.seconds / max(1, run.training.history.epochs)
+        return Packet({"trained": run.epochs, "stopReason": run.stop_reason, "seconds": seconds}, curves(run))
 
     @allow_overflow()
     def _frame(self, epoch: int, row: Row) -> Arrays:
@@ -85,6 +87,7 @@ class Film:
             "meanNetInputs": units([mean(values) for values in signals.net_inputs]),
             "meanOutputs": units([mean(run.data.x).round(12), *map(mean, signals.outputs[1:])]),  # 0, not -2e-17
             "meanErrors": units([mean(np.abs(values)) for values in errors[net.fixed_layers :]]),
+            "layerErrors": np.array([np.abs(values).mean() for values in errors[net.fixed_layers :]]),
             **self._row(net, row),
             **self.result.frame(net, signals),
         }

@@ -6,6 +6,7 @@ from time import perf_counter
 from bpviz.engine.checks import MAX_EPOCHS
 from bpviz.engine.descent import Descent
 from bpviz.engine.optimisers import Optimiser
+from bpviz.explain.vitals import Vitals
 from bpviz.runs.run import Run
 from bpviz.text import Message, catalogue, t
 from bpviz.view.drawing import Drawing
@@ -19,14 +20,11 @@ HEAD_START_SECONDS = 0.03
 
 def _cure(run: Run) -> Message:
     """What to change if the run diverges."""
-    method, epochs, key = run.config.method, run.training.epochs, "stop.lower_rate"
+    method, vitals = run.config.method, Vitals(run)
     if not isinstance(method, Descent):
         return Message("stop.start_smaller")
-    if method.rate * epochs.decay * (epochs.batch_size if method.reduce == "sum" else 1) > 2:
-        key = "stop.lower_l2"
-    elif (run.data.x_scaling.spread == 1).all() and max(run.data.x.max(), -run.data.x.min()) > 3:
-        key = "stop.scale_inputs"
-    return Message(key, rate=method.rate, l2=run.config.l2)
+    key = "lower_l2" if vitals.penalty_overshoots else "scale_inputs" if vitals.unscaled else "lower_rate"
+    return Message(f"stop.{key}", rate=method.rate, l2=run.config.l2)
 
 
 def _stop_sentences(run: Run, lang: str) -> dict[str, str]:
@@ -40,7 +38,8 @@ def _stop_sentences(run: Run, lang: str) -> dict[str, str]:
     return sentences
 
 
-def _strings(prefix: str, lang: str) -> dict[str, str]:
+def strings(prefix: str, lang: str) -> dict[str, str]:
+    """The part of the catalogue under a prefix."""
     return {key.removeprefix(prefix): text for key, text in catalogue(lang).items() if key.startswith(prefix)}
 
 
@@ -49,7 +48,7 @@ def scene_of(view: str, run: Run, look: Look, drawing: Drawing | None = None) ->
     start, iterates = run.training.start, isinstance(run.config.method, Optimiser)
     header = {
         "view": view,
-        "text": _strings("player.", look.lang) | (_strings("iteration.", look.lang) if iterates else {}),
+        "text": strings("player.", look.lang) | (strings("iteration.", look.lang) if iterates else {}),
         "symbols": look.names(start).general,
         "graph": (drawing or Drawing(start.layers)).describe(start, run.data, look),
         "limit": run.config.epochs,

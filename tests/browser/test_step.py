@@ -138,7 +138,7 @@ def test_typed_numbers_are_checked_by_cell_kept_and_then_trained(page):
 @pytest.mark.parametrize("name", LESSONS)
 def test_every_lesson_opens_with_its_player(page, name):
     page.goto(f"/lessons?lesson={name}")
-    expect(page.locator(".bp-graph [data-unit]").first).to_be_visible()
+    expect(page.locator(".bp-graph [data-unit], .bp-outcomes td").first).to_be_visible()
     expect(page.locator("[data-testid=stAlertContentError]")).to_have_count(0)
     assert "undefined" not in player(page).inner_text()
 

@@ -8,6 +8,7 @@ from sklearn.metrics import log_loss
 import bpviz
 from bpviz.explain.lessons import LESSONS, mean_absolute_error
 from bpviz.explain.tables import Tables, Value
+from bpviz.explain.vitals import Vitals
 from bpviz.explain.working import Working
 from bpviz.text import catalogue
 from tests.explain.lesson_runs import lesson_run
@@ -139,3 +140,26 @@ def test_fifty_iterations_read_the_digits_and_lbfgs_gets_further():
     assert (cg.epochs, cg.config.l2, cg.network_at(0).layers) == (50, 1, (400, 25, 10))
     assert min(cg.accuracy[-1], lbfgs.accuracy[-1]) > 0.95
     assert lbfgs.cost[-1] < cg.cost[-1]
+
+
+def test_case_update_leads_by_epochs_but_not_by_updates():
+    case, batch, epoch = (lesson_run("update-modes", update=mode) for mode in ("case", "batch", "epoch"))
+    assert [run.updates_per_epoch for run in (case, batch, epoch)] == [200, 20, 1]
+    assert case.cost[20] < batch.cost[20] / 3
+    assert epoch.cost[-1] > 0.85 * epoch.cost[0]
+    assert case.cost[5] > 0.8 * batch.cost[50]  # both after 1,000 updates
+    assert lesson_run("update-modes", update="epoch", rate=10).cost[-1] < 0.5 * epoch.cost[-1]
+
+
+def test_the_middle_learning_rate_is_the_one_that_learns():
+    slow, right, wild = (lesson_run("learning-rate", rate=rate) for rate in (0.02, 2, 200))
+    assert slow.cost[-1] > 0.85 * slow.cost[0]
+    assert right.accuracy[-1] == 1
+    assert wild.cost[-1] > 5 * right.cost[-1]
+
+
+def test_errors_vanish_through_sigmoids_and_not_through_relus():
+    sigmoid, relu = (lesson_run("vanishing", one) for one in ("sigmoid", "relu"))
+    sizes = [[np.abs(errors).mean() for errors in Vitals(run).errors] for run in (sigmoid, relu)]
+    assert (sizes[0][-1] > 1000 * sizes[0][0], sigmoid.cost[-1] > 0.12) == (True, True)
+    assert (1 / 30 < sizes[1][-1] / sizes[1][0] < 30, relu.accuracy[-1]) == (True, 1)

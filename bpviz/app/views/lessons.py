@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from bpviz.app import controls, notices, player
-from bpviz.app.bench import START
+from bpviz.app import comparing, controls, notices, player
+from bpviz.app.bench import START, Bench
 from bpviz.app.session import Session, current
 from bpviz.app.workshop import WORKSHOP
 from bpviz.engine.checks import one_of
@@ -35,14 +35,20 @@ def page() -> None:
         st.markdown(session.t(f"lesson.{session.lesson}.more"))
         controls.notation(session)
     with stage:
+        scene = _scene(lesson, bench)
         notices.problems(session, bench)
-        as_printed = bench.experiment.key == Experiment(lesson.link).key
-        scene = partial(step_scene, printed=lesson.printed if as_printed else None)
-        key = f"lesson.{lesson.view}"
-        player.show(session, bench, key, scene if lesson.view == "step" else train_scene, partial(_link, session))
+        player.show(session, bench, f"lesson.{lesson.view}", scene, partial(_link, session))
     if lesson.printed_errors:
         WORKSHOP.finish(bench.experiment, lambda run: figures.progress(run.epochs / run.config.epochs))
         figures.markdown(WORKSHOP.ask(bench.experiment, partial(_error_table, session, lesson)))
+
+
+def _scene(lesson: Lesson, bench: Bench) -> player.Scene:
+    if lesson.view == "step":
+        return partial(
+            step_scene, printed=lesson.printed if bench.experiment.key == Experiment(lesson.link).key else None
+        )
+    return comparing.scene_for(bench) if lesson.view == "compare" else train_scene
 
 
 def _follow(session: Session, link: Mapping[str, str]) -> None:
@@ -80,7 +86,7 @@ def _words(session: Session, lesson: Lesson) -> None:
         label_visibility="collapsed",
     )
     with st.container(horizontal=True):
-        for target in ("train", "step"):
+        for target in ("train", "compare" if lesson.view == "compare" else "step"):
             if st.button(session.t(f"lessons.open_{target}"), help=session.t("lessons.open_help"), width="stretch"):
                 session.go(target, session.lesson_bench)
     st.markdown(session.t(f"lesson.{name}.text"))

@@ -31,12 +31,14 @@ export class Chart {
   constructor(label, t, onSeek) {
     Object.assign(this, { t, onSeek, position: 0 });
     this.plot = html("div.plot");
+    this.dots = html("div");
     this.line = html("div.cursor", { hidden: true });
     this.element = html(
       "div.chart",
       { role: "img", "aria-label": label, onpointerdown: (event) => this.#press(event) },
       this.plot,
       this.line,
+      this.dots,
     );
   }
 
@@ -59,11 +61,30 @@ export class Chart {
 
   cursor(position) {
     this.position = position;
+    if (this.marks) return this.mark(this.marks);
     const { xaxis, yaxis } = this.plot._fullLayout ?? {};
     if (!xaxis?._length) return;
     const x = xaxis.l2p(position);
     this.line.hidden = x < -1 || x > xaxis._length + 1;
     this.line.style.cssText = `transform: translate(${xaxis._offset + x}px, ${yaxis._offset}px); height: ${yaxis._length}px`;
+  }
+
+  /**
+   * Numbered dots in place of the cursor.
+   * @param {{x: number, y: number, colour: string, label: number}[]} marks
+   */
+  mark(marks) {
+    const { xaxis, yaxis } = this.plot._fullLayout ?? {};
+    this.marks = marks;
+    if (!xaxis?._length) return;
+    const place = (axis, value) => axis._offset + Math.max(0, Math.min(axis._length, axis.d2p(value) || 0));
+    const dot = ({ x, y, colour, label }) =>
+      html(
+        "span.dot",
+        { style: `background: ${colour}; transform: translate(${place(xaxis, x)}px, ${place(yaxis, y)}px)` },
+        String(label),
+      );
+    this.dots.replaceChildren(...marks.map(dot));
   }
 
   close() {

@@ -45,6 +45,9 @@ export function symbols(markup) {
   });
 }
 
+/** The same markup as bare text, for a place that takes no elements. */
+export const plain = (markup) => markup.replace(/[_^]\{([^}]*)\}/g, "$1");
+
 /** @param {string} path An outline on a 16 by 16 grid. */
 export function icon(path) {
   return svg("svg", { viewBox: "0 0 16 16", class: "bp-icon", "aria-hidden": "true" }, svg("path", { d: path }));

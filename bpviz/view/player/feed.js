@@ -108,9 +108,10 @@ export class Feed {
     return this.listeners.onFrames;
   }
 
-  #noteProgress({ trained, stopReason, arrays }) {
+  #noteProgress({ trained, stopReason, seconds, arrays }) {
     const count = arrays.curveEpochs.length;
     this.trained = trained;
+    this.seconds = seconds; // for one epoch
     this.stopReason = stopReason;
     this.curveEpochs = arrays.curveEpochs;
     this.curves = Array.from({ length: arrays.curves.length / count }, (_, score) =>

@@ -122,6 +122,11 @@ export class Graph {
     });
   }
 
+  /** Rings these units. */
+  mark(units) {
+    for (const [n, unit] of this.units.entries()) unit.element.classList.toggle("bp-marked", units.includes(n));
+  }
+
   /** Shows nodes beside the pointer, or nothing. */
   showTip(nodes) {
     this.tip.hidden = !nodes;

@@ -1,5 +1,6 @@
 /** The entry point that Streamlit's component calls, first to mount and then whenever its data changes. */
 
+import { CompareView } from "./compare.js";
 import { keepMomentsOutOfHistory } from "./history.js";
 import { unpack } from "./packet.js";
 import { ServerSource } from "./source.js";
@@ -7,7 +8,7 @@ import { Stage } from "./stage.js";
 import { StepView } from "./step.js";
 import { TrainView } from "./train.js";
 
-const VIEWS = { train: TrainView, step: StepView };
+const VIEWS = { train: TrainView, step: StepView, compare: CompareView };
 const stages = new WeakMap();
 
 /** @returns {() => void} Takes the player off the page. */
@@ -17,7 +18,7 @@ export function mount(component) {
   if (!stages.has(parent)) stages.set(parent, new Stage(parent));
   const stage = stages.get(parent);
   stage.host = component;
-  keepMomentsOutOfHistory(Object.keys(scene.moment));
+  keepMomentsOutOfHistory(Object.keys(scene.moment).filter((name) => name !== "vs"));
   if (stage.id !== scene.id) stage.show(VIEWS[scene.view], scene, new ServerSource(scene));
   return () => {
     stages.delete(parent);

@@ -94,6 +94,7 @@ export function paletteFor(element) {
     outputs: new Ramp(theme.outputs, theme.zero),
     pen: new Ramp([theme.ink, theme.ink], theme.paper),
     pictures: new Ramp(theme.weights, theme.paper),
+    dashes: ["solid", "dash", "dot", "dashdot"],
     classColour: (index) => theme.classes[index % theme.classes.length],
   };
 }

@@ -152,14 +152,21 @@ export class StepView {
     );
     const nodes = [
       html("div.heading", {}, html("b", {}, symbols(title)), close),
-      ...workingNodes(worked),
+      ...workingNodes(worked, t),
       scene.notationNote &&
         worked.code.length > 0 &&
         worked.phase !== "forward" &&
         html("div.hint", {}, t("step.code_sign")),
       worked.phase === "inputs" && html("div.inputs", {}, inputs),
       worked.further?.length > 0 &&
-        fold(t("step.further"), html("div.equations", {}, worked.further.map(equationNode))),
+        fold(
+          t("step.further"),
+          html(
+            "div.equations",
+            {},
+            worked.further.map((one) => equationNode(one, t)),
+          ),
+        ),
       scene.notationNote && fold(t("step.why"), html("p.sentence", {}, scene.notationNote)),
     ];
     this.panel.replaceChildren(...nodes.filter(Boolean));

@@ -4,6 +4,7 @@ import { Curves } from "./curves.js";
 import { html } from "./dom.js";
 import { Feed } from "./feed.js";
 import { Graph } from "./graph.js";
+import { Health } from "./health.js";
 import { Inspector, describePart, tipFor } from "./inspector.js";
 import { legendEntry } from "./legend.js";
 import { resultCard } from "./results.js";
@@ -24,7 +25,15 @@ export class TrainView {
   constructor(scene, stage, previous) {
     const { graph, moment } = scene;
     const known = Number(moment.select.slice(1)) < ({ u: graph.units, e: graph.edges }[moment.select[0]]?.length ?? 0);
-    Object.assign(this, { scene, stage, t: stage.t, summary: moment.row === "all", edges: moment.edges, replot: 0 });
+    Object.assign(this, {
+      scene,
+      stage,
+      t: stage.t,
+      summary: moment.row === "all",
+      edges: moment.edges,
+      replot: 0,
+      marked: [],
+    });
     this.selected = known ? moment.select : "";
     this.feed = new Feed(scene, stage.source, {
       onFrames: () => this.#framesArrived(),
@@ -34,11 +43,13 @@ export class TrainView {
     this.#build(previous);
     this.transport.position = Number(moment.epoch);
     this.curves.chosenLog = previous?.curves.chosenLog;
+    this.examines = previous ? previous.health.open : scene.moment.panel === "findings";
     this.resumes = previous?.transport.playing;
   }
 
   /** Called once the view is on the page. */
   start() {
+    if (this.examines) this.#examine();
     this.#framesArrived();
     this.feed.pump();
     if (this.resumes) this.transport.play(true);
@@ -47,7 +58,13 @@ export class TrainView {
   /** Where the player stands, as the URL holds it. */
   get moment() {
     const row = this.summary ? "all" : Number(this.feed.wantedRow) || 0; // a drawing is not kept
-    return { epoch: Math.floor(this.transport.position), row, select: this.selected, edges: this.edges };
+    return {
+      epoch: Math.floor(this.transport.position),
+      row,
+      select: this.selected,
+      edges: this.edges,
+      panel: this.health.open ? "findings" : "",
+    };
   }
 
   /** Called when the size or the theme has changed. */
@@ -76,12 +93,14 @@ export class TrainView {
     this.result.picture.draw(frame, this.summary ? -1 : feed.row, stage.palette);
     this.curves.draw(frame);
     this.inspector.draw(frame);
+    this.health.draw(frame);
+    this.graph.mark(this.health.open ? this.marked : []);
     Object.assign(stage.root.dataset, { epoch: frame.epoch, row: this.summary ? "all" : frame.row });
   }
 
   close() {
     clearTimeout(this.replot);
-    for (const part of [this.feed, this.transport, this.curves.chart, this.inspector.chart]) part.close();
+    for (const part of [this.feed, this.transport, this.curves.chart, this.inspector.chart, this.health]) part.close();
   }
 
   /** While an exact frame is on its way, the one on screen stays if it is nearer than any that is held. */
@@ -123,13 +142,28 @@ export class TrainView {
     this.inspector = new Inspector(scene.graph, t, { onSeek, onSelect });
     this.result = resultCard(scene, t, { onRow, onChange });
     this.curves = new Curves(t, scene.result, this.feed.curves.length > 4, { onSeek, onScale: () => this.#plot() });
+    this.health = new Health(scene, t, {
+      onSeek,
+      onToggle: () => {
+        this.#examine();
+        this.resize();
+        stage.report();
+      },
+      onShow: ({ epoch, units }) => {
+        this.transport.play(false);
+        this.#choose({ marked: units, summary: true });
+        onSeek(epoch);
+      },
+      onTry: (settings) => stage.request({ settings }),
+    });
+    this.status.element.append(this.health.line);
     const network = html("section.card.network", {}, this.toolbar.element, this.graph.element, this.legend);
     this.element = html(
       "div.train",
       {},
       html("div.top", {}, this.transport.element, this.status.element),
-      html("div.column.wide", {}, network, this.inspector.element),
-      html("div.column", {}, this.result.element, this.curves.element),
+      html("div.column.wide", {}, network, this.inspector.element, this.health.strip),
+      html("div.column", {}, this.result.element, this.health.card, this.curves.element),
     );
   }
 
@@ -139,6 +173,16 @@ export class TrainView {
     return stopReason || halted
       ? trained
       : Math.min(this.scene.limit, 2 ** Math.ceil(Math.log2(Math.max(trained, 2048))));
+  }
+
+  #examine() {
+    this.health.toggle();
+    this.element.classList.toggle("bp-examining", this.health.open);
+  }
+
+  async #fetchFindings() {
+    const packet = await this.stage.source.ask("findings", {}).catch(() => null);
+    if (packet) this.health.show(packet.findings);
   }
 
   #describe(part) {
@@ -157,6 +201,9 @@ export class TrainView {
 
     transport.counter.setTotal(feed.stopReason ? feed.trained : this.scene.limit);
     this.status.draw(feed);
+    const still = feed.complete || feed.halted;
+    if (still && !this.still) this.#fetchFindings();
+    this.still = still;
     this.stage.root.dataset.complete = feed.complete;
     this.#refresh(feed.complete ? 0 : REPLOT_MS);
   }
@@ -182,6 +229,7 @@ export class TrainView {
   #plot() {
     this.replot = 0;
     this.curves.plot(this.feed, this.#limit, this.stage.palette);
+    this.health.plot(this.feed.frames, this.#limit, this.stage.palette);
     this.inspector.plot(this.feed.frames, this.#limit, this.stage.palette);
   }
 

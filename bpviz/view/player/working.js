@@ -3,11 +3,12 @@
 import { html, symbols } from "./dom.js";
 
 /** @param {{left: string, symbols: string, numbers: string, result: string}} equation */
-export function equationNode({ left, symbols: formula, numbers, result }) {
+export function equationNode({ left, symbols: formula, numbers, result, mistaken }, t) {
   const sides = [
     html("span.formula", {}, "= ", symbols(formula)),
     numbers !== result && html("span.numbers", {}, "= ", numbers),
     html("b.answer", {}, "= ", result),
+    mistaken && html("span.alarm", {}, t("step.mistaken", { value: mistaken })),
   ];
   return html("div.equation", {}, html("span.left", {}, symbols(left)), html("span.sides", {}, sides));
 }
@@ -16,12 +17,17 @@ export function equationNode({ left, symbols: formula, numbers, result }) {
  * @param {Record<string, any>} worked A beat or a chain rule, as Python describes it.
  * @returns {HTMLElement[]}
  */
-export function workingNodes({ matrix, equations, sentence, code }) {
+export function workingNodes({ matrix, equations, sentence, code }, t) {
   const lines = code.map((line) => html("div", {}, html("code", {}, line.code), html("span.hint", {}, line.place)));
   return [
     html("p.sentence", {}, sentence),
     matrix && html("div.matrix-form", {}, symbols(matrix)),
-    equations.length > 0 && html("div.equations", {}, equations.map(equationNode)),
+    equations.length > 0 &&
+      html(
+        "div.equations",
+        {},
+        equations.map((one) => equationNode(one, t)),
+      ),
     lines.length > 0 && html("div.code", {}, lines),
   ].filter(Boolean);
 }

@@ -1,0 +1,84 @@
+"""Compare: what does this one change do?"""
+
+import streamlit as st
+
+from bpviz.app import comparing, controls, notices, player
+from bpviz.app.session import Session, current
+from bpviz.errors import InputError
+from bpviz.runs.forks import CHANGEABLE, LAYERED_METHODS, MOST_RUNS, ready_comparisons, write_changes
+from bpviz.runs.settings import SETTINGS
+
+
+def page() -> None:
+    """Up to four runs from the same weights."""
+    session = current()
+    bench = session.bench
+    session.read_url(bench)
+    controls.sidebar(session)
+    with st.container(horizontal=True, vertical_alignment="center", key="forking"):
+        _ready_made(session)
+        with st.popover(session.t("compare.add"), key="compare.adding"):
+            _one_change(session)
+        _origin(session)
+    scene = comparing.scene_for(bench)
+    notices.problems(session, bench)
+    player.show(session, bench, "compare", scene, bench.link)
+
+
+def _ready_made(session: Session) -> None:
+    def choose(runs: list[dict[str, str]]) -> None:
+        session.bench.problems = []
+        session.bench.move({"vs": write_changes(runs)})
+
+    for name, runs in ready_comparisons(session.bench.experiment).items():
+        st.button(session.t(f"compare.{name}"), on_click=choose, args=(runs,))
+
+
+def _one_change(session: Session) -> None:
+    bench = session.bench
+    names = [name for name in CHANGEABLE if SETTINGS[name].applies(bench.experiment.values)]
+    name = st.selectbox(session.t("compare.what"), names, format_func=lambda one: session.t(f"setting.{one}.label"))
+    accepts, key, label = SETTINGS[name].accepts, f"compare.value.{name}", session.t("compare.to")
+    if isinstance(accepts, tuple):
+        choices = [
+            one for one in (LAYERED_METHODS if name == "method" else accepts) if one != bench.experiment.values[name]
+        ]
+        st.selectbox(label, choices, format_func=lambda one: session.t(f"setting.{name}.{one}"), key=key)
+    else:
+        st.text_input(label, key=key, placeholder=bench.experiment.values[name], autocomplete="off")
+
+    def add() -> None:
+        """The first run that is added by hand replaces the ready-made ones, beside the current run."""
+        bench.problems = []
+        try:
+            changes = {name: SETTINGS[name].clean(st.session_state[key])}
+            comparing.fork(bench, changes)
+            runs = comparing.changes_of(bench) if bench.moment["vs"] else []
+            runs = runs if {} in runs else [{}]
+            if len(runs) == MOST_RUNS:
+                raise InputError("too_many_runs", limit=MOST_RUNS)
+            bench.move({"vs": write_changes([*runs, changes])})
+        except InputError as error:
+            bench.note(error.message)
+
+    st.button(session.t("compare.fork"), type="primary", on_click=add, help=session.t("compare.fork_help"))
+
+
+def _origin(session: Session) -> None:
+    """The epoch on offer is the one that Train stood at."""
+    moment = session.bench.moment
+    epochs = list(dict.fromkeys(["0", moment["fork"], moment["epoch"]]))
+    st.session_state["compare.fork"] = moment["fork"]
+    st.segmented_control(
+        session.t("compare.from"),
+        epochs,
+        format_func=lambda one: (
+            session.t("compare.from_epoch", epoch=int(one)) if int(one) else session.t("compare.from_start")
+        ),
+        required=True,
+        key="compare.fork",
+        on_change=lambda: session.bench.move({"fork": st.session_state["compare.fork"]}),
+        label_visibility="collapsed",
+    )
+    if len(epochs) == 1:
+        st.caption(session.t("compare.from_help"), width="content")

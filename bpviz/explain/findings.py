@@ -1,0 +1,174 @@
+"""Why a run is not learning: each finding has its evidence, its moment, its units, and one change to try."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.engine.arrays import allow_overflow
+from bpviz.engine.descent import Descent
+from bpviz.explain.vitals import Vitals
+from bpviz.runs.run import Run
+
+
+class Finding(NamedTuple):
+    """`change` is one setting and its new value, as the dashboard writes it."""
+
+    name: str
+    epoch: int
+    evidence: Mapping[str, float]
+    change: tuple[str, str]
+    units: Sequence[tuple[int, int]] = ()
+
+
+def _scale_rate(run: Run, factor: float) -> tuple[str, str]:
+    """Another rate, or for a method that has none, another start."""
+    method = run.config.method
+    return ("rate", f"{method.rate * factor:.3g}") if isinstance(method, Descent) else _reseed(run)
+
+
+def _reseed(run: Run) -> tuple[str, str]:
+    return "seed", str((run.config.seed + 1) % 2**32)
+
+
+def _diverged(vitals: Vitals) -> Finding | None:
+    run = vitals.run
+    if run.stop_reason != "diverged":
+        return None
+    change = _scale_rate(run, 0.1)
+    if vitals.penalty_overshoots:
+        change = ("l2", f"{run.config.l2 / 1000:.3g}")
+    elif vitals.unscaled:
+        change = ("scale", "on")
+    turned = int(np.argmax(run.cost > 10 * run.cost[0]))
+    return Finding("diverged", turned, {"first": run.cost[0], "last": run.cost[-1], "epochs": run.epochs}, change)
+
+
+def _unscaled(vitals: Vitals) -> Finding | None:
+    if not vitals.unscaled:
+        return None
+    values = vitals.run.data.x[:, vitals.unscaled[0]]
+    evidence = {"count": len(vitals.unscaled), "low": values.min(), "high": values.max()}
+    return Finding("unscaled", 0, evidence, ("scale", "on"), [(0, unit) for unit in vitals.unscaled])
+
+
+def _oscillating(vitals: Vitals) -> Finding | None:
+    run = vitals.run
+    if run.epochs < 10 or not isinstance(run.config.method, Descent) or run.network_at(0).has_steps:
+        return None
+    late = run.cost[run.epochs // 2 :]
+    rises = np.diff(late)
+    share = np.mean((rises > 0.05 * late[:-1]) & (rises > 0.01 * vitals.guessing))
+    if share < 0.2:
+        return None
+    evidence = {"share": share, "rise": rises.max()}
+    return Finding("oscillating", run.epochs // 2 + int(rises.argmax()) + 1, evidence, _scale_rate(run, 0.2))
+
+
+def _identical(vitals: Vitals) -> Finding | None:
+    twins = sorted(set(vitals.twins(0)) & set(vitals.twins(vitals.run.epochs)))
+    return Finding("identical", vitals.run.epochs, {"count": len(twins)}, ("init", "scaled"), twins) if twins else None
+
+
+def _dead(vitals: Vitals) -> Finding | None:
+    run = vitals.run
+    if run.config.activation != "relu":
+        return None
+    for layer, outputs in enumerate(vitals.outputs[1:-1], 1):
+        dead = np.flatnonzero(~outputs.any(axis=0))
+        if 2 * len(dead) >= outputs.shape[1]:
+            at_start = int((~vitals.first_outputs[layer].any(axis=0)).sum())
+            evidence = {"count": len(dead), "size": outputs.shape[1], "layer": layer, "at_start": at_start}
+            change = _scale_rate(run, 0.1) if at_start < len(dead) else ("activation", "tanh")
+            return Finding("dead", run.epochs, evidence, change, [(layer, int(unit)) for unit in dead])
+    return None
+
+
+def _saturated(vitals: Vitals) -> Finding | None:
+    run = vitals.run
+    flat = vitals.flat_shares(vitals.outputs)
+    layer = max(flat, key=lambda one: flat[one].mean(), default=0)
+    if vitals.learned or not flat or flat[layer].mean() < 0.8:
+        return None
+    from_the_start = vitals.flat_shares(vitals.first_outputs)[layer].mean() > 0.4
+    change = ("scale", "on") if vitals.unscaled else ("init", "scaled") if from_the_start else _scale_rate(run, 0.1)
+    units = [(layer, int(unit)) for unit in np.flatnonzero(flat[layer] >= 0.8)]
+    return Finding("saturated", run.epochs, {"share": flat[layer].mean(), "layer": layer}, change, units)
+
+
+def _vanishing(vitals: Vitals) -> Finding | None:
+    run = vitals.run
+    if vitals.learned or len(run.config.hidden) < 3 or run.config.activation != "sigmoid":
+        return None
+    first, last = np.abs(vitals.errors[0]).mean(), np.abs(vitals.errors[-1]).mean()
+    if not 0 < first < last / 300:
+        return None
+    units = [(1, unit) for unit in range(run.config.hidden[0])]
+    evidence = {"first": first, "last": last, "ratio": last / first}
+    return Finding("vanishing", run.epochs, evidence, ("activation", "tanh"), units)
+
+
+def _overfitting(vitals: Vitals) -> Finding | None:
+    run, held = vitals.run, vitals.run.held_cost
+    if held is None or len(run.data.held_x) < 10 or not np.isfinite(held).all():
+        return None
+    best = int(held.argmin())
+    worse = held[-1] > 1.5 * held[best] and held[-1] - held[best] > 0.15 * vitals.guessing
+    if not worse or run.cost[-1] > 0.8 * run.cost[best] or run.network_at(0).has_steps:
+        return None
+    evidence = {"best": held[best], "last": held[-1], "epoch": best, "training": run.cost[-1]}
+    usual = 0.3 if run.config.loss == "cross_entropy" else 0.03
+    return Finding("overfitting", best, evidence, ("l2", f"{max(usual, 10 * run.config.l2):.3g}"))
+
+
+def _stopped_early(vitals: Vitals) -> Finding | None:
+    run = vitals.run
+    if run.stop_reason != "weights_settled" or run.config.stop_change is None or vitals.left < 0.45:
+        return None
+    evidence = {"epoch": run.epochs, "cost": run.cost[-1], "guessing": vitals.guessing}
+    return Finding("stopped_early", run.epochs, evidence, ("stop_change", ""))
+
+
+def _plateau(vitals: Vitals) -> Finding | None:
+    run, config = vitals.run, vitals.run.config
+    middle = run.epochs // 2
+    still = run.stop_reason == "weights_settled" or (run.epochs >= 20 and run.cost[-1] > 0.97 * run.cost[middle])
+    if vitals.left < 0.45 or not still:
+        return None
+    change = _scale_rate(run, 10) if vitals.left > 0.9 else _reseed(run)
+    if run.network_at(0).has_steps:
+        change = ("method", "descent")
+    elif run.network_at(0).fixed_layers:
+        change = ("centers", str(min(512, 3 * config.hidden[0])))
+    elif not config.hidden:
+        change = ("hidden", "4")
+    elif config.activation == "linear":
+        change = ("activation", "tanh")
+    elif config.l2 / len(run.data.x) > 0.003:
+        change = ("l2", f"{config.l2 / 100:.3g}")
+    elif min(config.hidden) == 1:
+        change = ("hidden", ",".join(str(max(size, 4)) for size in config.hidden))
+    evidence = {"epoch": middle, "then": run.cost[middle], "cost": run.cost[-1], "guessing": vitals.guessing}
+    return Finding("plateau", middle, evidence, change)
+
+
+_CAUSES: tuple[Callable[[Vitals], Finding | None], ...] = (
+    _unscaled,
+    _identical,
+    _dead,
+    _saturated,
+    _vanishing,
+    _oscillating,
+    _stopped_early,
+    _overfitting,
+)
+
+
+@allow_overflow()
+def findings(run: Run) -> list[Finding]:
+    """The numbers of a diverged run mean little, and a plateau is named only if nothing else explains it."""
+    vitals = Vitals(run)
+    if diverged := _diverged(vitals):
+        return [diverged]
+    found = [finding for cause in _CAUSES if (finding := cause(vitals))]
+    return found or list(filter(None, [_plateau(vitals)]))

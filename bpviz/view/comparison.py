@@ -1,0 +1,43 @@
+"""The Compare page's scene: a Train scene for each run, and what sets the runs apart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bpviz.runs.forks import CHANGEABLE, Fork
+from bpviz.runs.run import Run
+from bpviz.runs.settings import SETTINGS
+from bpviz.text import t
+from bpviz.view.health import setting_phrase
+from bpviz.view.look import Look
+from bpviz.view.packet import Packet
+from bpviz.view.scene import scene_of, strings, train_scene
+
+
+def _label(fork: Fork, forks: Sequence[Fork], lang: str) -> str:
+    """The fork's own value of each setting that any run changes and that is not the same in all."""
+    differing = [
+        name
+        for name in CHANGEABLE
+        if len({one.values[name] for one in forks}) > 1 and any(name in one.changes for one in forks)
+    ]
+    planted = ["mistake"] * (fork.values["mistake"] != "none")
+    names = [name for name in dict.fromkeys([*differing, *planted]) if SETTINGS[name].applies(fork.values)]
+    return "; ".join(setting_phrase(name, fork.values[name], lang) for name in names) or t("compare.same", lang)
+
+
+def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[str], look: Look) -> Packet:
+    """Each run's own scene travels whole, as an array of bytes."""
+    described = [
+        {
+            "token": token,
+            "label": _label(fork, forks, look.lang),
+            "settings": dict(fork.changes),
+            "updates": run.updates_per_epoch,
+        }
+        for fork, run, token in zip(forks, runs, tokens, strict=True)
+    ]
+    scenes = (train_scene(run, {"epoch": "0", "row": "0"}, look).to_bytes() for run in runs)
+    arrays = {f"run{n}": np.frombuffer(scene, np.uint8) for n, scene in enumerate(scenes)}
+    header = {"runs": described, "variant": [list(tokens), forks[0].epoch], "text": strings("player.", look.lang)}
+    return scene_of("compare", runs[0], look).join(Packet(header, arrays))

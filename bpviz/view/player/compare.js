@@ -1,0 +1,195 @@
+/** The Compare page's player: several runs on one scrubber. */
+
+import { Chart, trace } from "./chart.js";
+import { html, setText, switcher } from "./dom.js";
+import { Feed } from "./feed.js";
+import { precise } from "./format.js";
+import { Landscape } from "./landscape.js";
+import { outcomesTable } from "./outcomes.js";
+import { unpack } from "./packet.js";
+import { resultCard } from "./results.js";
+import { ServerSource } from "./source.js";
+import { Transport } from "./transport.js";
+
+const REPLOT_MS = 500;
+
+export class CompareView {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {import("./stage.js").Stage} stage
+   * @param {CompareView} [previous]
+   */
+  constructor(scene, stage, previous) {
+    const { t } = stage;
+    Object.assign(this, { scene, stage, t, axis: scene.moment.axis, replot: 0 });
+    this.runs = scene.runs.map((run, n) => this.#join(run, n));
+    this.transport = new Transport(
+      t,
+      { onMove: () => stage.redraw(), onRest: () => stage.report() },
+      previous?.transport,
+    );
+    this.transport.position = Number(scene.moment.since || scene.limit);
+    this.chart = new Chart(t("curves"), t, (x) =>
+      this.transport.seek((this.axis === "epochs" ? x : 10 ** x) / this.#perEpoch(this.runs[0])),
+    );
+    this.landscape = new Landscape(scene, stage, this.runs[0].feed.source);
+    this.table = html("section.card.outcomes", { tabindex: 0, "aria-label": t("compare.ending") });
+    const axes = ["epochs", "updates", "seconds"].map((value) => ({
+      value,
+      label: t(`compare.${value}`),
+      help: value === "seconds" ? t("compare.seconds_help") : undefined,
+    }));
+    const choose = (axis) => {
+      this.axis = axis;
+      this.#plot();
+      stage.report();
+    };
+    const heading = html("div.heading", {}, html("b", {}, t("compare.against")), switcher(axes, this.axis, choose));
+    this.element = html(
+      "div.compare",
+      {},
+      html("div.top", {}, this.transport.element),
+      html(
+        "div.results",
+        {},
+        this.runs.map((run) => run.card.element),
+      ),
+      html("section.card", {}, heading, this.chart.element),
+      this.landscape.element,
+      this.table,
+    );
+  }
+
+  start() {
+    this.#plot(); // the table takes its room before the pictures are measured
+    this.#arrived();
+    for (const run of this.runs) run.feed.pump();
+  }
+
+  get moment() {
+    const { transport } = this;
+    return {
+      since: transport.current === transport.end ? "" : transport.current,
+      axis: this.axis,
+      slice: this.landscape.choice,
+    };
+  }
+
+  resize() {
+    for (const run of this.runs) run.card.picture.resize();
+    this.#plot();
+    this.landscape.plot();
+  }
+
+  draw() {
+    const { transport, stage, t } = this;
+    const marks = this.runs.map((run, n) => {
+      const epoch = Math.min(transport.current, run.feed.trained);
+      const frame = run.feed.at(epoch);
+      run.feed.wantEpoch(transport.playing ? null : epoch);
+      run.card.picture.draw(frame, -1, stage.palette);
+      setText(run.now, t("compare.now", { cost: precise(frame.scores[0], 3) }));
+      return {
+        x: frame.epoch * this.#perEpoch(run),
+        y: frame.scores[0],
+        colour: stage.palette.classColour(n),
+        label: n + 1,
+        epoch: frame.epoch,
+      };
+    });
+    const drawn = Math.max(...marks.map((mark) => mark.epoch));
+    this.chart.mark(marks);
+    this.landscape.draw(drawn);
+    transport.show(drawn);
+    stage.root.dataset.epoch = drawn;
+  }
+
+  close() {
+    clearTimeout(this.replot);
+    for (const part of [this.transport, this.chart, this.landscape, ...this.runs.map((run) => run.feed)]) part.close();
+  }
+
+  #join(run, n) {
+    const { scene, stage, t } = this;
+    const own = unpack(scene.arrays[`run${n}`]);
+    const source = new ServerSource({
+      look: scene.look,
+      source: scene.source.replace(/run\/[^/]+\/\d+\/$/, `run/${run.token}/${own.limit}/`),
+    });
+    const redraw = () => stage.redraw();
+    const feed = new Feed(own, source, {
+      onFrames: () => this.#arrived(),
+      onExact: redraw,
+      onGone: () => stage.request({}),
+    });
+    const badge = () => html("span.badge", { style: `background: var(--bp-run-${n})` }, String(n + 1));
+    const kind = own.result.kind === "images" ? "confusion" : own.result.kind;
+    const card = resultCard({ ...own, result: { ...own.result, kind } }, t, { onRow: () => {}, onChange: redraw });
+    const now = html("span.hint");
+    card.element.firstChild.replaceChildren(html("b", { title: run.label }, badge(), run.label), now);
+    return { ...run, feed, card, now, badge };
+  }
+
+  #perEpoch(run) {
+    return { epochs: 1, updates: run.updates, seconds: run.feed.seconds }[this.axis];
+  }
+
+  #arrived() {
+    const feeds = this.runs.map((run) => run.feed);
+    const complete = feeds.every((feed) => feed.complete);
+    const end = Math.max(...feeds.map((feed) => feed.trained));
+    this.transport.setRange(end, complete ? end : this.scene.limit, !complete);
+    this.transport.counter.setTotal(complete ? end : this.scene.limit);
+    this.stage.root.dataset.complete = complete;
+    this.stage.redraw();
+    this.replot ||= setTimeout(() => this.#plot(), complete ? 0 : REPLOT_MS);
+    if (!complete || this.landscape.ready) return;
+    this.landscape.ready = true;
+    this.landscape.fetch();
+  }
+
+  #plot() {
+    const { stage, runs, t } = this;
+    const { palette } = stage;
+    clearTimeout(this.replot);
+    this.replot = 0;
+    for (const n of runs.keys()) this.element.style.setProperty(`--bp-run-${n}`, palette.classColour(n));
+    const lines = runs.map((run, n) => {
+      const x = run.feed.curveEpochs.map((epoch) => epoch * this.#perEpoch(run));
+      return trace(x, run.feed.curves[0], palette.classColour(n), { dash: palette.dashes[n] });
+    });
+    // A diverged run leaves the chart at the top, rather than flattening the others.
+    const costs = runs
+      .flatMap((run) => [...run.feed.curves[0]])
+      .filter((cost) => cost > 0 && cost < 30 * runs[0].feed.curves[0][0]);
+    const [low, high] = [Math.min(...costs), Math.max(...costs)].map(Math.log10);
+    const yaxis = {
+      type: "log",
+      ...(costs.length && { range: [Math.max(low, high - 8) - 0.1, high + 0.1] }),
+      minorloglabels: "complete",
+    };
+    const xaxis =
+      this.axis === "epochs"
+        ? { type: "linear", range: [0, 1.02 * this.transport.slider.max || 1] }
+        : { type: "log", exponentformat: "e", dtick: 1 };
+    this.chart.draw(lines, { xaxis, yaxis }, palette);
+    const written = (run) =>
+      Object.entries(run.settings)
+        .map((pair) => pair.join(":"))
+        .join() || "same";
+    const onRemove = (gone) =>
+      stage.request({
+        moment: {
+          ...this.moment,
+          vs: runs
+            .filter((run) => run !== gone)
+            .map(written)
+            .join("|"),
+        },
+      });
+    this.table.replaceChildren(
+      outcomesTable(runs, t, { onRemove, onOpen: ({ settings }) => stage.request({ settings, page: "train" }) }),
+    );
+    stage.redraw();
+  }
+}

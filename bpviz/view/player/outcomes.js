@@ -1,0 +1,50 @@
+/** The table of what differs between the compared runs, and how each ended. */
+
+import { html } from "./dom.js";
+import { percent, precise, whole } from "./format.js";
+
+const HEADINGS = ["run", "ending", "epochs", "updates", "seconds", "final_cost", "final_held", "final_accuracy"];
+
+/**
+ * @param {{label: string, updates: number, feed: import("./feed.js").Feed, badge: () => HTMLElement}[]} runs
+ * @param {(key: string, params?: object) => string} t
+ * @param {{onOpen: (run: object) => void, onRemove: (run: object) => void}} listeners
+ */
+export function outcomesTable(runs, t, { onOpen, onRemove }) {
+  const row = (run) => {
+    const { curves, trained, stopReason, seconds } = run.feed;
+    const [cost, accuracy, held] = curves.map((curve) => curve.at(-1));
+    const cells = [
+      t(`compare.${stopReason ?? "training"}`),
+      whole(trained),
+      whole(trained * run.updates),
+      precise(seconds * trained, 2),
+      precise(cost, 4),
+      precise(held, 4),
+      percent(accuracy),
+    ];
+    const actions = [
+      html("button.link", { title: t("compare.open_help"), onclick: () => onOpen(run) }, t("compare.open")),
+      runs.length > 1 &&
+        html(
+          "button.link",
+          { "aria-label": t("compare.remove"), title: t("compare.remove"), onclick: () => onRemove(run) },
+          "✕",
+        ),
+    ];
+    return html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, run.badge(), run.label),
+      cells.map((cell) => html("td", {}, cell)),
+      html("td", {}, actions),
+    );
+  };
+  const head = html(
+    "tr",
+    {},
+    HEADINGS.map((key) => html("th", { scope: "col" }, t(`compare.${key}`))),
+    html("td"),
+  );
+  return html("table.grid", {}, html("thead", {}, head), html("tbody", {}, runs.map(row)));
+}

@@ -1,0 +1,48 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.driving import expect_epoch, numbers, open_trained, player, run_of, type_into
+
+
+def test_a_finding_marks_its_units_and_its_change_takes_one_click(page):
+    open_trained(page, init="zeros", hidden=4, epochs=150)
+    page.get_by_role("button", name="Hidden units are identical").click()
+    page.get_by_role("button", name="Show me").first.click()
+    expect(page.locator(".bp-marked")).to_have_count(4)
+    expect_epoch(page, 150)
+    expect(page.locator(".bp-errors .heatmaplayer image")).to_have_count(1)
+    page.get_by_role("button", name="Try: Initial weights").click()
+    expect(page.get_by_role("button", name="No problems found")).to_be_visible()
+
+
+def test_a_fork_from_the_epoch_on_train_shows_the_engines_costs(page):
+    run = open_trained(page, dataset="xor", epochs=100, epoch=40)
+    page.get_by_role("link", name="Compare").click()
+    page.get_by_role("radio", name="From epoch 40").click()
+    page.get_by_role("button", name="Change one thing").click()
+    page.get_by_role("textbox", name="To", exact=True).fill("0.1")
+    page.get_by_role("button", name="Add this run").click()
+    expect(page.locator(".bp-outcomes tbody th")).to_have_text(["1Learning rate: 0.9", "2Learning rate: 0.1"])
+    expect(player(page)).to_have_attribute("data-complete", "true")
+    page.keyboard.press("Escape")
+    type_into(page, "Go to epoch", 30)
+    expect(page.locator(".bp-results .bp-hint").first).to_have_text(f"Cost {run.cost[70]:.3g}")
+    expect(page.locator(".contourlayer .contour")).to_have_count(1)
+    page.get_by_role("button", name="Remove this run").first.click()
+    expect(page.locator(".bp-outcomes tbody tr")).to_have_count(1)
+
+
+def test_one_click_compares_update_modes_and_a_planted_run_says_so_on_every_page(page):
+    page.goto("/compare?dataset=xor&epochs=50")
+    page.get_by_role("button", name="Update modes").click()
+    expect(page.locator(".bp-outcomes tbody td:nth-child(4)")).to_have_text(["200", "50", "50"])
+    final = run_of(dataset="xor", epochs=50, update="epoch").cost[-1]
+    assert numbers(page, ".bp-outcomes tbody td:nth-child(6)")[2] == pytest.approx(final, rel=1e-3)
+    page.goto("/compare?dataset=xor&epochs=50&vs=same|mistake:sign_flipped")
+    page.get_by_role("button", name="Open in Train").last.click()
+    for name in ("Step", "Compare", "Check", "Train"):
+        expect(page.get_by_text("This run has a planted mistake")).to_be_visible()
+        page.get_by_role("link", name=name, exact=True).click()
+        expect(page).to_have_url(re.compile(rf"/{name.lower().replace('train', '')}\?.*mistake=sign_flipped"))

@@ -1,0 +1,58 @@
+import pytest
+
+import bpviz
+from bpviz.explain.findings import findings
+from bpviz.runs.experiment import Experiment
+from bpviz.runs.presets import PRESETS
+from bpviz.view.health import findings_packet
+from bpviz.view.look import Look
+
+NOISY = "dataset=moons samples=200 noise=0.2 test_share=0.6 hidden=10 method=lbfgs"
+
+# Each finding, each change that it can offer, and a run that raises it.
+CASES = [
+    ("diverged", "rate", "dataset=sine rate=2"),
+    ("diverged", "l2", "l2=1000 epochs=60"),
+    ("diverged", "scale", "dataset=iris scale=off activation=linear output=linear rate=0.1"),
+    ("oscillating", "rate", "dataset=moons rate=20"),
+    ("saturated", "init", "dataset=blobs init=epsilon epsilon=60"),
+    ("saturated", "rate", "rate=300"),
+    ("vanishing", "activation", "hidden=6,6,6,6,6 rate=0.2 epochs=100"),
+    ("dead", "rate", "activation=relu hidden=6 loss=cross_entropy rate=10 epochs=100"),
+    ("dead", "activation", "dataset=xor activation=relu hidden=2 init=scaled seed=0"),
+    ("identical", "init", "init=zeros hidden=4"),
+    ("plateau", "rate", "dataset=xor init=scaled rate=0.2 epochs=400"),
+    ("plateau", "hidden", "dataset=xor hidden=0"),
+    ("plateau", "hidden", "hidden=1"),
+    ("plateau", "activation", "activation=linear rate=0.2"),
+    ("plateau", "l2", "l2=1"),
+    ("plateau", "seed", "dataset=xor hidden=2 update=epoch rate=5 seed=3 epochs=3000"),
+    ("plateau", "centers", "dataset=spiral method=rbf"),
+    ("overfitting", "l2", f"{NOISY} loss=cross_entropy"),
+    ("overfitting", "l2", f"{NOISY} loss=squared"),
+    ("unscaled", "scale", "dataset=iris scale=off"),
+    ("stopped_early", "stop_change", "dataset=xor init=scaled update=epoch stop_change=0.001 epochs=3000"),
+]
+
+
+def run_of(values):
+    experiment = Experiment(values)
+    return bpviz.train(experiment.data(), experiment.config)
+
+
+@pytest.mark.parametrize(("name", "setting", "link"), CASES)
+def test_a_finding_is_raised_and_its_change_helps(name, setting, link):
+    values = dict(pair.split("=") for pair in link.split())
+    run = run_of(values)
+    (finding,) = [finding for finding in findings(run) if finding.name == name]
+    assert finding.change[0] == setting
+    assert 0 <= finding.epoch <= run.epochs
+    assert all(one["evidence"] and one["offer"] for one in findings_packet(run, Look()).header["findings"])
+    mended = run_of(values | dict([finding.change]))
+    before, after = (one.held_cost if name == "overfitting" else one.cost for one in (run, mended))
+    assert after[-1] < 0.8 * before[-1] or (name == "diverged" and mended.stop_reason != "diverged")
+
+
+@pytest.mark.parametrize("dataset", PRESETS)
+def test_healthy_defaults_raise_nothing_from_ten_seeds(dataset):
+    assert [findings(run_of({"dataset": dataset, "seed": str(seed)})) for seed in range(10)] == [[]] * 10
