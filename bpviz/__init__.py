@@ -11,6 +11,7 @@ from bpviz.engine.radial import RadialBasis
 from bpviz.errors import InputError
 from bpviz.runs.config import Config
 from bpviz.runs.gradient import cost_and_gradient
+from bpviz.runs.gradient_check import check_gradient
 from bpviz.runs.run import Run, Step, train
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "RadialBasis",
     "Run",
     "Step",
+    "check_gradient",
     "cost_and_gradient",
     "load_dataset",
     "train",

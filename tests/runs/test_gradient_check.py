@@ -1,0 +1,80 @@
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+
+import bpviz
+from bpviz.engine.unrolling import Unrolling
+from bpviz.runs import gradient_check
+from tests.examples import load_example
+
+ENDS = [*product(["sigmoid", "softmax"], ["squared", "cross_entropy"]), ("linear", "squared")]
+KINDS = [(activation, *end) for activation in ("sigmoid", "tanh", "relu", "linear") for end in ENDS]
+
+
+def problem(seed, activation="sigmoid", output="sigmoid", size=1.0, spread=1.0, layers=(2, 3, 3, 2), rows=6):
+    stream = np.random.RandomState(seed)
+    weights = [size * stream.uniform(-1, 1, shape) for shape in pairwise(layers)]
+    biases = [size * stream.uniform(-1, 1, units) for units in layers[1:]] if seed % 3 else None
+    targets = np.eye(layers[-1])[stream.randint(layers[-1], size=rows)]
+    data = bpviz.Dataset(spread * stream.randn(rows, layers[0]), targets)
+    return bpviz.Network(weights, biases, activation, output), data
+
+
+@pytest.mark.parametrize(("activation", "output", "loss"), KINDS)
+def test_correct_code_passes_however_wild_the_network(activation, output, loss):
+    cases = product([0, 1e-4, 1, 8, 100, 1e5, 1e14], [1, 1e3, 1e6], [0, 1e4])
+    for seed, (size, spread, l2) in enumerate(cases):
+        assert bpviz.check_gradient(*problem(seed, activation, output, size, spread), loss, l2).ok, seed
+
+
+@pytest.mark.parametrize(("activation", "output", "loss"), KINDS)
+@pytest.mark.parametrize("rate", [0.3, 30])
+def test_correct_code_passes_after_training(activation, output, loss, rate):
+    net, data = problem(1, activation, output)
+    run = bpviz.train(data, bpviz.Config(loss=loss, epochs=100, method=bpviz.Descent(rate=rate)), start=net)
+    assert bpviz.check_gradient(run.network_at(run.epochs), data, loss).ok
+
+
+@pytest.mark.parametrize(("activation", "output", "loss"), KINDS)
+def test_a_small_slip_in_one_entry_is_caught_there(activation, output, loss, monkeypatch):
+    net, data = problem(1, activation, output)
+    cost, gradient = bpviz.cost_and_gradient(net, data, loss, 1.0)
+    for place in range(0, len(gradient), 4):
+        slipped = gradient + 1e-5 * (np.arange(len(gradient)) == place)
+        monkeypatch.setattr(gradient_check, "cost_and_gradient", lambda *_, slipped=slipped: (cost, slipped))
+        check = bpviz.check_gradient(net, data, loss, 1.0)
+        assert not check.ok
+        assert check.checked[check.wrong].tolist() == [place]
+
+
+def test_the_courses_network_meets_the_courses_figure():
+    net, data, _ = load_example("ng_check_gradients")
+    check = bpviz.check_gradient(net, data, "cross_entropy", 3.0)
+    assert check.checked.tolist() == list(range(38))
+    assert 0 < check.relative_difference < 1e-9
+
+
+def test_an_entry_on_a_kink_is_flagged_and_not_judged():
+    net = bpviz.Network([[[0.0]], [[1.0]]], [[0.0], [0.0]], "relu")
+    check = bpviz.check_gradient(net, bpviz.Dataset([[1.0]], [[1.0]]))
+    assert check.ok
+    assert check.kinks.tolist() == check.undecided.tolist() == [True, True, False, False]
+
+
+def test_a_large_network_checks_a_sample_of_every_layers_weights_and_biases():
+    net, data = problem(1, size=0.12, layers=(400, 25, 10), rows=5000)
+    check = bpviz.check_gradient(net, data, "cross_entropy", 1.0)
+    assert check.ok
+    assert len(check.checked) < check.total == 10285
+    assert all(np.isin(group, check.checked).sum() >= 5 for group in Unrolling(net).groups())
+
+
+def test_fixed_layers_are_left_out(monkeypatch):
+    monkeypatch.setattr(bpviz.Network, "fixed_layers", 1)
+    assert bpviz.check_gradient(*problem(1)).checked.tolist() == list(range(9, 29))
+
+
+def test_an_overflowing_cost_is_refused():
+    with pytest.raises(bpviz.InputError, match="too large"):
+        bpviz.check_gradient(*problem(1, "linear", "linear", size=1e100))
