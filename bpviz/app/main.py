@@ -5,9 +5,9 @@ from importlib.resources import files
 import streamlit as st
 
 from bpviz.app.session import current
-from bpviz.app.views import lessons, step, train
+from bpviz.app.views import check, lessons, step, train
 
-PAGES = {"train": train.page, "step": step.page, "lessons": lessons.page}
+PAGES = {"train": train.page, "step": step.page, "check": check.page, "lessons": lessons.page}
 
 
 def _asset(name: str) -> str:

@@ -19,6 +19,7 @@ from bpviz.explain.tables import Tables
 from bpviz.runs.run import Run
 from bpviz.text import LANGUAGES
 from bpviz.view import assets
+from bpviz.view.checking import check_packet, secants_packet
 from bpviz.view.frames import MOST_FRAMES, Film, Row
 from bpviz.view.look import Look
 from bpviz.view.steps import Position, chain_packet, step_packet, working_at
@@ -71,6 +72,15 @@ def _tables(run: Run, query: Query) -> bytes:
     return FORMATS[query["format"]](tables, *_table_style(query)).encode()
 
 
+def _check(run: Run, query: Query) -> bytes:
+    return check_packet(run, int(query["epoch"]), int(query["start"]), _look(query), TURN_SECONDS).to_bytes()
+
+
+def _secants(run: Run, query: Query) -> bytes:
+    epoch, place, start = (int(query[name]) for name in ("epoch", "place", "start"))
+    return secants_packet(run, epoch, place, start, _look(query), TURN_SECONDS).to_bytes()
+
+
 _QUESTIONS: dict[str, Callable[[Run, Query], bytes]] = {
     "more": _more,
     "frame": _frame,
@@ -78,6 +88,8 @@ _QUESTIONS: dict[str, Callable[[Run, Query], bytes]] = {
     "step": _step,
     "chain": _chain,
     "tables": _tables,
+    "check": _check,
+    "secants": _secants,
 }
 
 

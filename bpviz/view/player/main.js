@@ -1,5 +1,6 @@
 /** The entry point that Streamlit's component calls, first to mount and then whenever its data changes. */
 
+import { CheckView } from "./check.js";
 import { keepMomentsOutOfHistory } from "./history.js";
 import { unpack } from "./packet.js";
 import { ServerSource } from "./source.js";
@@ -7,7 +8,7 @@ import { Stage } from "./stage.js";
 import { StepView } from "./step.js";
 import { TrainView } from "./train.js";
 
-const VIEWS = { train: TrainView, step: StepView };
+const VIEWS = { train: TrainView, step: StepView, check: CheckView };
 const stages = new WeakMap();
 
 /** @returns {() => void} Takes the player off the page. */

@@ -1,0 +1,38 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import bpviz
+from tests.driving import expect_epoch, number, numbers, player, run_of, type_into
+
+
+def test_any_epoch_shows_the_numbers_of_the_python_check(page):
+    page.goto("/check?dataset=xor&epoch=40")
+    expect_epoch(page, 40)
+    type_into(page, "Go to epoch", 120)
+    expect_epoch(page, 120)
+    run = run_of(dataset="xor")
+    check = bpviz.check_gradient(run.network_at(120), run.data, run.config.loss)
+    expect(page.locator(".bp-verdict")).to_have_text("Backprop agrees with the central differences")
+    assert numbers(page, ".bp-entries td:nth-child(3)") == pytest.approx(check.backprop, rel=1e-6)
+    assert numbers(page, ".bp-entries td:nth-child(4)") == pytest.approx(check.numeric, rel=1e-6)
+    assert number(page.locator(".bp-relative").inner_text()) == pytest.approx(check.relative_difference, rel=0.1)
+    expect(page).to_have_url(re.compile("epoch=120"))
+
+
+def test_a_place_in_a_matrix_opens_its_secant_which_closes_on_the_tangent(page):
+    page.goto("/check?dataset=xor&hidden=4&notation=ng")
+    page.get_by_role("button", name="Unrolling").click()
+    page.locator(".bp-thetas [data-place='5']").click()
+    expect(player(page)).to_have_attribute("data-chosen", "5")
+    expect(page.locator(".bp-located")).to_have_text("Θ(1)2,1 is place 6 of the vector")
+    expect(page).to_have_url(re.compile("select=e1"))
+
+    def slopes():
+        return [number(text.split()[-1]) for text in page.locator(".bp-slopes span").all_text_contents()]
+
+    assert slopes()[0] != pytest.approx(slopes()[1], rel=1e-3)
+    page.locator(".bp-check-charts input").fill("16")
+    expect(page.get_by_text("ε = 0.0001", exact=True)).to_be_visible()
+    assert slopes()[0] == pytest.approx(slopes()[1], rel=1e-4)
