@@ -65,7 +65,8 @@ class GradientCheck:
 
 def work_per_row(net: Network) -> int:
     """About what a forward pass costs. A unit's activation takes as long as a hundred multiplications."""
-    return sum(weights.size for weights in net.weights) + 100 * sum(net.layers[1:])
+    distances = 20 * sum(centers.size for centers in net.weights[: net.fixed_layers])  # which BLAS does not compute
+    return distances + sum(weights.size for weights in net.weights) + 100 * sum(net.layers[1:])
 
 
 class Checker:

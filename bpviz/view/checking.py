@@ -47,7 +47,7 @@ def _until(deadline: float, results: Iterable[T]) -> list[T]:
 
 
 def _symbols(net: Network, look: Look) -> Callable[[int], str]:
-    names, unrolling = look.names(net.layers), Unrolling(net)
+    names, unrolling = look.names(net), Unrolling(net)
     return lambda place: names.parameter(*unrolling.entry(place))
 
 

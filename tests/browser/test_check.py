@@ -36,3 +36,9 @@ def test_a_place_in_a_matrix_opens_its_secant_which_closes_on_the_tangent(page):
     page.locator(".bp-check-charts input").fill("16")
     expect(page.get_by_text("ε = 0.0001", exact=True)).to_be_visible()
     assert slopes()[0] == pytest.approx(slopes()[1], rel=1e-4)
+
+
+def test_step_units_get_a_message_in_place_of_the_player(page):
+    page.goto("/check?dataset=and&method=perceptron")
+    expect(page.get_by_text("Step units have no slope")).to_be_visible()
+    expect(player(page)).to_have_count(0)

@@ -70,9 +70,11 @@ def test_a_large_network_checks_a_sample_of_every_layers_weights_and_biases():
     assert all(np.isin(group, check.checked).sum() >= 5 for group in Unrolling(net).groups())
 
 
-def test_fixed_layers_are_left_out(monkeypatch):
-    monkeypatch.setattr(bpviz.Network, "fixed_layers", 1)
-    assert bpviz.check_gradient(*problem(1)).checked.tolist() == list(range(9, 29))
+def test_the_centres_of_an_rbf_network_are_left_out():
+    run = bpviz.train(bpviz.load_dataset("circle"), bpviz.Config(epochs=3, method=bpviz.RadialBasis(4)))
+    check = bpviz.check_gradient(run.network_at(3), run.data, l2=1.0)
+    assert check.ok
+    assert check.checked.tolist() == list(range(12, 17))
 
 
 def test_an_overflowing_cost_is_refused():

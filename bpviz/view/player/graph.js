@@ -90,7 +90,7 @@ export class Graph {
     context.clearRect(0, 0, this.canvas.width, this.canvas.height);
     const thickest = layout.rich ? 7 : Math.min(4.5, Math.max(2.5, layout.across / 40));
     layout.edges.forEach((edge, n) => {
-      const level = scales.weights.level(values.weights[n]);
+      const level = scales.weights.level(values.weights[n]) || 0;
       const { from, to } = this.shape.edges[n];
       if (edge.shy && ![`u${from}`, `u${to}`, `e${n}`].includes(this.hovered || selected)) return;
       fade(n);
