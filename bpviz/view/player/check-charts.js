@@ -88,7 +88,7 @@ export class CheckCharts {
         11,
       ),
     ];
-    this.scatter.draw(traces, { xaxis: NUMBERS }, palette);
+    this.scatter.draw(traces, { xaxis: NUMBERS, yaxis: { automargin: true } }, palette);
   }
 
   #drawSecant({ symbol, value, cost, tangent, below, above, slope }, step, palette) {
@@ -115,7 +115,7 @@ export class CheckCharts {
     this.title.replaceChildren(...symbols(t("check.secant", { symbol })));
     setText(this.size, t("check.epsilon", { value: precise(epsilon) }));
     this.slopes.replaceChildren(key("tangent", tangent, tangentColour), key("secant", slope[step], secantColour));
-    this.secant.draw(traces, { xaxis: NUMBERS }, palette);
+    this.secant.draw(traces, { xaxis: NUMBERS, yaxis: { automargin: true } }, palette);
   }
 
   #drawError({ error }, step, palette) {
