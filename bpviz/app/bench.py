@@ -7,7 +7,8 @@ from bpviz.app.workshop import WORKSHOP
 from bpviz.engine.checks import quote
 from bpviz.errors import InputError
 from bpviz.runs.experiment import Experiment
-from bpviz.runs.presets import METHOD_PRESETS
+from bpviz.runs.own import OWN_DATASETS, OwnData
+from bpviz.runs.presets import METHOD_PRESETS, PRESETS
 from bpviz.runs.settings import SETTINGS, Values, starting_values
 from bpviz.text import Message
 
@@ -38,6 +39,7 @@ class Bench:
         self.draft = dict(self.experiment.values)
         self.moment = dict(START)
         self.problems: list[Message] = []
+        self.brought: dict[str, tuple[OwnData, Values]] = {}  # by data set, with the settings that it came with
         self.jumps = 0  # counts the times that the moment was set from outside the player
 
     def change(self, changes: Values) -> None:
@@ -45,6 +47,7 @@ class Bench:
         dataset = changes.get("dataset", self.draft["dataset"])
         if dataset != self.draft["dataset"]:
             typed = {name: self.draft[name] for name, setting in SETTINGS.items() if setting.group == "typed"}
+            typed |= self.brought[dataset][1] if dataset in self.brought else {}
             self.draft = (
                 starting_values(dataset) | typed | ({"init": "typed"} if dataset == "typed" and typed["w"] else {})
             )
@@ -72,14 +75,22 @@ class Bench:
         if self._adopt(given):
             self.draft = dict(self.experiment.values)
         else:  # the settings do not go together, so they wait in the controls beside their data set's starting run
-            dataset = given.get("dataset", "typed")
-            self._adopt({} if dataset == "typed" else {"dataset": dataset})
-            self.draft = self.experiment.values | {name: given[name] for name in given if given[name] != "typed"}
+            self._adopt({"dataset": given["dataset"]} if given.get("dataset") in PRESETS else {})
+            self.draft = self.experiment.values | {
+                name: text for name, text in given.items() if text not in ("typed", *OWN_DATASETS)
+            }
         self.move(START | dict(link))
         if int(self.moment["epoch"]) > self.experiment.config.epochs:
             self.problems.append(Message("app.bad_moment", name="epoch", value=self.moment["epoch"]))
             self.moment["epoch"] = str(self.experiment.config.epochs)
         self.jumps += 1
+
+    def bring(self, dataset: str, own: OwnData, settings: Values) -> None:
+        """Turn to a viewer's own data. If it cannot be run, this raises, and nothing changes."""
+        values = {**settings, "dataset": dataset, "own": own.key}
+        WORKSHOP.admit(Experiment(values))
+        self.brought[dataset] = (own, values)
+        self.open(values)
 
     def move(self, moment: Mapping[str, object]) -> None:
         """Note where the player stands. Another epoch starts at its first update, unless one is given."""

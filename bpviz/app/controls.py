@@ -7,6 +7,7 @@ import streamlit as st
 from bpviz.app.bench import Bench
 from bpviz.app.session import LOOK_CHOICES, Session
 from bpviz.engine.checks import Range
+from bpviz.runs.own import OWN_DATASETS
 from bpviz.runs.settings import SETTINGS, SWITCH, Setting
 
 _FOLDED = ("data", "network", "training", "stopping")
@@ -85,6 +86,8 @@ def _control(session: Session, bench: Bench, setting: Setting) -> None:
         )
     else:
         st.session_state[key] = text
-        has_typed = bench.draft["x" if name == "dataset" else "w"]
-        offered = [choice for choice in accepts if choice != "typed" or has_typed]
+        at_hand = {"typed": bench.draft["x" if name == "dataset" else "w"]} | {
+            own: own in bench.brought for own in OWN_DATASETS
+        }
+        offered = [choice for choice in accepts if choice == text or at_hand.get(choice, True)]
         st.selectbox(label, offered, format_func=option, key=key, help=hint, on_change=changed)

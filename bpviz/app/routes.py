@@ -20,6 +20,7 @@ from bpviz.runs.forks import MOST_RUNS
 from bpviz.runs.run import Run
 from bpviz.text import LANGUAGES
 from bpviz.view import assets
+from bpviz.view.checking import check_packet, secants_packet
 from bpviz.view.frames import MOST_FRAMES, Film, Row
 from bpviz.view.health import findings_packet
 from bpviz.view.landscape import landscape
@@ -84,6 +85,15 @@ def _landscape(run: Run, query: Query) -> bytes:
     return landscape(runs, (int(across), int(up)) if up else None, int(query["done"]), TURN_SECONDS).to_bytes()
 
 
+def _check(run: Run, query: Query) -> bytes:
+    return check_packet(run, int(query["epoch"]), int(query["start"]), _look(query), TURN_SECONDS).to_bytes()
+
+
+def _secants(run: Run, query: Query) -> bytes:
+    epoch, place, start = (int(query[name]) for name in ("epoch", "place", "start"))
+    return secants_packet(run, epoch, place, start, _look(query), TURN_SECONDS).to_bytes()
+
+
 _QUESTIONS: dict[str, Callable[[Run, Query], bytes]] = {
     "more": _more,
     "frame": _frame,
@@ -93,6 +103,8 @@ _QUESTIONS: dict[str, Callable[[Run, Query], bytes]] = {
     "tables": _tables,
     "findings": _findings,
     "landscape": _landscape,
+    "check": _check,
+    "secants": _secants,
 }
 
 

@@ -31,9 +31,11 @@ class Session:
 
     def read_url(self, bench: Bench, follow: Callable[[Mapping[str, str]], None] | None = None) -> None:
         """Follow a URL that this session did not write. Moving to another page empties it, which changes nothing."""
-        link = st.query_params.to_dict()
+        link = {name: text for name, text in st.query_params.to_dict().items() if name != "own"}
         if not link or link == self._written:
             return
+        if link.get("dataset") in bench.brought:
+            link["own"] = bench.brought[link["dataset"]][0].key
         (follow or bench.open)(link)
         for name in (name for name in LOOK_CHOICES if name in link):
             try:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from bpviz.data.encoding import Column, with_derived
 from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.checks import Range, finite_array, quote
 from bpviz.errors import InputError
@@ -38,6 +39,7 @@ class Dataset:
     Targets that are all 0 or 1 are classes: one column for two classes, or one column for each class.
     A `y_scaling` marks the targets as quantities, whatever their values.
     With an `image_side`, each row is a square image, column by column.
+    `columns` and `derived` say where the inputs came from, and `notes` what was done to a table on the way.
     """
 
     def __init__(
@@ -51,7 +53,12 @@ class Dataset:
         x_scaling: Scaling | None = None,
         y_scaling: Scaling | None = None,
         image_side: int = 0,
+        columns: Sequence[Column] | None = None,
+        derived: Sequence[str] = (),
+        target_name: str = "y",
+        notes: Sequence[str] = (),
     ) -> None:
+        self.derived, self.target_name, self.notes = tuple(derived), target_name, tuple(notes)
         self.image_side = image_side
         self.x, self.y = _rows(x, y)
         if not self.x.size or not self.y.size:
@@ -65,8 +72,16 @@ class Dataset:
         self.feature_names = _names("feature_names", names, inputs)
         self.x_scaling = x_scaling or Scaling.none(inputs)
         self.y_scaling = y_scaling or Scaling.none(outputs)
+        self.given_inputs = inputs - len(self.derived)
+        means = self.x_scaling.undo(self.x.mean(axis=0))
+        plain = (Column(self.feature_names[n], float(means[n])) for n in range(self.given_inputs))
+        self.columns = tuple(columns or plain)
         binary = y_scaling is None and bool(np.isin(self.y, (0.0, 1.0)).all())
         self.has_classes = binary and (outputs == 1 or bool((self.y.sum(axis=1) == 1).all()))
+
+    def inputs_for(self, given: Array) -> Array:
+        """New rows as the network sees them, from numbers in the data's own units, with categories one-hot."""
+        return self.x_scaling.apply(with_derived(given, self.derived))
 
     def row(self, index: int) -> tuple[Array, Array]:
         """One row as a batch of one. The held-out rows are counted after the training rows."""

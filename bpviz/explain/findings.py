@@ -59,7 +59,7 @@ def _oscillating(vitals: Vitals) -> Finding | None:
     late = run.cost[run.epochs // 2 :]
     rises = np.diff(late)
     share = np.mean((rises > 0.05 * late[:-1]) & (rises > 0.01 * vitals.guessing))
-    if share < 0.2:
+    if share < 0.2 or late.mean() < 0.1 * vitals.guessing:
         return None
     evidence = {"share": share, "rise": rises.max()}
     return Finding("oscillating", run.epochs // 2 + int(rises.argmax()) + 1, evidence, _scale_rate(run, 0.2))

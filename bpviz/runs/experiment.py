@@ -13,6 +13,7 @@ from bpviz.engine.perceptron import PerceptronRule
 from bpviz.engine.radial import RadialBasis
 from bpviz.runs.config import Config, Method
 from bpviz.runs.mistakes import Planted
+from bpviz.runs.own import OWN_DATASETS, find
 from bpviz.runs.presets import DEFAULT_DATASET
 from bpviz.runs.run import begin
 from bpviz.runs.settings import SETTINGS, Values, starting_values
@@ -33,6 +34,7 @@ class Experiment:
         for name, setting in SETTINGS.items():  # whether one applies depends only on those declared before it
             if name in given and setting.applies(self.values):
                 self.values[name] = setting.clean(given[name])
+        self.own = find(self.values["own"]) if dataset in OWN_DATASETS else None
         self.start = self._typed_network() if self.values["init"] == "typed" else None
         if self.start:
             self.values["hidden"] = ",".join(map(str, self.start.layers[1:-1]))
@@ -41,7 +43,9 @@ class Experiment:
     def link(self) -> dict[str, str]:
         """The URL parameters that bring this experiment back."""
         usual = self._start | {"method": starting_values(self.values["dataset"])["method"]}
-        applying = {name: text for name, text in self.values.items() if SETTINGS[name].applies(self.values)}
+        applying = {
+            name: text for name, text in self.values.items() if SETTINGS[name].applies(self.values) and name != "own"
+        }
         return {name: text for name, text in applying.items() if name in _ALWAYS_LINKED or text != usual[name]}
 
     @property
@@ -56,6 +60,8 @@ class Experiment:
     def data(self) -> Dataset:
         """The rows to learn."""
         values = self.values
+        if self.own:
+            return self.own.dataset(values)
         if values["dataset"] == "typed":
             x, y = (np.array(read_matrix(values[name], Message(f"name.{name}"))) for name in "xy")
             scaling = standard_scaling(x) if values["scale"] == "on" else Scaling.none(x.shape[1])

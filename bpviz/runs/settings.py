@@ -19,6 +19,7 @@ from bpviz.engine.radial import CENTERS, WIDTH
 from bpviz.errors import InputError
 from bpviz.runs.config import EPOCHS, EPSILON, L2, STOP_CHANGE, STOP_ERROR
 from bpviz.runs.mistakes import MISTAKES
+from bpviz.runs.own import OWN_DATASETS
 from bpviz.runs.presets import DEFAULT_DATASET, METHOD_PRESETS, PRESETS, TYPED_PRESET
 from bpviz.runs.typed import read_layers, read_matrix, write_layers, write_matrix
 from bpviz.text import Message
@@ -80,7 +81,7 @@ def _generated(values: Values) -> bool:
 
 
 def _measured(values: Values) -> bool:
-    return values["dataset"] not in (*TRUTH_TABLES, "typed")
+    return values["dataset"] not in (*TRUTH_TABLES, "typed", "saved")
 
 
 def _typed(name: str, chooser: str) -> Setting:
@@ -107,7 +108,7 @@ _by_row = _under("descent", "rbf", "perceptron")
 SETTINGS = {
     setting.name: setting
     for setting in (
-        Setting("dataset", "main", DEFAULT_DATASET, (*DATASETS, "typed")),
+        Setting("dataset", "main", DEFAULT_DATASET, (*DATASETS, "typed", *OWN_DATASETS)),
         Setting("method", "main", "descent", tuple(METHOD_PRESETS)),
         Setting("hidden", "main", "4", lambda text: ",".join(map(str, read_hidden(text))), _layered),
         Setting("centers", "main", "12", _clean_centers, _under("rbf")),
@@ -122,7 +123,9 @@ SETTINGS = {
         Setting("samples", "data", "250", SAMPLES, _generated, slider_step=10),
         Setting("noise", "data", "0.05", NOISE, _generated, slider_step=0.01),
         Setting("test_share", "data", "0.2", TEST_SHARE, _measured, slider_step=0.05),
-        Setting("scale", "data", "on", SWITCH, lambda values: values["dataset"] not in (*TRUTH_TABLES, "digits")),
+        Setting(
+            "scale", "data", "on", SWITCH, lambda values: values["dataset"] not in (*TRUTH_TABLES, "digits", "saved")
+        ),
         Setting("data_seed", "data", "0", replace(SEED, name="data_seed"), _measured),
         Setting("activation", "network", "sigmoid", ("sigmoid", "tanh", "relu", "linear"), _layered),
         Setting("output", "network", "sigmoid", ("sigmoid", "linear", "softmax"), _layered),
@@ -154,6 +157,7 @@ SETTINGS = {
         Setting("epochs", "stopping", "500", EPOCHS),
         Setting("stop_change", "stopping", "", STOP_CHANGE, empty="off"),
         Setting("stop_error", "stopping", "", STOP_ERROR, lambda values: values["dataset"] != "sine", empty="off"),
+        Setting("own", "typed", "", str, lambda values: values["dataset"] in OWN_DATASETS),
         _typed("x", "dataset"),
         _typed("y", "dataset"),
         _typed("w", "init"),
@@ -165,6 +169,6 @@ SETTINGS = {
 def starting_values(dataset: str = DEFAULT_DATASET, method: str | None = None) -> dict[str, str]:
     """Every setting, at values that visibly learn this data set, by its own method unless one is given."""
     values = {name: setting.default for name, setting in SETTINGS.items()}
-    values |= (TYPED_PRESET if dataset == "typed" else PRESETS[dataset]) | {"dataset": dataset}
+    values |= (TYPED_PRESET if dataset == "typed" else PRESETS.get(dataset, {})) | {"dataset": dataset}
     method = method or values["method"]
     return values | METHOD_PRESETS[method] | {"method": method}

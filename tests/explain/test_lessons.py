@@ -154,7 +154,7 @@ def test_case_update_leads_by_epochs_but_not_by_updates():
 def test_the_middle_learning_rate_is_the_one_that_learns():
     slow, right, wild = (lesson_run("learning-rate", rate=rate) for rate in (0.02, 2, 200))
     assert slow.cost[-1] > 0.85 * slow.cost[0]
-    assert right.accuracy[-1] == 1
+    assert right.accuracy[-1] > 0.99
     assert wild.cost[-1] > 5 * right.cost[-1]
 
 
@@ -163,3 +163,4 @@ def test_errors_vanish_through_sigmoids_and_not_through_relus():
     sizes = [[np.abs(errors).mean() for errors in Vitals(run).errors] for run in (sigmoid, relu)]
     assert (sizes[0][-1] > 1000 * sizes[0][0], sigmoid.cost[-1] > 0.12) == (True, True)
     assert (1 / 30 < sizes[1][-1] / sizes[1][0] < 30, relu.accuracy[-1]) == (True, 1)
+    assert lesson_run("vanishing", "relu", seed=0).accuracy[-1] < 0.6

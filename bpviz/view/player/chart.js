@@ -95,6 +95,7 @@ export class Chart {
     const common = {
       gridcolor: palette.grid,
       zerolinecolor: palette.faint,
+      ticks: "",
       linecolor: palette.faint,
       exponentformat: "e",
     };

@@ -1,6 +1,7 @@
 /** The entry point that Streamlit's component calls, first to mount and then whenever its data changes. */
 
 import { CompareView } from "./compare.js";
+import { CheckView } from "./check.js";
 import { keepMomentsOutOfHistory } from "./history.js";
 import { unpack } from "./packet.js";
 import { ServerSource } from "./source.js";
@@ -8,7 +9,7 @@ import { Stage } from "./stage.js";
 import { StepView } from "./step.js";
 import { TrainView } from "./train.js";
 
-const VIEWS = { train: TrainView, step: StepView, compare: CompareView };
+const VIEWS = { train: TrainView, step: StepView, compare: CompareView, check: CheckView };
 const stages = new WeakMap();
 
 /** @returns {() => void} Takes the player off the page. */

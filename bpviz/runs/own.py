@@ -1,0 +1,33 @@
+"""Data that a viewer brought. It never goes into a link: a setting holds only a random name for it."""
+
+import secrets
+from collections.abc import Mapping
+from weakref import WeakValueDictionary
+
+from bpviz.data.dataset import Dataset
+from bpviz.engine.network import Network
+from bpviz.errors import InputError
+
+OWN_DATASETS = ("table", "saved")
+_KEPT: "WeakValueDictionary[str, OwnData]" = WeakValueDictionary()
+
+
+class OwnData:
+    """It can be found by its key for as long as someone holds it."""
+
+    start: Network | None = None
+
+    def __init__(self) -> None:
+        self.key = secrets.token_hex(16)
+        _KEPT[self.key] = self
+
+    def dataset(self, values: Mapping[str, str]) -> Dataset:
+        """The rows, under the settings `test_share`, `data_seed`, `scale` and `output`."""
+        raise NotImplementedError
+
+
+def find(key: str) -> OwnData:
+    """The data with this key."""
+    if (found := _KEPT.get(key)) is None:
+        raise InputError("own_data_gone")
+    return found
