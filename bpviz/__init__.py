@@ -13,6 +13,12 @@ from bpviz.runs.config import Config
 from bpviz.runs.gradient import cost_and_gradient
 from bpviz.runs.gradient_check import check_gradient
 from bpviz.runs.run import Run, Step, train
+from bpviz.runs.storage import load, save
+from bpviz.view.exports import curves_csv, prediction_script, weights_csv
+from bpviz.view.offline import notebook_html, to_html
+
+# In a notebook a run shows as the player, which the layer that defines `Run` knows nothing of.
+Run._repr_html_ = notebook_html  # type: ignore[attr-defined]
 
 __all__ = [
     "LBFGS",
@@ -29,6 +35,12 @@ __all__ = [
     "Step",
     "check_gradient",
     "cost_and_gradient",
+    "curves_csv",
+    "load",
     "load_dataset",
+    "prediction_script",
+    "save",
+    "to_html",
     "train",
+    "weights_csv",
 ]

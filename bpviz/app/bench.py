@@ -56,7 +56,7 @@ class Bench:
             self.draft |= {
                 name: fresh[name] for name in METHOD_PRESETS[self.draft["method"]] | METHOD_PRESETS[changes["method"]]
             }
-        if "hidden" in changes and self.draft["init"] == "typed":  # the typed weights stay on offer
+        if "hidden" in changes and self.draft["init"] in ("typed", "saved"):  # the given weights stay on offer
             self.draft["init"] = "scaled"
         self.draft |= changes
         self.problems = []
@@ -119,12 +119,13 @@ class Bench:
             self.problems.append(error.message)
             return False
         old, self.experiment = self.experiment, experiment
+        placing = experiment.differs(old, "points") and not experiment.differs(old, "dataset")
         stale = {
-            "epoch": experiment.key != old.key,
+            "epoch": experiment.key != old.key and not placing,
             "at": experiment.key != old.key,
             "fork": experiment.key != old.key,
-            "select": experiment.differs(old, "dataset", "hidden", "centers", "output", "x", "y"),
-            "row": experiment.differs(old, "dataset", "samples", "test_share", "x"),
+            "select": experiment.differs(old, "dataset", "hidden", "centers", "derived", "output", "x", "y"),
+            "row": experiment.differs(old, "dataset", "samples", "test_share", "x", "points"),
         }
         self.moment |= {name: START[name] for name in stale if stale[name]}
         return True

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 
 import streamlit as st
 
+from bpviz.app import opening
 from bpviz.app.bench import Bench
 from bpviz.app.session import LOOK_CHOICES, Session
+from bpviz.data.encoding import DERIVED
 from bpviz.engine.checks import Range
 from bpviz.runs.own import OWN_DATASETS
 from bpviz.runs.settings import SETTINGS, SWITCH, Setting
@@ -22,6 +24,7 @@ def sidebar(session: Session) -> None:
             if names := _group(bench, group):
                 with st.expander(session.t(f"group.{group}"), key=f"group.{group}"):
                     show(session, bench, names)
+        opening.button(session)
         notation(session)
 
 
@@ -62,6 +65,7 @@ def _control(session: Session, bench: Bench, setting: Setting) -> None:
 
     def changed() -> None:
         value = st.session_state[key]
+        value = ",".join(value) if isinstance(value, list) else value
         bench.change({name: SWITCH[not value] if isinstance(value, bool) else str(value)})
 
     def option(choice: str) -> str:
@@ -75,6 +79,9 @@ def _control(session: Session, bench: Bench, setting: Setting) -> None:
         st.session_state[key] = kind(text)
         low, high, step = kind(accepts.low), kind(accepts.high), kind(setting.slider_step)
         st.slider(label, low, high, step=step, key=key, help=hint, on_change=changed)
+    elif name == "derived":
+        st.session_state[key] = list(filter(None, text.split(",")))
+        st.pills(label, DERIVED, format_func=option, selection_mode="multi", key=key, help=hint, on_change=changed)
     elif not isinstance(accepts, tuple):
         st.session_state[key] = text
         empty = session.t(f"setting.{setting.empty}") if setting.empty else None
@@ -87,7 +94,7 @@ def _control(session: Session, bench: Bench, setting: Setting) -> None:
     else:
         st.session_state[key] = text
         at_hand = {"typed": bench.draft["x" if name == "dataset" else "w"]} | {
-            own: own in bench.brought for own in OWN_DATASETS
+            own: own in bench.brought and (name == "dataset" or own == bench.draft["dataset"]) for own in OWN_DATASETS
         }
         offered = [choice for choice in accepts if choice == text or at_hand.get(choice, True)]
         st.selectbox(label, offered, format_func=option, key=key, help=hint, on_change=changed)

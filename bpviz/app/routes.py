@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import io
 from collections.abc import Callable, Mapping
 from functools import cache
 
@@ -11,20 +12,20 @@ from starlette.routing import Route
 
 from bpviz.app.workshop import TURN_SECONDS, WORKSHOP, GoneError
 from bpviz.engine.arrays import allow_overflow
-from bpviz.engine.checks import Range, one_of
+from bpviz.engine.checks import Range
 from bpviz.errors import InputError
-from bpviz.explain.notation import NOTATIONS
 from bpviz.explain.table_files import FORMATS
 from bpviz.explain.tables import Tables
+from bpviz.runs import storage
 from bpviz.runs.forks import MOST_RUNS
 from bpviz.runs.run import Run
-from bpviz.text import LANGUAGES
-from bpviz.view import assets
+from bpviz.view import assets, exports
 from bpviz.view.checking import check_packet, secants_packet
 from bpviz.view.frames import MOST_FRAMES, Film, Row
 from bpviz.view.health import findings_packet
 from bpviz.view.landscape import landscape
 from bpviz.view.look import Look
+from bpviz.view.offline import to_html
 from bpviz.view.steps import Position, chain_packet, step_packet, working_at
 
 PREFIX = "_bpviz"
@@ -33,7 +34,7 @@ Query = Mapping[str, str]
 
 
 def _look(query: Query) -> Look:
-    return Look(one_of("lang", query["lang"], LANGUAGES), one_of("notation", query["notation"], NOTATIONS))
+    return Look.checked(query["lang"], query["notation"])
 
 
 def _chosen_row(query: Query) -> Row:
@@ -94,6 +95,20 @@ def _secants(run: Run, query: Query) -> bytes:
     return secants_packet(run, epoch, place, start, _look(query), TURN_SECONDS).to_bytes()
 
 
+def _file(run: Run, query: Query) -> bytes:
+    if query["kind"] == "run":
+        file = io.BytesIO()
+        storage.write(run, file)
+        return file.getvalue()
+    writers: dict[str, Callable[[], str]] = {
+        "html": lambda: to_html(run, *_look(query)),
+        "curves": lambda: exports.curves_csv(run),
+        "weights": lambda: exports.weights_csv(run, int(query["epoch"])),
+        "script": lambda: exports.prediction_script(run, int(query["epoch"])),
+    }
+    return writers[query["kind"]]().encode()
+
+
 _QUESTIONS: dict[str, Callable[[Run, Query], bytes]] = {
     "more": _more,
     "frame": _frame,
@@ -101,6 +116,7 @@ _QUESTIONS: dict[str, Callable[[Run, Query], bytes]] = {
     "step": _step,
     "chain": _chain,
     "tables": _tables,
+    "file": _file,
     "findings": _findings,
     "landscape": _landscape,
     "check": _check,

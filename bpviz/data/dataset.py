@@ -40,6 +40,7 @@ class Dataset:
     A `y_scaling` marks the targets as quantities, whatever their values.
     With an `image_side`, each row is a square image, column by column.
     `columns` and `derived` say where the inputs came from, and `notes` what was done to a table on the way.
+    Points that were placed by hand lie within ±`plane`.
     """
 
     def __init__(
@@ -57,7 +58,9 @@ class Dataset:
         derived: Sequence[str] = (),
         target_name: str = "y",
         notes: Sequence[str] = (),
+        plane: float = 0.0,
     ) -> None:
+        self.plane = plane
         self.derived, self.target_name, self.notes = tuple(derived), target_name, tuple(notes)
         self.image_side = image_side
         self.x, self.y = _rows(x, y)

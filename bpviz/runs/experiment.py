@@ -4,6 +4,7 @@ import numpy as np
 
 from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset, Scaling
+from bpviz.data.plane import extended, placed
 from bpviz.data.prepare import standard_scaling
 from bpviz.engine.annealing import Annealing
 from bpviz.engine.descent import Descent
@@ -35,7 +36,7 @@ class Experiment:
             if name in given and setting.applies(self.values):
                 self.values[name] = setting.clean(given[name])
         self.own = find(self.values["own"]) if dataset in OWN_DATASETS else None
-        self.start = self._typed_network() if self.values["init"] == "typed" else None
+        self.start = self._given_network() if self.values["init"] in ("typed", "saved") else None
         if self.start:
             self.values["hidden"] = ",".join(map(str, self.start.layers[1:-1]))
         self.config = self._config()
@@ -59,7 +60,14 @@ class Experiment:
 
     def data(self) -> Dataset:
         """The rows to learn."""
+        data, derived = self._plain_data(), self.values["derived"]
+        return extended(data, derived.split(",")) if derived else data
+
+    def _plain_data(self) -> Dataset:
         values = self.values
+        if values["dataset"] == "points":
+            points = read_matrix(values["points"], Message("setting.dataset.points"))
+            return placed(np.array(points), unit_per_class=values["output"] == "softmax")
         if self.own:
             return self.own.dataset(values)
         if values["dataset"] == "typed":
@@ -77,14 +85,21 @@ class Experiment:
         )
 
     def begin(self) -> Training:
-        """A new training of this experiment, at epoch 0."""
+        """A training of this experiment: a new one, unless it is a saved run."""
+        if self.own and self.key in self.own.trained:
+            return self.own.trained[self.key]
         return begin(self.data(), self.config, self.start)
 
-    def _typed_network(self) -> Network:
-        """Biases that were not typed start at 0."""
-        values = self.values
+    def _given_network(self) -> Network:
+        """The typed weights, or a saved run's. Biases that are not given start at 0."""
+        values, saved = self.values, self.own and self.own.start
         weights = read_layers(values["w"], "w")
         typed = [[bias for row in matrix for bias in row] for matrix in read_layers(values["theta"], "theta")]
+        if saved and values["init"] == "saved":
+            weights, typed = (
+                [layer.tolist() for layer in saved.weights],
+                [layer.tolist() for layer in saved.biases or ()],
+            )
         biases = None if values["biases"] == "absent" else typed or [[0.0] * len(matrix[0]) for matrix in weights]
         return Network(weights, biases, values["activation"], values["output"])
 

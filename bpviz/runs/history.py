@@ -1,5 +1,7 @@
 """What a run keeps: four scores for every epoch, and checkpoints within a byte budget."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bpviz.engine.arrays import Array
@@ -35,7 +37,7 @@ class History:
         """Record the next epoch; the first is epoch 0. When the checkpoints are full, every second one goes."""
         epoch = self.epochs + 1
         if epoch == len(self._scores):
-            grown = np.empty((_GROWTH * self.epochs + 1, len(SCORES)))
+            grown = np.empty((min(_GROWTH * max(100, self.epochs), MAX_EPOCHS) + 1, len(SCORES)))
             grown[:epoch] = self._scores
             self._scores = grown
         self._scores[epoch] = scores
@@ -46,6 +48,15 @@ class History:
         if epoch % self.stride == 0:
             self._checkpoints.append(np.array(self._last) if self._thins else self._last)
         self.epochs = epoch
+
+    def restore(
+        self, scores: Array, stride: int, checkpoints: Sequence[tuple[Array, Array]], last: tuple[Array, Array]
+    ) -> None:
+        """Take the contents of a saved history, thinned further if they exceed this one's budget."""
+        self.epochs, self.stride, self._scores, self._last = len(scores) - 1, stride, np.array(scores), last
+        self._checkpoints = list(checkpoints)
+        while self._thins and len(self._checkpoints) > self.capacity:
+            self._checkpoints, self.stride = self._checkpoints[::2], 2 * self.stride
 
     @property
     def scores(self) -> Array:

@@ -2,11 +2,13 @@
 
 import secrets
 from collections.abc import Mapping
+from types import MappingProxyType
 from weakref import WeakValueDictionary
 
 from bpviz.data.dataset import Dataset
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
+from bpviz.runs.training import Training
 
 OWN_DATASETS = ("table", "saved")
 _KEPT: "WeakValueDictionary[str, OwnData]" = WeakValueDictionary()
@@ -15,7 +17,8 @@ _KEPT: "WeakValueDictionary[str, OwnData]" = WeakValueDictionary()
 class OwnData:
     """It can be found by its key for as long as someone holds it."""
 
-    start: Network | None = None
+    start: Network | None = None  # a saved run's first weights
+    trained: Mapping[tuple[str, ...], Training] = MappingProxyType({})  # and its history, by its experiment's key
 
     def __init__(self) -> None:
         self.key = secrets.token_hex(16)

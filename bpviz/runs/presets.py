@@ -59,3 +59,8 @@ METHOD_PRESETS: dict[str, dict[str, str]] = {
 
 # Homework takes its rows one by one, in the order given.
 TYPED_PRESET = {"update": "case", "shuffle": "off", "scale": "off"}
+OTHER_PRESETS = {
+    "typed": TYPED_PRESET,
+    "points": {"hidden": "6", "activation": "tanh", "loss": "cross_entropy", "rate": "0.2", "epochs": "300"},
+}
+FIRST_POINTS = "-1,-0.5,0;-0.5,1,0;1,0.5,1;0.5,-1,1"

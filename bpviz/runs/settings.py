@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from bpviz.data.builtin import DATASETS, GENERATED, NOISE, SAMPLES, TRUTH_TABLES
+from bpviz.data.encoding import DERIVED
 from bpviz.data.prepare import TEST_SHARE
 from bpviz.engine.annealing import COOLING, JUMP, MOVES, TEMPERATURE
 from bpviz.engine.chance import SEED
@@ -20,7 +21,7 @@ from bpviz.errors import InputError
 from bpviz.runs.config import EPOCHS, EPSILON, L2, STOP_CHANGE, STOP_ERROR
 from bpviz.runs.mistakes import MISTAKES
 from bpviz.runs.own import OWN_DATASETS
-from bpviz.runs.presets import DEFAULT_DATASET, METHOD_PRESETS, PRESETS, TYPED_PRESET
+from bpviz.runs.presets import DEFAULT_DATASET, FIRST_POINTS, METHOD_PRESETS, OTHER_PRESETS, PRESETS
 from bpviz.runs.typed import read_layers, read_matrix, write_layers, write_matrix
 from bpviz.text import Message
 
@@ -81,7 +82,7 @@ def _generated(values: Values) -> bool:
 
 
 def _measured(values: Values) -> bool:
-    return values["dataset"] not in (*TRUTH_TABLES, "typed", "saved")
+    return values["dataset"] not in (*TRUTH_TABLES, "points", "typed", "saved")
 
 
 def _typed(name: str, chooser: str) -> Setting:
@@ -101,6 +102,11 @@ def _clean_centers(text: str) -> str:
     return str(CENTERS.check(rows[0][0])) if len(rows) == len(rows[0]) == 1 else write_matrix(rows)
 
 
+def _clean_derived(text: str) -> str:
+    chosen = {one_of("derived", name.strip(), DERIVED) for name in text.split(",") if name.strip()}
+    return ",".join(name for name in DERIVED if name in chosen)
+
+
 _layered = _under("descent", "cg", "lbfgs", "annealing")
 _batched = _under("descent", "rbf")
 _by_row = _under("descent", "rbf", "perceptron")
@@ -108,7 +114,7 @@ _by_row = _under("descent", "rbf", "perceptron")
 SETTINGS = {
     setting.name: setting
     for setting in (
-        Setting("dataset", "main", DEFAULT_DATASET, (*DATASETS, "typed", *OWN_DATASETS)),
+        Setting("dataset", "main", DEFAULT_DATASET, (*DATASETS, "points", "typed", *OWN_DATASETS)),
         Setting("method", "main", "descent", tuple(METHOD_PRESETS)),
         Setting("hidden", "main", "4", lambda text: ",".join(map(str, read_hidden(text))), _layered),
         Setting("centers", "main", "12", _clean_centers, _under("rbf")),
@@ -124,9 +130,20 @@ SETTINGS = {
         Setting("noise", "data", "0.05", NOISE, _generated, slider_step=0.01),
         Setting("test_share", "data", "0.2", TEST_SHARE, _measured, slider_step=0.05),
         Setting(
-            "scale", "data", "on", SWITCH, lambda values: values["dataset"] not in (*TRUTH_TABLES, "digits", "saved")
+            "scale",
+            "data",
+            "on",
+            SWITCH,
+            lambda values: values["dataset"] not in (*TRUTH_TABLES, "points", "digits", "saved"),
         ),
         Setting("data_seed", "data", "0", replace(SEED, name="data_seed"), _measured),
+        Setting(
+            "derived",
+            "data",
+            "",
+            _clean_derived,
+            lambda values: values["dataset"] not in ("sine", "iris", "digits", "saved"),
+        ),
         Setting("activation", "network", "sigmoid", ("sigmoid", "tanh", "relu", "linear"), _layered),
         Setting("output", "network", "sigmoid", ("sigmoid", "linear", "softmax"), _layered),
         Setting("biases", "network", "trained", ("trained", "frozen", "absent")),
@@ -134,7 +151,7 @@ SETTINGS = {
             "init",
             "network",
             "scaled",
-            ("scaled", "epsilon", "zeros", "typed"),
+            ("scaled", "epsilon", "zeros", "typed", "saved"),
             lambda values: values["method"] != "rbf",
         ),
         Setting(
@@ -158,6 +175,13 @@ SETTINGS = {
         Setting("stop_change", "stopping", "", STOP_CHANGE, empty="off"),
         Setting("stop_error", "stopping", "", STOP_ERROR, lambda values: values["dataset"] != "sine", empty="off"),
         Setting("own", "typed", "", str, lambda values: values["dataset"] in OWN_DATASETS),
+        Setting(
+            "points",
+            "typed",
+            FIRST_POINTS,
+            lambda text: write_layers(read_layers(text, "points")),
+            lambda values: values["dataset"] == "points",
+        ),
         _typed("x", "dataset"),
         _typed("y", "dataset"),
         _typed("w", "init"),
@@ -169,6 +193,6 @@ SETTINGS = {
 def starting_values(dataset: str = DEFAULT_DATASET, method: str | None = None) -> dict[str, str]:
     """Every setting, at values that visibly learn this data set, by its own method unless one is given."""
     values = {name: setting.default for name, setting in SETTINGS.items()}
-    values |= (TYPED_PRESET if dataset == "typed" else PRESETS.get(dataset, {})) | {"dataset": dataset}
+    values |= (PRESETS | OTHER_PRESETS).get(dataset, {}) | {"dataset": dataset}
     method = method or values["method"]
     return values | METHOD_PRESETS[method] | {"method": method}

@@ -44,6 +44,12 @@ class Training:
         self._advance(epoch, deadline)
         self.seconds += perf_counter() - began
 
+    @allow_overflow()
+    def resume(self, ended: str | None) -> None:
+        """Stand at the end of a history that has been restored."""
+        self._net = self.start.roll(self.history.checkpoint(self.history.epochs)[2])
+        self._all_rows, self.ended = self._net.forward(self.data.x), ended
+
     def _advance(self, epoch: int, deadline: float) -> None:
         while self.history.epochs < epoch and not self.ended:
             self._under_way = self._under_way or self._next_epoch()

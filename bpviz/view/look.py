@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from bpviz.engine.checks import one_of
 from bpviz.engine.network import Network
 from bpviz.explain.notation import NOTATIONS, Notation
+from bpviz.text import LANGUAGES
 
 
 class Look(NamedTuple):
@@ -11,6 +13,11 @@ class Look(NamedTuple):
 
     lang: str = "en"
     notation: str = "han-kamber"
+
+    @classmethod
+    def checked(cls, lang: str, notation: str) -> "Look":
+        """A look from names that may be wrong."""
+        return cls(one_of("lang", lang, LANGUAGES), one_of("notation", notation, NOTATIONS))
 
     def names(self, net: Network) -> Notation:
         """The symbols for a network of this shape."""

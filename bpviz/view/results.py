@@ -42,6 +42,8 @@ class Result(ABC):
             "features": data.feature_names[:2],
             "trainingRows": len(data.x),
             "heldRows": len(data.held_x),
+            "target": data.target_name,
+            "inputs": data.given_inputs,
             "grid": GRID,
             "flat": net.output == "step",
         }
@@ -68,6 +70,8 @@ class Result(ABC):
         return self.data.y_scaling.undo(values)[:, :MOST_DRAWN]
 
     def _corners(self) -> Array:
+        if self.data.plane:
+            return np.outer([-1, 1], np.full(self.x.shape[1], self.data.plane))
         low, high = self.x.min(axis=0), self.x.max(axis=0)
         margin = np.where(high > low, (high - low) * (0.25 if len(self.x) < 10 else 0.07), 1.0)
         return np.array([low - margin, high + margin])
@@ -80,9 +84,9 @@ class Surface(Result):
 
     def __init__(self, data: Dataset) -> None:
         super().__init__(data)
-        low, high = self._corners()
+        low, high = data.x_scaling.undo(self._corners())[:, :2]
         across, down = np.meshgrid(np.linspace(low[0], high[0], GRID), np.linspace(high[1], low[1], GRID))
-        self._plane = np.column_stack([across.ravel(), down.ravel()])
+        self._plane = data.inputs_for(np.column_stack([across.ravel(), down.ravel()]))
         least, most = (0.0, 1.0) if data.has_classes else (float(self.y.min()), float(self.y.max()))
         self._middle, self._reach = (least + most) / 2, (most - least) / 2 or 1.0
 
@@ -207,7 +211,7 @@ def as_images(rows: Array, side: int) -> Array:
 
 def result_for(data: Dataset) -> Result:
     """The picture that suits this data."""
-    inputs, outputs = data.x.shape[1], data.y.shape[1]
+    inputs, outputs = data.given_inputs, data.y.shape[1]
     if data.image_side:
         return Images(data)
     if inputs == 2 and (data.has_classes or outputs == 1):

@@ -66,7 +66,9 @@ def train_scene(run: Run, moment: Mapping[str, str], look: Look) -> Packet:
     film = Film(run, look)
     listed = row != "all" and int(row) < len(run.data.x) + len(run.data.held_x)
     frames = film.frames(sorted({0, min(epoch, run.epochs)}), int(row) if listed else 0)
-    scene = scene_of("train", run, look, film.drawing).join(Packet({"stride": film.stride}, {}))
+    scene = scene_of("train", run, look, film.drawing).join(
+        Packet({"stride": film.stride, "placed": bool(run.data.plane)}, {})
+    )
     return scene.join(film.result.describe(run.training.start)).join(frames).join(film.progress())
 
 

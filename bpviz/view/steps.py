@@ -65,7 +65,7 @@ def step_packet(run: Run, position: Position, look: Look, places: int, blank: bo
 
 def moving_line(run: Run) -> Surface | None:
     """The plane, if this is a perceptron with two inputs, whose every update is worth watching there."""
-    return Surface(run.data) if run.training.start.output == "step" and run.data.x.shape[1] == 2 else None
+    return Surface(run.data) if run.training.start.output == "step" and run.data.given_inputs == 2 else None
 
 
 @allow_overflow()

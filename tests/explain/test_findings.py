@@ -14,7 +14,7 @@ CASES = [
     ("diverged", "rate", "dataset=sine rate=2"),
     ("diverged", "l2", "l2=1000 epochs=60"),
     ("diverged", "scale", "dataset=iris scale=off activation=linear output=linear rate=0.1"),
-    ("oscillating", "rate", "dataset=moons noise=0.15 rate=15"),
+    ("oscillating", "rate", "dataset=moons noise=0.15 loss=cross_entropy rate=4"),
     ("saturated", "init", "dataset=blobs init=epsilon epsilon=60"),
     ("saturated", "rate", "rate=300"),
     ("vanishing", "activation", "hidden=6,6,6,6,6 rate=0.2 epochs=100"),
@@ -50,7 +50,8 @@ def test_a_finding_is_raised_and_its_change_helps(name, setting, link):
     assert all(one["evidence"] and one["offer"] for one in findings_packet(run, Look()).header["findings"])
     mended = run_of(values | dict([finding.change]))
     before, after = (one.held_cost if name == "overfitting" else one.cost for one in (run, mended))
-    assert after[-1] < 0.8 * before[-1] or (name == "diverged" and mended.stop_reason != "diverged")
+    late = slice(len(before) // 2 if name == "oscillating" else -1, None)  # an oscillating cost ends by chance
+    assert after[late].mean() < 0.8 * before[late].mean() or (name == "diverged" and mended.stop_reason != "diverged")
 
 
 @pytest.mark.parametrize("dataset", PRESETS)

@@ -3,11 +3,17 @@
 import { html, pointIn } from "./dom.js";
 
 let loading;
+let plotlyAddress;
+
+/** For an exported page, which has no server to load it from. */
+export function usePlotlyAt(address) {
+  plotlyAddress = address;
+}
 
 /** Loads plotly.js once, and keeps our own reference, since other code on the page may replace the global. */
 function loadPlotly() {
   loading ??= new Promise((resolve, reject) => {
-    const src = new URL("plotly.min.js", import.meta.url).href;
+    const src = plotlyAddress ?? new URL("plotly.min.js", import.meta.url).href;
     document.head.append(html("script", { src, onload: () => resolve(window.Plotly), onerror: reject }));
   });
   return loading;

@@ -106,7 +106,9 @@ export class Digits {
       sets.hidden = name !== "matrix";
       this.element.replaceChildren(this.tab.element);
     };
-    const options = Object.keys(tabs).map((value) => ({ value, label: t(`tab_${value}`) }));
+    const options = Object.keys(tabs)
+      .filter((name) => name !== "pad" || !scene.heldRows)
+      .map((value) => ({ value, label: t(`tab_${value}`) }));
     this.element = html("div.tab");
     this.title = switcher(options, "matrix", (name) => {
       open(name);

@@ -86,6 +86,7 @@ export class Graph {
   draw(values, scales, palette, selected, lit) {
     const fade = (n) => (this.context.globalAlpha = !lit || lit.edges.has(n) ? 1 : 0.2);
     this.#drawFlow(lit);
+    this.strokes = [];
     const { context, layout } = this;
     context.clearRect(0, 0, this.canvas.width, this.canvas.height);
     const thickest = layout.rich ? 7 : Math.min(4.5, Math.max(2.5, layout.across / 40));
@@ -101,6 +102,7 @@ export class Graph {
         this.#line(edge, palette.paper, width + 3);
       }
       this.#line(edge, palette.weights.colour(level), width);
+      this.strokes.push({ edge, colour: palette.weights.colour(level), width });
     });
     context.setLineDash([]);
     this.labels.forEach((label, n) => {

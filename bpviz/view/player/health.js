@@ -40,11 +40,9 @@ export class Health {
     this.line.classList.toggle("bp-alarm", findings.length > 0);
     const entry = (finding) => {
       const show = html("button", { onclick: () => listeners.onShow(finding) }, t("health.show"));
-      const offer = html(
-        "button.offer",
-        { onclick: () => listeners.onTry(finding.settings) },
-        t("health.try", finding),
-      );
+      const offer =
+        listeners.onTry &&
+        html("button.offer", { onclick: () => listeners.onTry(finding.settings) }, t("health.try", finding));
       return html(
         "div.finding",
         {},

@@ -78,13 +78,9 @@ class Ramp {
   }
 }
 
-/** The palette that suits the page around an element. */
+/** The palette that suits the page around an element. One that has just left the page has no colour. */
 export function paletteFor(element) {
-  const dark = !isDark(
-    getComputedStyle(element)
-      .color.match(/[\d.]+/g)
-      .map(Number),
-  );
+  const dark = !isDark((getComputedStyle(element).color || "0 0 0").match(/[\d.]+/g).map(Number));
   const theme = dark ? DARK : LIGHT;
   return {
     ...theme,

@@ -32,8 +32,9 @@ export class Plane {
     Object.assign(this, { axes, points: [] });
     this.canvases = [html("canvas"), html("canvas")];
     const listeners = {
-      onclick: (event) => this.#pointAt(event) && onRow(this.#pointAt(event).row),
-      onpointermove: (event) => (this.element.style.cursor = this.#pointAt(event) ? "pointer" : ""),
+      onclick: (event) => (this.onPlace ? this.#place(event) : this.#pointAt(event) && onRow(this.#pointAt(event).row)),
+      onpointermove: (event) =>
+        (this.element.style.cursor = this.onPlace ? "crosshair" : this.#pointAt(event) ? "pointer" : ""),
     };
     this.element = html(
       "div.plane",
@@ -54,6 +55,18 @@ export class Plane {
     this.back.beginPath();
     this.back.rect(...this.box);
     this.back.clip();
+  }
+
+  /** From now on a click gives a place, in the axes' units, rather than a row. */
+  placeWith(onPlace, help) {
+    this.onPlace = onPlace;
+    this.element.title = help;
+  }
+
+  #place(event) {
+    const [x, y] = pointIn(this.element, event).map((pixel, axis) => (pixel - this.box[axis]) / this.box[axis + 2]);
+    const along = ([low, high], share) => low + share * (high - low);
+    if (x >= 0 && x <= 1 && y >= 0 && y <= 1) this.onPlace(along(this.axes.x, x), along(this.axes.y, 1 - y));
   }
 
   toX(value) {

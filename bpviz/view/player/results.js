@@ -69,9 +69,13 @@ class PlaneResult {
 }
 
 class Surface extends PlaneResult {
-  constructor(scene, t, { onRow }) {
+  constructor(scene, t, { onRow, placing }) {
     const [left, bottom, right, top] = scene.arrays.bounds;
     super(scene, t, { x: [left, right], y: [bottom, top], titles: scene.result.features }, onRow);
+    if (placing) {
+      this.plane.placeWith((x, y) => placing.click(x, y), t("place.help"));
+      [this.title, this.key] = [t("place.title"), [placing.element]];
+    }
     this.painter = new SurfacePainter(scene.result);
     if (scene.arrays.centers) this.key.push(html("span", {}, html("i", {}, "+◌"), t("centre_mark")));
     if (scene.result.classes) return;
@@ -119,7 +123,7 @@ class Curve extends PlaneResult {
     super(
       scene,
       t,
-      { x: [...bounds], y: extent(targets, 0.12), titles: [scene.result.features[0], t("target_axis")] },
+      { x: [...bounds], y: extent(targets, 0.12), titles: [scene.result.features[0], scene.result.target] },
       onRow,
     );
     this.plane.canvases[0].style.zIndex = 1; // or the points would hide a curve that fits them

@@ -1,4 +1,5 @@
-/** The player's root element. It outlives the views on it, and gives them size, theme, keys and a way to Python. */
+/** The player's root element. It outlives the views on it, and gives them size, theme, keys and a way to Python.
+ * `host` is Streamlit's component; an exported page has none. */
 
 import { handleKey } from "./controls.js";
 import { html } from "./dom.js";

@@ -26,7 +26,7 @@ export class Status {
     this.action = () => feed.halt(!feed.halted);
     if (feed.stopReason) {
       text = t("ended", { ...counts, reason: scene.stops[feed.stopReason] });
-      label = feed.stopReason === "max_epochs" && further > scene.limit ? "more" : null;
+      label = feed.stopReason === "max_epochs" && further > scene.limit && this.onMore ? "more" : null;
       this.action = () => this.onMore(further);
     }
     setText(this.text, feed.offline ? t("offline") : text);

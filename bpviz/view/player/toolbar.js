@@ -4,13 +4,13 @@ import { html, switcher, symbols } from "./dom.js";
 import { precise } from "./format.js";
 
 /** The name of a listed row. Training rows and held-out rows are each counted from 1. */
-function rowName({ result, arrays, graph }, listed, t) {
+function rowName({ result, arrays }, listed, t) {
   const row = arrays.rows[listed];
   const each = arrays.targets.length / arrays.rows.length;
   const targets = [...arrays.targets.subarray(listed * each, (listed + 1) * each)];
   const list = (values) => Array.from(values, (value) => precise(value, 3)).join(", ");
   let target = result.classes ? result.classes[targets[0]] : list(targets);
-  const inputs = graph.layers[0].size;
+  const { inputs } = result;
   if (inputs <= 2)
     target = t("mapping", { inputs: list(arrays.points.subarray(listed * inputs, (listed + 1) * inputs)), target });
   return row < result.trainingRows
@@ -33,7 +33,11 @@ export function toolbar(scene, t, { onRow, onEdges }) {
       onchange: () => onRow(/^\d/.test(rows.value) ? Number(rows.value) : rows.value),
     },
     html("option", { value: "all" }, t("all_rows")),
-    Array.from(scene.arrays.rows, (row, listed) => html("option", { value: row }, rowName(scene, listed, t))),
+    Array.from(
+      scene.arrays.rows,
+      (row, listed) =>
+        (scene.heldRows?.includes(row) ?? true) && html("option", { value: row }, rowName(scene, listed, t)),
+    ),
   );
   const kinds = ["weights", "changes"].map((value) => ({ value, label: symbols(t(value)), help: t(`${value}_help`) }));
   const element = html(

@@ -5,6 +5,9 @@ import { html } from "./dom.js";
 import { Feed } from "./feed.js";
 import { Graph } from "./graph.js";
 import { Health } from "./health.js";
+import { graphAsSvg } from "./graph-svg.js";
+import { Placing } from "./placing.js";
+import { saveMenu } from "./save-menu.js";
 import { Inspector, describePart, tipFor } from "./inspector.js";
 import { legendEntry } from "./legend.js";
 import { resultCard } from "./results.js";
@@ -78,7 +81,7 @@ export class TrainView {
     const { feed, transport, stage } = this;
     const sparse = transport.speed / feed.stride < SMOOTH_FRAMES;
     const frame = this.#frameFor(transport.current);
-    feed.wantEpoch(!transport.playing || sparse ? transport.current : null);
+    feed.wantEpoch(stage.host && (!transport.playing || sparse) ? transport.current : null);
     transport.show(frame.epoch);
     if (frame === this.frame && !this.stale) return;
     Object.assign(this, { frame, stale: false });
@@ -106,7 +109,8 @@ export class TrainView {
   /** While an exact frame is on its way, the one on screen stays if it is nearer than any that is held. */
   #frameFor(epoch) {
     const held = this.feed.at(epoch);
-    const nearer = this.frame?.row === held.row && Math.abs(this.frame.epoch - epoch) < epoch - held.epoch;
+    const nearer =
+      this.stage.host && this.frame?.row === held.row && Math.abs(this.frame.epoch - epoch) < epoch - held.epoch;
     return nearer ? this.frame : held;
   }
 
@@ -116,6 +120,7 @@ export class TrainView {
     const onSelect = (part) => this.#choose({ selected: part });
     const onChange = () => this.#invalidate();
     const onRow = (row) => {
+      if (row !== "all" && scene.heldRows?.includes(row) === false) return;
       if (row !== "all") this.feed.wantRow(row);
       this.#choose({ summary: row === "all" });
     };
@@ -129,18 +134,23 @@ export class TrainView {
       previous?.transport,
     );
     const onclick = () => stage.request({ page: "step" });
-    this.transport.element.append(html("button.inside", { title: t("inside_help"), onclick }, t("inside")));
-    this.status = new Status(scene, t, (epochs) => stage.request({ settings: { epochs } }));
+    const now = { epoch: () => this.frame.epoch, picture: () => graphAsSvg(this.graph, stage.palette) };
+    const inside = stage.host ? [html("button.inside", { title: t("inside_help"), onclick }, t("inside"))] : [];
+    this.transport.element.append(...inside, saveMenu(stage.source, t, now));
+    this.transport.stride = stage.host ? 1 : scene.stride;
+    const onPoints = (points) => stage.request({ settings: { points }, moment: { epoch: scene.limit } });
+    this.placing = scene.placed && stage.host ? new Placing(scene, t, onPoints, previous?.placing) : undefined;
+    this.status = new Status(scene, t, stage.host && ((epochs) => stage.request({ settings: { epochs } })));
     this.toolbar = toolbar(scene, t, { onRow, onEdges: (edges) => this.#choose({ edges }) });
     this.graph = new Graph(scene.graph, t, {
       pictures: scene.result.kind === "surface",
       onSelect,
       onHover: onChange,
-      onResize,
+      onResize: stage.host && onResize,
     });
     this.legend = html("div.legend");
     this.inspector = new Inspector(scene.graph, t, { onSeek, onSelect });
-    this.result = resultCard(scene, t, { onRow, onChange });
+    this.result = resultCard(scene, t, { onRow, onChange, placing: this.placing });
     this.curves = new Curves(t, scene.result, this.feed.curves.length > 4, { onSeek, onScale: () => this.#plot() });
     this.health = new Health(scene, t, {
       onSeek,
@@ -154,7 +164,7 @@ export class TrainView {
         this.#choose({ marked: units, summary: true });
         onSeek(epoch);
       },
-      onTry: (settings) => stage.request({ settings }),
+      onTry: stage.host && ((settings) => stage.request({ settings })),
     });
     this.status.element.append(this.health.line);
     const network = html("section.card.network", {}, this.toolbar.element, this.graph.element, this.legend);

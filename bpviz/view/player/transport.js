@@ -13,7 +13,7 @@ export class Transport {
    * @param {Transport} [previous] One whose chosen speed carries over.
    */
   constructor(t, listeners, previous) {
-    Object.assign(this, { listeners, position: 0, end: 0, growing: false, playing: false, request: 0 });
+    Object.assign(this, { listeners, position: 0, stride: 1, end: 0, growing: false, playing: false, request: 0 });
     this.playButton = playButton(t, () => this.onToggle());
     this.slider = html("input.scrub", {
       type: "range",
@@ -86,7 +86,7 @@ export class Transport {
 
   onArrow(direction, far) {
     this.play(false);
-    this.seek(this.current + direction * (far ? 10 : 1));
+    this.seek(this.current + direction * this.stride * (far ? 10 : 1));
   }
 
   play(playing) {

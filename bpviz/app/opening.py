@@ -1,0 +1,28 @@
+"""The dialog that opens a saved run."""
+
+import streamlit as st
+
+from bpviz.app.notices import plain
+from bpviz.app.session import Session
+from bpviz.errors import InputError
+from bpviz.runs.opened import OpenedRun
+from bpviz.runs.storage import read
+
+
+def button(session: Session) -> None:
+    """The button for it."""
+    if st.button(session.t("files.open"), width="stretch"):
+        st.dialog(session.t("files.open"))(_form)(session)
+
+
+def _form(session: Session) -> None:
+    file = st.file_uploader(session.t("files.choose"))
+    if file is None:
+        return
+    try:
+        opened = OpenedRun(read(file, file.name))
+        session.bench.bring("saved", opened, opened.settings)
+    except InputError as error:
+        st.error(plain(error.message.render(session.look.lang)))
+    else:
+        st.rerun()

@@ -1,0 +1,201 @@
+"""Saved runs: one zip of plain arrays and JSON. `docs/files.md` describes the format."""
+
+import json
+import os
+import secrets
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset, Scaling
+from bpviz.data.encoding import DERIVED, Column
+from bpviz.engine.annealing import Annealing
+from bpviz.engine.arrays import Array
+from bpviz.engine.checks import check_layers, one_of
+from bpviz.engine.descent import Descent
+from bpviz.engine.network import Network
+from bpviz.engine.optimisers import LBFGS, ConjugateGradient
+from bpviz.engine.perceptron import PerceptronRule
+from bpviz.engine.radial import RadialBasis, RadialNetwork
+from bpviz.errors import InputError
+from bpviz.runs.config import Config, Method, require
+from bpviz.runs.mistakes import Planted
+from bpviz.runs.run import Run
+from bpviz.runs.training import Training
+
+VERSION = 1
+MOST_BYTES = 200_000_000
+METHODS: dict[str, type[Method]] = {
+    "descent": Descent,
+    "planted": Planted,
+    "cg": ConjugateGradient,
+    "lbfgs": LBFGS,
+    "annealing": Annealing,
+    "perceptron": PerceptronRule,
+    "rbf": RadialBasis,
+}
+_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    MemoryError,
+    OverflowError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+def save(run: Run, path: str | os.PathLike[str]) -> None:
+    """Write a run. A file that is already there is replaced only once the new one is whole."""
+    require("run", run, Run)
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
+    try:
+        with draft.open("xb") as file:
+            write(run, file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError("cannot_write", path=path, cause=error.strerror) from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def load(path: str | os.PathLike[str]) -> Run:
+    """Open a saved run."""
+    try:
+        with Path(path).open("rb") as file:
+            return read(file, Path(path).name)
+    except OSError as error:
+        raise InputError("cannot_open", path=path, cause=error.strerror) from error
+
+
+def write(run: Run, file: IO[bytes]) -> None:
+    """A run that is still training is saved as one that ends where it stands."""
+    data, training, start = run.data, run.training, run.training.start
+    config = run.config if run.stop_reason else replace(run.config, epochs=run.epochs)
+    stride = training.history.stride
+    kept = [training.history.checkpoint(epoch)[1:] for epoch in range(0, run.epochs + 1, stride)]
+    meta = {
+        "format": "bpviz run",
+        "version": VERSION,
+        "config": _fields(config) | {"method": _fields(config.method)},
+        "method": next(name for name, kind in METHODS.items() if type(config.method) is kind),
+        "width": start.width if isinstance(start, RadialNetwork) else None,
+        "data": {name: getattr(data, name) for name in _DATA_FIELDS} | {"has_classes": data.has_classes},
+        "stride": stride,
+        "offset": training.epochs.offset,
+        "ended": training.ended
+        if training.ended == run.stop_reason and training.history.epochs == run.epochs
+        else None,
+    }
+    arrays: dict[str, Any] = {
+        "meta": np.frombuffer(json.dumps(meta).encode(), np.uint8),
+        **{name: getattr(data, name) for name in ("x", "y", "held_x", "held_y", "x_scaling", "y_scaling")},
+        "scores": run.scores,
+        "checkpoints": np.array([after for _, after in kept]),
+        "befores": np.array([before for before, _ in kept] if stride > 1 else []),
+        "last": np.array([net.unroll() for net in training.replay(run.epochs)]),
+    }
+    if sum(np.asarray(array).nbytes for array in arrays.values()) > MOST_BYTES - 10_000:
+        raise InputError("too_large_to_save", limit=MOST_BYTES // 10**6)
+    np.savez_compressed(file, **arrays)
+
+
+_DATA_FIELDS = ("labels", "feature_names", "columns", "derived", "target_name", "notes", "image_side", "plane")
+
+
+def _fields(settings: Config | Method) -> dict[str, object]:
+    values = {field.name: getattr(settings, field.name) for field in fields(settings) if field.init}
+    return {name: bool(value) if isinstance(value, np.bool_) else value for name, value in values.items()}
+
+
+def read(file: IO[bytes], name: str) -> Run:
+    """A run from an open file, whose name is for the messages."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+                raise InputError("run_too_large", name=name, limit=MOST_BYTES // 10**6)
+        file.seek(0)
+        with np.load(file, allow_pickle=False) as stored:
+            meta = json.loads(stored["meta"].tobytes()) if "meta" in stored else {}
+            if meta.get("format") != "bpviz run":
+                raise InputError("not_a_run", name=name)
+            if meta["version"] > VERSION:
+                raise InputError("run_too_new", name=name, version=meta["version"], known=VERSION)
+            arrays = {key: np.asarray(stored[key], np.float64) for key in stored if key != "meta"}
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError("run_damaged", name=name, cause=error) from error
+    try:
+        return _rebuild(meta, arrays)
+    except _DAMAGE as error:
+        raise InputError("run_damaged", name=name, cause=getattr(error, "message", error)) from error
+
+
+def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
+    data = _dataset(meta["data"], arrays)
+    config = Config(**meta["config"] | {"method": METHODS[meta["method"]](**meta["config"]["method"])})
+    layers = (data.x.shape[1], *config.hidden, data.y.shape[1])
+    check_layers(layers, config.biases)
+    weights = [np.zeros(shape) for shape in pairwise(layers)]
+    biases = [np.zeros(size) for size in layers[1:]] if config.biases else None
+    blank = (
+        RadialNetwork(weights, biases, meta["width"])
+        if meta["width"]
+        else Network(weights, biases, config.activation, config.output)
+    )
+    scores, stride, size = arrays["scores"], meta["stride"], len(blank.unroll())
+    afters, last = arrays["checkpoints"], arrays["last"]
+    befores = arrays["befores"] if stride > 1 else [afters[0], *afters[:-1]]
+    count = len(range(0, len(scores), stride))
+    fitting = (
+        afters.shape == (count, size) and last.shape == (2, size) and (stride == 1 or np.shape(befores) == afters.shape)
+    )
+    finite = np.isfinite(afters).all() and np.isfinite(last).all() and np.isfinite(scores[:, 0]).all()
+    ended = meta["ended"] and one_of("ending", meta["ended"], ("weights_settled", "error_rate", "diverged"))
+    if not (
+        fitting
+        and finite
+        and scores.shape[1] == 4
+        and (len(scores) - 1 == config.epochs or (ended and len(scores) <= config.epochs))
+    ):
+        raise InputError("history_mismatch")
+    start = blank.roll(afters[0])
+    training = Training(data, config.around(start), start)
+    training.epochs.offset = int(meta["offset"])
+    training.history.restore(scores, stride, list(zip(befores, afters, strict=True)), (last[0], last[1]))
+    training.resume(ended)
+    return Run(training, config.epochs)
+
+
+def _dataset(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Dataset:
+    columns = [Column(str(name), fill, tuple(map(str, categories))) for name, fill, categories in meta["columns"]]
+    scalings = {name: Scaling(*arrays[f"{name}_scaling"].reshape(2, arrays[name].shape[1])) for name in "xy"}
+    return Dataset(
+        arrays["x"],
+        arrays["y"],
+        held_out=(arrays["held_x"], arrays["held_y"]),
+        x_scaling=scalings["x"],
+        y_scaling=None if meta["has_classes"] else scalings["y"],
+        labels=meta["labels"],
+        feature_names=meta["feature_names"],
+        columns=columns,
+        derived=[one_of("derived", name, DERIVED) for name in meta["derived"]],
+        target_name=str(meta["target_name"]),
+        notes=[str(note) for note in meta["notes"]],
+        image_side=int(meta["image_side"]),
+        plane=float(meta["plane"]),
+    )

@@ -1,0 +1,36 @@
+/** What can be taken away from a run. */
+
+import { html } from "./dom.js";
+
+const FILES = { run: "run.npz", html: "run.html", curves: "curves.csv", weights: "weights.csv", script: "predict.py" };
+
+/**
+ * @param {import("./source.js").ServerSource} source An exported page's has no addresses, and offers only the graph.
+ * @param {(key: string) => string} t
+ * @param {{epoch: () => number, picture: () => string}} now The epoch on screen, and its graph as SVG.
+ */
+export function saveMenu(source, t, now) {
+  const link = (kind, download, address) => {
+    const onclick = (event) => {
+      event.currentTarget.href = address();
+      menu.open = false;
+    };
+    return html("a", { href: "#", download, onclick }, t(`save.${kind}`));
+  };
+  const files = Object.entries(source.address ? FILES : {}).map(([kind, name]) =>
+    link(kind, name, () => source.address("file", { kind, epoch: now.epoch() })),
+  );
+  const picture = link(
+    "svg",
+    "network.svg",
+    () => `data:image/svg+xml;charset=utf-8,${encodeURIComponent(now.picture())}`,
+  );
+  const onfocusout = (event) => menu.contains(event.relatedTarget) || setTimeout(() => (menu.open = false), 200);
+  const menu = html(
+    "details.menu",
+    { onfocusout },
+    html("summary", {}, t("save.menu")),
+    html("div", {}, files, picture),
+  );
+  return menu;
+}

@@ -1,0 +1,70 @@
+import csv
+import io
+import runpy
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import bpviz
+from tests.driving import run_of
+
+NASTY = ['=1+1 "</script>', "a\n'''$x \\"]
+
+
+def nasty_run():
+    data = bpviz.Dataset([[0, 0], [1, 1]], [[0], [1]], feature_names=NASTY, labels=["@no", "<b>是</b>"])
+    return bpviz.train(data, bpviz.Config(hidden=(), epochs=200))
+
+
+def script_of(run, tmp_path):
+    (tmp_path / "predict.py").write_text(bpviz.prediction_script(run, run.epochs), "utf-8")
+    return runpy.run_path(tmp_path / "predict.py")
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        {"dataset": "iris", "output": "softmax", "activation": "relu"},
+        {"dataset": "iris", "method": "perceptron"},
+        {"dataset": "sine", "biases": "absent"},
+        {"dataset": "moons", "method": "rbf"},
+        {"dataset": "spiral", "derived": "square1,square2,product,sine1,sine2"},
+    ],
+    ids=str,
+)
+def test_the_script_reproduces_the_network_in_the_datas_own_terms(link, tmp_path):
+    run = run_of(**link, epochs=15)
+    data, net, script = run.data, run.network_at(15), script_of(run, tmp_path)
+    rows = data.x_scaling.undo(data.x)[:, : data.given_inputs].tolist()
+    np.testing.assert_allclose(script["outputs"](rows), net.predict(data.x), atol=1e-12)
+    if data.labels:
+        truth = [data.labels[int(y[0]) if len(y) == 1 else y.argmax()] for y in data.y]
+        assert np.mean(np.array(script["predict"](rows)) == truth) == run.accuracy[-1]
+    else:
+        np.testing.assert_allclose(script["predict"](rows), data.y_scaling.undo(net.predict(data.x))[:, 0], atol=1e-12)
+
+
+def test_the_script_runs_alone_and_users_text_stays_text(tmp_path):
+    assert [column[0] for column in script_of(nasty_run(), tmp_path)["COLUMNS"]] == NASTY
+    printed = subprocess.check_output([sys.executable, "-I", "-X", "utf8", tmp_path / "predict.py", "1", "1"])
+    assert printed.decode().strip() == "<b>是</b>"
+
+
+def test_the_weights_file_has_every_digit_and_no_formula():
+    run = nasty_run()
+    rows = list(csv.DictReader(io.StringIO(bpviz.weights_csv(run, 9)[1:])))
+    assert [float(row["value"]) for row in rows] == [*run.network_at(9).weights[0][:, 0], *run.network_at(9).biases[0]]
+    assert (rows[0]["from_name"], rows[0]["to_name"]) == ("'" + NASTY[0], "<b>是</b>")
+
+
+def test_the_curves_file_has_every_epoch_and_only_scores_that_apply():
+    run = run_of(dataset="sine", epochs=7)
+    header, *rows = csv.reader(io.StringIO(bpviz.curves_csv(run)[1:]))
+    assert header == ["epoch", "cost", "held_cost"]
+    assert [float(row[1]) for row in rows] == list(run.cost)
+
+
+def test_the_default_runs_page_is_small():
+    assert len(bpviz.to_html(run_of()).encode()) < 8_000_000
