@@ -9,6 +9,7 @@ from bpviz.engine.optimisers import LBFGS, ConjugateGradient
 from bpviz.engine.perceptron import PerceptronRule
 from bpviz.engine.radial import RadialBasis
 from bpviz.errors import InputError
+from bpviz.explain.diagnosis import diagnose
 from bpviz.runs.config import Config
 from bpviz.runs.gradient import cost_and_gradient
 from bpviz.runs.gradient_check import check_gradient
@@ -29,6 +30,7 @@ __all__ = [
     "Step",
     "check_gradient",
     "cost_and_gradient",
+    "diagnose",
     "load_dataset",
     "train",
 ]
