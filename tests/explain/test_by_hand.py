@@ -1,0 +1,104 @@
+import math
+
+import pytest
+
+from bpviz.explain.by_hand import check_by_hand, slots, symbol
+from bpviz.explain.lessons import LESSONS
+from bpviz.explain.rework import Rework
+from bpviz.explain.working import Working
+from tests.explain.lesson_runs import lesson_run
+
+BOOK = {"I4": "−0.7", "O4": "0.332", "I5": "0.1", "O5": "0.525", "I6": "-0.105", "O6": "0,474", "Err6": "0.1311"}
+BOOK |= {"Err4": "-0.0087", "Err5": "-0.0065", "w46": "-0.261", "w56": "-0.138", "θ6": "0.218", "w14": "0.192"}
+BOOK |= {"w15": "-0.306", "w24": "0.4", "w25": "0.1", "w34": "-0.508", "w35": "0.194", "θ4": "-0.408", "θ5": "0.194"}
+
+
+def check(typed, notation="han-kamber"):
+    run = lesson_run("han-kamber")
+    book, work = (Working(run, run.step_at(1, 0), 0, name) for name in ("han-kamber", notation))
+    keys = {slot: symbol(book, slot).translate(dict.fromkeys(map(ord, "_{}′"))) for slot in slots(work, work.layers)}
+    report, first = check_by_hand(work, {slot: typed.get(key, "") for slot, key in keys.items()})
+    return report, keys.get(first)
+
+
+def on_paper(slip, decimals):
+    """Example 9.1, with every result rounded before it is used."""
+    v = {}
+
+    def note(key, value):
+        v[key] = round(value, decimals)
+        return v[key]
+
+    def unit(j, total, bias):
+        net_input = note(f"I{j}", total + (0 if slip == "bias_forgotten" else bias))
+        return note(f"O{j}", 1 / (1 + math.exp(net_input if slip == "exponent_sign" else -net_input)))
+
+    o4, o5 = unit(4, 0.2 - 0.5, -0.4), unit(5, -0.3 + 0.2, 0.2)
+    o6 = unit(6, -0.3 * o4 - 0.2 * o5, 0.1)
+    miss = o6 - 1 if slip == "sign_flipped" else 1 - o6
+    e6 = note("Err6", miss * (1 if slip == "output_derivative_missing" else o6 * (1 - o6)))
+    rate = {"rate_missing": 1, "update_reversed": -0.9}.get(slip, 0.9)
+    note("θ6", 0.1 + (0 if slip == "bias_gradient_missing" else rate * e6))
+    for j, o, w, w1 in ((4, o4, -0.3, 0.2), (5, o5, -0.2, -0.3)):
+        new = note(f"w{j}6", w + rate * e6 * o)
+        s = 1 / (1 + math.exp(-o)) if slip == "derivative_of_activation" else o
+        slope = 1 if slip == "derivative_missing" else s * (1 - s)
+        note(f"w1{j}", w1 + rate * note(f"Err{j}", slope * e6 * (new if slip == "updated_weights_used" else w)))
+    return {key: f"{value:.{decimals}f}" for key, value in v.items()}
+
+
+def test_the_books_values_pass_together_and_alone():
+    assert len(BOOK) == len(LESSONS["han-kamber"].printed)
+    assert "20 of 20" in str(check(BOOK)[0])
+    assert all(check({key: text})[0].ok for key, text in BOOK.items())
+
+
+@pytest.mark.parametrize("decimals", [2, 3, 4, 6, 12])
+def test_rounding_as_one_goes_passes(decimals):
+    assert check(on_paper("", decimals))[0].ok
+
+
+@pytest.mark.parametrize("decimals", [4, 6])
+@pytest.mark.parametrize(
+    ("slip", "where"),
+    [
+        ("bias_forgotten", "I4"),
+        ("exponent_sign", "O4"),
+        ("sign_flipped", "Err6"),
+        ("output_derivative_missing", "Err6"),
+        ("derivative_missing", "Err4"),
+        ("derivative_of_activation", "Err4"),
+        ("updated_weights_used", "Err4"),
+        ("rate_missing", "w46"),
+        ("update_reversed", "w46"),
+        ("bias_gradient_missing", "θ6"),
+    ],
+)
+def test_the_first_wrong_value_and_its_cause_are_found(slip, where, decimals):
+    report, first = check(on_paper(slip, decimals))
+    assert (report.ok, report.mistakes, first) == (False, (slip,), where)
+    assert "Likely cause" in str(report)
+
+
+@pytest.mark.parametrize(("key", "text"), [("O5", "0.552"), ("O5", "0.5"), ("w14", "0.2"), ("I4", "nan")])
+def test_a_stray_value_is_found_and_gets_no_name(key, text):
+    report, first = check(BOOK | {key: text})
+    assert (report.ok, report.mistakes, first) == (False, (), key)
+
+
+def test_ngs_errors_have_the_other_sign():
+    assert check(BOOK | {"Err6": "-0.1311", "Err4": "0.0087", "Err5": "0.0065"}, "ng")[0].ok
+    assert check(BOOK, "ng")[0].mistakes == ("sign_flipped",)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"update": "epoch", "l2": 0.5}, {"update": "epoch", "reduce": "sum", "biases": "frozen"}, {"biases": "absent"}],
+)
+def test_reworking_without_a_slip_gives_the_runs_own_update(changes):
+    run = lesson_run("xor", hidden="3,2", activation="tanh", epochs=2, **changes)
+    step = run.step_at(2, 0)
+    work = Working(run, step, len(step.rows) - 1)
+    again, new = Rework(work, {}), [slot for slot in slots(work, work.layers) if slot.kind == "new"]
+    own = [work.new_parameter((slot.layer, slot.source, slot.unit)).number for slot in new]
+    assert [again[slot] for slot in new] == pytest.approx(own, abs=1e-12)
