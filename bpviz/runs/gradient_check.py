@@ -15,6 +15,7 @@ from bpviz.engine.unrolling import Unrolling
 from bpviz.errors import InputError
 from bpviz.runs.config import fitting_loss
 from bpviz.runs.gradient import cost_and_gradient
+from bpviz.runs.mistakes import Planted
 
 ABSOLUTE, RELATIVE = 1e-8, 1e-6
 SMALLER_STEPS = [EPSILON / 32**n for n in range(1, 6)]
@@ -73,8 +74,10 @@ class Checker:
     """A check that can be done an entry at a time."""
 
     @allow_overflow()
-    def __init__(self, net: Network, data: Dataset, loss: str, l2: float) -> None:
+    def __init__(self, net: Network, data: Dataset, loss: str, l2: float, planted: Planted | None = None) -> None:
         cost, self.gradient = cost_and_gradient(net, data, loss, l2)
+        if planted:
+            self.gradient = planted.gradient(net, data.x, data.y, fitting_loss(net, data, loss), l2)
         if not math.isfinite(cost) or not np.isfinite(self.gradient).all():
             raise InputError("check_overflow")
         self.landscape = Landscape(net, data.x, data.y, fitting_loss(net, data, loss), l2)

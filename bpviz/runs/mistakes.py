@@ -83,6 +83,11 @@ class Planted(Descent):
         step = self.rate / len(target) if self.reduce == "mean" else self.rate
         return mistaken_errors(net, outputs, target, loss, [self.mistake], step)
 
+    def gradient(self, net: Network, x: Array, target: Array, loss: Loss, l2: float) -> Array:
+        """What the mistaken program takes for the gradient over all rows."""
+        outputs = net.forward(x).outputs
+        return mistaken_gradient(net, outputs, self.backward(net, outputs, target, loss), l2, len(x), [self.mistake])
+
     def mistaken_update(
         self, net: Network, outputs: list[Array], errors: list[Array], l2: float, m: int, train_biases: bool
     ) -> Network:

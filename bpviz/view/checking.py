@@ -13,6 +13,7 @@ from bpviz.engine.differences import EPSILON
 from bpviz.engine.network import Network
 from bpviz.engine.unrolling import Unrolling
 from bpviz.runs.gradient_check import SEED, Checker, Finding, work_per_row
+from bpviz.runs.mistakes import Planted
 from bpviz.runs.run import Run
 from bpviz.view.drawing import MOST_DRAWN, Drawing
 from bpviz.view.look import Look
@@ -33,7 +34,8 @@ def _checker(run: Run, epoch: int) -> Checker:
     if len(data.x) > most:
         rows = np.random.RandomState(SEED).choice(len(data.x), most, replace=False)
         data, l2 = Dataset(data.x[rows], data.y[rows]), l2 * most / len(data.x)
-    return Checker(net, data, run.config.loss, l2)
+    method = run.config.method
+    return Checker(net, data, run.config.loss, l2, method if isinstance(method, Planted) else None)
 
 
 def _until(deadline: float, results: Iterable[T]) -> list[T]:
