@@ -21,6 +21,7 @@ MOMENT = {
     "at": ("0.0.0", r"[0-9]{1,6}\.[0-9]{1,6}\.[0-9]{1,6}"),  # the update, the row within its batch, and the beat
     "digits": ("4", r"[1-9]|1[0-2]"),
     "results": ("filled", r"filled|blank"),
+    "part": ("gradient", r"gradient|code|hand"),  # of the Check page
     "panel": ("", r"(findings)?"),
     "vs": ("", r"[\w.:,|+-]{0,300}"),  # the compared runs, as `forks.read_changes` takes them
     "fork": ("0", r"[0-9]{1,7}"),

@@ -98,16 +98,12 @@ def costs(read_by_rows: bool = False) -> dict[tuple[str, ...], float]:
 
 def python_text(lang: str = "en") -> str:
     """A script that calls the student's function on the probe and prints its answer."""
-
-    def rows(matrix: Array, indent: int) -> str:
-        return "[[" + write_matrix(matrix, ", ", "],\n" + " " * indent + "[") + "]]"
-
-    params = write_matrix(np.array_split(NET.unroll(), 4), ", ", ",\n    ")
+    params = write_matrix(np.split(NET.unroll(), [10]), ", ", ",\n    ")
+    x = write_matrix(DATA.x[:3], ", ", "], [") + "],\n    [" + write_matrix(DATA.x[3:], ", ", "], [")
     return f"""import numpy as np
-params = np.array([
-    {params}])
+params = np.array([{params}])
 layers, lam = {list(LAYERS)}, {LAMBDA}
-x = np.array({rows(DATA.x, 14)})
+x = np.array([[{x}]])
 y = np.array({DATA.y.astype(int).tolist()}, float)
 # {t("diagnose.script_call", lang)}
 J, grad = cost_and_gradient(params, layers, x, y, lam)
@@ -117,8 +113,8 @@ print("grad =", grad)"""
 
 def octave_text(lang: str = "en") -> str:
     """The same with the arguments of the course's `nnCostFunction`, whose y holds class numbers."""
-    params = write_matrix(np.array_split(NET.unroll(), 4), " ", " ...\n    ")
-    x = write_matrix(DATA.x, " ", ";\n     ")
+    params = write_matrix(np.split(NET.unroll(), 2), " ", " ...\n    ")
+    x = write_matrix(DATA.x, " ", "; ")
     return f"""nn_params = [{params}]';
 X = [{x}];
 y = [{write_matrix(DATA.y.argmax(axis=1)[:, None] + 1, below="; ")}];

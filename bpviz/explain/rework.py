@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
-
 from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
 from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.engine.losses import loss_for, plain_error
@@ -33,7 +31,10 @@ class Rework:
         self.work, self.own, self.slip, self.decimals = work, own, slip, decimals
         self.results: dict[tuple[str, int], Array] = {}
         self.step = work.method.rate / (work.size if work.method.reduce == "mean" else 1)
+        self.net, self.inputs = work.net, work.batch_outputs[0]
         with allow_overflow():
+            if decimals is not None:  # the givens are read off the screen, rounded too
+                self.net, self.inputs = self.net.roll(self.net.unroll().round(decimals)), self.inputs.round(decimals)
             outputs = self._forward()
             self.after = self._update(outputs, self._backward(outputs))
 
@@ -59,7 +60,7 @@ class Rework:
         return carried
 
     def _forward(self) -> list[Array]:
-        net, outputs = self.work.net, [self.work.batch_outputs[0]]
+        net, outputs = self.net, [self.inputs]
         for layer in range(1, self.work.last + 1):
             biases = None if net.biases is None or self.slip == "bias_forgotten" else net.biases[layer - 1 : layer]
             alone = net.with_parameters(net.weights[layer - 1 : layer], biases)
@@ -70,7 +71,7 @@ class Rework:
         return outputs
 
     def _backward(self, outputs: list[Array]) -> list[Array]:
-        work, net = self.work, self.work.net
+        work, net = self.work, self.net
         loss, target = loss_for(net.output, work.run.config.loss), work.run.data.y[work.step.rows]
         if self.slip == "output_derivative_missing":
             loss = loss._replace(output_error=plain_error)
@@ -86,7 +87,7 @@ class Rework:
         return errors
 
     def _update(self, outputs: list[Array], errors: list[Array]) -> tuple[list[Array], list[Array]]:
-        work, net = self.work, self.work.net
+        work, net = self.work, self.net
         gradient = mistaken_gradient(net, outputs, errors, work.run.config.l2, len(work.run.data.x), [self.slip])
         factor = {"rate_missing": 1 / work.method.rate, "update_reversed": -1.0}.get(self.slip, 1.0)
         after = net.roll(net.unroll() - factor * self.step * work.size * gradient)

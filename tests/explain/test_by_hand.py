@@ -4,7 +4,7 @@ import pytest
 
 from bpviz.explain.by_hand import check_by_hand, slots, symbol
 from bpviz.explain.lessons import LESSONS
-from bpviz.explain.rework import Rework
+from bpviz.explain.rework import Rework, Slot
 from bpviz.explain.working import Working
 from tests.explain.lesson_runs import lesson_run
 
@@ -102,3 +102,13 @@ def test_reworking_without_a_slip_gives_the_runs_own_update(changes):
     again, new = Rework(work, {}), [slot for slot in slots(work, work.layers) if slot.kind == "new"]
     own = [work.new_parameter((slot.layer, slot.source, slot.unit)).number for slot in new]
     assert [again[slot] for slot in new] == pytest.approx(own, abs=1e-12)
+
+
+@pytest.mark.parametrize("decimals", [3, 4])
+def test_givens_may_be_read_off_the_screen_rounded(decimals):
+    run = lesson_run("xor", hidden="8", epochs=50)
+    work = Working(run, run.step_at(50, 0), 0)
+    weights, bias = work.net.weights[1][:, 0].round(decimals), work.net.biases[1][0].round(decimals)
+    hidden = work.net.roll(work.net.unroll().round(decimals)).forward(work.batch_outputs[0]).outputs[1][0]
+    total = hidden.round(decimals) @ weights + bias
+    assert check_by_hand(work, {Slot("I", 2, 0): f"{total:.6f}"})[0].ok

@@ -122,6 +122,7 @@ def in_columns(J, grad, scale=1, form="10.4f"):
         lambda J, grad: "octave:12> " + in_columns(J, grad, 10),
         lambda J, grad: in_columns(J, grad, form="13.4e"),
     ],
+    ids=["print", "notebook", "scalars", "column", "no cost", "octave", "scale factor", "exponents"],
 )
 @pytest.mark.parametrize("bugs", [(), ("average_missing", "derivative_of_activation")])
 def test_output_is_read_as_it_comes(printing, bugs):
@@ -132,7 +133,12 @@ def test_output_is_read_as_it_comes(printing, bugs):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("J = 1\ngrad = " + "1 " * 25, "gives 25"), ("hello", "gives 0"), ("error: x", "stopped"), ("1" * 30000, "longer")],
+    [
+        ("J = 1\ngrad = " + "1 " * 25, "gives 25"),
+        ("hello", "gives 0"),
+        ("error: x", "stopped"),
+        ("1" * 30000, "longer"),
+    ],
     ids=["short", "words", "error", "long"],
 )
 def test_unusable_output_is_refused(text, words):

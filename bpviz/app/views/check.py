@@ -1,21 +1,37 @@
-"""Check: is this gradient right?"""
+"""Check: is this gradient right, and what is wrong with mine?"""
 
 import streamlit as st
 
 from bpviz.app import controls, notices, player
 from bpviz.app.session import Session, current
+from bpviz.app.views import check_code, check_hand
 from bpviz.app.workshop import WORKSHOP
 from bpviz.errors import InputError
 from bpviz.view.checking import check_scene, refuse_unless_checkable
 
 
 def page() -> None:
-    """Gradient checking for the shared experiment."""
+    """Gradient checking for the shared experiment, or a check of the viewer's own code or arithmetic."""
     session = current()
     session.read_url(session.bench)
-    controls.sidebar(session)
-    notices.problems(session, session.bench)
-    _gradient(session)
+    parts = {"gradient": _gradient, "code": check_code.show, "hand": check_hand.show}
+    _switch(session, list(parts))
+    if session.bench.moment["part"] != "code":  # the probe has nothing to do with the experiment
+        controls.sidebar(session)
+        notices.problems(session, session.bench)
+    parts[session.bench.moment["part"]](session)
+
+
+def _switch(session: Session, parts: list[str]) -> None:
+    st.session_state["check.part"] = session.bench.moment["part"]
+    st.sidebar.radio(
+        session.t("diagnose.page.part"),
+        parts,
+        format_func=lambda part: session.t(f"diagnose.page.{part}"),
+        help=session.t("diagnose.page.part_help"),
+        key="check.part",
+        on_change=lambda: session.bench.move({"part": st.session_state["check.part"]}),
+    )
 
 
 def _gradient(session: Session) -> None:

@@ -4,12 +4,13 @@ import { CompareView } from "./compare.js";
 import { CheckView } from "./check.js";
 import { keepMomentsOutOfHistory } from "./history.js";
 import { unpack } from "./packet.js";
+import { ReportView } from "./report.js";
 import { ServerSource } from "./source.js";
 import { Stage } from "./stage.js";
 import { StepView } from "./step.js";
 import { TrainView } from "./train.js";
 
-const VIEWS = { train: TrainView, step: StepView, compare: CompareView, check: CheckView };
+const VIEWS = { train: TrainView, step: StepView, compare: CompareView, check: CheckView, report: ReportView };
 const stages = new WeakMap();
 
 /** @returns {() => void} Takes the player off the page. */

@@ -1,0 +1,83 @@
+"""The part of Check in which a student enters the values that they worked out for the update on Step."""
+
+from time import perf_counter
+
+import streamlit as st
+
+from bpviz.app import notices, player
+from bpviz.app.session import Session
+from bpviz.app.workshop import WORKSHOP
+from bpviz.engine.arrays import allow_overflow
+from bpviz.engine.descent import Descent
+from bpviz.explain.by_hand import slots, symbol
+from bpviz.explain.rework import Slot
+from bpviz.explain.working import Working
+from bpviz.runs.run import Run
+from bpviz.view.reports import hand_scene, listed_units
+from bpviz.view.steps import Position, working_at
+
+TURN_SECONDS = 0.05
+_GROUPS = {"forward": ("I", "O"), "errors": ("Err",), "new": ("new",)}
+
+
+def show(session: Session) -> None:
+    """The report, above a box for each result."""
+    bench = session.bench
+    work = None
+    if isinstance(bench.experiment.config.method, Descent):
+        with st.spinner(session.t("diagnose.page.training")):
+            work = _working(session)
+    if work is None or work.net.fixed_layers:
+        st.info(notices.plain(session.t("diagnose.page.no_update")))
+        session.write_url(bench.link())
+        return
+    shown, step = listed_units(work), work.step
+    # Each update keeps its own texts, and each notation its own errors, since their signs differ.
+    update = f"diagnose.hand.{hash(bench.experiment.key)}.{step.epoch}.{step.update}.{work.member}"
+    keys = {slot: f"{update}.{tuple(slot)}.{work.is_ng and slot.kind == 'Err'}" for slot in slots(work, shown)}
+    with st.container(key="own-hand"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            row = int(step.rows[work.member]) + 1
+            st.text(session.t("diagnose.page.position", epoch=step.epoch, update=step.update + 1, row=row))
+            if st.button(session.t("diagnose.page.to_step")):
+                session.go("step", bench)
+            if st.button(session.t("diagnose.page.clear")):
+                st.session_state.update(dict.fromkeys(keys.values(), ""))
+        above = st.container()
+        texts = _boxes(session, work, keys)
+        if tuple(shown) != work.layers:
+            st.caption(session.t("diagnose.page.folded", count=max(shown)))
+        with above:
+            player.show(session, bench, "check-hand", lambda _run, _, look: hand_scene(work, look, texts), bench.link)
+
+
+def _working(session: Session) -> Working | None:
+    """The update that Step stands on, trained in short turns if need be. None if the run ends before any."""
+    bench = session.bench
+    update, member, _ = map(int, bench.moment["at"].split("."))
+    position = Position(max(1, int(bench.moment["epoch"])), update, member)
+
+    def reached(run: Run) -> bool:
+        run.training.advance(min(position.epoch, run.config.epochs), perf_counter() + TURN_SECONDS)
+        return run.epochs >= position.epoch or bool(run.stop_reason)
+
+    @allow_overflow()
+    def working(run: Run) -> Working | None:
+        return working_at(run, position, session.look) if run.epochs else None
+
+    pulse = st.empty()
+    while not WORKSHOP.ask(bench.experiment, reached):
+        pulse.empty()  # Streamlit can end a script that its viewer has left only when the script draws
+    return WORKSHOP.ask(bench.experiment, working)
+
+
+def _boxes(session: Session, work: Working, keys: dict[Slot, str]) -> dict[Slot, str]:
+    texts = {}
+    with st.container(height=296, border=False):
+        for column, (group, kinds) in zip(st.columns([4, 2.1, 6]), _GROUPS.items(), strict=True):
+            column.caption(session.t(f"diagnose.page.{group}"))
+            boxes = column.container(horizontal=True, gap="xsmall")
+            for slot in (slot for slot in keys if slot.kind in kinds):
+                label = "$" + symbol(work, slot).replace("Err", r"\mathrm{Err}").replace("′", "'") + "$"
+                texts[slot] = boxes.text_input(label, key=keys[slot], width=72, persist_state="session")[:60]
+    return texts
