@@ -98,7 +98,7 @@ def costs(read_by_rows: bool = False) -> dict[tuple[str, ...], float]:
 
 def python_text(lang: str = "en") -> str:
     """A script that calls the student's function on the probe and prints its answer."""
-    params = write_matrix(np.split(NET.unroll(), [10]), ", ", ",\n    ")
+    params = write_matrix(np.array_split(NET.unroll(), 3), ", ", ",\n    ")
     x = write_matrix(DATA.x[:3], ", ", "], [") + "],\n    [" + write_matrix(DATA.x[3:], ", ", "], [")
     return f"""import numpy as np
 params = np.array([{params}])
