@@ -6,7 +6,7 @@ import streamlit as st
 
 from bpviz.app import opening
 from bpviz.app.bench import Bench
-from bpviz.app.session import LOOK_CHOICES, Session
+from bpviz.app.session import Session
 from bpviz.data.encoding import DERIVED
 from bpviz.engine.checks import Range
 from bpviz.runs.own import OWN_DATASETS
@@ -25,7 +25,6 @@ def sidebar(session: Session) -> None:
                 with st.expander(session.t(f"group.{group}"), key=f"group.{group}"):
                     show(session, bench, names)
         opening.button(session)
-        notation(session)
 
 
 def show(session: Session, bench: Bench, names: Iterable[str]) -> None:
@@ -33,25 +32,6 @@ def show(session: Session, bench: Bench, names: Iterable[str]) -> None:
     for name in names:
         if SETTINGS[name].applies(bench.draft):
             _control(session, bench, SETTINGS[name])
-
-
-def notation(session: Session) -> None:
-    """The notation switch, which changes labels and never the run."""
-
-    def changed() -> None:
-        session.look = session.look._replace(notation=st.session_state["notation"])
-
-    st.session_state["notation"] = session.look.notation
-    st.segmented_control(
-        session.t("notation.label"),
-        LOOK_CHOICES["notation"],
-        format_func=lambda name: session.t(f"notation.{name}"),
-        required=True,
-        key="notation",
-        help=session.t("notation.help"),
-        on_change=changed,
-        width="stretch",
-    )
 
 
 def _group(bench: Bench, group: str) -> list[str]:

@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import streamlit as st
 
+from bpviz.app import tools
 from bpviz.app.session import current
 from bpviz.app.views import check, compare, lessons, step, train
 
@@ -15,9 +16,11 @@ def _asset(name: str) -> str:
 
 
 session = current()
+session.read_look()
 st.set_page_config(page_title="bpviz", page_icon=_asset("icon.svg"), layout="wide", initial_sidebar_state=250)
 st.logo(_asset("logo.svg"), size="large")
 st.html(f"<style>{_asset('page.css')}</style>")
+tools.show(session)
 session.pages = {
     name: st.Page(page, title=session.t(f"page.{name}"), url_path=name, default=name == "train")
     for name, page in PAGES.items()

@@ -8,7 +8,7 @@ from bpviz.app.bench import Bench
 from bpviz.engine.checks import one_of
 from bpviz.errors import InputError
 from bpviz.explain.notation import NOTATIONS
-from bpviz.text import LANGUAGES, t
+from bpviz.text import LANGUAGES, Message, t
 from bpviz.view.look import Look
 
 LOOK_CHOICES = {"lang": LANGUAGES, "notation": tuple(NOTATIONS)}
@@ -18,7 +18,9 @@ class Session:
     """Reading a lesson leaves the viewer's own experiment alone, so each has a bench."""
 
     def __init__(self) -> None:
-        self.look = Look()
+        self.look = self._usual = Look("zh" if (st.context.locale or "").lower().startswith("zh") else "en")
+        self.presenting = False
+        self._look_problems: list[Message] = []
         self.bench = Bench()
         self.lesson = self.variant = ""
         self.lesson_bench = Bench()
@@ -29,26 +31,35 @@ class Session:
         """A string in this viewer's language."""
         return t(key, self.look.lang, **params)
 
+    def read_look(self) -> None:
+        """Take the language, notation and view from a URL that this session did not write."""
+        self._look_problems = []
+        if link := self._foreign_link():
+            self.presenting = link.get("present") == "on"
+            for name in (name for name in LOOK_CHOICES if name in link):
+                try:
+                    self.look = self.look._replace(**{name: one_of(name, link[name], LOOK_CHOICES[name])})
+                except InputError as error:
+                    self._look_problems.append(error.message)
+
     def read_url(self, bench: Bench, follow: Callable[[Mapping[str, str]], None] | None = None) -> None:
         """Follow a URL that this session did not write. Moving to another page empties it, which changes nothing."""
-        link = {name: text for name, text in st.query_params.to_dict().items() if name != "own"}
-        if not link or link == self._written:
-            return
-        if link.get("dataset") in bench.brought:
-            link["own"] = bench.brought[link["dataset"]][0].key
-        (follow or bench.open)(link)
-        for name in (name for name in LOOK_CHOICES if name in link):
-            try:
-                self.look = self.look._replace(**{name: one_of(name, link[name], LOOK_CHOICES[name])})
-            except InputError as error:
-                bench.problems.append(error.message)
+        if link := self._foreign_link():
+            if link.get("dataset") in bench.brought:
+                link["own"] = bench.brought[link["dataset"]][0].key
+            (follow or bench.open)(link)
+            bench.problems += self._look_problems
 
     def write_url(self, link: Mapping[str, str]) -> None:
         """Make the URL lead back to here."""
-        look = {name: value for name, value in self.look._asdict().items() if value != Look._field_defaults[name]}
-        self._written = {**link, **look}
+        look = {name: value for name, value in self.look._asdict().items() if value != getattr(self._usual, name)}
+        self._written = {**link, **look, **({"present": "on"} if self.presenting else {})}
         if st.query_params.to_dict() != self._written:
             st.query_params.from_dict(self._written)
+
+    def _foreign_link(self) -> dict[str, str]:
+        link = {name: text for name, text in st.query_params.to_dict().items() if name != "own"}
+        return {} if link == self._written else link
 
     def go(self, page: str, bench: Bench, changes: Mapping[str, str] | None = None) -> None:
         """Open a bench's experiment and moment on a page, with any changes."""

@@ -14,7 +14,7 @@ CASES = [
     ("diverged", "rate", "dataset=sine rate=2"),
     ("diverged", "l2", "l2=1000 epochs=60"),
     ("diverged", "scale", "dataset=iris scale=off activation=linear output=linear rate=0.1"),
-    ("oscillating", "rate", "dataset=moons noise=0.15 loss=cross_entropy rate=4"),
+    ("oscillating", "rate", "dataset=spiral rate=2"),
     ("saturated", "init", "dataset=blobs init=epsilon epsilon=60"),
     ("saturated", "rate", "rate=300"),
     ("vanishing", "activation", "hidden=6,6,6,6,6 rate=0.2 epochs=100"),

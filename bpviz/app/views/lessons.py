@@ -33,7 +33,6 @@ def page() -> None:
         _words(session, lesson)
         figures = st.empty()
         st.markdown(session.t(f"lesson.{session.lesson}.more"))
-        controls.notation(session)
     with stage:
         scene = _scene(lesson, bench)
         notices.problems(session, bench)

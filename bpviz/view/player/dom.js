@@ -76,7 +76,7 @@ export function switcher(options, pressed, onChoose) {
 
 /** Gives a canvas the size of its box, and returns a context that draws in CSS pixels. */
 export function fitCanvas(canvas) {
-  const ratio = window.devicePixelRatio;
+  const ratio = window.devicePixelRatio * (canvas.currentCSSZoom ?? 1);
   canvas.width = Math.round(canvas.clientWidth * ratio);
   canvas.height = Math.round(canvas.clientHeight * ratio);
   const context = canvas.getContext("2d");
@@ -88,5 +88,5 @@ export function fitCanvas(canvas) {
 /** @returns {[number, number]} Where in an element a pointer event happened. */
 export function pointIn(element, event) {
   const box = element.getBoundingClientRect();
-  return [event.clientX - box.left, event.clientY - box.top];
+  return [event.clientX - box.left, event.clientY - box.top].map((pixels) => pixels / (element.currentCSSZoom ?? 1));
 }

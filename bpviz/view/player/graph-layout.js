@@ -18,7 +18,7 @@ export function layOut(shape, { width, height, left, right, pictures }) {
   const tallest = Math.max(...shape.layers.map((layer) => layer.shown));
   const free = height - HEADER - (shape.layers.some((layer) => layer.shown < layer.size) ? FOOTER : 0);
   const across = (width - left - right - 2 * RICH_RADIUS) / last;
-  const stacked = free / tallest >= 88 && across >= (pictures ? 140 : 105);
+  const stacked = free / tallest >= 84 && across >= (pictures ? 140 : 105);
   const beside = !stacked && free / tallest >= 58 && across >= (pictures ? 240 : 190);
   const rich = stacked || beside;
   const radius = rich

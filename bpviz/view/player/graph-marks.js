@@ -38,6 +38,15 @@ export class UnitMarks {
       d: `M${markX} ${markY - half}l${half} ${half} ${-half} ${half} ${-half} ${-half}z`,
       class: "bp-mark",
     });
+    // Where there is no room for numbers, a bar across a mark says that its value is negative.
+    const bar = (x, y, reach) => svg("path", { d: `M${x - reach} ${y}h${2 * reach}`, "stroke-width": 1.6 });
+    this.bars = rich
+      ? {}
+      : {
+          biases: bar(markX, -markY, size / 3),
+          errors: bar(markX, markY, size / 3),
+          outputs: bar(-radius / 4, 0.62 * radius, radius / 5),
+        };
     this.name = svg(
       "text",
       { y: rich ? -10 : 0, "text-anchor": "middle", class: "bp-unit-name" },
@@ -66,7 +75,15 @@ export class UnitMarks {
     this.element = svg(
       "g",
       { transform: `translate(${x} ${y})`, "data-unit": unit.name },
-      [this.disc, this.square, this.diamond, this.name, this.target, ...Object.values(this.numbers)],
+      [
+        this.disc,
+        this.square,
+        this.diamond,
+        ...Object.values(this.bars),
+        this.name,
+        this.target,
+        ...Object.values(this.numbers),
+      ],
       svg("text", { ...side, class: "bp-caption" }, caption),
     );
   }
@@ -77,6 +94,10 @@ export class UnitMarks {
     this.disc.setAttribute("fill", Number.isNaN(level) ? palette.paper : palette.outputs.colour(level));
     paint(this.square, values.biases[n], scales.weights, palette.weights);
     paint(this.diamond, values.errors[n], scales.errors, palette.errors);
+    for (const [name, bar] of Object.entries(this.bars)) {
+      const [scale, ramp] = name === "biases" ? [scales.weights, palette.weights] : [scales[name], palette[name]];
+      bar.setAttribute("stroke", values[name][n] < 0 ? ramp.inkOn(scale.level(values[name][n])) : "none");
+    }
     const ink = palette.outputs.inkOn(level);
     if (ink !== this.ink) for (const node of this.inked) node.style.setProperty("fill", ink);
     this.ink = ink;

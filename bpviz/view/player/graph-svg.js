@@ -35,8 +35,16 @@ export function graphAsSvg({ element, canvas, marks, layout, shape, strokes }, p
     const style = getComputedStyle(originals[n]);
     for (const name of STYLES) node.setAttribute(name, style.getPropertyValue(name));
   }
-  const lines = strokes.map(({ edge: { x1, y1, x2, y2 }, colour, width: thickness }) =>
-    svg("line", { x1, y1, x2, y2, stroke: colour, "stroke-width": thickness }),
+  const lines = strokes.map(({ edge: { x1, y1, x2, y2 }, colour, width: thickness, dashes }) =>
+    svg("line", {
+      x1,
+      y1,
+      x2,
+      y2,
+      stroke: colour,
+      "stroke-width": thickness,
+      "stroke-dasharray": dashes.join(" ") || undefined,
+    }),
   );
   const pills = strokes.flatMap(({ edge: { label }, colour }) => {
     return label

@@ -8,6 +8,8 @@ import { LABEL, layOut, partAt } from "./graph-layout.js";
 import { UnitMarks, fitText } from "./graph-marks.js";
 
 const CAPTION_WIDTH = 92;
+const NEGATIVE_DASHES = [14, 3]; // so that colour is not the only sign of the sign
+const CENTRE_DOTS = [2, 4];
 
 /**
  * @typedef {object} Values One number for each drawn edge (`weights`) or unit (the rest).
@@ -95,14 +97,15 @@ export class Graph {
       const { from, to } = this.shape.edges[n];
       if (edge.shy && ![`u${from}`, `u${to}`, `e${n}`].includes(this.hovered || selected)) return;
       fade(n);
-      context.setLineDash(this.shape.units[to].layer <= this.shape.fixed ? [3, 4] : []); // a centre, not a weight
+      const dashes = this.shape.units[to].layer <= this.shape.fixed ? CENTRE_DOTS : level < 0 ? NEGATIVE_DASHES : [];
+      context.setLineDash(dashes);
       const width = 0.8 + thickest * Math.abs(level) ** (scales.weights.log ? 4 : 1);
       if (`e${n}` === selected || `e${n}` === this.hovered) {
         this.#line(edge, palette.ink, width + 6);
         this.#line(edge, palette.paper, width + 3);
       }
       this.#line(edge, palette.weights.colour(level), width);
-      this.strokes.push({ edge, colour: palette.weights.colour(level), width });
+      this.strokes.push({ edge, colour: palette.weights.colour(level), width, dashes });
     });
     context.setLineDash([]);
     this.labels.forEach((label, n) => {

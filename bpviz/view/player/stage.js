@@ -14,6 +14,7 @@ export class Stage {
     this.root = html("div.player", { "data-testid": "bpviz-player" });
     this.closing = new AbortController();
     this.sizes = new ResizeObserver(() => this.#resized());
+    this.root.whereItStands = () => this.view.moment; // for the Copy link button
     parent.append(this.root);
     const { signal } = this.closing;
     document.addEventListener("keydown", (event) => this.view.transport && handleKey(event, this.view.transport), {
@@ -42,11 +43,12 @@ export class Stage {
     this.view = new View(scene, this, previous instanceof View ? previous : undefined);
     this.root.replaceChildren(this.view.element);
     if (previous) this.#freeKeys();
+    this.#enlarge();
     this.#theme();
     this.view.start();
     this.#fit();
     this.sizes.disconnect();
-    this.sizes.observe(this.view.graph?.element ?? this.root);
+    for (const element of [this.root, this.view.graph?.element]) if (element) this.sizes.observe(element);
   }
 
   /** Has the view drawn once before the next paint, however often this is called. */
@@ -76,6 +78,7 @@ export class Stage {
 
   close() {
     clearTimeout(this.reporting);
+    cancelAnimationFrame(this.fitting);
     this.closing.abort();
     this.sizes.disconnect();
     this.view.close();
@@ -84,7 +87,7 @@ export class Stage {
 
   get #size() {
     const { clientWidth, clientHeight } = this.view.graph?.element ?? this.root;
-    return `${clientWidth} ${clientHeight}`;
+    return `${clientWidth} ${clientHeight} ${getComputedStyle(this.root).getPropertyValue("--bp-presenting")}`;
   }
 
   /** A control that was used by mouse gives up the focus, or space would work it again instead of playing. */
@@ -93,7 +96,8 @@ export class Stage {
   }
 
   #resized() {
-    if (this.#size !== this.fitted) this.#fit();
+    cancelAnimationFrame(this.fitting);
+    if (this.#size !== this.fitted) this.fitting = requestAnimationFrame(() => this.#fit());
   }
 
   #theme() {
@@ -103,7 +107,19 @@ export class Stage {
     this.root.style.colorScheme = this.palette.dark ? "dark" : "light";
   }
 
+  /** A large screen gets a larger player, not a sparser one, and the presentation view a larger one still. */
+  #enlarge() {
+    const presenting = getComputedStyle(this.root).getPropertyValue("--bp-presenting") === "1";
+    const [width, height] = presenting ? [1060, 614] : [1500, 850];
+    this.root.style.setProperty(
+      "--bp-zoom",
+      Math.max(1, Math.min(innerWidth / width, innerHeight / height)).toFixed(2),
+    );
+    this.root.classList.toggle("bp-presenting", presenting);
+  }
+
   #fit() {
+    this.#enlarge();
     this.fitted = this.#size;
     this.#theme();
     this.view.resize();

@@ -229,6 +229,7 @@ export class TrainView {
       legendEntry("outputs", t(`legend_${mean}outputs`), this.scales.outputs, stage.palette),
       legendEntry("errors", t(`legend_${mean}errors`), this.scales.errors, stage.palette),
     );
+    this.element.classList.toggle("bp-inspecting", Boolean(this.selected));
     this.toolbar.showRow(this.summary ? "all" : feed.wantedRow);
     this.inspector.select(part, this.#describe(part), stage.palette);
     if (!wait) clearTimeout(this.replot);
