@@ -1,14 +1,20 @@
 """The dashboard's script without a browser."""
 
 from streamlit.testing.v1 import AppTest
+from streamlit.util import calc_hash
 
 from tests.harness import ROOT
 from tests.packets import unpack
 
 
-def open_app(**link):
+def open_app(page="train", **link):
     app = AppTest.from_file(ROOT / "bpviz/app/main.py", default_timeout=120)
     app.query_params.update(link)
+    return visit(app, page)
+
+
+def visit(app, page):
+    app._page_hash = calc_hash(page)  # AppTest.switch_page knows only pages that are files
     return app.run()
 
 
@@ -21,4 +27,4 @@ def errors(app):
 def scene(app):
     """The header and the arrays that the player was given."""
     assert not app.exception
-    return unpack(app.get("bidi_component")[0].proto.bytes)
+    return unpack(app.get("bidi_component")[-1].proto.bytes)

@@ -11,7 +11,7 @@ from streamlit import net_util
 from threadpoolctl import threadpool_limits
 
 from bpviz.app.routes import ROUTES
-from bpviz.text import t
+from bpviz.app.session import current
 
 
 def prevent_address_lookups() -> None:
@@ -35,7 +35,7 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
 
 def apologise(_error: Exception) -> bool:
     """Show one sentence in place of an unexpected exception. Streamlit has already logged the traceback."""
-    st.error(t("launcher.unexpected_error"))
+    st.error(current().t("launcher.unexpected_error"))
     return True
 
 
