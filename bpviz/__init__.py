@@ -2,6 +2,7 @@
 
 from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset
+from bpviz.data.tables.api import predict, read_table
 from bpviz.engine.annealing import Annealing
 from bpviz.engine.descent import Descent
 from bpviz.engine.network import Network
@@ -30,5 +31,7 @@ __all__ = [
     "check_gradient",
     "cost_and_gradient",
     "load_dataset",
+    "predict",
+    "read_table",
     "train",
 ]

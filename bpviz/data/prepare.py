@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bpviz.data.dataset import Dataset, Scaling
+from bpviz.data.encoding import Column
 from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.chance import Purpose, stream
 from bpviz.engine.checks import Range
@@ -22,6 +23,9 @@ class Raw(NamedTuple):
     labels: Sequence[str] | None = None
     feature_names: Sequence[str] | None = None
     image_side: int = 0
+    columns: Sequence[Column] | None = None
+    target_name: str = "y"
+    notes: Sequence[str] = ()
 
 
 def prepare(raw: Raw, test_share: float, seed: int, scale: bool, unit_per_class: bool = False) -> Dataset:
@@ -29,15 +33,17 @@ def prepare(raw: Raw, test_share: float, seed: int, scale: bool, unit_per_class:
 
     Two classes share one output unit, unless `unit_per_class` asks for two, as a softmax needs.
     """
-    groups = raw.target.astype(np.intp) if raw.labels else np.zeros(len(raw.x), np.intp)
-    held = _held_out(groups, TEST_SHARE.check(test_share), seed)
+    held = held_rows(raw.target, bool(raw.labels), test_share, seed)
     x_scaling = standard_scaling(raw.x[~held]) if scale else Scaling.none(raw.x.shape[1])
+    if raw.columns:  # a category's inputs stay 0 or 1, since scaling would make a rare one huge
+        one_hot = np.flatnonzero([bool(one.categories) for one in raw.columns for _ in one.categories or [0]])
+        x_scaling.offset[one_hot], x_scaling.spread[one_hot] = 0.0, 1.0
     x, y, y_scaling = x_scaling.apply(raw.x), raw.target[:, None], None
     if not raw.labels:
         y_scaling = _scaling(y[~held].min(axis=0), np.ptp(y[~held], axis=0))
         y = y_scaling.apply(y)
     elif unit_per_class or len(raw.labels) > 2:
-        y = np.eye(len(raw.labels))[groups]
+        y = np.eye(len(raw.labels))[raw.target.astype(np.intp)]
     return Dataset(
         x[~held],
         y[~held],
@@ -47,7 +53,16 @@ def prepare(raw: Raw, test_share: float, seed: int, scale: bool, unit_per_class:
         x_scaling=x_scaling,
         y_scaling=y_scaling,
         image_side=raw.image_side,
+        columns=raw.columns,
+        target_name=raw.target_name,
+        notes=raw.notes,
     )
+
+
+def held_rows(target: Array, classes: bool, test_share: float, seed: int) -> NDArray[np.bool_]:
+    """The rows that `prepare` holds out."""
+    groups = target.astype(np.intp) if classes else np.zeros(len(target), np.intp)
+    return _held_out(groups, TEST_SHARE.check(test_share), seed)
 
 
 def standard_scaling(x: Array) -> Scaling:

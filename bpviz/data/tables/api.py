@@ -1,0 +1,83 @@
+"""The public functions. Each loads pandas only when it is called."""
+
+# ruff: noqa: PLC0415
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bpviz.data.dataset import Dataset
+from bpviz.data.tables.options import MAX_BYTES, Reading
+from bpviz.engine.chance import SEED
+from bpviz.engine.checks import quote
+from bpviz.engine.network import Network
+from bpviz.errors import InputError
+
+if TYPE_CHECKING:
+    from bpviz.data.tables.new_rows import Prediction, Row
+
+
+def read_table(
+    path: str | PathLike[str],
+    target: str | int | None = None,
+    test_share: float = 0.2,
+    *,
+    features: Iterable[str | int] | None = None,
+    task: str | None = None,
+    seed: int = 0,
+    scale: bool = True,
+    unit_per_class: bool = False,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+    stray: str | None = None,
+    match_case: bool = False,
+) -> Dataset:
+    """A text table or an .xlsx workbook as a data set, whose `notes` list all that was done to it.
+
+    A column is given by its name or its 0-based position. `task` is "classes" or "quantity". The keywords from
+    `sheet` on say how to read the file; one that is needed is named by the error that asks for it.
+    """
+    from bpviz.data.tables.encode import encode
+    from bpviz.data.tables.plan import make_plan
+    from bpviz.data.tables.table import Table
+
+    reading = Reading(sheet, encoding, separator, header, decimal, stray, match_case)
+    seed = int(SEED.check(seed))
+    table = Table(_content(path), reading, [target] if isinstance(target, str) else [])
+    return encode(table, make_plan(table, target, features, task), test_share, seed, scale, unit_per_class).data
+
+
+def predict(
+    net: Network,
+    data: Dataset,
+    rows: "str | PathLike[str] | Mapping[str, object] | Sequence[Row]",
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+    stray: str | None = None,
+) -> "Prediction":
+    """What a network that learned `data` says about new rows, in the data's own units and labels.
+
+    `rows` is a file, one dictionary of values by column name, or a list of such dictionaries or of lists.
+    """
+    from bpviz.data.tables.new_rows import predict_file, predict_rows
+
+    reading = Reading(sheet, encoding, separator, header, decimal, stray)
+    if isinstance(rows, str | PathLike):
+        return predict_file(net, data, _content(rows), reading)
+    return predict_rows(net, data, [rows] if isinstance(rows, Mapping) else rows, reading)
+
+
+def _content(path: str | PathLike[str]) -> bytes:
+    """One byte past the limit is enough to refuse a file."""
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except (OSError, TypeError, ValueError) as cause:
+        raise InputError("table_open", path=quote(path) if isinstance(cause, TypeError) else path) from cause

@@ -1,0 +1,123 @@
+"""What a column's cells say: a number, a category, or nothing."""
+
+import re
+import unicodedata
+from collections import Counter
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bpviz.engine.arrays import Array, Indices
+
+Texts: TypeAlias = "pd.Series[str]"
+Mask = NDArray[np.bool_]
+
+# These mean "nothing" in any column. "None", "Na" and "-" may be real categories, and do so only among numbers.
+_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
+MISSING = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_ERRORS)
+_NO_NUMBER = ("na", "n/a", "n.a.", "nan", "null", "none", "missing", "-", "--", "–", "—", ".", "\\n")
+_FORM = r"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{0} '’][0-9]{{3}})+)(?:{1}[0-9]*)?|{1}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_POINT, _COMMA = _FORM.format(",", r"\."), _FORM.format(".", ",")
+_WITH_UNIT = re.compile(r"([-+]?)([$€£¥]?) ?([-+]?[0-9.,][0-9.,' ]{0,30}?) ?([%$€£¥°]|°?[^\W\d_]{1,8}(?:/\w{1,3})?)?")
+_INFINITY = r"(?i)[-+]?(?:inf|infinity|∞)"
+
+
+class Numbers(NamedTuple):
+    """A column read with a decimal point, and with a decimal comma. NaN marks a cell that cannot be read that way."""
+
+    point: Array
+    comma: Array
+    missing: Mask
+    unit: str = ""
+
+    @property
+    def found(self) -> Mask:
+        """The cells that are numbers."""
+        return np.asarray(~(np.isnan(self.point) & np.isnan(self.comma)))
+
+    @property
+    def doubtful(self) -> Mask:
+        """The cells like 1,234, which are a number either way, but not the same one."""
+        return np.asarray(np.nan_to_num(self.point, nan=0) != np.nan_to_num(self.comma, nan=0)) & ~(
+            np.isnan(self.point) | np.isnan(self.comma)
+        )
+
+    @property
+    def marks(self) -> set[str]:
+        """The decimal marks that some cell cannot do without."""
+        found = self.found
+        needed = {"point": found & np.isnan(self.comma), "comma": found & np.isnan(self.point)}
+        return {name for name, cells in needed.items() if cells.any()}
+
+    def values(self, decimal: str) -> Array:
+        """The numbers, with the doubtful ones read by this mark."""
+        first, second = (self.point, self.comma) if decimal == "point" else (self.comma, self.point)
+        return np.where(np.isnan(first), second, first)
+
+
+def read_numbers(cells: Texts) -> Numbers:
+    """A unit is dropped if all cells that have one agree on it, and they are most of the column."""
+    missing = cells.isin(MISSING).to_numpy()
+    point, comma = _both_ways(cells)
+    odd = np.isnan(point) & np.isnan(comma) & ~missing
+    if not odd.any():
+        return Numbers(point, comma, missing)
+    codes, texts = pd.factorize(cells[odd])
+    tidied = [_tidy(text) for text in texts.tolist()]
+    units = {unit for _, unit in tidied if unit}
+    with_unit = np.array([bool(unit) for _, unit in tidied])[codes].sum()
+    shared = len(units) == 1 and 2 * with_unit > (~missing).sum()
+    plain = pd.Series([text if shared or not unit else "" for text, unit in tidied], dtype=str)
+    point[odd], comma[odd] = (values[codes] for values in _both_ways(plain))
+    infinite = np.flatnonzero(odd)[plain.str.fullmatch(_INFINITY).to_numpy(bool)[codes]]
+    point[infinite] = comma[infinite] = np.inf
+    missing = missing.copy()
+    missing[odd] = plain.str.lower().isin(_NO_NUMBER).to_numpy()[codes]
+    return Numbers(point, comma, missing, units.pop() if shared else "")
+
+
+def _both_ways(cells: Texts) -> tuple[Array, Array]:
+    point, comma = np.full(len(cells), np.nan), np.full(len(cells), np.nan)
+    for values, form, grouping in ((point, _POINT, "[, '’]"), (comma, _COMMA, "[. '’]")):
+        if (fits := cells.str.fullmatch(form).to_numpy(bool)).any():
+            digits = cells[fits].str.replace(grouping, "", regex=True).str.replace(",", ".")
+            values[fits] = digits.to_numpy(object).astype(float)
+    return point, comma
+
+
+def _tidy(text: str) -> tuple[str, str]:
+    """A number without full-width digits and accountants' minus signs, and its unit."""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    if negative := re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-", text):
+        return "-" + (negative[1] or negative[2]), ""
+    if parts := _WITH_UNIT.fullmatch(text):
+        return parts[1] + parts[3], parts[2] + (parts[4] or "")
+    return text, ""
+
+
+def fold(text: str, match_case: bool = False) -> str:
+    """Equal for two spellings of one name."""
+    plain = " ".join(unicodedata.normalize("NFKC", text).split())
+    return plain if match_case else plain.casefold().removesuffix(".") or plain
+
+
+class Categories(NamedTuple):
+    """Each row's index into `names`, or -1 where it is missing, and how many cells had another spelling."""
+
+    codes: Indices
+    names: tuple[str, ...]
+    respelled: int = 0
+
+
+def read_categories(cells: Texts, match_case: bool) -> Categories:
+    """A category is named by its most common spelling."""
+    codes, texts = pd.factorize(cells)
+    counts = Counter(dict(zip(texts.tolist(), np.bincount(codes).tolist(), strict=True)))
+    keys = {text: fold(text, match_case) for text in counts if text not in MISSING}
+    spelling = {keys[text]: text for text, _ in reversed(counts.most_common()) if text in keys}
+    places = {key: place for place, key in enumerate(sorted(spelling))}
+    respelled = sum(counts[text] for text, key in keys.items() if spelling[key] != text)
+    merged = np.array([places[keys[text]] if text in keys else -1 for text in counts], np.intp)
+    return Categories(merged[codes], tuple(spelling[key] for key in places), respelled)

@@ -1,0 +1,146 @@
+"""From a table's columns to a data set. Filling, category lists and scaling see the training rows only."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset
+from bpviz.data.encoding import Column
+from bpviz.data.prepare import Raw, held_rows, prepare
+from bpviz.data.tables import options
+from bpviz.data.tables.cells import Categories, Mask
+from bpviz.data.tables.plan import Plan
+from bpviz.data.tables.table import Field, Table
+from bpviz.engine.arrays import Array, Indices
+from bpviz.engine.checks import MAX_UNITS, quote
+from bpviz.errors import InputError
+from bpviz.text import Message
+
+
+class Encoded(NamedTuple):
+    """The data set's own `notes` are these in English."""
+
+    data: Dataset
+    notes: list[Message]
+
+
+def encode(
+    table: Table, plan: Plan, test_share: float, seed: int, scale: bool = True, unit_per_class: bool = False
+) -> Encoded:
+    """The limits are checked before the inputs are built."""
+    notes = [*table.notes, *plan.notes]
+    target, labels = _target(plan, notes)
+    rows = np.flatnonzero(~np.isnan(target))
+    held = held_rows(target[rows], labels is not None, test_share, seed)
+    columns = [_column(field, rows[~held]) for field in plan.features]
+    inputs = sum(len(column.categories) or 1 for column in columns)
+    if inputs > options.MAX_INPUTS:
+        widest = max(columns, key=lambda column: len(column.categories))
+        most = {"name": quote(widest.name), "most": len(widest.categories) or 1}
+        raise InputError("table_inputs", count=inputs, limit=options.MAX_INPUTS, **most)
+    if len(rows) * max(inputs, len(labels or ())) > options.MAX_CELLS:
+        raise InputError("table_cells", limit=options.MAX_CELLS)
+    x = np.hstack([_inputs(field, column, rows, notes) for field, column in zip(plan.features, columns, strict=True)])
+    names = [name for column in columns for name in _input_names(column)]
+    notes.append(Message("tables.note.split", rows=len(rows), training=int((~held).sum()), held=int(held.sum())))
+    english = [note.render() for note in notes]
+    raw = Raw(x, target[rows], labels, names, columns=columns, target_name=plan.target.name, notes=english)
+    return Encoded(prepare(raw, test_share, seed, scale, unit_per_class), notes)
+
+
+def _input_names(column: Column) -> list[str]:
+    return [f"{column.name}: {category}" for category in column.categories] or [column.name]
+
+
+def _target(plan: Plan, notes: list[Message]) -> tuple[Array, tuple[str, ...] | None]:
+    """Each row's quantity or class number, which is NaN where there is none, and the classes' names."""
+    field, name, labels = plan.target, quote(plan.target.name), None
+    if plan.task == "quantity":
+        if not field.numeric and field.words.any():
+            raise InputError("table_not_quantity", **field.place(field.words))
+        target = field.values()
+    else:
+        codes, labels, _ = _numbered_classes(field) if field.numeric else field.categories
+        target = np.where(codes < 0, np.nan, codes)
+    _note_reading(field, notes)
+    present = target[~np.isnan(target)]
+    if not len(present):
+        raise InputError("table_no_target", name=name)
+    if present.min() == present.max():
+        raise InputError("table_one_class", **field.place(~np.isnan(target)))
+    if labels and (len(labels) > MAX_UNITS or len(labels) == len(present) > 20):
+        raise InputError("table_classes", name=name, count=len(labels), rows=len(present), limit=MAX_UNITS)
+    if len(present) < len(target):
+        notes.append(
+            Message("tables.note.no_target", count=len(target) - len(present), **field.place(np.isnan(target)))
+        )
+    if labels:
+        counts = np.bincount(present.astype(np.intp))
+        listed = ", ".join(f"{quote(label)} ({count:,})" for label, count in zip(labels[:30], counts, strict=False))
+        notes.append(
+            Message("tables.note.classes", name=name, count=len(labels), classes=listed + "…" * (len(labels) > 30))
+        )
+    else:
+        notes.append(Message("tables.note.quantity", name=name, low=present.min(), high=present.max()))
+    return target, labels
+
+
+def _numbered_classes(field: Field) -> Categories:
+    """1 and 1.0 are one class, and 10 comes after 9."""
+    values = field.values()
+    distinct, first = np.unique(values, return_index=True)
+    known = ~np.isnan(distinct)
+    names = field.cells.iloc[first[known]] if field.numbers.unit else [f"{n + 0:.15g}" for n in distinct[known]]
+    return Categories(np.where(np.isnan(values), -1, np.searchsorted(distinct, values)), tuple(names))
+
+
+def _column(field: Field, training: Indices) -> Column:
+    """A gap is filled with the median, or with the most common category."""
+    known = field.values()[training] if field.numeric else field.categories.codes[training]
+    known = known[~np.isnan(known) if field.numeric else known >= 0]
+    if not len(known):
+        return Column(field.name, 0.0)
+    if field.numeric:
+        return Column(field.name, float(np.median(known)))
+    names, counts = field.categories.names, np.bincount(known)
+    return Column(field.name, names[counts.argmax()], tuple(names[code] for code in np.flatnonzero(counts)))
+
+
+def _inputs(field: Field, column: Column, rows: Indices, notes: list[Message]) -> Array:
+    name = quote(field.name)
+    _note_reading(field, notes)
+    gaps: Mask
+    if column.categories:
+        places = {category: place for place, category in enumerate(column.categories)}
+        codes = field.categories.codes[rows]
+        gaps = codes < 0
+        chosen = np.array([places.get(one, -1) for one in (*field.categories.names, str(column.fill))])[codes]
+        inputs = (chosen[:, None] == np.arange(len(places))).astype(float)
+        notes.append(Message("tables.note.one_hot", name=name, count=len(places)))
+        if unseen := int((chosen < 0).sum()):
+            notes.append(Message("tables.note.unseen", name=name, count=unseen))
+    else:
+        values = field.values()[rows] if field.numeric else np.full(len(rows), np.nan)
+        gaps = np.isnan(values)
+        inputs = np.where(gaps, column.fill, values)[:, None]
+    if gaps.any():
+        notes.append(filled_note(column, int(gaps.sum())))
+    return inputs
+
+
+def filled_note(column: Column, count: int) -> Message:
+    """How many of a column's cells were missing, and what stands in for them."""
+    fill = quote(column.fill) if column.categories else f"{column.fill:.6g}"
+    return Message("tables.note.filled", name=quote(column.name), count=count, fill=fill)
+
+
+def _note_reading(field: Field, notes: list[Message]) -> None:
+    name = quote(field.name)
+    if not field.numeric:
+        if field.categories.respelled:
+            notes.append(Message("tables.note.respelled", name=name, count=field.categories.respelled))
+        return
+    if field.numbers.unit:
+        notes.append(Message("tables.note.unit", name=name, unit=field.numbers.unit))
+    if field.words.any():
+        notes.append(Message("tables.note.stray", count=int(field.words.sum()), **field.place(field.words)))

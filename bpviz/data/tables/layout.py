@@ -1,0 +1,159 @@
+"""Where the table is within a grid: its header and rows, without titles, comments and totals."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bpviz.data.tables import options
+from bpviz.data.tables.cells import fold, read_numbers
+from bpviz.data.tables.grid import Grid
+from bpviz.data.tables.options import AmbiguityError
+from bpviz.engine.checks import quote
+from bpviz.errors import InputError
+from bpviz.text import Message
+
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|合计|总计):?")
+_SAMPLE_ROWS = 150
+
+
+class Layout(NamedTuple):
+    """`names` has one entry for each column of `body`, which is empty where the file gives no name."""
+
+    body: pd.DataFrame
+    names: list[str]
+    notes: list[Message]
+
+
+def find_layout(grid: Grid, header: bool | None, expected: Collection[str] = ()) -> Layout:
+    """A row that holds all the `expected` names is the header, if nothing else tells."""
+    cells, notes = grid.cells.apply(lambda column: column.str.strip()), list(grid.notes)
+    filled = (cells != "").sum(axis=1)
+    ruled = cells[0].str.fullmatch(r"[-=_:+*]{3,}|```\w*").astype(bool)
+    ruled[ruled] = cells[ruled].map(_is_rule).all(axis=1)
+    comment = cells[0].str.match(r"#|//|sep=") & (filled <= max(1, filled.median() / 2))
+    cells = _without(cells, ruled | comment, "comments", notes)
+    if cells.empty:
+        raise InputError("table_empty")
+    widths = grid.widths[cells.index]
+    width = Counter(widths.iloc[-_SAMPLE_ROWS * 10 :].tolist()).most_common(1)[0][0]
+    if grid.separator == "tab":
+        _close_gaps(cells, widths, width, notes)
+    at, start = _find_header(cells.iloc[:_SAMPLE_ROWS], widths, width, header, {fold(name) for name in expected})
+    names = [""] * cells.shape[1] if at is None else [" ".join(name.split()) for name in cells.iloc[at]]
+    notes += [Message("tables.note.titles", count=skipped)] if (skipped := start - (at is not None)) else []
+    notes.append(Message("tables.note.no_header" if at is None else "tables.note.header", line=cells.index[at or 0]))
+    body = cells.iloc[start:]
+    if at is not None:
+        body = _without(body, (body == cells.iloc[at]).all(axis=1), "repeated_header", notes)
+        if widths.iloc[at] == width - 1 and (body[width - 1] != "").any() and body[0].is_unique:
+            names = ["", *names[:-1]]  # R writes no name above its row names
+    body = _without(body, body.index.isin(_footer(body)), "footer", notes)
+    if body.empty:
+        raise InputError("table_no_rows")
+    if len(body) > options.MAX_ROWS:
+        raise InputError("table_rows", limit=options.MAX_ROWS)
+    _refuse_ragged(body, widths[body.index], width, names)
+    used = [column for column in body.columns if names[int(column)] or (body[column] != "").any()]
+    return Layout(body[used], [names[int(column)] for column in used], notes)
+
+
+def _is_rule(cell: str) -> bool:
+    return not cell.strip("-=_:+*") or cell.startswith("```")
+
+
+def _without(cells: pd.DataFrame, rows: object, note: str, notes: list[Message]) -> pd.DataFrame:
+    dropped = np.asarray(rows, bool)
+    if not dropped.any():
+        return cells
+    notes.append(Message(f"tables.note.{note}", count=int(dropped.sum()), line=cells.index[dropped][0]))
+    return cells.loc[~dropped]
+
+
+def _close_gaps(cells: pd.DataFrame, widths: "pd.Series[int]", width: int, notes: list[Message]) -> None:
+    """In a row that is too wide by just its empty cells, tabs were doubled to line the columns up."""
+    filled = (cells != "").sum(axis=1)
+    width = min(width, int(filled.max()))
+    gapped = (filled == width) & (cells.iloc[:, width:] != "").any(axis=1)
+    rows = cells[gapped].to_numpy(object)
+    if len(rows) and (cells.iloc[:, :width] != "").any().all() and (widths[~gapped] <= width).all():
+        cells.loc[gapped] = np.take_along_axis(rows, np.argsort(rows == "", axis=1, kind="stable"), axis=1)
+        widths[gapped] = width
+        notes.append(Message("tables.note.doubled_tabs", count=len(rows)))
+
+
+def _find_header(
+    top: pd.DataFrame, widths: "pd.Series[int]", width: int, header: bool | None, expected: set[str]
+) -> tuple[int | None, int]:
+    """The positions of the header, if there is one, and of the first row of data."""
+    texts = top.to_numpy(object)
+    columns = [read_numbers(top[column]) for column in top.columns]
+    number = np.column_stack([column.found for column in columns])
+    word = ~number & ~np.column_stack([column.missing for column in columns])
+    numeric = number[len(top) // 2 :].sum(axis=0) > word[len(top) // 2 :].sum(axis=0)
+    words, numbers, filled = word[:, numeric].sum(axis=1), number[:, numeric].sum(axis=1), (texts != "").sum(axis=1)
+    written = widths.to_numpy()[: len(top)]
+    usual = np.median(filled[len(top) // 2 :])
+    sparse = (filled <= usual / 2) | ((filled < usual) & (written < width - 1))
+    recurring = (texts[:, 0] == texts[:, :1]).sum(axis=1) > 1  # a row of data with gaps starts as others do
+    title = (sparse | (filled > width)) & word[:, 0] & ~recurring & (sparse | (numbers <= words))
+    first = int(np.argmin(title[: options.MAX_TITLE_ROWS]))
+    if header is False:
+        return None, first
+    start = first
+    while start < min(len(top), options.MAX_TITLE_ROWS) and (words[start] > numbers[start] or title[start]):
+        start += 1
+    if start > first:  # of several rows of words, the others are titles or units
+        named = [row for row in range(first, start) if expected and expected <= set(map(fold, texts[row]))]
+        return (named or [max(range(first, start), key=lambda row: (filled[row] <= width, filled[row]))])[0], start
+    recurs = (texts[first + 1 :] == texts[first]).any(axis=0) & (texts[first] != "")
+    if header or (expected and expected <= set(map(fold, texts[first])) and not recurs.any()):
+        return first, first + 1
+    is_header = _is_header(texts[first:], number[first], recurs, numeric, int(words[first]))
+    if is_header is None:
+        raise AmbiguityError("header", line=top.index[first], cells=quote(", ".join(texts[first])))
+    return (first, first + 1) if is_header else (None, first)
+
+
+def _is_header(
+    rows: np.ndarray, number: np.ndarray, recurs: np.ndarray, numeric: np.ndarray, words: int
+) -> bool | None:
+    """For a first row that does not plainly put words above numbers. None means that it cannot be told."""
+    if not numeric.any():
+        return True if not recurs.any() else False if recurs.mean() > 0.5 else None
+    if words:
+        return True if 2 * words >= numeric.sum() and not recurs[~numeric].any() else None
+    counted = [int(cell) for cell in rows[0][number] if cell.isdecimal() and len(cell) < 6]
+    if len(counted) == number.sum() > 2 and set(np.diff(counted)) == {1} and len(rows) > 5:  # 0, 1, 2, or years
+        whole = all(cell.isdecimal() for cell in rows[1:6, number].ravel())
+        if not whole:
+            return True
+        return False if recurs[number].any() or counted[0] < 1000 else None
+    return False
+
+
+def _footer(body: pd.DataFrame) -> list[int]:
+    """The lines at the end that hold a total, or a remark in the first cell alone."""
+    lines = []
+    for position in range(len(body) - 1, max(len(body) - 6, 1), -1):
+        row = [cell for cell in body.iloc[position] if cell]
+        remark = len(row) == 1 and body.shape[1] > 2 and re.search(r"[^\W\d]\S*[ :：]", body.iloc[position, 0:1].item())
+        total = any(_TOTAL.fullmatch(fold(cell)) and (body == cell).to_numpy().sum() == 1 for cell in row)
+        if not remark and not total:
+            break
+        lines.append(int(body.index[position]))
+    return lines
+
+
+def _refuse_ragged(body: pd.DataFrame, widths: "pd.Series[int]", width: int, names: list[str]) -> None:
+    """A separator at the end of a row is harmless, but a cell too many or too few shifts the others."""
+    named = max((place + 1 for place, name in enumerate(names) if name), default=0)
+    used = np.flatnonzero((body.iloc[:, :width] != "").any())
+    wanted = named if (widths == named).any() and named else max(named, int(used.max(initial=0)) + 1)
+    ragged = (widths < wanted) | (body.iloc[:, wanted:] != "").any(axis=1)
+    if ragged.any():
+        line = ragged.idxmax()
+        raise InputError("table_ragged", line=line, found=widths[line], wanted=wanted)

@@ -1,0 +1,148 @@
+"""Predictions for new rows, which take the same way into the network as the training rows did."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bpviz.data.dataset import Dataset, classes_of
+from bpviz.data.encoding import Column
+from bpviz.data.spreadsheet import as_text
+from bpviz.data.tables import options
+from bpviz.data.tables.cells import MISSING, fold
+from bpviz.data.tables.encode import filled_note
+from bpviz.data.tables.options import Reading
+from bpviz.data.tables.table import Field, Table, share_decimal
+from bpviz.engine.arrays import Array
+from bpviz.engine.checks import quote
+from bpviz.engine.network import Network
+from bpviz.errors import InputError
+from bpviz.text import Message, t
+
+Row = Mapping[str, object] | Sequence[object]
+
+
+class Prediction(NamedTuple):
+    """For each row, `values` holds a label, or a quantity in the target's units (a list, if there are several).
+
+    `outputs` holds the output units' values, and `given` the columns that the rows came with.
+    """
+
+    values: list[str] | list[float] | list[list[float]]
+    outputs: Array
+    messages: list[Message]
+    given: Sequence[Field]
+
+    @property
+    def notes(self) -> list[str]:
+        """What was filled in, and which categories were new."""
+        return [message.render() for message in self.messages]
+
+    def __repr__(self) -> str:
+        return f"Prediction(values={quote(self.values)}, notes={self.notes})"
+
+
+def predict_file(net: Network, data: Dataset, content: bytes, reading: Reading) -> Prediction:
+    """Columns are found by name. A file without a header may hold just the features, in their order."""
+    table = Table(content, reading, [column.name for column in data.columns])
+    if not table.has_header and len(table.fields) == len(data.columns):
+        return _predict(net, data, table.fields, table.fields)
+    return _predict(net, data, [table.find(column.name) for column in data.columns], table.fields)
+
+
+def predict_rows(net: Network, data: Dataset, rows: Sequence[Row], reading: Reading) -> Prediction:
+    """A row maps the columns' names to values, or lists the values in their order."""
+    names = [column.name for column in data.columns]
+    if not len(rows):
+        raise InputError("table_no_rows")
+    cells = pd.DataFrame([_cells(row, names, line) for line, row in enumerate(rows, 1)], dtype=str)
+    cells.index += 1
+    fields = [Field(name, cells[place], reading) for place, name in enumerate(names)]
+    share_decimal(fields, point_is_usual=True)
+    return _predict(net, data, fields, fields)
+
+
+def _cells(row: Row, names: list[str], line: int) -> list[str]:
+    if isinstance(row, Mapping):
+        if absent := [name for name in names if name not in row]:
+            raise InputError("table_no_column", value=quote(absent[0]), names=", ".join(map(quote, row)))
+        row = [row[name] for name in names]
+    if (found := len(row) if np.ndim(np.asarray(row, object)) == 1 else 1) != len(names) or isinstance(row, str):
+        raise InputError("table_ragged", line=line, found=found, wanted=len(names))
+    return ["" if cell is None else str(cell).strip() for cell in np.atleast_1d(np.asarray(row, object))]
+
+
+def _predict(net: Network, data: Dataset, fields: Sequence[Field], given: Sequence[Field]) -> Prediction:
+    if data.image_side:
+        raise InputError("predict_images")
+    if (net.layers[0], net.layers[-1]) != (data.x.shape[1], data.y.shape[1]):
+        raise InputError("predict_shape", found=net.layers, inputs=data.x.shape[1], outputs=data.y.shape[1])
+    if len(fields[0].cells) * data.x.shape[1] > options.MAX_CELLS:
+        raise InputError("table_cells", limit=options.MAX_CELLS)
+    notes: list[Message] = []
+    parts = [
+        (_one_hot if column.categories else _number)(field, column, notes)
+        for field, column in zip(fields, data.columns, strict=True)
+    ]
+    x = data.inputs_for(np.hstack(parts))
+    with np.errstate(all="ignore"):  # in slices, since a pass keeps every layer's values
+        passes = (net.forward(x[start : start + 2000]) for start in range(0, len(x), 2000))
+        outputs, evidence = map(np.vstack, zip(*((one.outputs[-1], net.evidence(one)) for one in passes), strict=True))
+    if not np.isfinite(outputs).all():
+        raise InputError("predict_overflow")
+    if data.has_classes:
+        labels = _labels(data)
+        return Prediction([labels[int(index)] for index in classes_of(evidence)], outputs, notes, given)
+    quantities = data.y_scaling.undo(outputs)
+    return Prediction((quantities[:, 0] if quantities.shape[1] == 1 else quantities).tolist(), outputs, notes, given)
+
+
+def _labels(data: Dataset) -> Sequence[str]:
+    return data.labels or [str(index) for index in range(max(2, data.y.shape[1]))]
+
+
+def _number(field: Field, column: Column, notes: list[Message]) -> Array:
+    if field.words.any() and field.reading.stray != "missing":
+        raise InputError("predict_number", **field.place(field.words))
+    values = field.values()
+    if field.numbers.unit:
+        notes.append(Message("tables.note.unit", name=quote(column.name), unit=field.numbers.unit))
+    if gaps := int(np.isnan(values).sum()):
+        notes.append(filled_note(column, gaps))
+    return np.where(np.isnan(values), column.fill, values)[:, None]
+
+
+def _one_hot(field: Field, column: Column, notes: list[Message]) -> Array:
+    exact = {category: place for place, category in enumerate(column.categories)}
+    folded = {fold(category): place for category, place in exact.items()}
+    gaps = field.cells.isin(MISSING)
+    codes, texts = pd.factorize(field.cells.mask(gaps, str(column.fill)))
+    chosen = np.array([exact.get(text, folded.get(fold(text), -1)) for text in texts])[codes]
+    if gaps.any():
+        notes.append(filled_note(column, int(gaps.sum())))
+    if (chosen < 0).any():
+        notes.append(Message("tables.note.new_category", count=int((chosen < 0).sum()), **field.place(chosen < 0)))
+    return np.asarray(chosen[:, None] == np.arange(len(exact)), float)
+
+
+def results(prediction: Prediction, data: Dataset, lang: str = "en") -> list[tuple[str, list[str] | list[float]]]:
+    """The predictions as named columns, with each class's output beside them."""
+    title = t("predict.column", lang, name=data.target_name)
+    if not data.has_classes:
+        quantities = data.y_scaling.undo(prediction.outputs).T.tolist()
+        return [(title + f" {n}" * (len(quantities) > 1), values) for n, values in enumerate(quantities, 1)]
+    outputs = zip(_labels(data)[-data.y.shape[1] :], prediction.outputs.T.tolist(), strict=True)
+    named = [(t("predict.output", lang, label=label), values) for label, values in outputs]
+    return [(title, list(map(str, prediction.values))), *named]
+
+
+def to_csv(prediction: Prediction, data: Dataset, lang: str = "en") -> bytes:
+    """The rows as they came, then the results. The byte order mark lets spreadsheets read any script."""
+    columns = [(field.name, field.cells.tolist()) for field in prediction.given] + results(prediction, data, lang)
+    file = io.StringIO()
+    rows = zip(*([name, *cells] for name, cells in columns), strict=True)
+    csv.writer(file).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return file.getvalue().encode("utf-8-sig")

@@ -1,0 +1,109 @@
+"""What to learn from a table: the target, the task and the features, with defaults for each."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.data.tables.cells import fold
+from bpviz.data.tables.options import TASKS
+from bpviz.data.tables.table import Field, Table
+from bpviz.engine.checks import one_of, quote
+from bpviz.errors import InputError
+from bpviz.text import Message
+
+_CLASS_NAME = r"class|label|species|digit|类别|标签"
+_TARGET_NAME = rf"{_CLASS_NAME}|target|y1?|outcome|survived|diagnosis|目标"
+_ID_NAME = r"(?i:(.*[ _.-])?(id|uuid)|index|idx|no\.?|nr\.?|#|row|unnamed: 0|.*(编号|序号|学号))|.*[a-z](Id|ID)"
+_NUMBERED_TARGET = r"(y|target|output)[ _]?\d+"
+_MOST_NUMBERED_CLASSES = 12
+_MOST_CATEGORIES = 100
+
+
+class Plan(NamedTuple):
+    """`notes` says why each other column is not used."""
+
+    target: Field
+    task: str
+    features: list[Field]
+    notes: list[Message]
+
+
+def make_plan(
+    table: Table, target: str | int | None = None, features: Iterable[str | int] | None = None, task: str | None = None
+) -> Plan:
+    """Check what is given, and choose the rest."""
+    if len(table.fields) < 2:
+        raise InputError("table_one_column")
+    goal = usual_target(table) if target is None else table.find(target)
+    reasons = left_out(table, goal)
+    if features is None:
+        chosen = [field for field in table.fields if field is not goal and field not in reasons]
+    else:
+        listed = features if isinstance(features, Iterable) and not isinstance(features, str) else [features]
+        chosen = list(dict.fromkeys(table.find(feature) for feature in listed))
+    if goal in chosen:
+        raise InputError("table_target_feature", name=quote(goal.name))
+    notes = [
+        Message(f"tables.left_out.{reasons.get(field, 'unchosen')}", name=quote(field.name), count=field.distinct)
+        for field in table.fields
+        if field is not goal and field not in chosen
+    ]
+    if not chosen:
+        raise InputError("table_no_features", names=", ".join(quote(field.name) for field in table.fields[:30]))
+    return Plan(goal, usual_task(goal) if task is None else one_of("task", task, TASKS), chosen, notes)
+
+
+def usual_target(table: Table) -> Field:
+    """A column that is named like a target, or else the last that could be one."""
+    usable = [field for field in table.fields if _flaw(field) not in ("empty", "id", "text")] or table.fields
+    named = [field for field in usable if re.fullmatch(_TARGET_NAME, fold(field.name))]
+    if named and fold(named[-1].name) == "y" and table.named("x") and named[-1] is not usable[-1]:
+        named.pop()  # a coordinate
+    return (named or usable)[-1]
+
+
+def usual_task(target: Field) -> str:
+    """Words are classes, and so are a few whole numbers that recur."""
+    if not target.numeric or target.distinct <= 2:
+        return "classes"
+    few = target.distinct <= min(_MOST_NUMBERED_CLASSES, (len(target.cells) - target.missing) / 2)
+    return "classes" if _whole(target) and (few or re.fullmatch(_CLASS_NAME, fold(target.name))) else "quantity"
+
+
+def left_out(table: Table, target: Field) -> dict[Field, str]:
+    """The columns that are no features unless asked for, each with its reason."""
+    others = [field for field in table.fields if field is not target]
+    reasons = {field: flaw for field in others if (flaw := _flaw(field))}
+    if re.fullmatch(_NUMBERED_TARGET, fold(target.name)):
+        reasons |= {field: "target" for field in others if re.fullmatch(_NUMBERED_TARGET, fold(field.name))}
+    first = table.fields[0]
+    if first is not target and len(others) - len(reasons) > 1 and _counts_rows(first):
+        reasons[first] = "id"
+    return reasons
+
+
+def _flaw(field: Field) -> str | None:
+    present = len(field.cells) - field.missing
+    if field.distinct < 2:
+        return "constant" if present else "empty"
+    if re.fullmatch(_ID_NAME, field.name) and 2 * field.distinct > present and (not field.numeric or _whole(field)):
+        return "id"
+    mostly_unique = field.distinct == present > 3 or (2 * field.distinct > present and field.distinct > 10)
+    return "text" if not field.numeric and (mostly_unique or field.distinct > _MOST_CATEGORIES) else None
+
+
+def _whole(field: Field) -> bool:
+    values = field.numbers.values(field.reading.decimal or field.usual_decimal or "point")[field.numbers.found]
+    return bool((values == np.round(values)).all())
+
+
+def _counts_rows(field: Field) -> bool:
+    """Row numbers; or, in a column without a name, long whole numbers that hardly ever recur."""
+    if not field.numeric or field.missing or len(field.cells) < 6 or not _whole(field):
+        return False
+    values = field.numbers.values("point")
+    if values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values))):
+        return True
+    return not field.named and bool(values.min() >= 10_000) and field.distinct > 0.85 * len(values)
