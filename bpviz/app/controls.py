@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
+from bpviz.app import table_dialog
 from bpviz.app.bench import Bench
 from bpviz.app.session import LOOK_CHOICES, Session
 from bpviz.engine.checks import Range
@@ -16,6 +17,7 @@ _FOLDED = ("data", "network", "training", "stopping")
 def sidebar(session: Session) -> None:
     """A few controls are visible, and the rest fold away."""
     bench = session.bench
+    table_dialog.button(session)
     with st.sidebar:
         show(session, bench, _group(bench, "main"))
         for group in _FOLDED:

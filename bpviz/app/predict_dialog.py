@@ -1,0 +1,81 @@
+"""The dialog that sends new rows through the network, as it is at the player's epoch."""
+
+# pandas is loaded when the dialog first opens, so that the first page opens sooner.
+# ruff: noqa: PLC0415
+from typing import Any
+
+import streamlit as st
+
+from bpviz.app import table_reading
+from bpviz.app.notices import plain
+from bpviz.app.session import Session
+from bpviz.app.workshop import WORKSHOP
+from bpviz.data.dataset import Dataset
+from bpviz.data.tables.options import Reading
+from bpviz.engine.checks import quote
+from bpviz.engine.network import Network
+from bpviz.errors import InputError
+from bpviz.runs.run import Run
+
+_MOST_BOXES = 60
+_PREVIEW_ROWS = 200
+
+
+def button(session: Session) -> None:
+    """The sidebar's button. The digits have a drawing pad instead."""
+    bench = session.bench
+
+    def now(run: Run) -> tuple[Network, Dataset, int]:
+        epoch = min(int(bench.moment["epoch"]), run.epochs)
+        return run.network_at(epoch), run.data, epoch
+
+    if bench.experiment.values["dataset"] != "digits" and st.sidebar.button(session.t("predict.open"), width="stretch"):
+        st.session_state["predict.answers"] = {}
+        st.dialog(session.t("predict.title"), width="large")(_form)(session, *WORKSHOP.ask(bench.experiment, now))
+
+
+def _form(session: Session, net: Network, data: Dataset, epoch: int) -> None:
+    from bpviz.data.tables.new_rows import predict_file, predict_rows, results, to_csv
+
+    answers: dict[str, Any] = st.session_state["predict.answers"]
+    lang = session.look.lang
+    if epoch:
+        st.caption(session.t("predict.epoch", epoch=epoch))
+    else:
+        st.info(session.t("predict.untrained"))
+    file = st.file_uploader(session.t("predict.upload"), key="predict.file", on_change=answers.clear)
+    try:
+        if file:
+            table_reading.options(session, answers, "predict.option")
+            prediction = predict_file(net, data, file.getvalue(), Reading(**answers))
+        elif len(data.columns) <= _MOST_BOXES and not data.image_side:
+            prediction = predict_rows(net, data, [_typed_row(session, data)], Reading(**answers))
+        else:
+            st.caption(session.t("predict.too_wide", limit=_MOST_BOXES))
+            return
+    except InputError as error:
+        table_reading.problem(session, error, answers)
+        return
+    columns = results(prediction, data, lang)
+    if not file:
+        first = columns[0][1][0]
+        value = first if isinstance(first, str) else ", ".join(f"{cells[0]:.6g}" for _, cells in columns)
+        st.success(plain(session.t("predict.result", name=data.target_name, value=value)))
+    given = [(one.name, one.cells.iloc[:_PREVIEW_ROWS].tolist()) for one in prediction.given] if file else []
+    table_reading.preview([*((name, cells[:_PREVIEW_ROWS]) for name, cells in columns), *given])
+    table_reading.notes(session, prediction.messages)
+    label = session.t("predict.download")
+    st.download_button(label, to_csv(prediction, data, lang), "predictions.csv", "text/csv", on_click="ignore")
+
+
+def _typed_row(session: Session, data: Dataset) -> list[str]:
+    """The boxes start at typical values."""
+    st.caption(session.t("predict.guide"))
+    row, places = [], st.columns(min(4, len(data.columns)))
+    for number, column in enumerate(data.columns):
+        place, label, key = places[number % len(places)], plain(quote(column.name)), f"predict.box.{number}"
+        if column.categories:
+            row.append(place.selectbox(label, column.categories, column.categories.index(str(column.fill)), key=key))
+        else:
+            row.append(place.text_input(label, f"{column.fill:.6g}", key=key, autocomplete="off"))
+    return row
