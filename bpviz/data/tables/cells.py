@@ -40,9 +40,7 @@ class Numbers(NamedTuple):
     @property
     def doubtful(self) -> Mask:
         """The cells like 1,234, which are a number either way, but not the same one."""
-        return np.asarray(np.nan_to_num(self.point, nan=0) != np.nan_to_num(self.comma, nan=0)) & ~(
-            np.isnan(self.point) | np.isnan(self.comma)
-        )
+        return np.asarray((self.point < self.comma) | (self.point > self.comma))
 
     @property
     def marks(self) -> set[str]:

@@ -9,6 +9,7 @@ from bpviz.data.encoding import Column
 from bpviz.data.prepare import Raw, held_rows, prepare
 from bpviz.data.tables import options
 from bpviz.data.tables.cells import Categories, Mask
+from bpviz.data.tables.options import AmbiguityError
 from bpviz.data.tables.plan import Plan
 from bpviz.data.tables.table import Field, Table
 from bpviz.engine.arrays import Array, Indices
@@ -87,6 +88,11 @@ def _target(plan: Plan, notes: list[Message]) -> tuple[Array, tuple[str, ...] | 
 
 def _numbered_classes(field: Field) -> Categories:
     """1 and 1.0 are one class, and 10 comes after 9."""
+    nones = (field.cells.str.lower() == "none").to_numpy()  # among numbers, it may be a gap or a class
+    if nones.any() and field.reading.stray is None:
+        raise AmbiguityError("stray", count=int(nones.sum()), **field.place(nones))
+    if nones.any() and field.reading.stray == "category":
+        return field.categories
     values = field.values()
     distinct, first = np.unique(values, return_index=True)
     known = ~np.isnan(distinct)
@@ -110,6 +116,7 @@ def _inputs(field: Field, column: Column, rows: Indices, notes: list[Message]) -
     name = quote(field.name)
     _note_reading(field, notes)
     gaps: Mask
+    inputs: Array
     if column.categories:
         places = {category: place for place, category in enumerate(column.categories)}
         codes = field.categories.codes[rows]

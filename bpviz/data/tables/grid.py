@@ -75,7 +75,7 @@ def _text(content: bytes, reading: Reading) -> Grid:
         raise InputError("table_empty")
     name = reading.separator or _separator(text)
     if name == "space":
-        text = re.sub(r"(?m)(?<! ) +$", "", text.replace("\t", " "))
+        text = re.sub(r"(?m)(?<! ) +$", "", text.replace("\t", " ")).removeprefix("# ")  # as NumPy marks a header
     lines, widths, blank = _survey(text, SEPARATORS[name])
     if not lines:
         raise InputError("table_empty")

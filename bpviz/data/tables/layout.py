@@ -155,5 +155,5 @@ def _refuse_ragged(body: pd.DataFrame, widths: "pd.Series[int]", width: int, nam
     wanted = named if (widths == named).any() and named else max(named, int(used.max(initial=0)) + 1)
     ragged = (widths < wanted) | (body.iloc[:, wanted:] != "").any(axis=1)
     if ragged.any():
-        line = ragged.idxmax()
-        raise InputError("table_ragged", line=line, found=widths[line], wanted=wanted)
+        row = int(ragged.to_numpy().argmax())
+        raise InputError("table_ragged", line=body.index[row], found=widths.iloc[row], wanted=wanted)

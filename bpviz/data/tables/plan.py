@@ -61,6 +61,9 @@ def usual_target(table: Table) -> Field:
     named = [field for field in usable if re.fullmatch(_TARGET_NAME, fold(field.name))]
     if named and fold(named[-1].name) == "y" and table.named("x") and named[-1] is not usable[-1]:
         named.pop()  # a coordinate
+    varied = [field for field in usable if field.distinct > 1]
+    if not named and varied and usual_task(varied[-1]) == "classes":  # what follows it is a remark, not one class
+        return varied[-1]
     return (named or usable)[-1]
 
 

@@ -1,0 +1,67 @@
+from playwright.sync_api import expect
+
+from tests.driving import expect_epoch, player, type_into
+from tests.harness import open_page
+
+ROWS = "".join(f"{n % 10}.5,{n % 7},{'<i>高</i>' if n % 10 > 4 else '=低'}\n" for n in range(60))
+MARKUP = "<b>x</b>,=1+1,**类别**\n" + ROWS
+
+
+def upload(page, content):
+    file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": content.encode()}
+    page.get_by_role("dialog").locator("input[type=file]").set_input_files(file)
+
+
+def bring(page, content):
+    page.goto("/?dataset=xor&epochs=5")
+    page.get_by_role("button", name="Use my own table").click()
+    upload(page, content)
+    page.get_by_role("button", name="Use this table").click()
+    expect(player(page)).to_contain_text("<b>x</b>")
+    expect(player(page)).to_have_attribute("data-complete", "true")
+
+
+def test_an_upload_trains_keeps_its_names_as_text_and_predicts(page):
+    bring(page, MARKUP)
+    type_into(page, "Go to epoch", 200)
+    expect_epoch(page, 200)
+    page.wait_for_url("**epoch=200**")
+    page.get_by_role("button", name="Predict for new rows").click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("after epoch 200")
+    for typed, label in (("9", "<i>高</i>"), ("0,5", "=低")):
+        dialog.get_by_role("textbox").first.fill(typed)
+        page.keyboard.press("Enter")
+        expect(dialog).to_contain_text(f"“**类别**” is {label}")
+    upload(page, "=1+1;<b>x</b>\n3;9\n3;0\n")
+    expect(dialog.get_by_role("textbox")).to_have_count(0)
+    expect(dialog.get_by_role("gridcell", name="<i>高</i>")).to_be_attached()
+    with page.expect_download() as download:
+        dialog.get_by_role("button", name="Download the predictions").click()
+    lines = download.value.path().read_text("utf-8-sig").splitlines()
+    assert [line.split(",")[2] for line in lines] == ["Predicted **类别**", "<i>高</i>", "'=低"]
+
+
+def test_a_bad_file_leaves_the_experiment_and_pasted_rows_get_their_question(page):
+    page.goto("/step?dataset=xor&epochs=5")
+    page.get_by_role("button", name="Use my own table").click()
+    upload(page, "a,b\n1,p\n2,q,7\n3,q\n")
+    expect(page.get_by_role("dialog")).to_contain_text("Line 3 has the wrong number of cells")
+    assert "dataset=xor" in page.url
+    page.get_by_role("textbox", name="Or paste rows").fill("a;b\n1,234;p\n2,500;q\n1,100;p\n")
+    page.keyboard.press("Control+Enter")
+    page.get_by_role("button", name="Comma: 1.234,5").click()
+    page.get_by_role("button", name="Use this table").click()
+    page.wait_for_url("**dataset=table**")
+
+
+def test_a_second_viewer_cannot_see_an_upload(page, browser, server):
+    bring(page, MARKUP)
+    page.wait_for_url("**dataset=table**")
+    with open_page(browser, server) as other:
+        other.goto(page.url)
+        expect(other.get_by_text("links never carry")).to_be_visible()
+        other.get_by_role("button", name="Use my own table").click()
+        expect(other.get_by_role("dialog")).to_contain_text("No other viewer can see it")
+        assert "类别" not in other.content()
+        assert "=1+1" not in other.content()

@@ -1,0 +1,229 @@
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import openpyxl
+import pytest
+
+import bpviz
+from bpviz.data.spreadsheet import as_text
+from bpviz.data.tables import options
+from bpviz.data.tables.new_rows import to_csv
+from tests.harness import ROOT
+
+HEADER = ["größe", "mass", "town", "kind"]
+ROWS = [
+    [f"{n * 0.37 - 2:.2f}", str(900 + 170 * (n * 7 % 12)), ("Köln", "Besançon")[n % 2], ("cat", "dog", "None")[n % 3]]
+    for n in range(12)
+]
+
+
+def text(rows=(HEADER, *ROWS), separator=",", end="\n"):
+    return "".join(separator.join(row) + end for row in rows)
+
+
+CLEAN = text()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, *arguments, **keywords):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return bpviz.read_table(path, *arguments, **keywords)
+
+    return read
+
+
+SAVED = {
+    "semicolons and decimal commas": text(separator=";", end="\r\n").replace(".", ","),
+    "NumPy's header": "# " + text(separator=" "),
+    "tabs": text(separator="\t"),
+    "doubled tabs": text(separator="\t").replace("\t900", "\t\t900"),
+    "spaces": text(separator="   ", end=" \n"),
+    "stray spaces": text(separator=" , "),
+    "byte order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "title": "My pets, 2024\n\n" + CLEAN,
+    "padded title": "My pets,,,\n,,,\n" + CLEAN,
+    "units": text([HEADER, ["cm", "g", "", ""], *ROWS]),
+    "blank rows": text(end="\n\n"),
+    "separator at the end": text(end=",\n"),
+    "letter case": CLEAN.replace("dog", "DOG", 1),
+    "total": CLEAN + "Total,22020,,\n",
+    "comment": "# exported today\n" + CLEAN,
+    "thousands": text([HEADER, *([a, f'"{int(b):,}"', c, d] for a, b, c, d in ROWS)]),
+    "units in cells": text([HEADER, *([a, f"{b} g", c, d] for a, b, c, d in ROWS)]),
+}
+
+
+@pytest.mark.parametrize("quirk", SAVED)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(read, quirk):
+    clean, data = read(CLEAN, "kind"), read(SAVED[quirk], "kind")
+    assert data.labels == ("cat", "dog", "None")
+    assert data.feature_names == ("größe", "mass", "town: Besançon", "town: Köln")
+    assert data.columns == clean.columns
+    assert np.array_equal(data.x, clean.x)
+    assert np.array_equal(data.y, clean.y)
+
+
+def test_a_file_without_a_header_keeps_its_first_row(read):
+    data = read(text(ROWS), 3, test_share=0, scale=False)
+    assert data.x[0].tolist() == [-2, 900, 0, 1]
+    assert (len(data.x), data.target_name) == (12, "x4")
+
+
+def test_gbk_is_decoded(read):
+    data = read("色泽,密度,好瓜\n青绿,0.69,是\n乌黑,0.77,是\n青绿,0.24,否\n乌黑,0.34,否\n".encode("gbk"), "好瓜")
+    assert data.labels == ("否", "是")
+
+
+def test_a_workbook_is_read_from_the_sheet_that_holds_the_table(read, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["About these pets"])
+    sheet = book.create_sheet("Pets")
+    for row in [HEADER, *([float(a), int(b), c, d] for a, b, c, d in ROWS)]:
+        sheet.append(row)
+    sheet["H900"].number_format = "0.0"
+    book.save(path := tmp_path / "pets.xlsx")
+    assert np.array_equal(bpviz.read_table(path).x, read(CLEAN).x)
+    with pytest.raises(bpviz.InputError, match="Sheet, Pets"):
+        bpviz.read_table(path, sheet="Cats")
+
+
+def test_ids_free_text_and_rows_without_a_target_go_and_are_counted(read):
+    rows = [[str(n + 1), f"Pet {n}", *row] for n, row in enumerate(ROWS)]
+    rows[2][-1], rows[3][3] = "", "?"
+    data = read(text([["PetId", "name", *HEADER], *rows]), "kind", test_share=0)
+    assert [column.name for column in data.columns] == HEADER[:3]
+    notes = " ".join(data.notes)
+    for part in ("like an id", "free text (12", "dropped: 1, the first on line 4", "“mass” were filled"):
+        assert part in notes
+    assert len(data.x) == 11
+
+
+def test_held_out_rows_affect_neither_filling_nor_categories_nor_scaling(read):
+    rows = [[str(10 + n), ("a", "b")[n % 2], "" if n < 6 else str(n), ("p", "q")[n // 15]] for n in range(30)]
+    first = read(text([HEADER, *rows]))
+    for number in first.x_scaling.undo(first.held_x)[:, 0].round():
+        rows[int(number) - 10][:3] = "5000", "new", "9000"
+    second = read(text([HEADER, *rows]))
+    assert second.columns == first.columns
+    assert np.array_equal(second.x, first.x)
+    assert not second.held_x[:, 1:3].any()
+
+
+def test_a_remark_after_the_classes_is_not_the_usual_target(read):
+    assert read(text([[*HEADER, "remark"], *([*row, "checked"] for row in ROWS)])).target_name == "kind"
+
+
+def test_a_class_with_one_row_stays_in_training(read):
+    data = read(CLEAN + "1.5,950,Köln,yak\n", test_share=0.9)
+    assert data.y.sum(axis=0).min() == 1
+
+
+def test_numbers_are_classes_only_when_a_few_whole_ones_recur(read):
+    content = text([["a", "grade", "price"], *([str(n * n), str(9 + n % 3), f"{n}.5"] for n in range(12))])
+    assert read(content, "grade").labels == ("9", "10", "11")
+    assert read(content, "grade", task="quantity").labels is None
+    assert not read(content, "price").has_classes
+
+
+@pytest.mark.parametrize(
+    ("content", "place", "answer", "first"),
+    [
+        ("a;b\n1,234;p\n2,500;q\n", "“1,234” in column “a”, line 2", {"decimal": "comma"}, 1.234),
+        ("a;b\n1.234;p\n2.500;q\n", "“1.234” in column “a”, line 2", {"decimal": "comma"}, 1234),
+        (CLEAN.replace("-1.63", "-1..63"), "line 3 has “-1..63”", {"stray": "missing"}, -2),
+        ("red,big,yes\nblue,big,no\ngreen,small,no\n", "Line 1", {"header": False}, 0),
+        ("a,dose\n7,None\n8,1\n9,2\n6,1\n5,2\n", "line 2 has “None”", {"stray": "category"}, 7),
+    ],
+)
+def test_an_ambiguity_is_asked_about_and_a_keyword_settles_it(read, content, place, answer, first):
+    with pytest.raises(bpviz.InputError, match=f"{place}.*Pass {next(iter(answer))}="):
+        read(content)
+    assert read(content, test_share=0, scale=False, **answer).x[0, 0] == first
+
+
+REFUSED = {
+    "empty": " \n",
+    "no rows": "a,b\n",
+    "only one class or value, “p”": "a,b\n1,p\n2,p\n3,p\n",
+    "no usable column": "id,b\n1,p\n2,q\n",
+    "Only one column": "a\n1\n2\n",
+    "Line 4 .* 3 where the table has 4": text([HEADER, *ROWS[:2], ROWS[2][:3], *ROWS[3:]]),
+    "Line 4 .* 5 where the table has 4": text([HEADER, *ROWS[:2], [*ROWS[2], "7"], *ROWS[3:]]),
+    "Line 2 .* 5 where the table has 4": text([HEADER, ["1", *ROWS[0]], *ROWS[1:]]),
+    "“größe” has “inf” on line 3": CLEAN.replace("-1.63", "inf"),
+    "“1e999” on line 3": CLEAN.replace("-1.63", "1e999"),
+    "quotation mark on line 3": CLEAN.replace("-1.63", '"-1.63'),
+    "picture": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)),
+    "damaged workbook": b"PK\x03\x04 and no more",
+    "20 MB": b"1" * (options.MAX_BYTES + 1),
+    "200,000 rows": "a,b\n" + "1,2\n" * 201_000,
+    "1,000 inputs": ("1," * 5000 + "1\n") * 3,
+}
+
+
+@pytest.mark.parametrize("cause", REFUSED)
+def test_a_bad_file_is_refused_by_cause_and_place(read, cause):
+    with pytest.raises(bpviz.InputError, match=cause):
+        read(REFUSED[cause])
+
+
+@pytest.mark.parametrize(("rows", "kinds", "limit"), [(4000, 2000, "limit is 1,000"), (12_000, 900, "10,000,000")])
+def test_too_many_categories_are_refused(read, rows, kinds, limit):
+    with pytest.raises(bpviz.InputError, match=limit):
+        read("a,b\n" + "".join(f"k{n % kinds}x,{n % 2}\n" for n in range(rows)), "b", features=["a"])
+
+
+def test_a_workbook_is_refused_by_its_unpacked_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(options, "MAX_UNPACKED_BYTES", 2**20)
+    with zipfile.ZipFile(path := tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(2**21))
+    with pytest.raises(bpviz.InputError, match="limit of 1 MB"):
+        bpviz.read_table(path)
+
+
+def test_importing_bpviz_loads_no_pandas():
+    code = "import sys, bpviz; print('pandas' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "False"
+
+
+def test_new_rows_take_the_way_of_the_training_rows(read, tmp_path):
+    data = read(CLEAN, test_share=0)
+    net = bpviz.train(data, bpviz.Config(epochs=5)).network_at(5)
+    (path := tmp_path / "new.csv").write_text(text([row[::-1] for row in (HEADER, *ROWS)], ";"), "utf-8")
+    for rows in (path, [row[:3] for row in ROWS], [dict(zip(HEADER, row, strict=True)) for row in ROWS]):
+        prediction = bpviz.predict(net, data, rows)
+        assert prediction.outputs == pytest.approx(net.predict(data.x))
+        assert prediction.values == [data.labels[n] for n in net.predict(data.x).argmax(axis=1)]
+    notes = bpviz.predict(net, data, {"größe": None, "mass": 1000, "town": "Oslo"}).notes
+    assert "filled" in notes[0]
+    assert "“Oslo”" in notes[1]
+    with pytest.raises(bpviz.InputError, match="“mass” must be a number, but line 1 has “heavy”"):
+        bpviz.predict(net, data, [[1, "heavy", "Köln"]])
+
+
+def test_a_quantity_is_predicted_in_its_own_units(read):
+    data = read("a,price\n" + "".join(f"{n},{100 + 50 * n}\n" for n in range(20)))
+    run = bpviz.train(data, bpviz.Config(hidden=(), output="linear", method=bpviz.LBFGS(), epochs=30))
+    assert bpviz.predict(run.network_at(run.epochs), data, {"a": 30}).values == [pytest.approx(1600, rel=1e-3)]
+
+
+@pytest.mark.parametrize("name", ["xor", "circle", "sine", "iris"])
+def test_built_in_data_is_predicted_from_its_own_units(name):
+    data = bpviz.load_dataset(name)
+    net = bpviz.train(data, bpviz.Config(epochs=1)).network_at(1)
+    assert bpviz.predict(net, data, data.x_scaling.undo(data.x)).outputs == pytest.approx(net.predict(data.x))
+
+
+def test_downloaded_predictions_hold_no_formula(read):
+    data = read("=1+1,@b\n-1,=x\n2,=x\n3,+y\n4,+y\n", test_share=0)
+    net = bpviz.Network([[[-9.0]]], [[0.0]])
+    header, row = to_csv(bpviz.predict(net, data, [[-1]]), data).decode("utf-8-sig").splitlines()
+    assert header.startswith("'=1+1,Predicted @b")
+    assert row.startswith("-1,'=x,")
+    assert [as_text(cell) for cell in ("-1+2", " =1", "\tx", "-1.5", "a=b")] == ["'-1+2", "' =1", "'\tx", "-1.5", "a=b"]

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+import bpviz
+from bpviz.data.tables.options import Reading
+from bpviz.data.tables.plan import make_plan
+from bpviz.data.tables.table import Table
+from bpviz.runs.experiment import Experiment
+from bpviz.runs.own_table import OwnTable, suggested_settings
+
+TARGETS = {
+    "two classes": lambda x: x[:, 0] * x[:, 1] > 0,
+    "many classes": lambda x: np.digitize(x[:, 0], [-1, 0, 1]) * 3 + np.digitize(x[:, 1], [-0.5, 0.5]),
+    "quantity": lambda x: 100 * x[:, 0] + 30 * x[:, 1] ** 2,
+}
+
+
+@pytest.mark.parametrize("kind", TARGETS)
+def test_the_suggested_settings_learn(kind):
+    x = np.random.RandomState(0).normal(size=(600, 3))
+    rows = (f"{a},{b},{c},{y}\n" for (a, b, c), y in zip(x, TARGETS[kind](x), strict=True))
+    table = Table("".join(rows).encode(), Reading())
+    own = OwnTable(table, make_plan(table))
+    given = {"dataset": "table", "own": own.key}
+    experiment = Experiment(given | suggested_settings(Experiment(given).data()))
+    run = bpviz.train(experiment.data(), experiment.config)
+    assert run.held_cost[-1] < run.held_cost[0] / 4
+    assert kind == "quantity" or run.held_accuracy[-1] > 0.85
