@@ -70,6 +70,8 @@ def _form(session: Session, net: Network, data: Dataset, epoch: int) -> None:
 
 def _typed_row(session: Session, data: Dataset) -> list[str]:
     """The boxes start at typical values."""
+    from bpviz.data.tables.grid import cell_text
+
     st.caption(session.t("predict.guide"))
     row, places = [], st.columns(min(4, len(data.columns)))
     for number, column in enumerate(data.columns):
@@ -77,5 +79,6 @@ def _typed_row(session: Session, data: Dataset) -> list[str]:
         if column.categories:
             row.append(place.selectbox(label, column.categories, column.categories.index(str(column.fill)), key=key))
         else:
-            row.append(place.text_input(label, f"{column.fill:.6g}", key=key, autocomplete="off"))
+            typical = cell_text(float(f"{column.fill:.6g}")).removesuffix(".0")
+            row.append(place.text_input(label, typical, key=key, autocomplete="off"))
     return row

@@ -83,13 +83,16 @@ def _choose(session: Session, draft: Draft, table: "Table") -> None:
     from bpviz.runs.own_table import OwnTable, suggested_settings
 
     table_reading.preview([(one.name, one.cells.iloc[:_PREVIEW_ROWS].tolist()) for one in table.fields])
-    plan = make_plan(table, **_choices(session, draft, table))
+    left, right = st.columns(2)
+    with left:
+        choices = _choices(session, draft, table)
+    plan = make_plan(table, **choices)
     values = session.bench.experiment.values
     split = {name: values[name] for name in ("test_share", "data_seed")} if values["dataset"] == "table" else {}
     data, notes = encode(table, plan, float(split.get("test_share", 0.2)), int(split.get("data_seed", 0)))
-    used = st.button(session.t("tables.use"), type="primary")
-    table_reading.notes(session, notes)
-    if used:
+    with right:
+        table_reading.notes(session, notes)
+    if left.button(session.t("tables.use"), type="primary"):
         session.bench.bring("table", OwnTable(table, plan), suggested_settings(data) | split)
         st.rerun()
 

@@ -56,7 +56,7 @@ def problem(session: Session, error: InputError, answers: dict[str, Any]) -> Non
 def notes(session: Session, messages: Sequence[Message]) -> None:
     """A list, which scrolls when it is long."""
     if messages:
-        with st.container(height=190 if len(messages) > 6 else "content", border=True):
+        with st.container(height=230 if len(messages) > 4 else "content", border=True):
             st.markdown("\n".join(f"- {plain(message.render(session.look.lang))}" for message in messages))
 
 

@@ -35,7 +35,8 @@ def test_an_upload_trains_keeps_its_names_as_text_and_predicts(page):
         expect(dialog).to_contain_text(f"“**类别**” is {label}")
     upload(page, "=1+1;<b>x</b>\n3;9\n3;0\n")
     expect(dialog.get_by_role("textbox")).to_have_count(0)
-    expect(dialog.get_by_role("gridcell", name="<i>高</i>")).to_be_attached()
+    expect(dialog.locator("canvas").first).to_contain_text("<i>高</i>")
+    expect(dialog.locator("canvas").first).to_contain_text("=1+1")
     with page.expect_download() as download:
         dialog.get_by_role("button", name="Download the predictions").click()
     lines = download.value.path().read_text("utf-8-sig").splitlines()

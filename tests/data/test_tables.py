@@ -187,6 +187,17 @@ def test_a_workbook_is_refused_by_its_unpacked_size(tmp_path, monkeypatch):
         bpviz.read_table(path)
 
 
+def test_a_long_sheet_is_refused_before_its_cells_are_parsed(tmp_path, monkeypatch):
+    monkeypatch.setattr(options, "MAX_ROWS", 10)
+    monkeypatch.delattr("bpviz.data.tables.grid._sheet_rows")
+    book = openpyxl.Workbook()
+    for number in range(100):
+        book.active.append([number, 1])
+    book.save(path := tmp_path / "long.xlsx")
+    with pytest.raises(bpviz.InputError, match="limit of 10 rows"):
+        bpviz.read_table(path)
+
+
 def test_importing_bpviz_loads_no_pandas():
     code = "import sys, bpviz; print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "False"
@@ -205,6 +216,12 @@ def test_new_rows_take_the_way_of_the_training_rows(read, tmp_path):
     assert "“Oslo”" in notes[1]
     with pytest.raises(bpviz.InputError, match="“mass” must be a number, but line 1 has “heavy”"):
         bpviz.predict(net, data, [[1, "heavy", "Köln"]])
+
+
+def test_a_typed_decimal_comma_leaves_the_other_values_alone():
+    data, net = bpviz.load_dataset("xor"), bpviz.Network([[[1.0], [1.0]]], output="linear")
+    assert bpviz.predict(net, data, [["0,5", "1.234"]]).outputs[0, 0] == pytest.approx(1.734)
+    assert bpviz.predict(net, data, [["0,500", 1.234]], decimal="comma").outputs[0, 0] == pytest.approx(1.734)
 
 
 def test_a_quantity_is_predicted_in_its_own_units(read):

@@ -18,10 +18,13 @@ Mask = NDArray[np.bool_]
 _ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
 MISSING = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_ERRORS)
 _NO_NUMBER = ("na", "n/a", "n.a.", "nan", "null", "none", "missing", "-", "--", "–", "—", ".", "\\n")
-_FORM = r"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{0} '’][0-9]{{3}})+)(?:{1}[0-9]*)?|{1}[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_POINT, _COMMA = _FORM.format(",", r"\."), _FORM.format(".", ",")
+_DIGITS = r"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{0} '’][0-9]{{3}})+)(?:[{1}][0-9]*)?|[{1}][0-9]+"
+_POINT, _COMMA = (
+    re.compile(rf"[-+]?(?:(?:{_DIGITS.format(*marks)})(?:e[-+]?[0-9]+)?|inf|infinity)", re.IGNORECASE | re.ASCII)
+    for marks in (",.", ".,")
+)
+_FROM_POINT, _FROM_COMMA = str.maketrans("", "", ", '’"), str.maketrans(",", ".", ". '’")
 _WITH_UNIT = re.compile(r"([-+]?)([$€£¥]?) ?([-+]?[0-9.,][0-9.,' ]{0,30}?) ?([%$€£¥°]|°?[^\W\d_]{1,8}(?:/\w{1,3})?)?")
-_INFINITY = r"(?i)[-+]?(?:inf|infinity|∞)"
 
 
 class Numbers(NamedTuple):
@@ -57,37 +60,29 @@ class Numbers(NamedTuple):
 
 def read_numbers(cells: Texts) -> Numbers:
     """A unit is dropped if all cells that have one agree on it, and they are most of the column."""
-    missing = cells.isin(MISSING).to_numpy()
-    point, comma = _both_ways(cells)
-    odd = np.isnan(point) & np.isnan(comma) & ~missing
-    if not odd.any():
-        return Numbers(point, comma, missing)
-    codes, texts = pd.factorize(cells[odd])
-    tidied = [_tidy(text) for text in texts.tolist()]
+    codes, distinct = pd.factorize(cells)
+    texts, counts = distinct.tolist(), np.bincount(codes)
+    missing = np.array([text in MISSING for text in texts])
+    point, comma = _both_ways(texts)
+    odd = np.flatnonzero(np.isnan(point) & np.isnan(comma) & ~missing)
+    tidied = [_tidy(texts[place]) for place in odd]
     units = {unit for _, unit in tidied if unit}
-    with_unit = np.array([bool(unit) for _, unit in tidied])[codes].sum()
-    shared = len(units) == 1 and 2 * with_unit > (~missing).sum()
-    plain = pd.Series([text if shared or not unit else "" for text, unit in tidied], dtype=str)
-    point[odd], comma[odd] = (values[codes] for values in _both_ways(plain))
-    infinite = np.flatnonzero(odd)[plain.str.fullmatch(_INFINITY).to_numpy(bool)[codes]]
-    point[infinite] = comma[infinite] = np.inf
-    missing = missing.copy()
-    missing[odd] = plain.str.lower().isin(_NO_NUMBER).to_numpy()[codes]
-    return Numbers(point, comma, missing, units.pop() if shared else "")
+    shared = len(units) == 1 and 2 * counts[odd] @ [bool(unit) for _, unit in tidied] > counts[~missing].sum()
+    plain = [text if shared or not unit else "" for text, unit in tidied]
+    point[odd], comma[odd] = _both_ways(plain)
+    missing[odd] = [text.lower() in _NO_NUMBER for text in plain]
+    return Numbers(point[codes], comma[codes], missing[codes], units.pop() if shared else "")
 
 
-def _both_ways(cells: Texts) -> tuple[Array, Array]:
-    point, comma = np.full(len(cells), np.nan), np.full(len(cells), np.nan)
-    for values, form, grouping in ((point, _POINT, "[, '’]"), (comma, _COMMA, "[. '’]")):
-        if (fits := cells.str.fullmatch(form).to_numpy(bool)).any():
-            digits = cells[fits].str.replace(grouping, "", regex=True).str.replace(",", ".")
-            values[fits] = digits.to_numpy(object).astype(float)
-    return point, comma
+def _both_ways(texts: list[str]) -> tuple[Array, Array]:
+    point = [float(text.translate(_FROM_POINT)) if _POINT.fullmatch(text) else np.nan for text in texts]
+    comma = [float(text.translate(_FROM_COMMA)) if _COMMA.fullmatch(text) else np.nan for text in texts]
+    return np.array(point, float), np.array(comma, float)
 
 
 def _tidy(text: str) -> tuple[str, str]:
     """A number without full-width digits and accountants' minus signs, and its unit."""
-    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("∞", "inf")
     if negative := re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-", text):
         return "-" + (negative[1] or negative[2]), ""
     if parts := _WITH_UNIT.fullmatch(text):

@@ -154,6 +154,7 @@ def _workbook(content: bytes, wanted: str | int | None) -> Grid:
         ):
             sizes = {sheet.title: _first_cells(sheet) for sheet in book.worksheets}
             title = _choose_sheet(sizes, wanted)
+            _check_size(_full_rows(book[title]), 1)
             rows = dict(_sheet_rows(book[title]))
     except InputError:
         raise
@@ -183,11 +184,17 @@ def _choose_sheet(sizes: dict[str, int], wanted: str | int | None) -> str:
     return wanted
 
 
+def _full_rows(sheet: Any) -> int:
+    """At least this many rows end in a value. Counting them takes a moment, where parsing them takes a minute."""
+    with sheet._get_source() as source:  # openpyxl has no public way to a sheet's XML
+        return sum(chunk.count(b"</c></row>") for chunk in iter(lambda: source.read(2**20), b""))
+
+
 def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     """Row by row, so that a limit stops the reading."""
     count = widest = 0
     for number, row in enumerate(islice(sheet.values, _SHEET_ROWS), 1):
-        cells = list(map(_cell_text, row))
+        cells = list(map(cell_text, row))
         while cells and not cells[-1].strip():
             cells.pop()
         if cells:
@@ -196,7 +203,8 @@ def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
             yield number, cells
 
 
-def _cell_text(value: object) -> str:
+def cell_text(value: object) -> str:
+    """A value as a text cell."""
     text = "" if value is None else str(value)
     # A fourth decimal keeps the number 1.234 from being taken for a thousand and more.
     return text + "0" if isinstance(value, float) and text[-4:-3] == "." and "e" not in text else text

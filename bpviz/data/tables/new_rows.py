@@ -14,6 +14,7 @@ from bpviz.data.spreadsheet import as_text
 from bpviz.data.tables import options
 from bpviz.data.tables.cells import MISSING, fold
 from bpviz.data.tables.encode import filled_note
+from bpviz.data.tables.grid import cell_text
 from bpviz.data.tables.options import Reading
 from bpviz.data.tables.table import Field, Table, share_decimal
 from bpviz.engine.arrays import Array
@@ -61,7 +62,8 @@ def predict_rows(net: Network, data: Dataset, rows: Sequence[Row], reading: Read
     cells = pd.DataFrame([_cells(row, names, line) for line, row in enumerate(rows, 1)], dtype=str)
     cells.index += 1
     fields = [Field(name, cells[place], reading) for place, name in enumerate(names)]
-    share_decimal(fields, point_is_usual=True)
+    for field in fields:  # one typed comma says nothing about the other values
+        share_decimal([field], point_is_usual=True)
     return _predict(net, data, fields, fields)
 
 
@@ -72,7 +74,7 @@ def _cells(row: Row, names: list[str], line: int) -> list[str]:
         row = [row[name] for name in names]
     if (found := len(row) if np.ndim(np.asarray(row, object)) == 1 else 1) != len(names) or isinstance(row, str):
         raise InputError("table_ragged", line=line, found=found, wanted=len(names))
-    return ["" if cell is None else str(cell).strip() for cell in np.atleast_1d(np.asarray(row, object))]
+    return [cell_text(cell).strip() for cell in np.atleast_1d(np.asarray(row, object))]
 
 
 def _predict(net: Network, data: Dataset, fields: Sequence[Field], given: Sequence[Field]) -> Prediction:
