@@ -2,6 +2,7 @@
 
 from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset
+from bpviz.data.tables.api import predict, read_table
 from bpviz.engine.annealing import Annealing
 from bpviz.engine.descent import Descent
 from bpviz.engine.network import Network
@@ -43,6 +44,8 @@ __all__ = [
     "prediction_script",
     "save",
     "to_html",
+    "predict",
+    "read_table",
     "train",
     "weights_csv",
 ]

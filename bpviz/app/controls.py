@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from bpviz.app import opening
+from bpviz.app import opening, table_dialog
 from bpviz.app.bench import Bench
 from bpviz.app.session import Session
 from bpviz.data.encoding import DERIVED
@@ -18,6 +18,7 @@ _FOLDED = ("data", "network", "training", "stopping")
 def sidebar(session: Session) -> None:
     """A few controls are visible, and the rest fold away."""
     bench = session.bench
+    table_dialog.button(session)
     with st.sidebar:
         show(session, bench, _group(bench, "main"))
         for group in _FOLDED:
