@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import re
 import socket
 import sys
 import threading
@@ -15,10 +16,11 @@ from typing import Any
 
 import streamlit as st
 
-from bpviz.app import server
+from bpviz.app import addresses, server
 from bpviz.text import t
 
 HIGHEST_PORT = 65535
+EVERY_INTERFACE = "0.0.0.0"  # noqa: S104 (only with --classroom)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -27,6 +29,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # Passed as overrides, these win over the user's own Streamlit files and environment variables.
     settings = streamlit_settings()
     settings["logger.hideWelcomeMessage"] = True
+    settings["server.baseUrlPath"] = options.base_path
+    settings["server.allowedHosts"] += options.allow_host
+    reachable = addresses.network_addresses() if options.classroom else []
+    if options.classroom:
+        settings["server.address"] = EVERY_INTERFACE
+        settings["server.allowedHosts"] += [*reachable, *addresses.machine_names()]
     if options.port is not None:
         _require_free(settings["server.address"], options.port)
         settings["server.port"] = options.port
@@ -35,6 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     async def lifespan(app: st.App) -> AsyncIterator[None]:
         async with server.lifespan(app):
             _announce(open_browser=not options.no_browser)
+            if options.classroom:
+                _invite(reachable)
             yield
 
     app_arguments: dict[str, Any] = {**server.APP_ARGUMENTS, "lifespan": lifespan}
@@ -55,9 +65,14 @@ def _flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="bpviz", description=t("launcher.description"))
+    parser = argparse.ArgumentParser(prog="bpviz", description=t("launcher.description"), allow_abbrev=False)
     parser.add_argument("--port", type=_port, help=t("launcher.port_help"))
     parser.add_argument("--no-browser", action="store_true", help=t("launcher.no_browser_help"))
+    parser.add_argument("--classroom", action="store_true", help=t("launcher.classroom_help"))
+    parser.add_argument(
+        "--allow-host", type=_host, action="append", default=[], metavar="NAME", help=t("launcher.allow_host_help")
+    )
+    parser.add_argument("--base-path", type=_base_path, default="", metavar="PATH", help=t("launcher.base_path_help"))
     parser.add_argument("--version", action="version", version=f"bpviz {version('bpviz')}")
     return parser
 
@@ -69,6 +84,18 @@ def _port(text: str) -> int:
     raise argparse.ArgumentTypeError(t("launcher.port_invalid", text=text, highest=HIGHEST_PORT))
 
 
+def _host(text: str) -> str:
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", text, re.ASCII):
+        raise argparse.ArgumentTypeError(t("launcher.host_invalid", text=text))
+    return text
+
+
+def _base_path(text: str) -> str:
+    if not re.fullmatch(r"(/?\w[\w.~-]*+)*+/?", text, re.ASCII):
+        raise argparse.ArgumentTypeError(t("launcher.base_path_invalid", text=text))
+    return text.strip("/")
+
+
 def _require_free(address: str, port: int) -> None:
     try:
         socket.create_server((address, port)).close()
@@ -76,9 +103,19 @@ def _require_free(address: str, port: int) -> None:
         sys.exit(t("launcher.port_taken" if error.errno == errno.EADDRINUSE else "launcher.port_refused", port=port))
 
 
-def _announce(*, open_browser: bool) -> None:
+def _url(host: str) -> str:
     # Only now is the port known: without --port, Streamlit takes the first free one.
-    url = f"http://{st.get_option('server.address')}:{st.get_option('server.port')}"
+    path = st.get_option("server.baseUrlPath")
+    return f"http://{host}:{st.get_option('server.port')}" + (f"/{path}/" if path else "")
+
+
+def _invite(reachable: Sequence[str]) -> None:
+    lines = [t("launcher.open_to_all"), t("launcher.students_open" if reachable else "launcher.no_network")]
+    print("", *lines, *(f"  {_url(address)}" for address in reachable), sep="\n", flush=True)
+
+
+def _announce(*, open_browser: bool) -> None:
+    url = _url(st.get_option("browser.serverAddress"))
     print(t("launcher.running", url=url), flush=True)
     if open_browser:
         # With some browsers the call returns only when the window closes.
