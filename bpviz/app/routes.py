@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import io
+import threading
 from collections.abc import Callable, Mapping
 from functools import cache
 
@@ -10,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from bpviz.app.workshop import TURN_SECONDS, WORKSHOP, GoneError
+from bpviz.app.workshop import WORKSHOP, AbandonedError, GoneError
 from bpviz.engine.arrays import allow_overflow
 from bpviz.engine.checks import Range
 from bpviz.errors import InputError
@@ -50,7 +51,7 @@ def _table_style(query: Query) -> tuple[int, bool]:
 
 
 def _more(run: Run, query: Query) -> bytes:
-    return Film(run, _look(query)).following(int(query["after"]), _chosen_row(query), TURN_SECONDS).to_bytes()
+    return Film(run, _look(query)).following(int(query["after"]), _chosen_row(query), WORKSHOP.turns.allot()).to_bytes()
 
 
 def _frame(run: Run, query: Query) -> bytes:
@@ -63,7 +64,7 @@ def _row(run: Run, query: Query) -> bytes:
 
 
 def _step(run: Run, query: Query) -> bytes:
-    return step_packet(run, _position(query), _look(query), *_table_style(query), TURN_SECONDS).to_bytes()
+    return step_packet(run, _position(query), _look(query), *_table_style(query), WORKSHOP.turns.allot()).to_bytes()
 
 
 def _chain(run: Run, query: Query) -> bytes:
@@ -83,16 +84,18 @@ def _findings(run: Run, query: Query) -> bytes:
 def _landscape(run: Run, query: Query) -> bytes:
     runs = [WORKSHOP.run_in_job(token, run.config.epochs) for token in query["runs"].split(",")[:MOST_RUNS]]
     across, _, up = query["edges"].partition(".")
-    return landscape(runs, (int(across), int(up)) if up else None, int(query["done"]), TURN_SECONDS).to_bytes()
+    return landscape(
+        runs, (int(across), int(up)) if up else None, int(query["done"]), WORKSHOP.turns.allot()
+    ).to_bytes()
 
 
 def _check(run: Run, query: Query) -> bytes:
-    return check_packet(run, int(query["epoch"]), int(query["start"]), _look(query), TURN_SECONDS).to_bytes()
+    return check_packet(run, int(query["epoch"]), int(query["start"]), _look(query), WORKSHOP.turns.allot()).to_bytes()
 
 
 def _secants(run: Run, query: Query) -> bytes:
     epoch, place, start = (int(query[name]) for name in ("epoch", "place", "start"))
-    return secants_packet(run, epoch, place, start, _look(query), TURN_SECONDS).to_bytes()
+    return secants_packet(run, epoch, place, start, _look(query), WORKSHOP.turns.allot()).to_bytes()
 
 
 def _file(run: Run, query: Query) -> bytes:
@@ -138,19 +141,36 @@ def script(request: Request) -> Response:
     return Response(_zipped_script(name), media_type="text/javascript", headers=headers)
 
 
+def _is_long(question: str, query: Query) -> bool:
+    """Whether this is a download, or a further piece of something whose first piece the viewer has."""
+    return question == "file" or any(query.get(name, "0") != "0" for name in ("after", "done", "start"))
+
+
+async def _note_leaving(request: Request, left: threading.Event) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+    left.set()
+
+
 async def answer(request: Request) -> Response:
     """One question about a run."""
     path, query = request.path_params, request.query_params
+    long, left = _is_long(path["question"], query), threading.Event()
+    watching = asyncio.create_task(_note_leaving(request, left))
     try:
         question = _QUESTIONS[path["question"]]
-        job = WORKSHOP.submit(path["token"], path["epochs"], lambda run: question(run, query))
+        job = WORKSHOP.submit(
+            path["token"], path["epochs"], lambda run: question(run, query), kind=path["question"], long=long, left=left
+        )
         body = await asyncio.wrap_future(job)
-    except GoneError:
+    except (GoneError, AbandonedError):
         return Response(status_code=410)
     except InputError as error:
         return PlainTextResponse(str(error), status_code=400)
     except (LookupError, ValueError):
         return Response(status_code=400)
+    finally:
+        watching.cancel()
     zipped = await asyncio.to_thread(gzip.compress, body, 1)
     headers = {"Content-Encoding": "gzip", "Cache-Control": "no-store"}
     return Response(zipped, media_type="application/octet-stream", headers=headers)

@@ -1,5 +1,7 @@
 """The web server that dashboard.py and the `bpviz` command both start."""
 
+import asyncio
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -13,6 +15,8 @@ from threadpoolctl import threadpool_limits
 from bpviz.app.routes import ROUTES
 from bpviz.text import t
 
+SWEEP_SECONDS = 30
+
 
 def prevent_address_lookups() -> None:
     """Keep Streamlit from finding out this machine's addresses, for which it turns to outside hosts.
@@ -23,14 +27,26 @@ def prevent_address_lookups() -> None:
         setattr(net_util, lookup, lambda: None)
 
 
+async def _sweep() -> None:
+    """Ended sessions lie in reference cycles, with their uploads. Python counts objects, not bytes, and would wait."""
+    while True:
+        await asyncio.sleep(SWEEP_SECONDS)
+        gc.collect()
+
+
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     """Prepare the process before it takes its first request."""
     prevent_address_lookups()
     import_module("scipy.optimize")  # it brings a BLAS of its own, and the limit covers only those that are loaded
+    gc.freeze()  # the modules stay for good, so no collection need look through them
+    sweeping = asyncio.create_task(_sweep())
     # Replay is exact only with the thread count that trained, and small matrices gain nothing from more.
     with threadpool_limits(limits=1, user_api="blas"):
-        yield
+        try:
+            yield
+        finally:
+            sweeping.cancel()
 
 
 def apologise(_error: Exception) -> bool:

@@ -15,6 +15,7 @@ from bpviz.engine.perceptron import PerceptronRule
 from bpviz.errors import InputError
 from bpviz.runs.config import Config, require
 from bpviz.runs.epoch import DescentEpochs
+from bpviz.runs.pausing import pause
 from bpviz.runs.training import Training
 
 EXPLODED = 1e6  # a run whose cost ends this many times higher than it began has diverged, overflow or not
@@ -117,6 +118,7 @@ class Run:
             updates = epochs.updates(before, epoch)
             for _, _, net in islice(updates, update):
                 before = net
+                pause()
             signals, errors, after = next(updates)
         else:  # no updates by row: this is the pass over all rows that gives the gradient before the epoch
             signals, after = before.forward(self.data.x), self.network_at(epoch)

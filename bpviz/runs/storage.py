@@ -26,6 +26,7 @@ from bpviz.engine.radial import RadialBasis, RadialNetwork
 from bpviz.errors import InputError
 from bpviz.runs.config import Config, Method, require
 from bpviz.runs.mistakes import Planted
+from bpviz.runs.pausing import aside
 from bpviz.runs.run import Run
 from bpviz.runs.training import Training
 
@@ -110,7 +111,8 @@ def write(run: Run, file: IO[bytes]) -> None:
     }
     if sum(np.asarray(array).nbytes for array in arrays.values()) > MOST_BYTES - 10_000:
         raise InputError("too_large_to_save", limit=MOST_BYTES // 10**6)
-    np.savez_compressed(file, **arrays)
+    with aside():
+        np.savez_compressed(file, **arrays)
 
 
 _DATA_FIELDS = ("labels", "feature_names", "columns", "derived", "target_name", "notes", "image_side", "plane")

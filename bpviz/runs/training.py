@@ -1,7 +1,6 @@
 """The training loop, with its stop rules. It can pause after any update, and go on later."""
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from time import perf_counter
 
@@ -15,6 +14,9 @@ from bpviz.errors import InputError
 from bpviz.runs.config import Config, fitting_loss
 from bpviz.runs.epoch import epochs_for
 from bpviz.runs.history import CHECKPOINT_BYTES, History
+from bpviz.runs.pausing import pause
+
+_OPTIMISER_VECTORS = 40  # about what SciPy's L-BFGS keeps, each as long as the parameters
 
 
 class Training:
@@ -49,6 +51,11 @@ class Training:
         """Stand at the end of a history that has been restored."""
         self._net = self.start.roll(self.history.checkpoint(self.history.epochs)[2])
         self._all_rows, self.ended = self._net.forward(self.data.x), ended
+
+    def release(self) -> None:
+        """Give up an epoch that is under way, which refers back to this object, and end an optimiser's thread."""
+        self._under_way = None
+        self.epochs.release()
 
     def _advance(self, epoch: int, deadline: float) -> None:
         while self.history.epochs < epoch and not self.ended:
@@ -104,19 +111,22 @@ class Training:
     @allow_overflow()
     def replay(self, epoch: int) -> tuple[Network, Network]:
         """The network before and after a recorded epoch, from a checkpoint or, if nearer, the last replay."""
+        pause()
         kept, *vectors = self.history.checkpoint(epoch)
         at, before, after = self._replayed
         if not kept <= at <= epoch:
             at, (before, after) = kept, map(self.start.roll, np.array(vectors))
         for following in range(at + 1, epoch + 1):
-            (net,) = deque(self.epochs.networks(after, following), maxlen=1)
+            for net in self.epochs.networks(after, following):  # noqa: B007 (the last one is wanted)
+                pause()
             before, after = after, self.start.roll(net.unroll())
         self._replayed = (epoch, before, after)
         return before, after
 
     @property
     def nbytes(self) -> int:
-        """The memory that this training holds on to."""
-        data = self.data
-        arrays = (data.x, data.y, data.held_x, data.held_y, *self._all_rows.net_inputs, *self._all_rows.outputs)
-        return self.history.nbytes + sum(array.nbytes for array in arrays)
+        """The memory that this training holds on to, apart from its data, which others may share."""
+        signals = sum(array.nbytes for array in (*self._all_rows.net_inputs, *self._all_rows.outputs[1:]))
+        shuffled = self.data.x.nbytes if self._under_way and self.epochs.batch_size < len(self.data.x) else 0
+        search = 0 if self.epochs.replayable else _OPTIMISER_VECTORS * self.history.checkpoint(0)[2].nbytes
+        return self.history.nbytes + signals + shuffled + search

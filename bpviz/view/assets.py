@@ -19,6 +19,7 @@ def version() -> str:
     return sha256(b"".join(scripts().values())).hexdigest()[:12]
 
 
+@cache
 def stylesheet() -> str:
     """The player's CSS."""
     sheets = (file for file in (files("bpviz.view") / "player").iterdir() if file.name.endswith(".css"))

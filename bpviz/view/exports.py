@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 from importlib.resources import files
+from itertools import chain
 from pprint import pformat
 from string import Template
 
@@ -12,6 +13,7 @@ import numpy as np
 from bpviz.data.spreadsheet import as_text
 from bpviz.engine.radial import RadialNetwork
 from bpviz.runs.history import SCORES
+from bpviz.runs.pausing import pause
 from bpviz.runs.run import Run
 from bpviz.view.curves import scores_at
 
@@ -19,7 +21,10 @@ from bpviz.view.curves import scores_at
 def _csv(rows: Iterable[Iterable[object]]) -> str:
     """The byte order mark lets spreadsheets read names that are not ASCII."""
     file = io.StringIO()
-    csv.writer(file).writerows(rows)
+    writer = csv.writer(file)
+    for row in rows:
+        writer.writerow(row)
+        pause()
     return "\ufeff" + file.getvalue()
 
 
@@ -34,6 +39,7 @@ def weights_csv(run: Run, epoch: int) -> str:
     for layer, weights in enumerate(net.weights):
         fixed = layer < net.fixed_layers
         for (i, j), value in np.ndenumerate(weights):
+            pause()
             ends = [first[layer] + i, first[layer + 1] + j]
             rows.append(
                 [
@@ -56,7 +62,7 @@ def curves_csv(run: Run) -> str:
     scores = scores_at(run, np.arange(run.epochs + 1))
     used = np.flatnonzero(~np.isnan(scores[0]))
     names = [(*SCORES, "best_cost", "temperature")[column] for column in used]
-    return _csv([["epoch", *names], *([epoch, *row] for epoch, row in enumerate(scores[:, used].tolist()))])
+    return _csv(chain([["epoch", *names]], ([epoch, *row.tolist()] for epoch, row in enumerate(scores[:, used]))))
 
 
 def prediction_script(run: Run, epoch: int) -> str:

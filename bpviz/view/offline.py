@@ -11,6 +11,7 @@ import numpy as np
 
 from bpviz.runs.config import require
 from bpviz.runs.mistakes import Planted
+from bpviz.runs.pausing import aside
 from bpviz.runs.run import Run
 from bpviz.text import t
 from bpviz.view import assets
@@ -43,6 +44,7 @@ body {{ margin: 8px; background: #fff; font-family: system-ui, sans-serif; }}
 """
 
 
+@aside()
 def _packed(data: bytes) -> str:
     return b64encode(gzip.compress(data, 6, mtime=0)).decode()
 
