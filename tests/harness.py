@@ -43,9 +43,9 @@ def status_of(url, path, headers=None):
 
 
 @contextmanager
-def start_server(arguments=LAUNCHER, *, cwd=ROOT, env=None, log=None):
+def start_server(arguments=LAUNCHER, *, cwd=ROOT, env=None, log=None, port=None):
     """Run `python *arguments PORT` on a free port and yield its base URL. Output goes to the file `log`, if given."""
-    port = free_port()
+    port = port or free_port()
     url = f"http://{HOST}:{port}"
     with log.open("wb") if log else nullcontext() as output:
         command = [sys.executable, *arguments, str(port)]

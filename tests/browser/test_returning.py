@@ -1,0 +1,87 @@
+"""Leaving, and coming back after a reload, a dropped connection or a restart."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.driving import expect_epoch, player, type_into
+from tests.harness import free_port, open_page, start_server
+from tests.waiting import until
+
+# The server notes how each `finish` begins and ends in its output.
+WATCHED = """
+from bpviz.app import launcher
+from bpviz.app.workshop import WORKSHOP
+finish = WORKSHOP.finish
+def watched(*arguments):
+    print("BEGAN", flush=True)
+    try:
+        return finish(*arguments)
+    except BaseException as error:
+        print("ENDED BY", type(error).__name__, flush=True)
+        raise
+WORKSHOP.finish = watched
+launcher.main()
+"""
+KEEP_SOCKETS = """
+window.sockets = [];
+window.WebSocket = class extends WebSocket {
+    constructor(...parts) { super(...parts); sockets.push(this); }
+};
+"""
+
+
+def settle(page):
+    """Change a setting and go to an epoch, as a student would. Returns what the graph reads there."""
+    page.goto("/?dataset=moons&epochs=200")
+    expect(player(page)).to_have_attribute("data-complete", "true")
+    type_into(page, "Learning rate", 0.3)
+    expect(page).to_have_url(re.compile(r"rate=0\.3"))
+    expect(player(page)).to_have_attribute("data-complete", "true")
+    player(page).get_by_role("slider").first.fill("170")
+    expect(page).to_have_url(re.compile("epoch=170"))
+    expect_epoch(page, 170)
+    return page.locator(".bp-graph text").all_text_contents()
+
+
+def expect_back(page, numbers):
+    expect_epoch(page, 170)
+    expect(page.get_by_role("textbox", name="Learning rate", exact=True)).to_have_value("0.3")
+    expect(page.locator(".bp-graph text")).to_have_text(numbers)
+    type_into(page, "Hidden layers", 5)  # and the page is alive
+    expect(page).to_have_url(re.compile(r"hidden=5&.*rate=0\.3"))
+
+
+def test_a_reload_comes_back_to_the_same_moment(page):
+    numbers = settle(page)
+    page.reload()
+    expect_back(page, numbers)
+
+
+def test_a_dropped_connection_comes_back_to_the_same_moment(page):
+    page.add_init_script(KEEP_SOCKETS)
+    numbers = settle(page)
+    page.evaluate("sockets[0].close()")
+    page.wait_for_function("sockets.length > 1 && sockets.at(-1).readyState === WebSocket.OPEN")
+    expect_back(page, numbers)
+
+
+def test_a_restarted_server_comes_back_to_the_same_moment(browser):
+    port = free_port()
+    with open_page(browser, f"http://127.0.0.1:{port}") as page:
+        with start_server(port=port):
+            numbers = settle(page)
+        with start_server(port=port):
+            with page.expect_response(lambda response: "/findings" in response.url and response.ok, timeout=90_000):
+                pass
+            expect_back(page, numbers)
+
+
+def test_a_closed_tab_ends_the_training_that_its_script_waits_for(browser, tmp_path):
+    log = tmp_path / "log"
+    with start_server(("-c", WATCHED, "--no-browser", "--port"), log=log) as url:
+        with open_page(browser, url) as page:
+            page.goto("/compare?epochs=1000000&fork=1000000")
+            until(lambda: "BEGAN" in log.read_text())
+        until(lambda: "ENDED" in log.read_text())
+    assert "ENDED BY StopException" in log.read_text()
