@@ -41,11 +41,11 @@ __all__ = [
     "diagnose",
     "load",
     "load_dataset",
+    "predict",
     "prediction_script",
+    "read_table",
     "save",
     "to_html",
-    "predict",
-    "read_table",
     "train",
     "weights_csv",
 ]

@@ -7,6 +7,10 @@ import numpy as np
 
 from bpviz.engine.arrays import Array
 
+# Cells that mean "nothing" in any column.
+_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
+MISSING = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_ERRORS)
+
 
 class Column(NamedTuple):
     """A number is one input. A category is one input for each of its values, which is 1 for that value."""

@@ -10,6 +10,7 @@ from string import Template
 
 import numpy as np
 
+from bpviz.data.encoding import MISSING
 from bpviz.data.spreadsheet import as_text
 from bpviz.engine.radial import RadialNetwork
 from bpviz.runs.history import SCORES
@@ -70,6 +71,7 @@ def prediction_script(run: Run, epoch: int) -> str:
     net, data = run.network_at(epoch), run.data
     values = {
         "columns": [tuple(column) for column in data.columns],
+        "missing": MISSING,
         "derived": list(data.derived),
         "x_scaling": [part.tolist() for part in data.x_scaling],
         "y_scaling": [part.tolist() for part in data.y_scaling],

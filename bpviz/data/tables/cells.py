@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bpviz.data.encoding import MISSING
 from bpviz.engine.arrays import Array, Indices
 
 Texts: TypeAlias = "pd.Series[str]"
 Mask = NDArray[np.bool_]
 
-# These mean "nothing" in any column. "None", "Na" and "-" may be real categories, and do so only among numbers.
-_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
-MISSING = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_ERRORS)
+# These may be real categories, and so mean "nothing" only among numbers.
 _NO_NUMBER = ("na", "n/a", "n.a.", "nan", "null", "none", "missing", "-", "--", "–", "—", ".", "\\n")
 _DIGITS = r"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{0} '’][0-9]{{3}})+)(?:[{1}][0-9]*)?|[{1}][0-9]+"
 _POINT, _COMMA = (

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from bpviz.data.dataset import Dataset, classes_of
-from bpviz.data.encoding import Column
+from bpviz.data.encoding import MISSING, Column
 from bpviz.data.spreadsheet import as_text
 from bpviz.data.tables import options
-from bpviz.data.tables.cells import MISSING, fold
+from bpviz.data.tables.cells import fold
 from bpviz.data.tables.encode import filled_note
 from bpviz.data.tables.grid import cell_text
 from bpviz.data.tables.options import Reading
