@@ -40,7 +40,7 @@ class Bench:
         self.draft = dict(self.experiment.values)
         self.moment = dict(START)
         self.problems: list[Message] = []
-        self.brought: dict[str, tuple[OwnData, Values]] = {}  # by data set, with the settings that it came with
+        self.brought: dict[str, OwnData] = {}  # by data set
         self.jumps = 0  # counts the times that the moment was set from outside the player
 
     def change(self, changes: Values) -> None:
@@ -48,7 +48,7 @@ class Bench:
         dataset = changes.get("dataset", self.draft["dataset"])
         if dataset != self.draft["dataset"]:
             typed = {name: self.draft[name] for name, setting in SETTINGS.items() if setting.group == "typed"}
-            typed |= self.brought[dataset][1] if dataset in self.brought else {}
+            typed |= self.brought[dataset].settings if dataset in self.brought else {}
             self.draft = (
                 starting_values(dataset) | typed | ({"init": "typed"} if dataset == "typed" and typed["w"] else {})
             )
@@ -86,12 +86,11 @@ class Bench:
             self.moment["epoch"] = str(self.experiment.config.epochs)
         self.jumps += 1
 
-    def bring(self, dataset: str, own: OwnData, settings: Values) -> None:
+    def bring(self, own: OwnData) -> None:
         """Turn to a viewer's own data. If it cannot be run, this raises, and nothing changes."""
-        values = {**settings, "dataset": dataset, "own": own.key}
-        WORKSHOP.admit(Experiment(values))
-        self.brought[dataset] = (own, values)
-        self.open(values)
+        WORKSHOP.admit(Experiment(own.settings))
+        self.brought[own.settings["dataset"]] = own
+        self.open(own.settings)
 
     def move(self, moment: Mapping[str, object]) -> None:
         """Note where the player stands. Another epoch starts at its first update, unless one is given."""

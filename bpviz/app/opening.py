@@ -20,8 +20,7 @@ def _form(session: Session) -> None:
     if file is None:
         return
     try:
-        opened = OpenedRun(read(file, file.name))
-        session.bench.bring("saved", opened, opened.settings)
+        session.bench.bring(OpenedRun(read(file, file.name)))
     except InputError as error:
         st.error(plain(error.message.render(session.look.lang)))
     else:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
+from bpviz.app import reloading
 from bpviz.app.bench import Bench
 from bpviz.engine.checks import one_of
 from bpviz.errors import InputError
@@ -22,6 +23,8 @@ class Session:
         self.presenting = False
         self._look_problems: list[Message] = []
         self.bench = Bench()
+        if own := reloading.recovered():
+            self.bench.brought[own.settings["dataset"]] = own
         self.lesson = self.variant = ""
         self.lesson_bench = Bench()
         self.pages: dict[str, st.Page] = {}
@@ -45,8 +48,8 @@ class Session:
     def read_url(self, bench: Bench, follow: Callable[[Mapping[str, str]], None] | None = None) -> None:
         """Follow a URL that this session did not write. Moving to another page empties it, which changes nothing."""
         if link := self._foreign_link():
-            if link.get("dataset") in bench.brought:
-                link["own"] = bench.brought[link["dataset"]][0].key
+            if (own := bench.brought.get(link.get("dataset", ""))) and own.tag == link.get("upload"):
+                link["own"] = own.key
             (follow or bench.open)(link)
             bench.problems += self._look_problems
 

@@ -93,7 +93,7 @@ def _choose(session: Session, draft: Draft, table: "Table") -> None:
     with right:
         table_reading.notes(session, notes)
     if left.button(session.t("tables.use"), type="primary"):
-        session.bench.bring("table", OwnTable(table, plan), suggested_settings(data) | split)
+        session.bench.bring(OwnTable(table, plan, suggested_settings(data) | split))
         st.rerun()
 
 

@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import streamlit as st
 
+from bpviz.app import reloading
 from bpviz.app.session import LOOK_CHOICES, Session
 from bpviz.runs.own import OWN_DATASETS
 from bpviz.view.scene import strings
@@ -25,6 +26,7 @@ def show(session: Session) -> None:
         copy_link = st.components.v2.component("bpviz_copy_link", js=_COPY_LINK, isolate_styles=False)
         data = {"text": strings("link.", session.look.lang), "look": session.look._asdict(), "private": OWN_DATASETS}
         copy_link(key="copy_link", data=data, width="content")
+        reloading.prepare(session.bench.brought.values())
 
 
 def _switch(session: Session, name: str) -> None:

@@ -47,7 +47,8 @@ class Experiment:
         applying = {
             name: text for name, text in self.values.items() if SETTINGS[name].applies(self.values) and name != "own"
         }
-        return {name: text for name, text in applying.items() if name in _ALWAYS_LINKED or text != usual[name]}
+        link = {name: text for name, text in applying.items() if name in _ALWAYS_LINKED or text != usual[name]}
+        return link | ({"upload": self.own.tag} if self.own else {})
 
     @property
     def key(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Data that a viewer brought. It never goes into a link: a setting holds only a random name for it."""
+"""Data that a viewer brought. A setting holds its secret key, and a link only its tag, which opens nothing."""
 
 import secrets
 from collections.abc import Mapping
@@ -17,11 +17,12 @@ _KEPT: "WeakValueDictionary[str, OwnData]" = WeakValueDictionary()
 class OwnData:
     """It can be found by its key for as long as someone holds it."""
 
+    settings: Mapping[str, str]  # those that it came with
     start: Network | None = None  # a saved run's first weights
     trained: Mapping[tuple[str, ...], Training] = MappingProxyType({})  # and its history, by its experiment's key
 
     def __init__(self) -> None:
-        self.key = secrets.token_hex(16)
+        self.key, self.tag = secrets.token_hex(16), secrets.token_hex(4)
         _KEPT[self.key] = self
 
     def dataset(self, values: Mapping[str, str]) -> Dataset:

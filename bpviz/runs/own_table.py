@@ -15,9 +15,10 @@ _ROWS_IN_A_RUN = 1_500_000  # rows times epochs, which decides how long a run ta
 class OwnTable(OwnData):
     """It keeps the cells, so that another split is filled and scaled afresh."""
 
-    def __init__(self, table: Table, plan: Plan) -> None:
+    def __init__(self, table: Table, plan: Plan, settings: Mapping[str, str]) -> None:
         super().__init__()
         self.table, self.plan = table, plan
+        self.settings = {**settings, "dataset": "table", "own": self.key}
 
     def dataset(self, values: Mapping[str, str]) -> Dataset:
         """The rows, under the settings `test_share`, `data_seed`, `scale` and `output`."""

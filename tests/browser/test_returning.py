@@ -33,10 +33,10 @@ window.WebSocket = class extends WebSocket {
 
 def settle(page):
     """Change a setting and go to an epoch, as a student would. Returns what the graph reads there."""
-    page.goto("/?dataset=moons&epochs=200")
-    expect(player(page)).to_have_attribute("data-complete", "true")
+    page.goto("/?dataset=moons&epochs=200&epoch=5")
+    expect_epoch(page, 5)
     type_into(page, "Learning rate", 0.3)
-    expect(page).to_have_url(re.compile(r"rate=0\.3"))
+    expect_epoch(page, 0)
     expect(player(page)).to_have_attribute("data-complete", "true")
     player(page).get_by_role("slider").first.fill("170")
     expect(page).to_have_url(re.compile("epoch=170"))

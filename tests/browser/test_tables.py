@@ -66,3 +66,14 @@ def test_a_second_viewer_cannot_see_an_upload(page, browser, server):
         expect(other.get_by_role("dialog")).to_contain_text("No other viewer can see it")
         assert "类别" not in other.content()
         assert "=1+1" not in other.content()
+
+
+def test_an_upload_survives_reloads(page):
+    bring(page, MARKUP)
+    for epoch in (200, 100):
+        type_into(page, "Go to epoch", epoch)
+        page.wait_for_url(f"**epoch={epoch}**")
+        page.reload()
+        expect_epoch(page, epoch)
+        expect(player(page)).to_contain_text("<b>x</b>")
+        expect(player(page)).to_have_attribute("data-complete", "true")

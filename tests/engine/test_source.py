@@ -33,4 +33,4 @@ def test_every_error_and_every_checked_value_has_its_words():
     errors = {f"error.{key}" for key in found_in(r'InputError\(\s*"(\w+)"', "engine", "data", "runs")}
     names = {f"name.{key}" for key in found_in(r'(?:Range|one_of|Setting)\("(\w+)"', "engine", "data", "runs")}
     assert errors
-    assert (errors | names) - set(catalogue()) == {"name.hidden"}  # it has a whole sentence of its own
+    assert (errors | names) - set(catalogue()) == {"name.hidden", "name.own"}  # they have whole sentences instead

@@ -20,7 +20,7 @@ def test_the_suggested_settings_learn(kind):
     x = np.random.RandomState(0).normal(size=(600, 3))
     rows = (f"{a},{b},{c},{y}\n" for (a, b, c), y in zip(x, TARGETS[kind](x), strict=True))
     table = Table("".join(rows).encode(), Reading())
-    own = OwnTable(table, make_plan(table))
+    own = OwnTable(table, make_plan(table), {})
     given = {"dataset": "table", "own": own.key}
     experiment = Experiment(given | suggested_settings(Experiment(given).data()))
     run = bpviz.train(experiment.data(), experiment.config)
