@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import streamlit as st
 
-from bpviz.app.notices import plain
+from bpviz.app.notices import worded
 from bpviz.app.session import Session
 from bpviz.app.workshop import WORKSHOP
 from bpviz.engine.arrays import Array
@@ -92,7 +92,7 @@ def _form(session: Session) -> None:
         try:
             _use(session, texts, own)
         except InputError as error:
-            st.error(plain(error.message.render(session.look.lang)))
+            st.error(worded(session, error.message))
         else:
             st.rerun()
 

@@ -6,12 +6,18 @@ import streamlit as st
 
 from bpviz.app.bench import Bench
 from bpviz.app.session import Session
+from bpviz.text import Message
 
 
 def plain(text: str) -> str:
     """Markdown that reads as this very text. The word joiner keeps an address from becoming a link."""
     unlinked = re.sub(r"(?<=\S)([:@.])(?=[^\s\d])", "\u2060\\1\u2060", text)
     return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: "\\" + mark[0], unlinked)
+
+
+def worded(session: Session, message: Message) -> str:
+    """A message in the viewer's language, as Markdown that keeps their own words as they are."""
+    return plain(message.render(session.look.lang))
 
 
 def problems(session: Session, bench: Bench) -> None:

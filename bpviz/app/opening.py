@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bpviz.app.notices import plain
+from bpviz.app.notices import worded
 from bpviz.app.session import Session
 from bpviz.errors import InputError
 from bpviz.runs.opened import OpenedRun
@@ -22,6 +22,6 @@ def _form(session: Session) -> None:
     try:
         session.bench.bring(OpenedRun(read(file, file.name)))
     except InputError as error:
-        st.error(plain(error.message.render(session.look.lang)))
+        st.error(worded(session, error.message))
     else:
         st.rerun()

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from bpviz.app.notices import plain
+from bpviz.app.notices import worded
 from bpviz.app.session import Session
 from bpviz.data.tables.options import CHOICES, AmbiguityError
 from bpviz.errors import InputError
@@ -43,7 +43,7 @@ def _answer(session: Session, name: str, choice: object) -> str:
 
 def problem(session: Session, error: InputError, answers: dict[str, Any]) -> None:
     """A refusal, or a question with a button for each answer."""
-    sentence = plain(error.message.render(session.look.lang))
+    sentence = worded(session, error.message)
     if not isinstance(error, AmbiguityError):
         st.error(sentence)
         return
@@ -57,7 +57,7 @@ def notes(session: Session, messages: Sequence[Message]) -> None:
     """A list, which scrolls when it is long."""
     if messages:
         with st.container(height=230 if len(messages) > 4 else "content", border=True):
-            st.markdown("\n".join(f"- {plain(message.render(session.look.lang))}" for message in messages))
+            st.markdown("\n".join(f"- {worded(session, message)}" for message in messages))
 
 
 def preview(columns: Sequence[tuple[str, Sequence[object]]]) -> None:

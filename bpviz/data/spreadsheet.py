@@ -1,6 +1,16 @@
-"""Users' text in files that a spreadsheet will open."""
+"""Files that a spreadsheet will open."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Text stays text, and the byte order mark lets spreadsheets read any script."""
+    file = io.StringIO()
+    csv.writer(file).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return "\ufeff" + file.getvalue()
 
 
 def as_text(cell: str) -> str:

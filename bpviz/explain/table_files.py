@@ -1,10 +1,9 @@
 """The four tables as CSV, Markdown and LaTeX. They hold only our own symbols and numbers, never a user's text."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterator
 
+from bpviz.data.spreadsheet import csv_text
 from bpviz.explain.tables import Tables, Value
 from bpviz.text import t
 
@@ -28,13 +27,11 @@ def _grids(tables: Tables, places: int, blank: bool) -> Iterator[tuple[str, str,
 
 
 def to_csv(tables: Tables, places: int, blank: bool) -> str:
-    """One table under another. The byte order mark lets spreadsheets read the Greek letters."""
-    file = io.StringIO()
-    csv.writer(file).writerows([[tables.conditions()], []])
+    """One table under another."""
+    rows: Grid = [[tables.conditions()], []]
     for title, caption, grid in _grids(tables, places, blank):
-        rows = [*([text] for text in (title, caption) if text), *grid, []]
-        csv.writer(file).writerows([re.sub(_SCRIPT, r"\2", cell) for cell in row] for row in rows)
-    return "\ufeff" + file.getvalue()
+        rows += [*([text] for text in (title, caption) if text), *grid, []]
+    return csv_text([re.sub(_SCRIPT, r"\2", cell) for cell in row] for row in rows)
 
 
 def to_markdown(tables: Tables, places: int, blank: bool) -> str:

@@ -1,8 +1,6 @@
 """A run's weights and curves as CSV, and its network as a NumPy script."""
 
-import csv
-import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from itertools import chain
 from pprint import pformat
@@ -11,7 +9,7 @@ from string import Template
 import numpy as np
 
 from bpviz.data.encoding import MISSING
-from bpviz.data.spreadsheet import as_text
+from bpviz.data.spreadsheet import csv_text
 from bpviz.engine.radial import RadialNetwork
 from bpviz.runs.history import SCORES
 from bpviz.runs.pausing import pause
@@ -20,13 +18,12 @@ from bpviz.view.curves import scores_at
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:
-    """The byte order mark lets spreadsheets read names that are not ASCII."""
-    file = io.StringIO()
-    writer = csv.writer(file)
-    for row in rows:
-        writer.writerow(row)
-        pause()
-    return "\ufeff" + file.getvalue()
+    def paced() -> Iterator[Iterable[object]]:
+        for row in rows:
+            pause()
+            yield row
+
+    return csv_text(paced())
 
 
 def weights_csv(run: Run, epoch: int) -> str:
@@ -43,16 +40,10 @@ def weights_csv(run: Run, epoch: int) -> str:
             pause()
             ends = [first[layer] + i, first[layer + 1] + j]
             rows.append(
-                [
-                    "centre" if fixed else "weight",
-                    layer + 1,
-                    *ends,
-                    value,
-                    *(as_text(names.get(end, "")) for end in ends),
-                ]
+                ["centre" if fixed else "weight", layer + 1, *ends, value, *(names.get(end, "") for end in ends)]
             )
         for j, value in enumerate(net.biases[layer] if net.biases and not fixed else [], first[layer + 1]):
-            rows.append(["bias", layer + 1, "", j, value, "", as_text(names.get(j, ""))])
+            rows.append(["bias", layer + 1, "", j, value, "", names.get(j, "")])
     if isinstance(net, RadialNetwork):
         rows.append(["width", 1, "", "", net.width, "", ""])
     return _csv(rows)

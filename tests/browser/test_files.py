@@ -84,6 +84,8 @@ def test_quick_clicks_all_place_their_points(page):
 def test_squares_let_one_unit_learn_the_circle(page):
     open_trained(page, hidden="", epochs=30)
     page.get_by_test_id("stSidebar").get_by_text("Data", exact=True).click()
+    expect(page.get_by_text("x₁²", exact=True)).to_be_visible()
+    page.wait_for_function("document.getAnimations().length === 0")  # a click on the unfolding group can miss
     for name in ("x₁²", "x₂²"):
         page.get_by_text(name, exact=True).click()
         expect(page.locator(".bp-graph")).to_contain_text(name.replace("₁", "1").replace("₂", "2"))

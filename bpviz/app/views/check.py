@@ -38,7 +38,7 @@ def _gradient(session: Session) -> None:
     try:
         WORKSHOP.ask(session.bench.experiment, refuse_unless_checkable)
     except InputError as error:
-        st.info(notices.plain(error.message.render(session.look.lang)))
+        st.info(notices.worded(session, error.message))
         session.write_url(session.bench.link())
     else:
         player.show(session, session.bench, "check", check_scene, session.bench.link)

@@ -42,6 +42,6 @@ def show(session: Session) -> None:
             try:
                 report = judge(*read_printed(text, probe.SIZE)) if text.strip() else None
             except InputError as error:
-                st.error(notices.plain(error.message.render(session.look.lang)))
+                st.error(notices.worded(session, error.message))
     bench = session.bench
     player.show(session, bench, "check-code", lambda run, _, look: probe_scene(run, look, report), bench.link)

@@ -1,7 +1,5 @@
 """Predictions for new rows, which take the same way into the network as the training rows did."""
 
-import csv
-import io
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,7 +8,7 @@ import pandas as pd
 
 from bpviz.data.dataset import Dataset, classes_of
 from bpviz.data.encoding import MISSING, Column
-from bpviz.data.spreadsheet import as_text
+from bpviz.data.spreadsheet import csv_text
 from bpviz.data.tables import options
 from bpviz.data.tables.cells import fold
 from bpviz.data.tables.encode import filled_note
@@ -142,9 +140,6 @@ def results(prediction: Prediction, data: Dataset, lang: str = "en") -> list[tup
 
 
 def to_csv(prediction: Prediction, data: Dataset, lang: str = "en") -> bytes:
-    """The rows as they came, then the results. The byte order mark lets spreadsheets read any script."""
+    """The rows as they came, then the results."""
     columns = [(field.name, field.cells.tolist()) for field in prediction.given] + results(prediction, data, lang)
-    file = io.StringIO()
-    rows = zip(*([name, *cells] for name, cells in columns), strict=True)
-    csv.writer(file).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return file.getvalue().encode("utf-8-sig")
+    return csv_text(zip(*([name, *cells] for name, cells in columns), strict=True)).encode()

@@ -30,7 +30,7 @@ export class Confusion {
     const narrow = names.every((name) => name.length < 3);
     const table = html(
       narrow ? "table.confusion.narrow" : "table.confusion",
-      {},
+      { style: `--bp-count: ${shown <= 4 ? 17 : 12}px` },
       html("tr", {}, html("td"), html("th.axis", { colspan: shown }, t("predicted"))),
       html(
         "tr",
