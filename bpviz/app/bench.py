@@ -23,6 +23,7 @@ MOMENT = {
     "results": ("filled", r"filled|blank"),
     "part": ("gradient", r"gradient|code|hand"),  # of the Check page
     "panel": ("", r"(findings)?"),
+    "tabs": ("", r"[a-z.]{0,30}"),  # those that are open, in the view's own words
     "vs": ("", r"[\w.:,|+-]{0,300}"),  # the compared runs, as `forks.read_changes` takes them
     "fork": ("0", r"[0-9]{1,7}"),
     "since": ("", r"[0-9]{0,7}"),  # epochs since the fork; empty for the end
@@ -119,9 +120,8 @@ class Bench:
             self.problems.append(error.message)
             return False
         old, self.experiment = self.experiment, experiment
-        placing = experiment.differs(old, "points") and not experiment.differs(old, "dataset")
         stale = {
-            "epoch": experiment.key != old.key and not placing,
+            "epoch": experiment.key != old.key,
             "at": experiment.key != old.key,
             "fork": experiment.key != old.key,
             "select": experiment.differs(old, "dataset", "hidden", "centers", "derived", "output", "x", "y"),

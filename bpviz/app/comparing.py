@@ -14,11 +14,16 @@ from bpviz.view.look import Look
 from bpviz.view.packet import Packet
 
 
+def ready_for(bench: Bench) -> dict[str, list[dict[str, str]]]:
+    """The comparisons that take one click."""
+    return ready_comparisons(bench.experiment, WORKSHOP.ask(bench.experiment, lambda run: len(run.data.x)))
+
+
 def changes_of(bench: Bench) -> list[dict[str, str]]:
     """Each run's changes. Until some are chosen, a sweep of the learning rate, or else of the method."""
     if bench.moment["vs"]:
         return read_changes(bench.moment["vs"])
-    ready = ready_comparisons(bench.experiment)
+    ready = ready_for(bench)
     return ready["methods"] if "method" in ready["rates"][0] else ready["rates"]
 
 

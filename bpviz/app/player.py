@@ -56,5 +56,6 @@ def show(session: Session, bench: Bench, key: str, scene: Scene, link: Callable[
         if request.get("page") in session.pages:
             session.go(request["page"], bench, settings)
         bench.change(settings)
+        bench.move(request.get("afterwards", {}))
         st.rerun()
     session.write_url(link())

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
+from bpviz.engine.checks import MAX_EPOCHS
 from bpviz.engine.descent import Descent
 from bpviz.explain.vitals import Vitals
+from bpviz.runs.mistakes import Planted
 from bpviz.runs.run import Run
 
 
@@ -21,10 +23,10 @@ class Finding(NamedTuple):
     units: Sequence[tuple[int, int]] = ()
 
 
-def _scale_rate(run: Run, factor: float) -> tuple[str, str]:
+def _scale_rate(run: Run, factor: float, at_most: float = np.inf) -> tuple[str, str]:
     """Another rate, or for a method that has none, another start."""
     method = run.config.method
-    return ("rate", f"{method.rate * factor:.3g}") if isinstance(method, Descent) else _reseed(run)
+    return ("rate", f"{min(method.rate * factor, at_most):.3g}") if isinstance(method, Descent) else _reseed(run)
 
 
 def _reseed(run: Run) -> tuple[str, str]:
@@ -35,7 +37,7 @@ def _diverged(vitals: Vitals) -> Finding | None:
     run = vitals.run
     if run.stop_reason != "diverged":
         return None
-    change = _scale_rate(run, 0.1)
+    change = _scale_rate(run, 0.1, at_most=0.1)
     if vitals.penalty_overshoots:
         change = ("l2", f"{run.config.l2 / 1000:.3g}")
     elif vitals.unscaled:
@@ -152,6 +154,22 @@ def _plateau(vitals: Vitals) -> Finding | None:
     return Finding("plateau", middle, evidence, change)
 
 
+def _rising(vitals: Vitals) -> Finding | None:
+    run, middle = vitals.run, vitals.run.epochs // 2
+    if vitals.left < 1 or run.cost[-1] < 1.05 * max(run.cost[0], run.cost[middle]) or run.network_at(0).has_steps:
+        return None
+    return Finding("rising", run.epochs, {"first": run.cost[0], "last": run.cost[-1]}, _scale_rate(run, 0.1))
+
+
+def _unfinished(vitals: Vitals) -> Finding | None:
+    run = vitals.run
+    most = MAX_EPOCHS if run.training.epochs.replayable else run.training.history.capacity - 1
+    if vitals.left < 0.45 or run.stop_reason != "max_epochs" or run.epochs >= most:
+        return None
+    evidence = {"epochs": run.epochs, "cost": run.cost[-1], "guessing": vitals.guessing}
+    return Finding("unfinished", run.epochs, evidence, ("epochs", str(min(most, max(100, 5 * run.epochs)))))
+
+
 _CAUSES: tuple[Callable[[Vitals], Finding | None], ...] = (
     _unscaled,
     _identical,
@@ -166,9 +184,12 @@ _CAUSES: tuple[Callable[[Vitals], Finding | None], ...] = (
 
 @allow_overflow()
 def findings(run: Run) -> list[Finding]:
-    """The numbers of a diverged run mean little, and a plateau is named only if nothing else explains it."""
+    """The numbers of a diverged run mean little, and the curve's shape is named only if nothing explains it."""
     vitals = Vitals(run)
-    if diverged := _diverged(vitals):
-        return [diverged]
-    found = [finding for cause in _CAUSES if (finding := cause(vitals))]
-    return found or list(filter(None, [_plateau(vitals)]))
+    diverged = _diverged(vitals)
+    found = [diverged] if diverged else [finding for cause in _CAUSES if (finding := cause(vitals))]
+    if not found and (shape := _rising(vitals) or _plateau(vitals) or _unfinished(vitals)):
+        found = [shape]
+    if isinstance(run.config.method, Planted):  # no other change would cure that
+        return [finding._replace(change=("mistake", "none")) for finding in found]
+    return found

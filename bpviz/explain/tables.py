@@ -7,7 +7,7 @@ from bpviz.engine.arrays import Array
 from bpviz.engine.radial import RadialNetwork
 from bpviz.explain.formula import write
 from bpviz.explain.working import Place, Working, entry
-from bpviz.text import t
+from bpviz.text import Message, t
 
 SECTIONS = ("given", "forward", "errors", "new")
 
@@ -56,22 +56,22 @@ class Tables:
     def conditions(self) -> str:
         """The settings that it takes, beside the givens, to work out the results."""
         work, config = self.work, self.work.run.config
+        kinds = {
+            "hidden": work.last > 1 and work.net.activation,
+            "output": work.net.output,
+            "loss": not work.net.has_steps and config.loss,
+        }
         parts = [
-            t(
-                "table.units",
-                work.lang,
-                hidden=work.net.activation,
-                output=work.net.output,
-                loss=config.loss.replace("_", "-"),
-            )
+            t(f"table.{name}", work.lang, kind=Message(f"table.kind.{kind}")) for name, kind in kinds.items() if kind
         ]
         parts += [t("table.rate", work.lang, rate=work.method.rate)] * work.by_rows
         parts += [t("table.penalty", work.lang, l2=config.l2, m=len(work.run.data.x))] * bool(work.decay)
         parts += [t("say.frozen", work.lang)] * (work.has_biases and not work.biases_move)
         if isinstance(work.net, RadialNetwork):
             parts.append(t("table.width", work.lang, width=work.net.width))
-        if work.size > 1:
-            parts.append(t(f"table.batch_{work.method.reduce}", work.lang, member=work.member + 1, size=work.size))
+        if work.size > 1 or not work.by_rows:
+            how = f"batch_{work.method.reduce}" if work.by_rows else "search"
+            parts.append(t(f"table.{how}", work.lang, member=work.member + 1, size=work.size))
         return " ".join(parts)
 
     def batch(self) -> Table:

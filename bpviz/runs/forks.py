@@ -12,7 +12,7 @@ from bpviz.runs.training import Training
 from bpviz.text import Message
 
 MOST_RUNS = 4
-CHANGEABLE = ("rate", "update", "method", "l2", "activation", "loss", "mistake")
+CHANGEABLE = ("rate", "update", "batch_size", "method", "l2", "activation", "loss", "mistake")
 LAYERED_METHODS = ("descent", "cg", "lbfgs", "annealing")  # the methods that can take over each other's weights
 
 
@@ -58,14 +58,16 @@ def write_changes(runs: Sequence[Values]) -> str:
     return "|".join(",".join(f"{name}:{value}" for name, value in run.items()) or "same" for run in runs)
 
 
-def ready_comparisons(parent: Experiment) -> dict[str, list[dict[str, str]]]:
-    """The comparisons that take one click, for this experiment."""
+def ready_comparisons(parent: Experiment, rows: int) -> dict[str, list[dict[str, str]]]:
+    """The comparisons that take one click, for an experiment with this many training rows."""
     values, method = parent.values, parent.values["method"]
     by_row = {} if SETTINGS["rate"].applies(values) else {"method": "descent"}
     rates = [min(float(values["rate"]) * factor, 1e12) for factor in (0.1, 1, 10, 100)]
     ready = {"rates": [by_row | {"rate": SETTINGS["rate"].clean(f"{rate:.6g}")} for rate in rates]}
     if method != "perceptron":
-        ready["updates"] = [by_row | {"update": mode} for mode in ("case", "batch", "epoch")]
+        smaller = {"batch_size": str(max(2, rows // 2))} if int(values["batch_size"]) >= rows else {}
+        modes = [{"update": "case"}, *[{"update": "batch"} | smaller] * (rows > 2), {"update": "epoch"}]
+        ready["updates"] = [by_row | mode for mode in modes]
     if method in LAYERED_METHODS:
         ready["methods"] = [{"method": name} for name in ("descent", "cg", "lbfgs")]
     return ready

@@ -15,12 +15,14 @@ from bpviz.view.scene import scene_of, strings, train_scene
 
 
 def _label(fork: Fork, forks: Sequence[Fork], lang: str) -> str:
-    """The fork's own value of each setting that any run changes and that is not the same in all."""
+    """The fork's value of the one setting in which the runs differ or, if there are several, of those it changes."""
     differing = [
         name
         for name in CHANGEABLE
         if len({one.values[name] for one in forks}) > 1 and any(name in one.changes for one in forks)
     ]
+    if len(differing) > 1:
+        differing = [name for name in differing if name in fork.changes]
     planted = ["mistake"] * (fork.values["mistake"] != "none")
     names = [name for name in dict.fromkeys([*differing, *planted]) if SETTINGS[name].applies(fork.values)]
     return "; ".join(setting_phrase(name, fork.values[name], lang) for name in names) or t("compare.same", lang)
@@ -39,5 +41,11 @@ def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[s
     ]
     scenes = (train_scene(run, {"epoch": "0", "row": "0"}, look).to_bytes() for run in runs)
     arrays = {f"run{n}": np.frombuffer(scene, np.uint8) for n, scene in enumerate(scenes)}
-    header = {"runs": described, "variant": [list(tokens), forks[0].epoch], "text": strings("player.", look.lang)}
+    header = {
+        "runs": described,
+        "fork": forks[0].epoch,
+        "costsDiffer": len({(run.config.loss, run.config.l2) for run in runs}) > 1,
+        "variant": [list(tokens), forks[0].epoch],
+        "text": strings("player.", look.lang),
+    }
     return scene_of("compare", runs[0], look).join(Packet(header, arrays))

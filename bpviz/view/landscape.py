@@ -65,4 +65,7 @@ def landscape(runs: Sequence[Run], edges: tuple[int, int] | None, done: int, sec
             )
         )
     arrays = {f"path{n}": np.vstack([some, path.T]) for n, (some, path) in enumerate(zip(epochs, points, strict=True))}
-    return Packet({"share": share}, {**arrays, "across": across, "up": up, "costs": np.array(costs)})
+    exploded = [bool(some[-1] < run.epochs) for run, some in zip(runs, epochs, strict=True)]
+    return Packet(
+        {"share": share, "exploded": exploded}, {**arrays, "across": across, "up": up, "costs": np.array(costs)}
+    )

@@ -20,6 +20,8 @@ class Packet(NamedTuple):
 
     def join(self, other: "Packet") -> "Packet":
         """One packet with the contents of both."""
+        if shared := self.arrays.keys() & other.arrays.keys():
+            raise KeyError(f"both packets have the arrays {shared}")
         return Packet({**self.header, **other.header}, self.arrays | other.arrays)
 
     def to_bytes(self) -> bytes:

@@ -88,6 +88,8 @@ def step_scene(run: Run, moment: Mapping[str, str], look: Look, printed: Mapping
         "printed": _in_sign(printed or {}, look),
         "notationNote": note,
         "atGradient": at_gradient,
+        "imageSide": run.data.image_side,
+        "hasSteps": run.training.start.has_steps,
     }
     scene = scene_of("step", run, look).join(Packet(extras, {})).join(step)
     return scene.join(line.describe(run.training.start)) if (line := moving_line(run)) else scene

@@ -13,7 +13,7 @@ from bpviz.text import t
 from bpviz.view.drawing import Drawing
 from bpviz.view.look import Look
 from bpviz.view.packet import Arrays, Packet
-from bpviz.view.results import Surface
+from bpviz.view.results import Surface, as_images
 
 
 class Position(NamedTuple):
@@ -57,6 +57,8 @@ def step_packet(run: Run, position: Position, look: Look, places: int, blank: bo
         "tables": _tables(Tables(work, drawing.shown), places, blank),
     }
     arrays = _values(work, drawing)
+    if side := run.data.image_side:
+        arrays["image"] = as_images(work.outputs[0][None], side)
     if line := moving_line(run):
         for stage, net in (("before", work.step.before), ("after", work.step.after)):
             arrays |= {f"{stage}.{name}": array for name, array in line.frame(net).items()}
@@ -81,7 +83,7 @@ def _values(work: Working, drawing: Drawing) -> Arrays:
         "netInputs": drawing.units(work.net_inputs[1:]),
         "outputs": drawing.units(work.outputs),
         "errors": drawing.units(work.errors[work.first :]),
-        "targets": drawing.units([work.targets]),
+        "rowTargets": drawing.units([work.targets]),
     }
     stages: dict[str, list[Array]] = {
         "before": work.before,

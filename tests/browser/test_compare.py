@@ -46,3 +46,15 @@ def test_one_click_compares_update_modes_and_a_planted_run_says_so_on_every_page
         expect(page.get_by_text("This run has a planted mistake")).to_be_visible()
         page.get_by_role("link", name=name, exact=True).click()
         expect(page).to_have_url(re.compile(rf"/{name.lower().replace('train', '')}\?.*mistake=sign_flipped"))
+
+
+def test_a_cost_of_zero_is_drawn_below_the_others(page):
+    page.goto("/compare?dataset=and&method=perceptron")
+    expect(player(page)).to_have_attribute("data-complete", "true")
+    dots = page.locator(".bp-chart").first.locator(".bp-dot")
+    expect(dots).to_have_count(4)
+    page.wait_for_function(
+        "chart => { const [slow, , , fast] = chart.querySelectorAll('.bp-dot');"
+        " return fast.getBoundingClientRect().y > slow.getBoundingClientRect().y + 20 }",
+        arg=page.locator(".bp-chart").first.element_handle(),
+    )

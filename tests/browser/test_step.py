@@ -158,3 +158,21 @@ def test_an_optimiser_opens_on_its_gradient_and_says_that_it_has_no_updates_by_r
     expect(player(page)).to_have_attribute("data-phase", "gradient")
     expect(page.locator(".bp-panel")).to_contain_text("no updates by row")
     expect(page.get_by_role("textbox", name="Learning rate")).to_have_count(0)
+
+
+@pytest.mark.parametrize("variant", ["and", "xor", "layers"])
+def test_a_perceptron_opens_with_the_target_of_its_first_row(page, variant):
+    page.goto(f"/lessons?lesson=perceptron&variant={variant}")
+    expect(page.locator("[data-value=targets]")).to_have_text("T = 0")
+
+
+def test_the_arrows_work_after_choosing_a_lesson_and_a_changed_lesson_can_be_reset(page):
+    page.goto("/lessons")
+    page.get_by_role("combobox", name="Lesson").click()
+    page.get_by_role("option", name="Mazur").click()
+    expect(player(page)).to_contain_text("0.751365070")
+    page.keyboard.press("ArrowRight")
+    expect(player(page)).to_have_attribute("data-phase", "forward")
+    page.goto("/lessons?lesson=mazur&rate=0.1")
+    page.get_by_role("button", name="Back to the lesson's settings").click()
+    expect(player(page)).to_contain_text("Learning rate 0.5.")

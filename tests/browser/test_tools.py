@@ -36,6 +36,14 @@ def test_a_link_brings_typed_weights_the_beat_the_notation_and_the_language_to_a
         expect(other.get_by_role("button", name="Next unit")).to_be_visible()
 
 
+@pytest.mark.parametrize(("link", "tab"), [("/check", "Unrolling"), ("/?dataset=digits&epochs=2", "Misread")])
+def test_a_link_opens_the_same_tab(page, link, tab):
+    page.goto(link)
+    page.get_by_role("button", name=tab).click()
+    page.goto(copied_link(page))
+    expect(page.get_by_role("button", name=tab)).to_have_attribute("aria-pressed", "true")
+
+
 def test_the_language_follows_the_browser_until_it_is_switched(browser, server):
     with open_page(browser, server, locale="zh-CN") as page:
         open_trained(page, dataset="xor", epochs=9, epoch=4)

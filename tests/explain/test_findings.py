@@ -12,6 +12,7 @@ NOISY = "dataset=moons samples=200 noise=0.2 test_share=0.6 hidden=10 method=lbf
 # Each finding, each change that it can offer, and a run that raises it.
 CASES = [
     ("diverged", "rate", "dataset=sine rate=2"),
+    ("diverged", "rate", "dataset=sine rate=50"),
     ("diverged", "l2", "l2=1000 epochs=60"),
     ("diverged", "scale", "dataset=iris scale=off activation=linear output=linear rate=0.1"),
     ("oscillating", "rate", "dataset=spiral rate=2"),
@@ -28,6 +29,9 @@ CASES = [
     ("plateau", "l2", "l2=1"),
     ("plateau", "seed", "dataset=xor hidden=2 update=epoch rate=5 seed=3 epochs=3000"),
     ("plateau", "centers", "dataset=spiral method=rbf centers=6 epochs=400"),
+    ("rising", "mistake", "dataset=xor mistake=sign_flipped rate=0.009"),
+    ("saturated", "mistake", "dataset=xor mistake=sign_flipped"),
+    ("unfinished", "epochs", "dataset=xor epochs=100"),
     ("overfitting", "l2", f"{NOISY} loss=cross_entropy"),
     ("overfitting", "l2", "dataset=moons samples=200 noise=0.25 test_share=0.7 hidden=20 method=lbfgs epochs=300"),
     ("unscaled", "scale", "dataset=iris scale=off"),

@@ -101,6 +101,7 @@ def test_no_hidden_layer_is_logistic_regression():
         assert run.cost[-1] == pytest.approx(log_loss(y, run.network_at(3000).predict(x)))
         np.testing.assert_allclose(run.network_at(3000).unroll(), [*model.intercept_, *model.coef_[0]], atol=1e-3)
     assert runs[0].accuracy.max() < 0.92
+    assert lesson_run("logistic-regression", hidden=6).accuracy[-1] == 1
 
 
 def test_zero_weights_keep_the_hidden_units_equal_and_random_ones_do_not():
@@ -156,6 +157,7 @@ def test_the_middle_learning_rate_is_the_one_that_learns():
     assert slow.cost[-1] > 0.85 * slow.cost[0]
     assert right.accuracy[-1] > 0.99
     assert wild.cost[-1] > 5 * right.cost[-1]
+    assert np.ptp(wild.cost[1:]) < 1e-6
 
 
 def test_errors_vanish_through_sigmoids_and_not_through_relus():

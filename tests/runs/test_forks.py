@@ -5,7 +5,7 @@ import bpviz
 from bpviz.explain.beats import beats, describe
 from bpviz.explain.working import Working
 from bpviz.runs.experiment import Experiment
-from bpviz.runs.forks import Fork, read_changes, write_changes
+from bpviz.runs.forks import Fork, read_changes, ready_comparisons, write_changes
 from bpviz.runs.mistakes import MISTAKES
 from bpviz.runs.run import Run
 from bpviz.view.landscape import landscape
@@ -67,3 +67,10 @@ def test_the_main_directions_keep_the_length_of_a_flat_path():
     travelled = np.linalg.norm(RUN.network_at(0).unroll() - RUN.network_at(20).unroll())
     assert packet.header["share"] > 0.98
     assert np.linalg.norm(packet.arrays["path0"][1:, 0]) == pytest.approx(travelled, rel=0.02)
+
+
+@pytest.mark.parametrize(("dataset", "updates"), [("xor", [4, 2, 1]), ("circle", [200, 20, 1])])
+def test_the_ready_update_modes_all_differ(dataset, updates):
+    parent = Experiment({"dataset": dataset, "epochs": "1"})
+    forks = [Fork(parent, 0, changes) for changes in ready_comparisons(parent, len(parent.data().x))["updates"]]
+    assert [bpviz.train(fork.data(), fork.config).updates_per_epoch for fork in forks] == updates

@@ -73,11 +73,11 @@ def _working(session: Session) -> Working | None:
 
 def _boxes(session: Session, work: Working, keys: dict[Slot, str]) -> dict[Slot, str]:
     texts = {}
-    with st.container(height=296, border=False):
-        for column, (group, kinds) in zip(st.columns([4, 2.1, 6]), _GROUPS.items(), strict=True):
+    with st.container(key="own-boxes"):
+        for column, (group, kinds) in zip(st.columns([4, 2, 6.9]), _GROUPS.items(), strict=True):
             column.caption(session.t(f"diagnose.page.{group}"))
             boxes = column.container(horizontal=True, gap="xsmall")
             for slot in (slot for slot in keys if slot.kind in kinds):
                 label = "$" + symbol(work, slot).replace("Err", r"\mathrm{Err}").replace("′", "'") + "$"
-                texts[slot] = boxes.text_input(label, key=keys[slot], width=72, persist_state="session")[:60]
+                texts[slot] = boxes.text_input(label, key=keys[slot], width=66, persist_state="session")[:60]
     return texts

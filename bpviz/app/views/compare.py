@@ -5,7 +5,7 @@ import streamlit as st
 from bpviz.app import comparing, controls, notices, player
 from bpviz.app.session import Session, current
 from bpviz.errors import InputError
-from bpviz.runs.forks import CHANGEABLE, LAYERED_METHODS, MOST_RUNS, ready_comparisons, write_changes
+from bpviz.runs.forks import CHANGEABLE, LAYERED_METHODS, MOST_RUNS, write_changes
 from bpviz.runs.settings import SETTINGS
 
 
@@ -17,7 +17,7 @@ def page() -> None:
     controls.sidebar(session)
     with st.container(horizontal=True, vertical_alignment="center", key="forking"):
         _ready_made(session)
-        with st.popover(session.t("compare.add"), key="compare.adding"):
+        with st.popover(session.t("compare.add"), key="compare.adding", on_change="rerun"):
             _one_change(session)
         _origin(session)
     scene = comparing.scene_for(bench)
@@ -30,7 +30,7 @@ def _ready_made(session: Session) -> None:
         session.bench.problems = []
         session.bench.move({"vs": write_changes(runs)})
 
-    for name, runs in ready_comparisons(session.bench.experiment).items():
+    for name, runs in comparing.ready_for(session.bench).items():
         st.button(session.t(f"compare.{name}"), on_click=choose, args=(runs,))
 
 
@@ -45,11 +45,11 @@ def _one_change(session: Session) -> None:
         ]
         st.selectbox(label, choices, format_func=lambda one: session.t(f"setting.{name}.{one}"), key=key)
     else:
-        st.text_input(label, key=key, placeholder=bench.experiment.values[name], autocomplete="off")
+        st.text_input(label, key=key, value=bench.experiment.values[name], autocomplete="off")
 
     def add() -> None:
         """The first run that is added by hand replaces the ready-made ones, beside the current run."""
-        bench.problems = []
+        bench.problems, st.session_state["compare.adding"] = [], False
         try:
             changes = {name: SETTINGS[name].clean(st.session_state[key])}
             comparing.fork(bench, changes)
@@ -61,13 +61,17 @@ def _one_change(session: Session) -> None:
         except InputError as error:
             bench.note(error.message)
 
-    st.button(session.t("compare.fork"), type="primary", on_click=add, help=session.t("compare.fork_help"))
+    st.button(session.t("compare.fork"), type="primary", on_click=add)
+    st.caption(session.t("compare.fork_help"))
 
 
 def _origin(session: Session) -> None:
     """The epoch on offer is the one that Train stood at."""
     moment = session.bench.moment
     epochs = list(dict.fromkeys(["0", moment["fork"], moment["epoch"]]))
+    if len(epochs) == 1:
+        st.caption(session.t("compare.from_help"), width="content")
+        return
     st.session_state["compare.fork"] = moment["fork"]
     st.segmented_control(
         session.t("compare.from"),
@@ -80,5 +84,3 @@ def _origin(session: Session) -> None:
         on_change=lambda: session.bench.move({"fork": st.session_state["compare.fork"]}),
         label_visibility="collapsed",
     )
-    if len(epochs) == 1:
-        st.caption(session.t("compare.from_help"), width="content")

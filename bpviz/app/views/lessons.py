@@ -16,7 +16,7 @@ from bpviz.runs.experiment import Experiment
 from bpviz.runs.run import Run
 from bpviz.view.scene import step_scene, train_scene
 
-_FIRST = "han-kamber"
+_FIRST = next(iter(LESSONS))
 
 
 def page() -> None:
@@ -88,6 +88,7 @@ def _words(session: Session, lesson: Lesson) -> None:
         for target in ("train", "compare" if lesson.view == "compare" else "step"):
             if st.button(session.t(f"lessons.open_{target}"), help=session.t("lessons.open_help"), width="stretch"):
                 session.go(target, session.lesson_bench)
+    _caveats(session, lesson)
     st.markdown(session.t(f"lesson.{name}.text"))
     if lesson.variants:
         key = f"lesson.variant.{name}"
@@ -104,6 +105,17 @@ def _words(session: Session, lesson: Lesson) -> None:
         )
         st.info(session.t(f"lesson.{name}.{session.variant}.text"))
     controls.show(session, session.lesson_bench, lesson.controls)
+
+
+def _caveats(session: Session, lesson: Lesson) -> None:
+    """A lesson's words are about its own run, in Han & Kamber's symbols."""
+    with st.container():
+        if session.look.notation == "ng" and lesson.view == "step":
+            st.caption(session.t("lessons.other_notation"))
+        if session.lesson_bench.experiment.values != Experiment(lesson.link_of(session.variant)).values:
+            link = {"lesson": session.lesson} | ({"variant": session.variant} if session.variant else {})
+            st.caption(session.t("lessons.changed"))
+            st.button(session.t("lessons.reset"), on_click=_follow, args=(session, link), width="stretch")
 
 
 def _error_table(session: Session, lesson: Lesson, run: Run) -> str:

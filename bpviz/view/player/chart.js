@@ -48,7 +48,7 @@ export class Chart {
     );
   }
 
-  /** `axes` holds Plotly's settings for `xaxis`, `yaxis` and, if there is one, `yaxis2`. */
+  /** `axes` holds Plotly's settings for `xaxis`, `yaxis` and, if there is one, `yaxis2`; and any `right` margin. */
   async draw(traces, axes, palette) {
     this.pending = { traces, axes, palette };
     try {
@@ -83,7 +83,8 @@ export class Chart {
     const { xaxis, yaxis } = this.plot._fullLayout ?? {};
     this.marks = marks;
     if (!xaxis?._length) return;
-    const place = (axis, value) => axis._offset + Math.max(0, Math.min(axis._length, axis.d2p(value) || 0));
+    const pixel = (axis, value) => axis.d2p(axis.type === "log" ? Math.max(value, Number.MIN_VALUE) : value) || 0;
+    const place = (axis, value) => axis._offset + Math.max(0, Math.min(axis._length, pixel(axis, value)));
     const dot = ({ x, y, colour, label }) =>
       html(
         "span.dot",
@@ -108,7 +109,7 @@ export class Chart {
     return {
       width: Math.max(10, this.element.clientWidth),
       height: Math.max(10, this.element.clientHeight),
-      margin: { l: 50, r: axes.yaxis2 ? 50 : 16, t: 8, b: 20 },
+      margin: { l: 50, r: axes.right ?? (axes.yaxis2 ? 50 : 16), t: 8, b: 20 },
       font: { family: getComputedStyle(this.element).fontFamily, size: 12, color: palette.muted },
       paper_bgcolor: "transparent",
       plot_bgcolor: "transparent",

@@ -14,9 +14,9 @@ export class CheckLists {
   /**
    * @param {Record<string, any>} scene
    * @param {(key: string, params?: object) => string} t
-   * @param {(place: number) => void} onSelect
+   * @param {{pane?: string, onSelect: (place: number) => void, onPane: () => void}} options
    */
-  constructor({ matrices, graph }, t, onSelect) {
+  constructor({ matrices, graph }, t, { pane, onSelect, onPane }) {
     Object.assign(this, { t, matrices, onSelect });
     const columns = ["place", "parameter", "backprop", "numeric", "difference", "result"];
     const head = html(
@@ -35,7 +35,7 @@ export class CheckLists {
       table: html("div.pane", {}, html("table.grid.entries", {}, html("thead", {}, head), this.body)),
       unrolling: html(
         "div.pane",
-        { hidden: true },
+        {},
         html("div.hint", {}, t("check.order")),
         this.vector,
         html(
@@ -50,9 +50,15 @@ export class CheckLists {
       label: [t(`check.${value}`)],
       help: t(`check.${value}_help`),
     }));
-    const tabs = switcher(options, "table", (chosen) => {
-      for (const [name, pane] of Object.entries(this.panes)) pane.hidden = name !== chosen;
+    const open = (chosen) => {
+      this.pane = chosen;
+      for (const [name, element] of Object.entries(this.panes)) element.hidden = name !== chosen;
       this.#reveal();
+    };
+    open(pane === "unrolling" ? pane : "table");
+    const tabs = switcher(options, this.pane, (chosen) => {
+      open(chosen);
+      onPane();
     });
     this.element = html("section.card", {}, html("div.heading", {}, tabs, this.located), Object.values(this.panes));
   }

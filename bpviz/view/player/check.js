@@ -21,12 +21,14 @@ export class CheckView {
     const { t } = stage;
     const redraw = () => stage.redraw();
     const onSelect = (place) => this.#select(place);
-    Object.assign(this, { scene, stage, t, quantity: "backprop", place: scene.parts[scene.moment.select] });
+    const [tab, pane] = scene.moment.tabs.split(".");
+    const quantity = QUANTITIES.includes(tab) ? tab : QUANTITIES[0];
+    Object.assign(this, { scene, stage, t, quantity, place: scene.parts[scene.moment.select] });
     this.epoch = Number(scene.moment.epoch);
     this.feed = new CheckFeed(scene, stage.source, { onChange: redraw, onGone: () => stage.request({}) });
     this.transport = new CheckBar(scene, t, (epoch) => this.#seek(epoch));
     this.graph = new Graph(scene.graph, t, { onSelect: (part) => onSelect(scene.parts[part]), onHover: redraw });
-    this.lists = new CheckLists(scene, t, onSelect);
+    this.lists = new CheckLists(scene, t, { pane, onSelect, onPane: () => stage.report() });
     this.charts = new CheckCharts(scene, t, { onSelect, onStep: redraw });
     this.legend = html("div.legend");
     const options = QUANTITIES.map((value) => ({
@@ -34,9 +36,10 @@ export class CheckView {
       label: [t(`check.${value}`)],
       help: t(`check.${value}_help`),
     }));
-    const choice = switcher(options, this.quantity, (quantity) => {
-      this.quantity = quantity;
+    const choice = switcher(options, this.quantity, (chosen) => {
+      this.quantity = chosen;
       redraw();
+      stage.report();
     });
     const heading = html("div.heading", {}, choice, html("span.hint", {}, t("check.click")));
     this.element = html(
@@ -54,7 +57,8 @@ export class CheckView {
   }
 
   get moment() {
-    return { epoch: this.epoch, select: this.#partAt(this.place) };
+    const tabs = `${this.quantity}.${this.lists.pane}`.replace("backprop.table", "");
+    return { epoch: this.epoch, select: this.#partAt(this.place), tabs };
   }
 
   resize() {

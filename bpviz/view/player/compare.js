@@ -54,7 +54,13 @@ export class CompareView {
         {},
         this.runs.map((run) => run.card.element),
       ),
-      html("section.card", {}, heading, this.chart.element),
+      html(
+        "section.card",
+        {},
+        heading,
+        this.chart.element,
+        scene.costsDiffer && html("div.hint", {}, t("compare.costs_differ")),
+      ),
       this.landscape.element,
       this.table,
     );
@@ -163,11 +169,13 @@ export class CompareView {
       .flatMap((run) => [...run.feed.curves[0]])
       .filter((cost) => cost > 0 && cost < 30 * runs[0].feed.curves[0][0]);
     const [low, high] = [Math.min(...costs), Math.max(...costs)].map(Math.log10);
-    const yaxis = {
-      type: "log",
-      ...(costs.length && { range: [Math.max(low, high - 8) - 0.1, high + 0.1] }),
-      minorloglabels: "complete",
-    };
+    const yaxis = runs.some((run) => run.feed.curves[0].includes(0)) // which has no place on a log scale
+      ? { type: "linear", range: [-0.04, 1.04].map((share) => share * (10 ** high || 1)) }
+      : {
+          type: "log",
+          ...(costs.length && { range: [Math.max(low, high - 8) - 0.1, high + 0.1] }),
+          minorloglabels: "complete",
+        };
     const xaxis =
       this.axis === "epochs"
         ? { type: "linear", range: [0, 1.02 * this.transport.slider.max || 1] }
@@ -188,7 +196,11 @@ export class CompareView {
         },
       });
     this.table.replaceChildren(
-      outcomesTable(runs, t, { onRemove, onOpen: ({ settings }) => stage.request({ settings, page: "train" }) }),
+      outcomesTable(runs, t, {
+        forked: this.scene.fork > 0,
+        onRemove,
+        onOpen: ({ settings }) => stage.request({ settings, page: "train" }),
+      }),
     );
     stage.redraw();
   }

@@ -93,7 +93,7 @@ class Pad {
 }
 
 export class Digits {
-  /** Takes the same as `Confusion`. */
+  /** Takes the same as `Confusion`, and the listener `onTab`. */
   constructor(scene, t, listeners) {
     const tabs = {
       matrix: new Confusion(scene, t, listeners),
@@ -102,7 +102,7 @@ export class Digits {
     };
     const sets = html("span", {}, tabs.matrix.key);
     const open = (name) => {
-      this.tab = tabs[name];
+      Object.assign(this, { tab: tabs[name], tabs: name === "matrix" ? "" : name });
       sets.hidden = name !== "matrix";
       this.element.replaceChildren(this.tab.element);
     };
@@ -110,12 +110,13 @@ export class Digits {
       .filter((name) => name !== "pad" || !scene.heldRows)
       .map((value) => ({ value, label: t(`tab_${value}`) }));
     this.element = html("div.tab");
-    this.title = switcher(options, "matrix", (name) => {
+    const first = options.find(({ value }) => value === scene.moment?.tabs)?.value ?? "matrix";
+    this.title = switcher(options, first, (name) => {
       open(name);
-      listeners.onChange();
+      listeners.onTab();
     });
     this.key = sets;
-    open("matrix");
+    open(first);
   }
 
   resize() {}

@@ -19,7 +19,8 @@ export class Health {
       onclick: listeners.onToggle,
     });
     this.list = html("div.findings-list");
-    this.card = html("section.card.findings", {}, html("b", {}, t("health.title")), this.list);
+    this.title = html("b", {}, t("health.title"));
+    this.card = html("section.card.findings", {}, this.title, this.list);
     this.charts = [0, 1].map(() => new Chart(t("health.chart"), t, listeners.onSeek));
     this.key = html("span.keys");
     const part = (title, chart, key) =>
@@ -36,6 +37,7 @@ export class Health {
   show(findings) {
     const { t, listeners } = this;
     this.line.hidden = false;
+    this.title.textContent = t(findings.length ? "health.title" : "health.none");
     this.line.textContent = findings.map((finding) => finding.title).join(" · ") || t("health.none");
     this.line.classList.toggle("bp-alarm", findings.length > 0);
     const entry = (finding) => {
@@ -80,7 +82,10 @@ export class Health {
         html("span", {}, html(n ? "i.line" : "i.line.dotted", { style: `color: ${colour(n)}` }), layers[n].title),
       ),
     );
-    this.charts[0].draw(lines, { xaxis, yaxis: { type: "log" } }, palette);
+    const powers = lines.flatMap((line) => line.y.map(Math.log10)).filter(Number.isFinite);
+    const range = [Math.floor(Math.min(0, ...powers)), Math.ceil(Math.max(-300, ...powers))];
+    const decades = { type: "log", ...(powers.length && { range, dtick: Math.ceil((range[1] - range[0]) / 4) || 1 }) };
+    this.charts[0].draw(lines, { xaxis, yaxis: decades }, palette);
 
     const units = [...shape.units.keys()].filter((n) => shape.units[n].layer > shape.fixed);
     const z = units.map((n) => frames.map((frame) => Math.max(-9, Math.min(0, Math.log10(frame.meanErrors[n])))));

@@ -92,7 +92,7 @@ export class Inspector {
   }
 
   draw(frame) {
-    for (const { cell, read } of this.rows) setText(cell, precise(read(frame)));
+    for (const { cell, read } of this.rows) setText(cell, precise(read(frame)) || "–");
     this.chart.cursor(frame.epoch);
   }
 }

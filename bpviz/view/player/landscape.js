@@ -76,7 +76,7 @@ export class Landscape {
       ypad: 6,
       outlinewidth: 0,
       tickvals,
-      ticktext: tickvals.map((log) => precise(10 ** log, 2)),
+      ticktext: tickvals.map((log) => precise(costs[logs.indexOf(log)], 2)),
     };
     const colorscale = palette.dark
       ? [
@@ -104,14 +104,15 @@ export class Landscape {
     const lines = this.paths.map(([, x, y], n) => trace(x, y, palette.classColour(n), { dash: palette.dashes[n] }));
     const span = (values) => ({ range: [values[0], values.at(-1)], showgrid: false, zeroline: false });
     this.note.textContent = `${share === null ? t("compare.others_fixed") : t("compare.share", { share: percent(Math.min(1, share)) })} ${t("compare.projected")}`;
-    this.chart.draw([ground, ...lines], { xaxis: span(arrays.across), yaxis: span(arrays.up) }, palette);
+    this.chart.draw([ground, ...lines], { xaxis: span(arrays.across), yaxis: span(arrays.up), right: 62 }, palette);
     this.draw(this.epoch);
   }
 
   draw(epoch) {
     this.epoch = epoch;
     this.chart.mark(
-      (this.paths ?? []).map(([epochs, x, y], n) => {
+      (this.paths ?? []).flatMap(([epochs, x, y], n) => {
+        if (epoch > epochs.at(-1) && this.slice.exploded[n]) return []; // it is far off the slice by now
         const at = epochs.findLastIndex((one) => one <= epoch);
         return { x: x[at], y: y[at], colour: this.stage.palette.classColour(n), label: n + 1 };
       }),

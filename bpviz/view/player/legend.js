@@ -8,14 +8,18 @@ import { precise } from "./format.js";
  * @param {string} title
  * @param {import("./scales.js").Scale} scale
  * @param {Record<string, any>} palette
+ * @param {boolean} [sizes] Whether the values are sizes, which need only the upper half.
  */
-export function legendEntry(kind, title, scale, palette) {
-  const stops = Array.from({ length: 21 }, (_, n) => palette[kind].colour(n / 10 - 1));
+export function legendEntry(kind, title, scale, palette, sizes = false) {
+  const low = sizes ? 0 : -1;
+  const stops = Array.from({ length: 21 }, (_, n) => palette[kind].colour(low + ((1 - low) * n) / 20));
   const label = (value) =>
     value && Math.abs(value) < 0.01 ? value.toExponential(0).replaceAll("-", "−") : precise(value, 2);
-  const marks = scale.marks.map((value) =>
-    html("span", { style: `left: ${50 + 50 * scale.level(value)}%` }, label(value)),
-  );
+  const long = label(scale.limit).length > 3;
+  const fits = (value) => (sizes ? value >= 0 : !long || !value || Math.abs(value) === scale.limit);
+  const marks = scale.marks
+    .filter(fits)
+    .map((value) => html("span", { style: `left: ${(100 * (scale.level(value) - low)) / (1 - low)}%` }, label(value)));
   return html(
     "div.legend-entry",
     {},

@@ -3,14 +3,15 @@
 import { html } from "./dom.js";
 import { percent, precise, whole } from "./format.js";
 
-const HEADINGS = ["run", "ending", "epochs", "updates", "seconds", "final_cost", "final_held", "final_accuracy"];
+const HEADINGS = ["run", "ending", "epochs", "updates", "seconds", "final_cost"];
 
 /**
  * @param {{label: string, updates: number, feed: import("./feed.js").Feed, badge: () => HTMLElement}[]} runs
  * @param {(key: string, params?: object) => string} t
- * @param {{onOpen: (run: object) => void, onRemove: (run: object) => void}} listeners
+ * @param {{forked: boolean, onOpen: (run: object) => void, onRemove: (run: object) => void}} options
  */
-export function outcomesTable(runs, t, { onOpen, onRemove }) {
+export function outcomesTable(runs, t, { forked, onOpen, onRemove }) {
+  const [hasAccuracy, hasHeld] = [1, 2].map((n) => !Number.isNaN(runs[0].feed.curves[n][0]));
   const row = (run) => {
     const { curves, trained, stopReason, seconds } = run.feed;
     const [cost, accuracy, held] = curves.map((curve) => curve.at(-1));
@@ -20,11 +21,15 @@ export function outcomesTable(runs, t, { onOpen, onRemove }) {
       whole(trained * run.updates),
       precise(seconds * trained, 2),
       precise(cost, 4),
-      precise(held, 4),
-      percent(accuracy),
-    ];
+      hasHeld && precise(held, 4),
+      hasAccuracy && percent(accuracy),
+    ].filter((cell) => cell !== false);
     const actions = [
-      html("button.link", { title: t("compare.open_help"), onclick: () => onOpen(run) }, t("compare.open")),
+      html(
+        "button.link",
+        { title: t("compare.open_help"), onclick: () => onOpen(run) },
+        t(forked ? "compare.restart" : "compare.open"),
+      ),
       runs.length > 1 &&
         html(
           "button.link",
@@ -43,7 +48,9 @@ export function outcomesTable(runs, t, { onOpen, onRemove }) {
   const head = html(
     "tr",
     {},
-    HEADINGS.map((key) => html("th", { scope: "col" }, t(`compare.${key}`))),
+    [...HEADINGS, hasHeld && "final_held", hasAccuracy && "final_accuracy"]
+      .filter(Boolean)
+      .map((key) => html("th", { scope: "col" }, t(`compare.${key}`))),
     html("td"),
   );
   return html("table.grid", {}, html("thead", {}, head), html("tbody", {}, runs.map(row)));

@@ -36,3 +36,16 @@ export class Sheet {
 
 /** Ink on paper. */
 export const inkColour = (palette) => (value) => palette.pen.channels[127 + Math.max(0, value)];
+
+/** One image on a canvas of its own. */
+export class Picture {
+  constructor(side, label) {
+    Object.assign(this, { side, sheet: new Sheet() });
+    this.canvas = html("canvas", { width: 5 * side, height: 5 * side, role: "img", "aria-label": label });
+  }
+
+  draw(values, palette) {
+    this.sheet.fill(values, this.side, inkColour(palette));
+    this.sheet.draw(this.canvas.getContext("2d"), 0, [0, 0, this.canvas.width, this.canvas.height]);
+  }
+}

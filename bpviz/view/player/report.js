@@ -38,7 +38,7 @@ export class ReportView {
       scene.givens &&
       html(
         "details",
-        { open: previous?.givens?.open },
+        { open: previous?.givens?.open ?? true },
         html("summary", {}, t("report.givens")),
         html("div.givens", {}, ...scene.givens.map((given) => html("span", {}, symbols(given)))),
       );

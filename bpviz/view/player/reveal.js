@@ -21,7 +21,7 @@ export function revealed(shape, { step, arrays }, beat) {
     netInputs: only(arrays.netInputs, forward),
     outputs: only(arrays.outputs, forward),
     errors: only(arrays.errors, backward),
-    targets: arrays.targets,
+    targets: arrays.rowTargets,
     weights: arrays[`${old}.weights`].map((value, n) =>
       moved.has(shape.edges[n].to) ? arrays[`${fresh}.weights`][n] : value,
     ),

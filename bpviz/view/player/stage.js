@@ -7,6 +7,12 @@ import { translator } from "./format.js";
 import { paletteFor } from "./palette.js";
 
 const REPORT_MS = 250;
+const CONTROLS = "button, select, [type=checkbox], [type=radio], [role=combobox]:not([aria-expanded=true])";
+
+let byMouse = false; // it outlives a stage, since choosing a lesson can replace that
+for (const type of ["pointerdown", "keydown"]) {
+  document.addEventListener(type, () => (byMouse = type === "pointerdown"), { capture: true });
+}
 
 export class Stage {
   /** @param {HTMLElement} parent */
@@ -22,9 +28,6 @@ export class Stage {
     });
     // The root's colour has a transition only so that a change of theme raises this event.
     this.root.addEventListener("transitionend", (event) => event.target === this.root && this.#fit());
-    for (const type of ["pointerdown", "keydown"]) {
-      document.addEventListener(type, () => (this.byMouse = type === "pointerdown"), { signal, capture: true });
-    }
     this.root.addEventListener("click", (event) => event.target.closest("button") && this.#freeKeys());
     this.root.addEventListener("change", () => this.#freeKeys());
   }
@@ -42,7 +45,7 @@ export class Stage {
     Object.assign(this, { id: scene.id, source, t: translator(scene.text, scene.symbols) });
     this.view = new View(scene, this, previous instanceof View ? previous : undefined);
     this.root.replaceChildren(this.view.element);
-    if (previous) this.#freeKeys();
+    this.#freeKeys();
     this.#enlarge();
     this.#theme();
     this.view.start();
@@ -70,7 +73,7 @@ export class Stage {
     );
   }
 
-  /** Asks Python for something that changes the scene. */
+  /** Asks Python for `settings`, a `page` or a `moment`. `afterwards` is where to stand once the settings have changed. */
   request(wish) {
     clearTimeout(this.reporting);
     this.host?.setTriggerValue("request", { moment: this.view.moment, ...wish });
@@ -92,7 +95,7 @@ export class Stage {
 
   /** A control that was used by mouse gives up the focus, or space would work it again instead of playing. */
   #freeKeys() {
-    if (this.byMouse) document.activeElement?.closest("button, select, [type=checkbox], [type=radio]")?.blur();
+    if (byMouse) document.activeElement?.closest(CONTROLS)?.blur();
   }
 
   #resized() {

@@ -5,6 +5,7 @@ import { precise } from "./format.js";
 import { Graph } from "./graph.js";
 import { describePart, tipFor } from "./inspector.js";
 import { legendEntry } from "./legend.js";
+import { Picture } from "./pixels.js";
 import { resultCard } from "./results.js";
 import { STAGES, keysOf, litByBeat, litByEdge, revealed } from "./reveal.js";
 import { largestOf, linearScale, logScale, outputScale } from "./scales.js";
@@ -43,13 +44,27 @@ export class StepView {
       ),
     );
     this.plane = scene.result && resultCard(scene, t, { onRow: () => {} });
+    this.digit = scene.imageSide ? new Picture(scene.imageSide, t("step.digit")) : null;
+    const digit =
+      this.digit && html("section.card.digit", {}, this.digit.canvas, html("div.hint", {}, t("step.digit")));
     const tallest = Math.max(...scene.graph.layers.map((layer) => layer.shown));
     this.element = html(
       this.plane ? "div.step.with-plane" : "div.step",
       { style: `--bp-tallest: ${tallest}` },
       this.transport.element,
-      html("div.scenery", {}, html("section.card.network", {}, this.graph.element, this.legend), this.plane?.element),
-      html("section.card.working", {}, this.panel, html("label.group.hint", {}, t("step.edge_help"), this.edgeChoice)),
+      html(
+        "div.scenery",
+        {},
+        digit,
+        html("section.card.network", {}, this.graph.element, this.legend),
+        this.plane?.element,
+      ),
+      html(
+        "section.card.working",
+        {},
+        this.panel,
+        html("label.group.hint", {}, t(scene.hasSteps ? "step.edge_help_steps" : "step.edge_help"), this.edgeChoice),
+      ),
       this.tables.element,
     );
   }
@@ -101,6 +116,7 @@ export class StepView {
       (name) => walk.packet.arrays[`${phase === "update" ? "after" : "before"}.${name}`],
     );
     this.plane?.picture.draw({ winner, margin }, walk.step.row, stage.palette);
+    this.digit?.draw(walk.packet.arrays.image, stage.palette);
     this.tables.draw(keysOf(scene.graph, beat));
     this.edgeChoice.value = chosen ? `e${this.edge}` : "";
     Object.assign(stage.root.dataset, { epoch: walk.step.epoch, at: this.moment.at, phase: beat.phase });

@@ -66,6 +66,7 @@ export class TrainView {
       row,
       select: this.selected,
       edges: this.edges,
+      tabs: this.result.picture.tabs ?? "",
       panel: this.health.open ? "findings" : "",
     };
   }
@@ -138,7 +139,7 @@ export class TrainView {
     const inside = stage.host ? [html("button.inside", { title: t("inside_help"), onclick }, t("inside"))] : [];
     this.transport.element.append(...inside, saveMenu(stage.source, t, now));
     this.transport.stride = stage.host ? 1 : scene.stride;
-    const onPoints = (points) => stage.request({ settings: { points }, moment: { epoch: scene.limit } });
+    const onPoints = (points) => stage.request({ settings: { points }, afterwards: { epoch: scene.limit } });
     this.placing = scene.placed && stage.host ? new Placing(scene, t, onPoints, previous?.placing) : undefined;
     this.status = new Status(scene, t, stage.host && ((epochs) => stage.request({ settings: { epochs } })));
     this.toolbar = toolbar(scene, t, { onRow, onEdges: (edges) => this.#choose({ edges }) });
@@ -150,7 +151,7 @@ export class TrainView {
     });
     this.legend = html("div.legend");
     this.inspector = new Inspector(scene.graph, t, { onSeek, onSelect });
-    this.result = resultCard(scene, t, { onRow, onChange, placing: this.placing });
+    this.result = resultCard(scene, t, { onRow, onChange, onTab: () => this.#choose({}), placing: this.placing });
     this.curves = new Curves(t, scene.result, this.feed.curves.length > 4, { onSeek, onScale: () => this.#plot() });
     this.health = new Health(scene, t, {
       onSeek,
@@ -164,7 +165,9 @@ export class TrainView {
         this.#choose({ marked: units, summary: true });
         onSeek(epoch);
       },
-      onTry: stage.host && ((settings) => stage.request({ settings })),
+      onTry:
+        stage.host &&
+        ((settings) => stage.request({ settings, afterwards: { epoch: settings.epochs ?? scene.limit } })),
     });
     this.status.element.append(this.health.line);
     const network = html("section.card.network", {}, this.toolbar.element, this.graph.element, this.legend);
@@ -227,7 +230,7 @@ export class TrainView {
     this.legend.replaceChildren(
       legendEntry("weights", t(`legend_${this.edges}`), this.scales[this.edges], stage.palette),
       legendEntry("outputs", t(`legend_${mean}outputs`), this.scales.outputs, stage.palette),
-      legendEntry("errors", t(`legend_${mean}errors`), this.scales.errors, stage.palette),
+      legendEntry("errors", t(`legend_${mean}errors`), this.scales.errors, stage.palette, this.summary),
     );
     this.element.classList.toggle("bp-inspecting", Boolean(this.selected));
     this.toolbar.showRow(this.summary ? "all" : feed.wantedRow);
