@@ -1,7 +1,9 @@
 """An experiment that is being worked on: what the controls hold, what can be run, and where the player stands."""
 
 import re
+import secrets
 from collections.abc import Mapping
+from weakref import WeakValueDictionary
 
 from bpviz.app.workshop import WORKSHOP
 from bpviz.engine.checks import quote
@@ -32,6 +34,8 @@ MOMENT = {
 }
 START = {name: default for name, (default, _) in MOMENT.items()}
 
+BENCHES: "WeakValueDictionary[str, Bench]" = WeakValueDictionary()  # by their tickets
+
 
 class Bench:
     """`draft` is what the controls hold. `experiment` is the last draft that could be run."""
@@ -43,6 +47,9 @@ class Bench:
         self.problems: list[Message] = []
         self.brought: dict[str, OwnData] = {}  # by data set
         self.jumps = 0  # counts the times that the moment was set from outside the player
+        self.shown = ""  # names the scene that the player has of this experiment
+        self.ticket = secrets.token_urlsafe(16)
+        BENCHES[self.ticket] = self
 
     def change(self, changes: Values) -> None:
         """Run the draft with these changes. If it cannot be run, say why and keep the last good experiment."""
@@ -54,7 +61,7 @@ class Bench:
                 starting_values(dataset) | typed | ({"init": "typed"} if dataset == "typed" and typed["w"] else {})
             )
         elif changes.get("method", self.draft["method"]) != self.draft["method"]:
-            fresh = starting_values(dataset, changes["method"])
+            fresh = self._starting_values(dataset, changes["method"])
             self.draft |= {
                 name: fresh[name] for name in METHOD_PRESETS[self.draft["method"]] | METHOD_PRESETS[changes["method"]]
             }
@@ -78,8 +85,9 @@ class Bench:
             self.draft = dict(self.experiment.values)
         else:  # the settings do not go together, so they wait in the controls beside their data set's starting run
             self._adopt({"dataset": given["dataset"]} if given.get("dataset") in PRESETS else {})
+            waiting = {} if given.get("dataset") in OWN_DATASETS and "own" not in given else given
             self.draft = self.experiment.values | {
-                name: text for name, text in given.items() if text not in ("typed", *OWN_DATASETS)
+                name: text for name, text in waiting.items() if text not in ("typed", *OWN_DATASETS)
             }
         self.move(START | dict(link))
         if int(self.moment["epoch"]) > self.experiment.config.epochs:
@@ -103,6 +111,11 @@ class Bench:
             else:
                 self.problems.append(Message("app.bad_moment", name=name, value=quote(moment[name])))
 
+    def hear(self, report: Mapping[str, object]) -> None:
+        """Follow the player. A late report about the run before must not move this one."""
+        if self.shown and report.get("id") == self.shown:
+            self.move(report)
+
     def note(self, problem: Message) -> None:
         """Add a problem, unless it is shown already."""
         if problem.render() not in [known.render() for known in self.problems]:
@@ -112,6 +125,12 @@ class Bench:
         """The URL parameters that lead back to here."""
         return self.experiment.link() | {name: text for name, text in self.moment.items() if text != START[name]}
 
+    def _starting_values(self, dataset: str, method: str) -> Values:
+        """A viewer's own data has settings of its own, where a built-in data set has its preset."""
+        own = self.brought[dataset].settings if dataset in self.brought else {}
+        fixed = {} if method == own.get("method", "descent") else METHOD_PRESETS[method]
+        return starting_values(dataset, method) | {name: own[name] for name in own if name not in fixed}
+
     def _adopt(self, values: Values) -> bool:
         try:
             experiment = Experiment(values)
@@ -119,7 +138,7 @@ class Bench:
         except InputError as error:
             self.problems.append(error.message)
             return False
-        old, self.experiment = self.experiment, experiment
+        old, self.experiment, self.shown = self.experiment, experiment, ""
         stale = {
             "epoch": experiment.key != old.key,
             "at": experiment.key != old.key,

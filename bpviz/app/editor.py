@@ -69,7 +69,8 @@ def _form(session: Session) -> None:
         def typed() -> None:
             texts[name], texts["unused"] = st.session_state[key], "yes"
 
-        st.session_state[key] = texts.get(name, "")
+        if st.session_state.get(key) != texts.get(name, ""):  # setting it anyway could undo an edit on its way here
+            st.session_state[key] = texts.get(name, "")
         widget(label.render(session.look.lang), key=key, on_change=typed, **options)
 
     st.caption(session.t("editor.ng_guide" if ng else "editor.guide") + " " + session.t("editor.now"))

@@ -1,8 +1,10 @@
-"""Messages on the page."""
+"""Words on the page."""
 
 import re
+from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from bpviz.app.bench import Bench
 from bpviz.app.session import Session
@@ -18,6 +20,14 @@ def plain(text: str) -> str:
 def worded(session: Session, message: Message) -> str:
     """A message in the viewer's language, as Markdown that keeps their own words as they are."""
     return plain(message.render(session.look.lang))
+
+
+def uploader(session: Session, label: str, **options: Any) -> UploadedFile | None:
+    """Streamlit's file uploader, whose own words are English, with ours in their place."""
+    words = "; ".join(f"--bp-{name}: '{session.t(f'files.{name}')}'" for name in ("browse", "most"))
+    st.html(f"<style>:root {{ {words} }}</style>")
+    file: UploadedFile | None = st.file_uploader(label, **options)
+    return file
 
 
 def problems(session: Session, bench: Bench) -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bpviz.app.notices import worded
+from bpviz.app.notices import uploader, worded
 from bpviz.app.session import Session
 from bpviz.errors import InputError
 from bpviz.runs.opened import OpenedRun
@@ -16,7 +16,7 @@ def button(session: Session) -> None:
 
 
 def _form(session: Session) -> None:
-    file = st.file_uploader(session.t("files.choose"))
+    file = uploader(session, session.t("files.choose"))
     if file is None:
         return
     try:

@@ -1,6 +1,7 @@
 """The player as a Streamlit component."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import streamlit as st
 
@@ -30,14 +31,14 @@ def show(session: Session, bench: Bench, key: str, scene: Scene, link: Callable[
     root = "/".join(["", *filter(None, [st.get_option("server.baseUrlPath").strip("/")]), PREFIX])
     packet = WORKSHOP.ask(bench.experiment, lambda run: scene(run, bench.moment, session.look))
     address = f"{root}/run/{WORKSHOP.admit(bench.experiment)}/{bench.experiment.config.epochs}/"
-    identity = f"{address} {bench.jumps} {session.look} {packet.header.get('variant')}"
-    header = {"id": identity, "source": address, "look": session.look._asdict(), "moment": bench.moment}
-
-    def moved() -> None:
-        moment = st.session_state[key]["moment"]
-        if moment["id"] == identity:  # a late report about the run before must not move this one
-            bench.move(moment)
-
+    bench.shown = f"{address} {bench.jumps} {session.look} {packet.header.get('variant')}"
+    header = {
+        "id": bench.shown,
+        "source": address,
+        "standsAt": f"{root}/moment/{bench.ticket}",
+        "look": session.look._asdict(),
+        "moment": bench.moment,
+    }
     component = st.components.v2.component(
         "bpviz_player",
         js=_LOADER % f"{root}/player/{assets.version()}/main.js",
@@ -47,15 +48,23 @@ def show(session: Session, bench: Bench, key: str, scene: Scene, link: Callable[
     reported = component(
         key=key,
         data=Packet(header, {}).join(packet).to_bytes(),
-        on_moment_change=moved,
-        on_request_change=lambda: None,
+        on_moment_change=lambda: bench.hear(st.session_state[key]["moment"]),
+        on_request_change=lambda: _change(bench, st.session_state[key].get("request")),
     )
-    if request := reported.get("request"):
-        bench.move(request.get("moment", {}))
-        settings = {name: str(text) for name, text in request.get("settings", {}).items() if name in SETTINGS}
-        if request.get("page") in session.pages:
-            session.go(request["page"], bench, settings)
-        bench.change(settings)
+    if (request := reported.get("request")) and request.get("page") in session.pages:
+        bench.move(request["moment"])
+        session.go(request["page"], bench, _settings(request))
+    session.write_url(link())
+
+
+def _change(bench: Bench, request: Mapping[str, Any] | None) -> None:
+    """As a callback, this spares drawing the old scene once more, which can restart the player."""
+    if request and "page" not in request:
+        bench.move(request["moment"])
+        bench.change(_settings(request))
         bench.move(request.get("afterwards", {}))
         st.rerun()
-    session.write_url(link())
+
+
+def _settings(request: Mapping[str, Any]) -> dict[str, str]:
+    return {name: str(text) for name, text in request.get("settings", {}).items() if name in SETTINGS}

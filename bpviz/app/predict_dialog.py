@@ -7,13 +7,14 @@ from typing import Any
 import streamlit as st
 
 from bpviz.app import table_reading
-from bpviz.app.notices import plain
+from bpviz.app.notices import plain, uploader
 from bpviz.app.session import Session
 from bpviz.app.workshop import WORKSHOP
 from bpviz.data.dataset import Dataset
 from bpviz.data.tables.options import Reading
 from bpviz.engine.checks import quote
 from bpviz.engine.network import Network
+from bpviz.engine.optimisers import Optimiser
 from bpviz.errors import InputError
 from bpviz.runs.run import Run
 
@@ -39,11 +40,12 @@ def _form(session: Session, net: Network, data: Dataset, epoch: int) -> None:
 
     answers: dict[str, Any] = st.session_state["predict.answers"]
     lang = session.look.lang
+    iterates = isinstance(session.bench.experiment.config.method, Optimiser)
     if epoch:
-        st.caption(session.t("predict.epoch", epoch=epoch))
+        st.caption(session.t("predict.iteration" if iterates else "predict.epoch", epoch=epoch))
     else:
         st.info(session.t("predict.untrained"))
-    file = st.file_uploader(session.t("predict.upload"), key="predict.file", on_change=answers.clear)
+    file = uploader(session, session.t("predict.upload"), key="predict.file", on_change=answers.clear)
     try:
         if file:
             table_reading.options(session, answers, "predict.option")
@@ -75,7 +77,8 @@ def _typed_row(session: Session, data: Dataset) -> list[str]:
     st.caption(session.t("predict.guide"))
     row, places = [], st.columns(min(4, len(data.columns)))
     for number, column in enumerate(data.columns):
-        place, label, key = places[number % len(places)], plain(quote(column.name)), f"predict.box.{number}"
+        place, key = places[number % len(places)], f"predict.box.{number}"
+        label = plain(quote(column.name) + (f" ({column.unit})" if column.unit else ""))
         if column.categories:
             row.append(place.selectbox(label, column.categories, column.categories.index(str(column.fill)), key=key))
         else:

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from bpviz.app.bench import BENCHES
 from bpviz.app.workshop import WORKSHOP, AbandonedError, GoneError
 from bpviz.engine.arrays import allow_overflow
 from bpviz.engine.checks import Range
@@ -176,8 +177,16 @@ async def answer(request: Request) -> Response:
     return Response(zipped, media_type="application/octet-stream", headers=headers)
 
 
+async def note_moment(request: Request) -> Response:
+    """Where a playing player stands."""
+    if bench := BENCHES.get(request.path_params["ticket"]):
+        bench.hear(request.query_params)
+    return Response(status_code=204)
+
+
 # Streamlit does not put routes under `server.baseUrlPath`, so these match below any path.
 ROUTES = [
     Route(f"/{{base:path}}{PREFIX}/player/{{version}}/{{name}}", script),
     Route(f"/{{base:path}}{PREFIX}/run/{{token}}/{{epochs:int}}/{{question}}", answer),
+    Route(f"/{{base:path}}{PREFIX}/moment/{{ticket}}", note_moment, methods=["POST"]),
 ]

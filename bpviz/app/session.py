@@ -39,9 +39,10 @@ class Session:
         self._look_problems = []
         if link := self._foreign_link():
             self.presenting = link.get("present") == "on"
-            for name in (name for name in LOOK_CHOICES if name in link):
+            for name, choices in LOOK_CHOICES.items():
                 try:
-                    self.look = self.look._replace(**{name: one_of(name, link[name], LOOK_CHOICES[name])})
+                    choice = one_of(name, link.get(name, getattr(self._usual, name)), choices)
+                    self.look = self.look._replace(**{name: choice})
                 except InputError as error:
                     self._look_problems.append(error.message)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from bpviz.app import table_reading
+from bpviz.app.notices import plain, uploader
 from bpviz.app.session import Session
 from bpviz.data.tables.options import TASKS, Reading
 from bpviz.errors import InputError
@@ -23,6 +24,7 @@ class Draft:
     """It outlives the dialog, so that closing that loses nothing."""
 
     content: bytes | None = None
+    name: str = ""  # the file's; pasted rows have none
     pasted: str = ""
     answers: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)
@@ -38,6 +40,8 @@ def button(session: Session) -> None:
 def _form(session: Session) -> None:
     draft: Draft = st.session_state.setdefault("tables.draft", Draft())
     _source(session, draft)
+    if draft.name and not st.session_state["tables.file"]:
+        st.caption(plain(session.t("tables.source", name=draft.name)))
     if draft.content is None:
         st.caption(session.t("tables.guide"))
         return
@@ -51,14 +55,17 @@ def _form(session: Session) -> None:
 def _source(session: Session, draft: Draft) -> None:
     def uploaded() -> None:
         file = st.session_state["tables.file"]
-        st.session_state["tables.draft"] = Draft(file.getvalue() if file else None, draft.pasted)
+        st.session_state["tables.draft"] = Draft(file.getvalue(), file.name) if file else Draft()
 
     def pasted() -> None:
         text = st.session_state["tables.text"]
-        st.session_state["tables.draft"] = Draft(text.encode() if text.strip() else None, text, {"encoding": "UTF-8"})
+        st.session_state["tables.draft"] = Draft(
+            text.encode() if text.strip() else None, "", text, {"encoding": "UTF-8"}
+        )
 
     left, right = st.columns(2)
-    left.file_uploader(session.t("tables.upload"), key="tables.file", on_change=uploaded)
+    with left:
+        uploader(session, session.t("tables.upload"), key="tables.file", on_change=uploaded)
     st.session_state["tables.text"] = draft.pasted
     right.text_area(session.t("tables.paste"), key="tables.text", on_change=pasted, height=68)
     if draft.content is None:
@@ -93,7 +100,9 @@ def _choose(session: Session, draft: Draft, table: "Table") -> None:
     with right:
         table_reading.notes(session, notes)
     if left.button(session.t("tables.use"), type="primary"):
-        session.bench.bring(OwnTable(table, plan, suggested_settings(data) | split))
+        old = session.bench.experiment.own
+        same_task = isinstance(old, OwnTable) and (old.plan.target, old.plan.task) == (plan.target, plan.task)
+        session.bench.bring(OwnTable(table, plan, values if same_task else suggested_settings(data) | split))
         st.rerun()
 
 

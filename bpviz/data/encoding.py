@@ -18,6 +18,7 @@ class Column(NamedTuple):
     name: str
     fill: float | str  # what stands in for a missing cell
     categories: tuple[str, ...] = ()
+    unit: str = ""  # what its numbers were written with, such as kg
 
 
 # Further inputs that can be derived from two, before scaling, with the pattern of each one's name.

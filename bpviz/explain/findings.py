@@ -112,7 +112,7 @@ def _vanishing(vitals: Vitals) -> Finding | None:
 
 def _overfitting(vitals: Vitals) -> Finding | None:
     run, held = vitals.run, vitals.run.held_cost
-    if held is None or len(run.data.held_x) < 10 or not np.isfinite(held).all():
+    if held is None or len(run.data.held_x) < 4 or not np.isfinite(held).all():
         return None
     best = int(held.argmin())
     worse = held[-1] > 1.5 * held[best] and held[-1] - held[best] > 0.15 * vitals.guessing
@@ -135,7 +135,7 @@ def _plateau(vitals: Vitals) -> Finding | None:
     run, config = vitals.run, vitals.run.config
     middle = run.epochs // 2
     still = run.stop_reason == "weights_settled" or (run.epochs >= 20 and run.cost[-1] > 0.97 * run.cost[middle])
-    if vitals.left < 0.45 or not still:
+    if vitals.left < 0.45 or not still or vitals.at_noise:
         return None
     change = _scale_rate(run, 10) if vitals.left > 0.9 else _reseed(run)
     if run.network_at(0).has_steps:
@@ -164,7 +164,7 @@ def _rising(vitals: Vitals) -> Finding | None:
 def _unfinished(vitals: Vitals) -> Finding | None:
     run = vitals.run
     most = MAX_EPOCHS if run.training.epochs.replayable else run.training.history.capacity - 1
-    if vitals.left < 0.45 or run.stop_reason != "max_epochs" or run.epochs >= most:
+    if vitals.left < 0.45 or run.stop_reason != "max_epochs" or run.epochs >= most or vitals.at_noise:
         return None
     evidence = {"epochs": run.epochs, "cost": run.cost[-1], "guessing": vitals.guessing}
     return Finding("unfinished", run.epochs, evidence, ("epochs", str(min(most, max(100, 5 * run.epochs)))))

@@ -42,6 +42,16 @@ class Vitals:
         return self.left < 0.3
 
     @cached_property
+    def at_noise(self) -> bool:
+        """Whether the error that is left looks like noise: a row's five nearest neighbours predict it no better."""
+        if len(self._x) < 100 or self.left > 0.9:
+            return False
+        distances = (self._x**2).sum(axis=1) - 2 * self._x[:500] @ self._x.T
+        np.fill_diagonal(distances, np.inf)
+        neighbours = self._y[distances.argpartition(5, axis=1)[:, :5]].mean(axis=1)
+        return bool(((self.outputs[-1] - self._y)[:500] ** 2).sum() <= ((neighbours - self._y[:500]) ** 2).sum())
+
+    @cached_property
     def first_outputs(self) -> list[Array]:
         """O of every layer before training."""
         return self.run.network_at(0).forward(self._x).outputs

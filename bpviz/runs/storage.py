@@ -184,7 +184,10 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
 
 
 def _dataset(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Dataset:
-    columns = [Column(str(name), fill, tuple(map(str, categories))) for name, fill, categories in meta["columns"]]
+    columns = [
+        Column(str(name), fill, tuple(map(str, categories)), *map(str, unit))
+        for name, fill, categories, *unit in meta["columns"]
+    ]
     scalings = {name: Scaling(*arrays[f"{name}_scaling"].reshape(2, arrays[name].shape[1])) for name in "xy"}
     return Dataset(
         arrays["x"],

@@ -61,7 +61,7 @@ def prediction_script(run: Run, epoch: int) -> str:
     """The network at an epoch, with its preprocessing. Users' text goes in only as Python's own string literals."""
     net, data = run.network_at(epoch), run.data
     values = {
-        "columns": [tuple(column) for column in data.columns],
+        "columns": [column[:3] for column in data.columns],
         "missing": MISSING,
         "derived": list(data.derived),
         "x_scaling": [part.tolist() for part in data.x_scaling],

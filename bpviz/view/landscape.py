@@ -54,7 +54,8 @@ def landscape(runs: Sequence[Run], edges: tuple[int, int] | None, done: int, sec
     low, high = np.vstack(points).min(axis=0), np.vstack(points).max(axis=0)
     margin = np.maximum(0.2 * (high - low), 0.3)
     side = 31 if len(anchor) * len(first.data.x) < 1e6 else 15
-    across, up = np.linspace(low - margin, high + margin, side).T
+    grid = np.linspace(low - margin, high + margin, side)
+    across, up = (grid + origin - grid[np.abs(grid - origin).argmin(axis=0), [0, 1]]).T  # with a point at the anchor
     costs: list[float] = []
     while done + len(costs) < side * side and (perf_counter() < deadline or len(costs) < 5):
         row, column = divmod(done + len(costs), side)

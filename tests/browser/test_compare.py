@@ -13,7 +13,7 @@ def test_a_finding_marks_its_units_and_its_change_takes_one_click(page):
     expect(page.locator(".bp-marked")).to_have_count(4)
     expect_epoch(page, 150)
     expect(page.locator(".bp-errors .heatmaplayer image")).to_have_count(1)
-    page.get_by_role("button", name="Try: Initial weights").click()
+    page.get_by_role("button", name="Try “Initial weights").click()
     expect(page.get_by_role("button", name="No problems found")).to_be_visible()
 
 
@@ -37,7 +37,7 @@ def test_a_fork_from_the_epoch_on_train_shows_the_engines_costs(page):
 def test_one_click_compares_update_modes_and_a_planted_run_says_so_on_every_page(page):
     page.goto("/compare?dataset=xor&epochs=50")
     page.get_by_role("button", name="Update modes").click()
-    expect(page.locator(".bp-outcomes tbody td:nth-child(4)")).to_have_text(["200", "50", "50"])
+    expect(page.locator(".bp-outcomes tbody td:nth-child(4)")).to_have_text(["200", "100", "50"])
     final = run_of(dataset="xor", epochs=50, update="epoch").cost[-1]
     assert numbers(page, ".bp-outcomes tbody td:nth-child(6)")[2] == pytest.approx(final, rel=1e-3)
     page.goto("/compare?dataset=xor&epochs=50&vs=same|mistake:sign_flipped")

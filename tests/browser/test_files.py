@@ -68,17 +68,20 @@ def test_the_graph_downloads_as_vector_shapes(page):
     assert [len(picture.findall(f".//{{*}}{tag}")) for tag in ("line", "circle", "image")] == [6, 5, 2]
 
 
-def test_quick_clicks_all_place_their_points(page):
+@pytest.mark.parametrize("pause", [0, 120, 250])
+def test_quick_clicks_all_place_their_points(page, pause):
     open_trained(page, dataset="points", epochs=20)
     page.get_by_role("button", name="■ C").click()
     box = page.locator(".bp-plane").bounding_box()
-    for step in range(3):
-        page.mouse.click(box["x"] + 80 + 40 * step, box["y"] + 30)
-    expect(page.get_by_test_id("bpviz-row").locator("option")).to_have_count(1 + 4 + 3)
+    for step in range(6):
+        page.mouse.click(box["x"] + 80 + 30 * step, box["y"] + 30)
+        page.wait_for_timeout(pause)
+    expect(page.get_by_test_id("bpviz-row").locator("option")).to_have_count(1 + 4 + 6)
+    expect(page.get_by_test_id("bpviz-row").locator("option", has_text="→ C")).to_have_count(6)
     expect_epoch(page, 20)
     page.get_by_role("button", name="Erase").click()
     page.mouse.click(box["x"] + 80, box["y"] + 30)
-    expect(page.get_by_test_id("bpviz-row").locator("option")).to_have_count(1 + 4 + 2)
+    expect(page.get_by_test_id("bpviz-row").locator("option")).to_have_count(1 + 4 + 5)
 
 
 def test_squares_let_one_unit_learn_the_circle(page):

@@ -2,9 +2,10 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.driving import expect_epoch, player, type_into
+from tests.driving import expect_epoch, open_trained, player, type_into
 from tests.harness import free_port, open_page, start_server
 from tests.waiting import until
 
@@ -85,3 +86,22 @@ def test_a_closed_tab_ends_the_training_that_its_script_waits_for(browser, tmp_p
             until(lambda: "BEGAN" in log.read_text())
         until(lambda: "ENDED" in log.read_text())
     assert "ENDED BY StopException" in log.read_text()
+
+
+@pytest.mark.parametrize("leave", ["reload", "language", "page", "predict"])
+def test_the_epoch_of_a_playing_run_is_not_lost(page, leave):
+    open_trained(page, dataset="xor", epochs=2000, epoch=0)
+    page.get_by_label("Speed").select_option("30")
+    page.get_by_role("button", name="Play", exact=True).click()
+    later = "[1-9][0-9]+"
+    expect(player(page)).to_have_attribute("data-epoch", re.compile(f"^{later}$"))
+    if leave == "predict":
+        page.get_by_role("button", name="Predict for new rows").click(delay=100)
+        expect(page.get_by_role("dialog")).to_contain_text(re.compile(f"after epoch {later}"))
+        return
+    if leave == "reload":
+        page.reload()
+    else:
+        page.get_by_text("Check" if leave == "page" else "中文", exact=True).click(delay=100)
+        page.wait_for_url(re.compile("check|lang=zh"))
+    expect(page).to_have_url(re.compile(f"epoch={later}"))

@@ -64,7 +64,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, quirk):
     clean, data = read(CLEAN, "kind"), read(SAVED[quirk], "kind")
     assert data.labels == ("cat", "dog", "None")
     assert data.feature_names == ("größe", "mass", "town: Besançon", "town: Köln")
-    assert data.columns == clean.columns
+    assert [column._replace(unit="") for column in data.columns] == list(clean.columns)
     assert np.array_equal(data.x, clean.x)
     assert np.array_equal(data.y, clean.y)
 
@@ -244,3 +244,24 @@ def test_downloaded_predictions_hold_no_formula(read):
     assert header.startswith("'=1+1,Predicted @b")
     assert row.startswith("-1,'=x,")
     assert [as_text(cell) for cell in ("-1+2", " =1", "\tx", "-1.5", "a=b")] == ["'-1+2", "' =1", "'\tx", "-1.5", "a=b"]
+
+
+def test_full_width_commas_separate_columns(read):
+    assert read(text(separator="，")).x.tolist() == read(CLEAN).x.tolist()
+
+
+def test_two_spellings_of_one_numbered_class_are_reported(read):
+    data = read("a,kind\n" + "".join(f"{n},{('01', '1', '2')[n % 3]}\n" for n in range(3, 33)))
+    assert data.labels == ("1", "2")
+    assert any("“01” and “1” are the same number" in note for note in data.notes)
+
+
+def test_a_new_row_in_another_unit_is_refused(read, tmp_path):
+    data = read("mass,length,price\n" + "".join(f"{n}.5 kg,{n % 4},{3 * n}.1\n" for n in range(20)))
+    bpviz.save(bpviz.train(data, bpviz.Config(epochs=2)), tmp_path / "run.npz")
+    run = bpviz.load(tmp_path / "run.npz")
+    net = run.network_at(2)
+    assert bpviz.predict(net, run.data, [["5 kg", 1]]).values == bpviz.predict(net, data, [[5, 1]]).values
+    for row, cause in ((["5000 g", 1], "learned in “kg”, but line 1 has “5000 g”"), ([5, "1 m"], "plain number")):
+        with pytest.raises(bpviz.InputError, match=cause):
+            bpviz.predict(net, run.data, [row])

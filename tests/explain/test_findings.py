@@ -2,6 +2,7 @@ import pytest
 
 import bpviz
 from bpviz.explain.findings import findings
+from bpviz.explain.vitals import Vitals
 from bpviz.runs.experiment import Experiment
 from bpviz.runs.presets import PRESETS
 from bpviz.view.health import findings_packet
@@ -61,3 +62,9 @@ def test_a_finding_is_raised_and_its_change_helps(name, setting, link):
 @pytest.mark.parametrize("dataset", PRESETS)
 def test_healthy_defaults_raise_nothing_from_ten_seeds(dataset):
     assert [findings(run_of({"dataset": dataset, "seed": str(seed)})) for seed in range(10)] == [[]] * 10
+
+
+def test_a_plateau_that_is_only_noise_raises_nothing():
+    run = run_of({"dataset": "circle", "noise": "0.35", "samples": "1000", "epochs": "100"})
+    assert Vitals(run).left > 0.45
+    assert findings(run) == []

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import bpviz
+from bpviz.app.bench import Bench
 from bpviz.data.tables.options import Reading
 from bpviz.data.tables.plan import make_plan
 from bpviz.data.tables.table import Table
@@ -26,3 +27,14 @@ def test_the_suggested_settings_learn(kind):
     run = bpviz.train(experiment.data(), experiment.config)
     assert run.held_cost[-1] < run.held_cost[0] / 4
     assert kind == "quantity" or run.held_accuracy[-1] > 0.85
+
+
+def test_trying_another_method_and_coming_back_keeps_the_tables_settings():
+    table = Table("".join(f"{n % 7},{n % 5},{'abc'[n % 3]}\n" for n in range(30)).encode(), Reading(header=False))
+    bench = Bench()
+    bench.bring(OwnTable(table, make_plan(table), {"hidden": "8", "output": "softmax", "loss": "cross_entropy"}))
+    before = bench.experiment.values
+    for method in ("perceptron", "descent"):
+        bench.change({"method": method})
+        assert bench.experiment.values["method"] == method
+    assert bench.experiment.values == before

@@ -29,7 +29,7 @@ def encode(
     table: Table, plan: Plan, test_share: float, seed: int, scale: bool = True, unit_per_class: bool = False
 ) -> Encoded:
     """The limits are checked before the inputs are built."""
-    notes = [*table.notes, *plan.notes]
+    notes: list[Message] = []
     target, labels = _target(plan, notes)
     rows = np.flatnonzero(~np.isnan(target))
     held = held_rows(target[rows], labels is not None, test_share, seed)
@@ -43,7 +43,8 @@ def encode(
         raise InputError("table_cells", limit=options.MAX_CELLS)
     x = np.hstack([_inputs(field, column, rows, notes) for field, column in zip(plan.features, columns, strict=True)])
     names = [name for column in columns for name in _input_names(column)]
-    notes.append(Message("tables.note.split", rows=len(rows), training=int((~held).sum()), held=int(held.sum())))
+    split = Message("tables.note.split", rows=len(rows), training=int((~held).sum()), held=int(held.sum()))
+    notes = [split, *notes, *plan.notes, *table.notes]  # what matters most comes first
     english = [note.render() for note in notes]
     raw = Raw(x, target[rows], labels, names, columns=columns, target_name=plan.target.name, notes=english)
     return Encoded(prepare(raw, test_share, seed, scale, unit_per_class), notes)
@@ -61,7 +62,7 @@ def _target(plan: Plan, notes: list[Message]) -> tuple[Array, tuple[str, ...] | 
             raise InputError("table_not_quantity", **field.place(field.words))
         target = field.values()
     else:
-        codes, labels, _ = _numbered_classes(field) if field.numeric else field.categories
+        codes, labels, _ = _numbered_classes(field, notes) if field.numeric else field.categories
         target = np.where(codes < 0, np.nan, codes)
     _note_reading(field, notes)
     present = target[~np.isnan(target)]
@@ -86,7 +87,7 @@ def _target(plan: Plan, notes: list[Message]) -> tuple[Array, tuple[str, ...] | 
     return target, labels
 
 
-def _numbered_classes(field: Field) -> Categories:
+def _numbered_classes(field: Field, notes: list[Message]) -> Categories:
     """1 and 1.0 are one class, and 10 comes after 9."""
     nones = (field.cells.str.lower() == "none").to_numpy()  # among numbers, it may be a gap or a class
     if nones.any() and field.reading.stray is None:
@@ -96,6 +97,11 @@ def _numbered_classes(field: Field) -> Categories:
     values = field.values()
     distinct, first = np.unique(values, return_index=True)
     known = ~np.isnan(distinct)
+    spellings = field.cells.groupby(values).unique()
+    if merged := [texts for texts in spellings if len(texts) > 1]:
+        pair = {"one": quote(merged[0][0]), "other": quote(merged[0][1])}
+        count = sum(map(len, merged)) - len(merged)
+        notes.append(Message("tables.note.same_number", name=quote(field.name), count=count, **pair))
     names = field.cells.iloc[first[known]] if field.numbers.unit else [f"{n + 0:.15g}" for n in distinct[known]]
     return Categories(np.where(np.isnan(values), -1, np.searchsorted(distinct, values)), tuple(names))
 
@@ -107,7 +113,7 @@ def _column(field: Field, training: Indices) -> Column:
     if not len(known):
         return Column(field.name, 0.0)
     if field.numeric:
-        return Column(field.name, float(np.median(known)))
+        return Column(field.name, float(np.median(known)), unit=field.numbers.unit)
     names, counts = field.categories.names, np.bincount(known)
     return Column(field.name, names[counts.argmax()], tuple(names[code] for code in np.flatnonzero(counts)))
 

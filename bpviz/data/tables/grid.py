@@ -73,6 +73,8 @@ def _text(content: bytes, reading: Reading) -> Grid:
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\n\x1a ")
     if not text.strip():
         raise InputError("table_empty")
+    if not re.search(r"[,;\t|]", text):  # as typed with a Chinese keyboard
+        text = text.replace("，", ",").replace("；", ";")
     name = reading.separator or _separator(text)
     if name == "space":
         text = re.sub(r"(?m)(?<! ) +$", "", text.replace("\t", " ")).removeprefix("# ")  # as NumPy marks a header

@@ -108,8 +108,11 @@ def _number(field: Field, column: Column, notes: list[Message]) -> Array:
     if field.words.any() and field.reading.stray != "missing":
         raise InputError("predict_number", **field.place(field.words))
     values = field.values()
-    if field.numbers.unit:
-        notes.append(Message("tables.note.unit", name=quote(column.name), unit=field.numbers.unit))
+    if (unit := field.numbers.unit) and unit != column.unit:
+        place = field.place(
+            field.numbers.found & field.cells.str.normalize("NFKC").str.contains(unit, regex=False).to_numpy()
+        )
+        raise InputError("predict_unit" if column.unit else "predict_no_unit", unit=column.unit, **place)
     if gaps := int(np.isnan(values).sum()):
         notes.append(filled_note(column, gaps))
     return np.where(np.isnan(values), column.fill, values)[:, None]

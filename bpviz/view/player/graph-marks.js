@@ -3,12 +3,12 @@
 import { setText, svg } from "./dom.js";
 import { brief } from "./format.js";
 
-/** Shortens a caption to a width, measured on a canvas context. */
+/** Shortens a caption to a width, measured on a canvas context. Its end stays, since that tells x from x². */
 export function fitText(context, text, width) {
-  const letters = [...text].slice(0, 60);
   if (context.measureText(text).width <= width) return text;
-  while (letters.length && context.measureText(`${letters.join("")}…`).width > width) letters.pop();
-  return `${letters.join("")}…`;
+  const [start, end] = [[...text].slice(0, -2).slice(0, 60), [...text].slice(-2).join("")];
+  while (start.length && context.measureText(`${start.join("")}…${end}`).width > width) start.pop();
+  return `${start.join("")}…${end}`;
 }
 
 export class UnitMarks {

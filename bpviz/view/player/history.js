@@ -1,8 +1,25 @@
-/** Keeps the browser's Back button for settings. Streamlit would add an entry for every pause and every step. */
+/** The browser's Back and Reload buttons. */
 
+const LEFT_AT = "bpviz.leftAt";
 let patched = false;
 
-/** @param {string[]} momentNames The URL parameters that only say where the player stands. */
+addEventListener("pagehide", () => {
+  const { epoch, since } = document.querySelector("[data-testid=bpviz-player]")?.whereItStands() ?? {};
+  sessionStorage.setItem(LEFT_AT, JSON.stringify({ address: location.href, moment: { epoch, since } }));
+});
+
+/** @returns {Record<string, number | string> | undefined} Where this page stood before a reload; its URL lags playback. */
+export function momentBeforeReload() {
+  const left = JSON.parse(sessionStorage.getItem(LEFT_AT));
+  sessionStorage.removeItem(LEFT_AT);
+  const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
+  return reloaded && left?.address === location.href ? left.moment : undefined;
+}
+
+/**
+ * Keeps Back for settings. Streamlit would add an entry for every pause and every step.
+ * @param {string[]} momentNames The URL parameters that only say where the player stands.
+ */
 export function keepMomentsOutOfHistory(momentNames) {
   if (patched) return;
   patched = true;

@@ -2,7 +2,7 @@
 
 import { CompareView } from "./compare.js";
 import { CheckView } from "./check.js";
-import { keepMomentsOutOfHistory } from "./history.js";
+import { keepMomentsOutOfHistory, momentBeforeReload } from "./history.js";
 import { unpack } from "./packet.js";
 import { ReportView } from "./report.js";
 import { ServerSource } from "./source.js";
@@ -21,7 +21,10 @@ export function mount(component) {
   const stage = stages.get(parent);
   stage.host = component;
   keepMomentsOutOfHistory(Object.keys(scene.moment).filter((name) => name !== "vs"));
+  const left = ["train", "compare"].includes(scene.view) && momentBeforeReload();
+  Object.assign(scene.moment, left);
   if (stage.id !== scene.id) stage.show(VIEWS[scene.view], scene, new ServerSource(scene));
+  if (left) stage.report();
   return () => {
     stages.delete(parent);
     stage.close();

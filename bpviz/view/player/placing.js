@@ -4,19 +4,20 @@ import { switcher } from "./dom.js";
 import { CLASS_SHAPES } from "./plane.js";
 
 const ERASER = -1;
+const PATIENCE_MS = 3000; // refused points bring no new scene
 
-/** It outlives the scenes, since clicks can come faster than the runs that they start. */
+/** Clicks can come faster than the runs that they start, so those made meanwhile wait for the next scene. */
 export class Placing {
   /** @param {Placing} [previous] */
   constructor({ arrays }, t, onPoints, previous) {
     const shown = Array.from(arrays.targets, (target, n) => [arrays.points[2 * n], arrays.points[2 * n + 1], target]);
-    const behind = previous?.pending && previous.text !== shown.join(";");
     Object.assign(this, {
       onPoints,
       tool: previous?.tool ?? 0,
-      points: behind ? previous.points : shown,
-      pending: behind,
+      unsent: previous?.unsent,
+      points: previous?.unsent ? previous.points : shown,
     });
+    if (previous?.unsent) setTimeout(() => this.unsent && this.#send());
     const tools = [..."ABC"].map((name, value) => ({
       value,
       label: `${CLASS_SHAPES[value]} ${name}`,
@@ -29,10 +30,6 @@ export class Placing {
     );
   }
 
-  get text() {
-    return this.points.join(";");
-  }
-
   click(x, y) {
     const distance = (point) => Math.hypot(point[0] - x, point[1] - y);
     const [nearest] = this.points.toSorted((one, other) => distance(one) - distance(other));
@@ -40,7 +37,12 @@ export class Placing {
     else if (distance(nearest) < 0.25 && this.points.length > 1)
       this.points = this.points.filter((point) => point !== nearest);
     else return;
-    this.pending = true;
-    this.onPoints(this.text);
+    this.unsent = true;
+    if (!(performance.now() - this.sentAt < PATIENCE_MS)) this.#send();
+  }
+
+  #send() {
+    Object.assign(this, { unsent: false, sentAt: performance.now() });
+    this.onPoints(this.points.join(";"));
   }
 }

@@ -32,7 +32,9 @@ export class Plane {
     Object.assign(this, { axes, points: [] });
     this.canvases = [html("canvas"), html("canvas")];
     const listeners = {
-      onclick: (event) => (this.onPlace ? this.#place(event) : this.#pointAt(event) && onRow(this.#pointAt(event).row)),
+      onclick: (event) => !this.onPlace && this.#pointAt(event) && onRow(this.#pointAt(event).row),
+      // No click follows a press that began on the plane of the run before.
+      onpointerup: (event) => this.onPlace && event.button === 0 && this.#place(event),
       onpointermove: (event) =>
         (this.element.style.cursor = this.onPlace ? "crosshair" : this.#pointAt(event) ? "pointer" : ""),
     };

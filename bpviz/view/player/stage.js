@@ -26,6 +26,9 @@ export class Stage {
     document.addEventListener("keydown", (event) => this.view.transport && handleKey(event, this.view.transport), {
       signal,
     });
+    for (const type of ["pointerover", "pointerdown", "keydown"]) {
+      document.addEventListener(type, (event) => this.#forewarn(event), { signal, capture: true });
+    }
     // The root's colour has a transition only so that a change of theme raises this event.
     this.root.addEventListener("transitionend", (event) => event.target === this.root && this.#fit());
     this.root.addEventListener("click", (event) => event.target.closest("button") && this.#freeKeys());
@@ -42,7 +45,7 @@ export class Stage {
     const previous = this.view;
     previous?.close();
     clearTimeout(this.reporting);
-    Object.assign(this, { id: scene.id, source, t: translator(scene.text, scene.symbols) });
+    Object.assign(this, { id: scene.id, standsAt: scene.standsAt, source, t: translator(scene.text, scene.symbols) });
     this.view = new View(scene, this, previous instanceof View ? previous : undefined);
     this.root.replaceChildren(this.view.element);
     this.#freeKeys();
@@ -86,6 +89,16 @@ export class Stage {
     this.sizes.disconnect();
     this.view.close();
     this.root.remove();
+  }
+
+  /**
+   * Python hears nothing during playback, but a control outside the player needs the epoch on screen.
+   * This goes around Streamlit, which would drop a press that came together with a report.
+   */
+  #forewarn({ type, target }) {
+    const near = type !== "pointerover" || target.closest?.("a, button, label");
+    if (!this.standsAt || !this.view.transport?.playing || !near || this.root.contains(target)) return;
+    navigator.sendBeacon(`${this.standsAt}?${new URLSearchParams({ id: this.id, ...this.view.moment })}`);
   }
 
   get #size() {
