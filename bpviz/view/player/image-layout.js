@@ -8,7 +8,7 @@ export function layOutImage(shape, { width, height, right }) {
   const free = height - HEADER - FOOTER;
   const side = Math.min(100, width / 7);
   const radius = Math.max(6, Math.min(13, (0.36 * free) / 10, width / 50));
-  const across = last > 1 ? Math.ceil(Math.sqrt(shape.layers[1].shown)) : 1;
+  const across = last > 1 ? Math.min(width < 450 ? 2 : 5, Math.ceil(Math.sqrt(shape.layers[1].shown))) : 1;
   const down = Math.ceil(shape.layers[1].shown / across);
   const end = width - right - 70 - radius;
   const cell = Math.min(84, (end - side - 20 - 40 * (last - 1)) / across);
