@@ -82,7 +82,8 @@ async def lesson(url, server, options, errors):
         completed = sum(viewer.completed for viewer in viewers)
         at_once = await asyncio.gather(*(change(viewer, seed=next(SEEDS)) for viewer in viewers))
     watching.cancel()
-    waits = [wait for waits in each for wait in waits]
+    others = slice(options.viewers - options.hogs)  # a million epochs have their frames far apart, whoever else works
+    waits, at_once, joining = [wait for waits in each[others] for wait in waits], at_once[others], joining[others]
     return {
         "viewers": options.viewers,
         "changes": len(waits),

@@ -27,10 +27,10 @@ def sigmoid_cross_entropy(net_input: Array, _output: Array, target: Array) -> fl
     return float((np.maximum(net_input, 0.0) - target * net_input + softplus).sum())  # eq: sigmoid-cross-entropy
 
 
-def softmax_cross_entropy(net_input: Array, _output: Array, target: Array) -> float:
-    """-T ln O, from the net input, because a small output rounds to exactly 0."""
-    shifted = net_input - net_input.max(axis=1, keepdims=True)
-    log_output = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+def softmax_cross_entropy(net_input: Array, output: Array, target: Array) -> float:
+    """-T ln O. A small output rounds to exactly 0, so its logarithm comes from the largest's: they differ as I does."""
+    largest = np.arange(len(output))[:, None], output.argmax(axis=1, keepdims=True)
+    log_output = net_input - net_input[largest] + np.log(output[largest])
     return 0.0 - float(np.vdot(target, log_output))  # eq: softmax-cross-entropy
 
 

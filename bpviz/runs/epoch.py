@@ -54,6 +54,10 @@ class Epochs:
         """The forward pass over all rows."""
         return net.forward(self.data.x)
 
+    def cost(self, net: Network, all_rows: Signals) -> float:
+        """J, from that pass."""
+        return total_cost(net, all_rows, self.data.y, self.loss, self.decay)
+
     def release(self) -> None:
         """Let go of whatever is kept between epochs."""
 
@@ -135,7 +139,7 @@ class AnnealingEpochs(Epochs):
     def networks(self, net: Network, epoch: int, _all_rows: Signals | None = None) -> Iterator[Network]:
         def cost(vector: Array) -> float:
             trial = net.roll(vector)
-            return total_cost(trial, self.forward(trial), self.data.y, self.loss, self.decay)
+            return self.cost(trial, self.forward(trial))
 
         random = stream(self.config.seed, Purpose.MOVES, self.offset + epoch)
         return map(net.roll, self._method.wander(cost, net.unroll(), self._places, epoch, random))
@@ -150,7 +154,7 @@ class OptimiserEpochs(Epochs):
         super().__init__(data, config, loss, start)
         self._method = method
         self._iterates: Generator[Array, None, None] | None = None
-        self._tried: list[tuple[Array, Signals]] = []
+        self._tried: list[tuple[Array, Signals, float]] = []
 
     def networks(self, net: Network, epoch: int, _all_rows: Signals | None = None) -> Iterator[Network]:
         skip = 0
@@ -164,6 +168,9 @@ class OptimiserEpochs(Epochs):
             return self._tried[0][1]
         return super().forward(net)
 
+    def cost(self, net: Network, all_rows: Signals) -> float:
+        return self._tried[0][2] if self._tried and self._tried[0][1] is all_rows else super().cost(net, all_rows)
+
     def release(self) -> None:
         self._iterates = None
 
@@ -174,8 +181,8 @@ class OptimiserEpochs(Epochs):
         def objective(vector: Array) -> tuple[float, Array]:
             net = start.roll(vector)
             signals = net.forward(data.x)
-            tried[:] = [(vector.copy(), signals)]
             cost, gradient = cost_and_gradient(net, signals, data.y, loss, decay)
+            tried[:] = [(vector.copy(), signals, cost)]
             return cost, gradient * free
 
         return self._method.iterates(objective, start.unroll())

@@ -8,7 +8,7 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset, classes_of
 from bpviz.engine.arrays import allow_overflow
-from bpviz.engine.backprop import mean_cost, total_cost
+from bpviz.engine.backprop import mean_cost
 from bpviz.engine.network import Network, Signals
 from bpviz.errors import InputError
 from bpviz.runs.config import Config, fitting_loss
@@ -92,7 +92,7 @@ class Training:
     def _record(self, net: Network, all_rows: Signals) -> bool:
         """Keep an epoch if it is finite, and say whether it was."""
         data, parameters = self.data, net.unroll()
-        cost = total_cost(net, all_rows, data.y, self.loss, self.epochs.decay)
+        cost = self.epochs.cost(net, all_rows)
         if not math.isfinite(cost) or np.count_nonzero(np.isfinite(parameters)) < len(parameters):
             return False
         accuracy = held_cost = held_accuracy = math.nan

@@ -6,7 +6,6 @@ from time import perf_counter
 import numpy as np
 
 from bpviz.engine.arrays import Array, Indices, allow_overflow
-from bpviz.engine.backprop import total_cost
 from bpviz.runs.run import Run
 from bpviz.view.drawing import Drawing
 from bpviz.view.packet import Packet
@@ -60,11 +59,7 @@ def landscape(runs: Sequence[Run], edges: tuple[int, int] | None, done: int, sec
     while done + len(costs) < side * side and (perf_counter() < deadline or len(costs) < 5):
         row, column = divmod(done + len(costs), side)
         trial = net.roll(anchor + ([across[column], up[row]] - origin) @ axes)
-        costs.append(
-            total_cost(
-                trial, trial.forward(first.data.x), first.data.y, first.training.loss, first.training.epochs.decay
-            )
-        )
+        costs.append(first.training.epochs.cost(trial, trial.forward(first.data.x)))
     arrays = {f"path{n}": np.vstack([some, path.T]) for n, (some, path) in enumerate(zip(epochs, points, strict=True))}
     exploded = [bool(some[-1] < run.epochs) for run, some in zip(runs, epochs, strict=True)]
     return Packet(
