@@ -1,7 +1,9 @@
 """The web server that dashboard.py and the `bpviz` command both start."""
 
 import asyncio
+import ctypes
 import gc
+import platform
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -16,6 +18,7 @@ from bpviz.app.routes import ROUTES
 from bpviz.app.session import current
 
 SWEEP_SECONDS = 30
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def prevent_address_lookups() -> None:
@@ -25,6 +28,12 @@ def prevent_address_lookups() -> None:
     """
     for lookup in ("get_external_ip", "get_internal_ip"):
         setattr(net_util, lookup, lambda: None)
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each would grow to the most that it was ever asked to hold."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 async def _sweep() -> None:
@@ -38,6 +47,7 @@ async def _sweep() -> None:
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     """Prepare the process before it takes its first request."""
     prevent_address_lookups()
+    _share_one_heap()
     import_module("scipy.optimize")  # it brings a BLAS of its own, and the limit covers only those that are loaded
     gc.freeze()  # the modules stay for good, so no collection need look through them
     sweeping = asyncio.create_task(_sweep())
