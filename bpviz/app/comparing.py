@@ -6,7 +6,6 @@ from bpviz.app.bench import Bench
 from bpviz.app.player import Scene
 from bpviz.app.workshop import WORKSHOP
 from bpviz.errors import InputError
-from bpviz.runs.experiment import Experiment
 from bpviz.runs.forks import Fork, read_changes, ready_comparisons
 from bpviz.runs.run import Run
 from bpviz.view.comparison import compare_scene
@@ -29,10 +28,8 @@ def changes_of(bench: Bench) -> list[dict[str, str]]:
 
 def fork(bench: Bench, changes: Mapping[str, str]) -> Fork:
     """A fork that is known to run. Its parent is trained as far as it needs."""
-    parent, epoch = bench.experiment, min(int(bench.moment["fork"]), bench.experiment.config.epochs)
-    if epoch:
-        epoch = WORKSHOP.finish(Experiment(parent.values | {"epochs": str(epoch)}), lambda _: None).epochs
-    forked = Fork(parent, epoch, changes)
+    parent, epoch = bench.experiment, int(bench.moment["fork"])
+    forked = Fork(parent, WORKSHOP.reach(parent, epoch) if epoch else 0, changes)
     WORKSHOP.admit(forked)
     return forked
 

@@ -115,6 +115,11 @@ class Workshop:
             run = self.ask(experiment, turn, long=True)
         return run
 
+    def reach(self, experiment: Experiment, epoch: int) -> int:
+        """Train an experiment as far as an epoch. Returns that, or the earlier one at which it ends."""
+        shorter = Experiment(experiment.values | {"epochs": str(min(epoch, experiment.config.epochs))})
+        return self.finish(shorter, lambda _: None).epochs
+
     def ask(self, experiment: Experiment, job: Callable[[Run], T], *, long: bool = False) -> T:
         """Do a job on an experiment's run, as far as that is trained, and wait for its result."""
         with self.turns.take((experiment.key, experiment.config.epochs, long), long=long, check=_stop_if_viewer_left):

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
-from bpviz.engine.checks import MAX_EPOCHS
 from bpviz.engine.descent import Descent
 from bpviz.explain.vitals import Vitals
 from bpviz.runs.mistakes import Planted
@@ -163,7 +162,7 @@ def _rising(vitals: Vitals) -> Finding | None:
 
 def _unfinished(vitals: Vitals) -> Finding | None:
     run = vitals.run
-    most = MAX_EPOCHS if run.training.epochs.replayable else run.training.history.capacity - 1
+    most = run.training.most_epochs
     if vitals.left < 0.45 or run.stop_reason != "max_epochs" or run.epochs >= most or vitals.at_noise:
         return None
     evidence = {"epochs": run.epochs, "cost": run.cost[-1], "guessing": vitals.guessing}

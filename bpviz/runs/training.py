@@ -9,6 +9,7 @@ import numpy as np
 from bpviz.data.dataset import Dataset, classes_of
 from bpviz.engine.arrays import allow_overflow
 from bpviz.engine.backprop import mean_cost
+from bpviz.engine.checks import MAX_EPOCHS
 from bpviz.engine.network import Network, Signals
 from bpviz.errors import InputError
 from bpviz.runs.config import Config, fitting_loss
@@ -122,6 +123,11 @@ class Training:
             before, after = after, self.start.roll(net.unroll())
         self._replayed = (epoch, before, after)
         return before, after
+
+    @property
+    def most_epochs(self) -> int:
+        """How far it can go: an optimiser must keep every iterate."""
+        return MAX_EPOCHS if self.epochs.replayable else self.history.capacity - 1
 
     @property
     def nbytes(self) -> int:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from time import perf_counter
 
-from bpviz.engine.checks import MAX_EPOCHS
 from bpviz.engine.descent import Descent
 from bpviz.engine.optimisers import Optimiser
 from bpviz.explain.vitals import Vitals
@@ -52,7 +51,7 @@ def scene_of(view: str, run: Run, look: Look, drawing: Drawing | None = None) ->
         "symbols": look.names(start).general,
         "graph": (drawing or Drawing(start.layers)).describe(start, run.data, look),
         "limit": run.config.epochs,
-        "most": run.training.history.capacity - 1 if iterates else MAX_EPOCHS,
+        "most": run.training.most_epochs,
         "stops": _stop_sentences(run, look.lang),
     }
     return Packet(header, {})

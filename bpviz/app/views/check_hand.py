@@ -1,6 +1,5 @@
 """The part of Check in which a student enters the values that they worked out for the update on Step."""
 
-from time import perf_counter
 
 import streamlit as st
 
@@ -16,7 +15,6 @@ from bpviz.runs.run import Run
 from bpviz.view.reports import hand_scene, listed_units
 from bpviz.view.steps import Position, working_at
 
-TURN_SECONDS = 0.05
 _GROUPS = {"forward": ("I", "O"), "errors": ("Err",), "new": ("new",)}
 
 
@@ -57,17 +55,11 @@ def _working(session: Session) -> Working | None:
     update, member, _ = map(int, bench.moment["at"].split("."))
     position = Position(max(1, int(bench.moment["epoch"])), update, member)
 
-    def reached(run: Run) -> bool:
-        run.training.advance(min(position.epoch, run.config.epochs), perf_counter() + TURN_SECONDS)
-        return run.epochs >= position.epoch or bool(run.stop_reason)
-
     @allow_overflow()
     def working(run: Run) -> Working | None:
         return working_at(run, position, session.look) if run.epochs else None
 
-    pulse = st.empty()
-    while not WORKSHOP.ask(bench.experiment, reached):
-        pulse.empty()  # Streamlit can end a script that its viewer has left only when the script draws
+    WORKSHOP.reach(bench.experiment, position.epoch)
     return WORKSHOP.ask(bench.experiment, working)
 
 

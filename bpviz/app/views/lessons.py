@@ -70,7 +70,11 @@ def _link(session: Session) -> dict[str, str]:
     bench, given = session.lesson_bench, LESSONS[session.lesson].link_of(session.variant)
     opening = START | given | Experiment(given).values
     changed = {name: text for name, text in (bench.experiment.values | bench.moment).items() if text != opening[name]}
-    return {"lesson": session.lesson} | ({"variant": session.variant} if session.variant else {}) | changed
+    return _opening_link(session) | changed
+
+
+def _opening_link(session: Session) -> dict[str, str]:
+    return {"lesson": session.lesson} | ({"variant": session.variant} if session.variant else {})
 
 
 def _words(session: Session, lesson: Lesson) -> None:
@@ -113,9 +117,10 @@ def _caveats(session: Session, lesson: Lesson) -> None:
         if session.look.notation == "ng" and lesson.view == "step":
             st.caption(session.t("lessons.other_notation"))
         if session.lesson_bench.experiment.values != Experiment(lesson.link_of(session.variant)).values:
-            link = {"lesson": session.lesson} | ({"variant": session.variant} if session.variant else {})
             st.caption(session.t("lessons.changed"))
-            st.button(session.t("lessons.reset"), on_click=_follow, args=(session, link), width="stretch")
+            st.button(
+                session.t("lessons.reset"), on_click=_follow, args=(session, _opening_link(session)), width="stretch"
+            )
 
 
 def _error_table(session: Session, lesson: Lesson, run: Run) -> str:
