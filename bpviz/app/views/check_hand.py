@@ -1,6 +1,5 @@
 """The part of Check in which a student enters the values that they worked out for the update on Step."""
 
-
 import streamlit as st
 
 from bpviz.app import notices, player
