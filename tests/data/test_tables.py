@@ -265,3 +265,35 @@ def test_a_new_row_in_another_unit_is_refused(read, tmp_path):
     for row, cause in ((["5000 g", 1], "learned in “kg”, but line 1 has “5000 g”"), ([5, "1 m"], "plain number")):
         with pytest.raises(bpviz.InputError, match=cause):
             bpviz.predict(net, run.data, [row])
+
+
+def amounts(cells):
+    return text([["amount", "kind"], *([cell, "pq"[n % 2]] for n, cell in enumerate(cells))])
+
+
+@pytest.mark.parametrize("share", [3, 10, 17, 20])
+@pytest.mark.parametrize("unit", ["", "元"])
+def test_chinese_multipliers_are_multiplied_out(read, share, unit):
+    cells = [f"{n + 1}.2万{unit}" if n < share else f"{8000 + n}{unit}" for n in range(20)]
+    data = read(amounts(cells), test_share=0, scale=False)
+    assert data.x[:, 0].tolist() == [10_000 * n + 12_000 if n < share else 8000 + n for n in range(20)]
+    assert f"Numbers in “amount” that were multiplied out, as 1.2万 is to 12,000: {share}." in data.notes
+
+
+@pytest.mark.parametrize("share", [1, 10, 17])
+@pytest.mark.parametrize("form", ["{}.2k", "${}M", "{}%", "{}万亿"])
+def test_numbers_on_two_scales_are_asked_about(read, share, form):
+    cells = [form.format(n + 1) if n < share else str(800 + n) for n in range(20)]
+    with pytest.raises(bpviz.InputError, match=r"line 2 has .* Pass stray="):
+        read(amounts(cells))
+
+
+@pytest.mark.parametrize(("form", "bare"), [("{}%", 0), ("{} kg", 7)])
+def test_a_bare_number_is_read_where_it_can_mean_only_one_thing(read, form, bare):
+    data = read(amounts([str(bare), *(form.format(n) for n in range(1, 20))]), test_share=0, scale=False)
+    assert data.x[:, 0].tolist() == [bare, *range(1, 20)]
+
+
+def test_names_that_look_like_measures_are_still_a_header(read):
+    data = read(text([["10min", "20min", "kind"], *([str(n * n), str(n % 5), "pq"[n % 2]] for n in range(20))]))
+    assert data.feature_names == ("10min", "20min")

@@ -24,15 +24,22 @@ _POINT, _COMMA = (
 )
 _FROM_POINT, _FROM_COMMA = str.maketrans("", "", ", '’"), str.maketrans(",", ".", ". '’")
 _WITH_UNIT = re.compile(r"([-+]?)([$€£¥]?) ?([-+]?[0-9.,][0-9.,' ]{0,30}?) ?([%$€£¥°]|°?[^\W\d_]{1,8}(?:/\w{1,3})?)?")
+_POWERS = {"万": "e4", "萬": "e4", "亿": "e8", "億": "e8"}
+_MAY_SCALE = re.compile(r"[$€£¥]?(%|[kKMB]|bn|mn|mio|Mio|[wW]|千|百万|万亿)")  # so 800 and 1.2k are not on one scale
 
 
 class Numbers(NamedTuple):
-    """A column read with a decimal point, and with a decimal comma. NaN marks a cell that cannot be read that way."""
+    """A column read with a decimal point, and with a decimal comma. NaN marks a cell that cannot be read that way.
+
+    `measures` marks the cells that would be numbers but for their unit, and `multiplied` counts those like 1.2万.
+    """
 
     point: Array
     comma: Array
     missing: Mask
-    unit: str = ""
+    measures: Mask
+    unit: str
+    multiplied: int
 
     @property
     def found(self) -> Mask:
@@ -58,19 +65,28 @@ class Numbers(NamedTuple):
 
 
 def read_numbers(cells: Texts) -> Numbers:
-    """A unit is dropped if all cells that have one agree on it, and they are most of the column."""
+    """A unit is dropped if all cells that have one agree on it, and they are most of the column.
+
+    One that may be a multiplier must be on all of them, zeros aside.
+    """
     codes, distinct = pd.factorize(cells)
     texts, counts = distinct.tolist(), np.bincount(codes)
     missing = np.array([text in MISSING for text in texts])
     point, comma = _both_ways(texts)
     odd = np.flatnonzero(np.isnan(point) & np.isnan(comma) & ~missing)
     tidied = [_tidy(texts[place]) for place in odd]
-    units = {unit for _, unit in tidied if unit}
-    shared = len(units) == 1 and 2 * counts[odd] @ [bool(unit) for _, unit in tidied] > counts[~missing].sum()
-    plain = [text if shared or not unit else "" for text, unit in tidied]
-    point[odd], comma[odd] = _both_ways(plain)
-    missing[odd] = [text.lower() in _NO_NUMBER for text in plain]
-    return Numbers(point[codes], comma[codes], missing[codes], units.pop() if shared else "")
+    point[odd], comma[odd] = _both_ways([cell.number for cell in tidied])
+    missing[odd] = [cell.number.lower() in _NO_NUMBER for cell in tidied]
+    with_unit = np.zeros(len(texts), bool)
+    with_unit[odd] = [bool(cell.unit) for cell in tidied]
+    units = {cell.unit for cell in tidied if cell.unit}
+    unit = next(iter(units)) if len(units) == 1 and 2 * counts[with_unit].sum() > counts[~missing].sum() else ""
+    if _MAY_SCALE.fullmatch(unit) and np.nan_to_num(np.fmax(point, comma)[~with_unit]).any():
+        unit = ""
+    measures = with_unit & (not unit) & ~np.isnan(np.fmax(point, comma))
+    point[measures] = comma[measures] = np.nan
+    multiplied = int(counts[odd] @ [cell.multiplied for cell in tidied])
+    return Numbers(point[codes], comma[codes], missing[codes], measures[codes], unit, multiplied)
 
 
 def _both_ways(texts: list[str]) -> tuple[Array, Array]:
@@ -79,14 +95,22 @@ def _both_ways(texts: list[str]) -> tuple[Array, Array]:
     return np.array(point, float), np.array(comma, float)
 
 
-def _tidy(text: str) -> tuple[str, str]:
-    """A number without full-width digits and accountants' minus signs, and its unit."""
+class _Tidied(NamedTuple):
+    number: str
+    unit: str = ""
+    multiplied: bool = False
+
+
+def _tidy(text: str) -> _Tidied:
+    """A number without full-width digits, accountants' minus signs and Chinese multipliers, and its unit."""
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("∞", "inf")
     if negative := re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-", text):
-        return "-" + (negative[1] or negative[2]), ""
+        return _Tidied("-" + (negative[1] or negative[2]))
     if parts := _WITH_UNIT.fullmatch(text):
-        return parts[1] + parts[3], parts[2] + (parts[4] or "")
-    return text, ""
+        suffix = parts[4] or ""
+        power = "" if suffix[1:2] in _POWERS else _POWERS.get(suffix[:1], "")
+        return _Tidied(parts[1] + parts[3] + power, parts[2] + suffix[bool(power) :], bool(power))
+    return _Tidied(text)
 
 
 def fold(text: str, match_case: bool = False) -> str:

@@ -155,5 +155,7 @@ def _note_reading(field: Field, notes: list[Message]) -> None:
         return
     if field.numbers.unit:
         notes.append(Message("tables.note.unit", name=name, unit=field.numbers.unit))
+    if field.numbers.multiplied:
+        notes.append(Message("tables.note.multiplied", name=name, count=field.numbers.multiplied))
     if field.words.any():
         notes.append(Message("tables.note.stray", count=int(field.words.sum()), **field.place(field.words)))

@@ -103,8 +103,9 @@ def _find_header(
     first = int(np.argmin(title[: options.MAX_TITLE_ROWS]))
     if header is False:
         return None, first
-    start = first
-    while start < min(len(top), options.MAX_TITLE_ROWS) and (words[start] > numbers[start] or title[start]):
+    measures = np.column_stack([column.measures for column in columns])[:, numeric].sum(axis=1)
+    wordy, start = words - measures > numbers, first  # 1.2k above 800 is data
+    while start < min(len(top), options.MAX_TITLE_ROWS) and (wordy[start] or title[start]):
         start += 1
     if start > first:  # of several rows of words, the others are titles or units
         named = [row for row in range(first, start) if expected and expected <= set(map(fold, texts[row]))]

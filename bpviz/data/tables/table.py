@@ -29,10 +29,14 @@ class Field:
 
     @cached_property
     def numeric(self) -> bool:
-        """Whether it is all numbers, or so nearly that its words look like slips."""
+        """Whether it is all numbers, or so nearly that its words look like slips, or like numbers in another unit."""
         found, words = int(self.numbers.found.sum()), int(self.words.sum())
-        if not words or found <= words or self.reading.stray == "category":
+        if not words or not found or self.reading.stray == "category":
             return found > 0 and not words
+        if self.numbers.measures.sum() == words and self.cells.nunique() > _FEW_VALUES:
+            return True
+        if found <= words:
+            return False
         if self.cells[self.numbers.found].nunique() <= _FEW_VALUES:  # such as 0, 1, 2 and "3+"
             return words == 1 and found >= 4
         return found >= 9 * words or self.cells[self.words].nunique() <= 3
