@@ -6,6 +6,7 @@ from bpviz.app.bench import Bench
 from bpviz.data.tables.options import Reading
 from bpviz.data.tables.plan import make_plan
 from bpviz.data.tables.table import Table
+from bpviz.explain.findings import findings
 from bpviz.runs.experiment import Experiment
 from bpviz.runs.own_table import OwnTable, suggested_settings
 
@@ -16,15 +17,27 @@ TARGETS = {
 }
 
 
-@pytest.mark.parametrize("kind", TARGETS)
-def test_the_suggested_settings_learn(kind):
-    x = np.random.RandomState(0).normal(size=(600, 3))
-    rows = (f"{a},{b},{c},{y}\n" for (a, b, c), y in zip(x, TARGETS[kind](x), strict=True))
+def trained_as_suggested(rows):
     table = Table("".join(rows).encode(), Reading())
     own = OwnTable(table, make_plan(table), {})
     given = {"dataset": "table", "own": own.key}
     experiment = Experiment(given | suggested_settings(Experiment(given).data()))
-    run = bpviz.train(experiment.data(), experiment.config)
+    return bpviz.train(experiment.data(), experiment.config)
+
+
+def test_a_small_noisy_table_of_two_inputs_is_learned_steadily():
+    stream = np.random.RandomState(0)
+    x = stream.uniform(-1, 1, size=(120, 2))
+    inside = np.hypot(*x.T) + stream.normal(0, 0.15, len(x)) < 0.8
+    run = trained_as_suggested(f"{a},{b},{int(y)}\n" for (a, b), y in zip(x, inside, strict=True))
+    assert run.accuracy[-1] > 0.8
+    assert "oscillating" not in [finding.name for finding in findings(run)]
+
+
+@pytest.mark.parametrize("kind", TARGETS)
+def test_the_suggested_settings_learn(kind):
+    x = np.random.RandomState(0).normal(size=(600, 3))
+    run = trained_as_suggested(f"{a},{b},{c},{y}\n" for (a, b, c), y in zip(x, TARGETS[kind](x), strict=True))
     assert run.held_cost[-1] < run.held_cost[0] / 4
     assert kind == "quantity" or run.held_accuracy[-1] > 0.85
 
