@@ -45,8 +45,12 @@ def read_matrix(text: str, name: Message, shape: tuple[int | None, int | None] =
 
 def _read_row(line: str, name: Message, row: int) -> list[float]:
     # A spreadsheet separates cells by tabs, so a comma inside one of them is a decimal comma.
-    decimal_commas = "\t" in line and ",\t" not in line
-    cells = line.replace(",", ".").split("\t") if decimal_commas else re.split(r"\s*,\s*|\s+", line)
+    if "\t" in line and ",\t" not in line:
+        cells = line.replace(",", ".").split("\t")
+    elif re.search(r"\d +[-+]?\d", line) and not re.search(r"\.|,\s|\s,|,\S*,", line):  # so it is in "0,2 -0,3"
+        cells = line.replace(",", ".").split()
+    else:
+        cells = re.split(r"\s*,\s*|\s+", line)
     values = []
     for column, cell in enumerate(cells, 1):
         try:

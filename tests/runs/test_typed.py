@@ -18,11 +18,17 @@ NAME = Message("editor.x")
         "[[ 0.2 -0.3]\n [ 0.4  1. ]]",
         "Theta1 = [0.2 -0.3; .4 1e0];",
         "0,2\t-0,3\n0,4\t1",
+        "0,2 -0,3\n0,4  1",
         "0.2，-0.3；0.4，１",
     ],
 )
 def test_a_matrix_is_read_as_people_write_it(text):
     assert read_matrix(text, NAME, (2, 2)) == [[0.2, -0.3], [0.4, 1.0]]
+
+
+@pytest.mark.parametrize("text", ["1,0,1", "1, 0 1", "1,0, 1", "1.0,0 1"])
+def test_commas_that_separate_numbers_are_not_decimal_commas(text):
+    assert read_matrix(text, NAME) == [[1, 0, 1]]
 
 
 def test_a_single_row_or_column_may_be_written_either_way():
