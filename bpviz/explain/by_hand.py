@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from bpviz.engine.arrays import allow_overflow
 from bpviz.explain.formula import Number, write
 from bpviz.explain.report import Block, Report, say
 from bpviz.explain.rework import SLIPS, Rework, Slot
@@ -76,6 +77,7 @@ def _causes(work: Working, entries: Mapping[Slot, Entry], first: Slot) -> list[s
     return [slip for slip, count in possible.items() if count == min(possible.values())]
 
 
+@allow_overflow()
 def check_by_hand(work: Working, texts: Mapping[Slot, str]) -> tuple[Report, Slot | None]:
     """The report on the typed values, which come in the order of `slots`, and the first that is wrong.
 

@@ -3,6 +3,7 @@
 Here layer 0 is the input, and a layer's units count from 0; the symbols count as their book does.
 """
 
+import re
 from typing import ClassVar
 
 from bpviz.engine.network import Network
@@ -95,3 +96,10 @@ class Ng(HanKamber):
 
 Notation = HanKamber
 NOTATIONS: dict[str, type[Notation]] = {"han-kamber": HanKamber, "ng": Ng}
+
+_SCRIPTS = {"_": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"), "^": str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")}
+
+
+def in_unicode(symbol: str) -> str:
+    """A numbered symbol as plain text, which a screen reader can say."""
+    return re.sub(r"([_^])\{(.*?)\}", lambda script: script[2].translate(_SCRIPTS[script[1]]), symbol)

@@ -1,13 +1,13 @@
 """What the player gets to show a report on a student's numbers beside the graph."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
 from bpviz.engine.network import Network
 from bpviz.explain import probe
-from bpviz.explain.by_hand import check_by_hand, slots
+from bpviz.explain.by_hand import slots
 from bpviz.explain.formula import write
 from bpviz.explain.report import Report, say
 from bpviz.explain.rework import Slot
@@ -42,10 +42,9 @@ def probe_scene(run: Run, look: Look, report: Report | None) -> Packet:
 
 
 @allow_overflow()
-def hand_scene(work: Working, look: Look, texts: Mapping[Slot, str]) -> Packet:
-    """The givens of an update, none of its results, and the report on a student's."""
+def hand_scene(work: Working, look: Look, report: Report, first: Slot | None) -> Packet:
+    """The givens of an update, none of its results, and the report on a student's, of which `first` is wrong."""
     drawing, shown = Drawing(work.layers), listed_units(work)
-    report, first = check_by_hand(work, texts)
     numbers = [
         *(work.output(0, unit) for unit in range(shown[0])),
         *map(work.target, range(shown[-1])),

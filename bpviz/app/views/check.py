@@ -24,11 +24,14 @@ def page() -> None:
 
 def _switch(session: Session, parts: list[str]) -> None:
     st.session_state["check.part"] = session.bench.moment["part"]
-    st.sidebar.radio(
+    place = st.container(key="parts") if session.presenting else st.sidebar  # which the presentation view hides
+    place.radio(
         session.t("diagnose.page.part"),
         parts,
         format_func=lambda part: session.t(f"diagnose.page.{part}"),
         help=session.t("diagnose.page.part_help"),
+        horizontal=session.presenting,
+        label_visibility="collapsed" if session.presenting else "visible",
         key="check.part",
         on_change=lambda: session.bench.move({"part": st.session_state["check.part"]}),
     )

@@ -7,7 +7,8 @@ from bpviz.app.session import Session
 from bpviz.app.workshop import WORKSHOP
 from bpviz.engine.arrays import allow_overflow
 from bpviz.engine.descent import Descent
-from bpviz.explain.by_hand import slots, symbol
+from bpviz.explain.by_hand import check_by_hand, slots, symbol
+from bpviz.explain.notation import in_unicode
 from bpviz.explain.rework import Slot
 from bpviz.explain.working import Working
 from bpviz.runs.run import Run
@@ -30,8 +31,8 @@ def show(session: Session) -> None:
         return
     shown, step = listed_units(work), work.step
     # Each update keeps its own texts, and each notation its own errors, since their signs differ.
-    update = f"diagnose.hand.{hash(bench.experiment.key)}.{step.epoch}.{step.update}.{work.member}"
-    keys = {slot: f"{update}.{tuple(slot)}.{work.is_ng and slot.kind == 'Err'}" for slot in slots(work, shown)}
+    update = f"hand_{hash(bench.experiment.key)}_{step.epoch}_{step.update}_{work.member}"
+    keys = {slot: f"{update}_{n}_{work.is_ng and slot.kind == 'Err'}" for n, slot in enumerate(slots(work, shown))}
     with st.container(key="own-hand"):
         with st.container(horizontal=True, vertical_alignment="center"):
             row = int(step.rows[work.member]) + 1
@@ -42,10 +43,15 @@ def show(session: Session) -> None:
                 st.session_state.update(dict.fromkeys(keys.values(), ""))
         above = st.container()
         texts = _boxes(session, work, keys)
+        report, wrong = WORKSHOP.ask(bench.experiment, lambda _: check_by_hand(work, texts))
+        if wrong:
+            st.html(f"<style>.st-key-{keys[wrong]} {{ --bp-box: dotted; }}</style>")
         if tuple(shown) != work.layers:
             st.caption(session.t("diagnose.page.folded", count=max(shown)))
         with above:
-            player.show(session, bench, "check-hand", lambda _run, _, look: hand_scene(work, look, texts), bench.link)
+            player.show(
+                session, bench, "check-hand", lambda *_: hand_scene(work, session.look, report, wrong), bench.link
+            )
 
 
 def _working(session: Session) -> Working | None:
@@ -69,6 +75,6 @@ def _boxes(session: Session, work: Working, keys: dict[Slot, str]) -> dict[Slot,
             column.caption(session.t(f"diagnose.page.{group}"))
             boxes = column.container(horizontal=True, gap="xsmall")
             for slot in (slot for slot in keys if slot.kind in kinds):
-                label = "$" + symbol(work, slot).replace("Err", r"\mathrm{Err}").replace("′", "'") + "$"
+                label = in_unicode(symbol(work, slot))
                 texts[slot] = boxes.text_input(label, key=keys[slot], width=66, persist_state="session")[:60]
     return texts
