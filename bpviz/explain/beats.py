@@ -32,14 +32,14 @@ def phases(work: Working) -> list[str]:
     return ["inputs", "forward", "output_error", *hidden, *batch, "update" if work.by_rows else "gradient"]
 
 
-def beats(work: Working, shown: Sequence[int]) -> Iterator[Beat]:
-    """The beats of the first `shown` units of each layer. Only a batch's last row goes on to the update."""
-    forwards = [(layer, unit) for layer in range(1, work.last + 1) for unit in range(shown[layer])]
+def beats(work: Working, drawn: Sequence[range]) -> Iterator[Beat]:
+    """The beats of the `drawn` units of each layer. Only a batch's last row goes on to the update."""
+    forwards = [(layer, unit) for layer in range(1, work.last + 1) for unit in drawn[layer]]
     backwards = sorted((place for place in forwards if place[0] >= work.first), key=lambda place: -place[0])
     yield Beat(
         "inputs",
         0,
-        0,
+        drawn[0][0],
         [],
         _say(work, "inputs_whole" if not work.by_rows else "inputs_batch" if work.size > 1 else "inputs"),
     )
@@ -54,11 +54,11 @@ def beats(work: Working, shown: Sequence[int]) -> Iterator[Beat]:
         yield Beat(phase, layer, unit, [equations.error(work, layer, unit)], _say(work, _error_sentence(work, layer)))
     if work.size > 1:
         for layer, unit in backwards:
-            lines = [equations.running_sum(work, place) for place in _written(work, layer, unit)]
+            lines = [equations.running_sum(work, place) for place in _written(work, drawn, layer, unit)]
             yield Beat("sums", layer, unit, lines, _say(work, "sums") + _others(work, layer))
     if work.member == work.size - 1:
         for layer, unit in backwards:
-            lines = [line for place in _written(work, layer, unit) for line in closing_lines(work, place)]
+            lines = [line for place in _written(work, drawn, layer, unit) for line in closing_lines(work, place)]
             yield Beat(phases(work)[-1], layer, unit, lines, _update_sentence(work) + _others(work, layer))
 
 
@@ -89,9 +89,8 @@ def _say(work: Working, key: str, **params: object) -> str:
     return t(f"say.{key}", work.lang, member=work.member + 1, size=work.size, **params)
 
 
-def _written(work: Working, layer: int, unit: int) -> list[Place]:
-    places = work.places(layer, unit)
-    return [place for place in places if (work.biases_move if place[1] is None else place[1] < MOST_WEIGHTS)]
+def _written(work: Working, drawn: Sequence[range], layer: int, unit: int) -> list[Place]:
+    return [(layer, source, unit) for source in (*drawn[layer - 1][:MOST_WEIGHTS], *[None] * work.biases_move)]
 
 
 def _others(work: Working, layer: int) -> str:

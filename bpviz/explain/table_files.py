@@ -45,7 +45,7 @@ def to_markdown(tables: Tables, places: int, blank: bool) -> str:
 
 
 def to_latex(tables: Tables, places: int, blank: bool) -> str:
-    """Plain `tabular`s, to paste into a document. They need no package."""
+    """Plain `tabular`s, to paste into a document. In English they need no package."""
     parts = [tables.conditions()]
     for title, caption, grid in _grids(tables, places, blank):
         rows = "".join(" & ".join(map(_latex, row)) + " \\\\ \\hline\n" for row in grid)

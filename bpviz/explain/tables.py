@@ -43,11 +43,11 @@ class Table(NamedTuple):
 
 
 class Tables:
-    """The tables of the first `shown` units of each layer."""
+    """The tables of the `drawn` units of each layer, or else of all."""
 
-    def __init__(self, work: Working, shown: Sequence[int] | None = None) -> None:
-        self.work, self.shown = work, shown or work.layers
-        self.units = [(layer, unit) for layer in range(1, work.last + 1) for unit in range(self.shown[layer])]
+    def __init__(self, work: Working, drawn: Sequence[range] | None = None) -> None:
+        self.work, self.drawn = work, drawn or [range(size) for size in work.layers]
+        self.units = [(layer, unit) for layer in range(1, work.last + 1) for unit in self.drawn[layer]]
 
     def sections(self) -> dict[str, list[Table]]:
         """The tables of each of `SECTIONS`."""
@@ -89,8 +89,8 @@ class Tables:
         unit_j, value = t("table.unit", work.lang), t("table.value", work.lang)
         backwards = sorted((at for at in self.units if at[0] >= work.first), key=lambda at: -at[0])
         given = [
-            *(work.output(0, unit) for unit in range(self.shown[0])),
-            *(work.target(unit) for unit in range(self.shown[-1])),
+            *(work.output(0, unit) for unit in self.drawn[0]),
+            *(work.target(unit) for unit in self.drawn[-1]),
             *map(work.parameter, self._places(range(1, work.last + 1))),
         ]
         signals: list[list[Cell]] = [
@@ -109,11 +109,11 @@ class Tables:
 
     def _matrices(self) -> list[list[Table]]:
         work, layers = self.work, range(1, self.work.last + 1)
-        inputs = self._vector("A", 0, [Value(value) for value in work.outputs[0][: self.shown[0]]])
-        targets = self._vector("Y", work.last, [Value(value) for value in work.targets[: self.shown[-1]]])
+        inputs = self._vector("A", 0, [Value(value) for value in work.outputs[0][self.drawn[0]]])
+        targets = self._vector("Y", work.last, [Value(value) for value in work.targets[self.drawn[-1]]])
 
         def signals(letter: str, kind: str, layer: int) -> Table:
-            return self._vector(letter, layer, [self._signal(kind, layer, unit) for unit in range(self.shown[layer])])
+            return self._vector(letter, layer, [self._signal(kind, layer, unit) for unit in self.drawn[layer]])
 
         learning = range(work.first, work.last + 1)
         made = (("Δ", work.totals), ("D", work.directions), ("Θ′", work.after))
@@ -131,33 +131,33 @@ class Tables:
     def _vector(self, letter: str, layer: int, values: list[Value]) -> Table:
         bias_unit = letter == "A" and self.work.first - 1 <= layer < self.work.last and self.work.has_biases
         name = letter if letter == "Y" else f"{letter}^{{({layer + 1})}}"
-        columns = range(1 - bias_unit, len(values) + 1)
+        columns = self._numbers(layer, bias_unit)
         caption = f"{f'[1 {name}]' if bias_unit else name}  {self.work.size}×{self.work.layers[layer] + bias_unit}"
-        return Table(
-            caption, ["", *map(str, columns)], [[str(self.work.member + 1), *[Value(1.0)] * bias_unit, *values]]
-        )
+        return Table(caption, ["", *columns], [[str(self.work.member + 1), *[Value(1.0)] * bias_unit, *values]])
 
     def _matrix(self, letter: str, layer: int, values: list[Array]) -> Table:
         work = self.work
         biased = layer >= work.first and (work.has_biases if letter[0] == "Θ" else work.biases_move)
-        sources: list[int | None] = [*[None] * biased, *range(self.shown[layer - 1])]
+        sources: list[int | None] = [*[None] * biased, *self.drawn[layer - 1]]
 
         def cell(place: Place) -> Value:
             prefix = {"Θ": None, "c": None, "Θ′": ""}.get(letter, letter)
             return Value(entry(values, place), "" if prefix is None else prefix + self._key(place))
 
         rows: list[list[Cell]] = [
-            [str(unit + 1), *(cell((layer, source, unit)) for source in sources)] for unit in range(self.shown[layer])
+            [str(unit + 1), *(cell((layer, source, unit)) for source in sources)] for unit in self.drawn[layer]
         ]
         caption = f"{letter}^{{({layer})}}  {work.layers[layer]}×{work.layers[layer - 1] + biased}"
-        return Table(caption, ["", *map(str, range(1 - biased, self.shown[layer - 1] + 1))], rows)
+        return Table(caption, ["", *self._numbers(layer - 1, biased)], rows)
+
+    def _numbers(self, layer: int, bias_unit: bool) -> list[str]:
+        return ["0"] * bias_unit + [str(unit + 1) for unit in self.drawn[layer]]
 
     def _places(self, layers: range) -> list[Place]:
         """The weights of these layers, then their biases, as the book lists them."""
-        shown = self.shown
-        weights = [(on, i, j) for on in layers for i in range(shown[on - 1]) for j in range(shown[on])]
+        weights = [(on, i, j) for on in layers for i in self.drawn[on - 1] for j in self.drawn[on]]
         biased = [on for on in layers if self.work.has_biases and on >= self.work.first]
-        return [*weights, *((on, None, j) for on in biased for j in range(shown[on]))]
+        return [*weights, *((on, None, j) for on in biased for j in self.drawn[on])]
 
     def _number(self, layer: int, unit: int) -> int:
         return sum(self.work.layers[:layer]) + unit + 1

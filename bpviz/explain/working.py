@@ -52,11 +52,6 @@ class Working:
         """The activation of a layer's units."""
         return self.net.output if layer == self.last else self.net.activation
 
-    def places(self, layer: int, unit: int) -> list[Place]:
-        """The weights into a unit, then its bias if it has one."""
-        sources = [*range(self.layers[layer - 1]), *([None] if self.has_biases else [])]
-        return [(layer, source, unit) for source in sources]
-
     def net_input(self, layer: int, unit: int) -> Number:
         """I_j."""
         return Number(self.names.net_input(layer, unit), self.net_inputs[layer][unit])

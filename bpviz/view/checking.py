@@ -15,7 +15,7 @@ from bpviz.engine.unrolling import Unrolling
 from bpviz.runs.gradient_check import SEED, Checker, Finding, work_per_row
 from bpviz.runs.mistakes import Planted
 from bpviz.runs.run import Run
-from bpviz.view.drawing import MOST_DRAWN, Drawing
+from bpviz.view.drawing import MOST_DRAWN, unit_drawing
 from bpviz.view.look import Look
 from bpviz.view.packet import Arrays, Packet
 from bpviz.view.scene import scene_of
@@ -67,7 +67,7 @@ def _matrices(net: Network, unrolling: Unrolling) -> list[dict[str, object]]:
 def check_scene(run: Run, _moment: Mapping[str, str], look: Look) -> Packet:
     """The Check page's scene. `parts` has the place of each drawn edge and bias that is trained."""
     net = run.training.start
-    unrolling, drawing = Unrolling(net), Drawing(net.layers)
+    unrolling, drawing = Unrolling(net), unit_drawing(run)
     parts = {
         f"e{n}": int(unrolling.weights[layer - 1][source, unit])
         for n, (layer, source, unit) in enumerate(drawing.edge_places())
@@ -77,7 +77,7 @@ def check_scene(run: Run, _moment: Mapping[str, str], look: Look) -> Packet:
         for unit in range(drawing.shown[layer + 1]):
             parts[f"u{drawing.unit_index(layer + 1, unit)}"] = int(unrolling.biases[layer][unit])
     header = {"parts": parts, "matrices": _matrices(net, unrolling), "steps": STEPS, "epsilon": EPSILON}
-    return scene_of("check", run, look).join(Packet(header, {}))
+    return scene_of("check", run, look, drawing).join(Packet(header, {}))
 
 
 def refuse_unless_checkable(run: Run) -> None:

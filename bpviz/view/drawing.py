@@ -4,6 +4,7 @@ Units run layer by layer. Edges run layer by layer, and within a layer by source
 """
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from bpviz.data.dataset import Dataset
 from bpviz.engine.arrays import Array
 from bpviz.engine.checks import MAX_UNITS
 from bpviz.engine.network import Network
+from bpviz.runs.run import Run
 from bpviz.text import t
 from bpviz.view.look import Look
 
@@ -21,37 +23,44 @@ MOST_PICTURES = 25
 class Drawing:
     """Picks the drawn units' and edges' numbers out of a network's."""
 
-    def __init__(self, layers: Sequence[int], image_side: int = 0) -> None:
-        """With an image's side, the input is drawn as that image, and the next layer as a grid of pictures."""
-        self.layers, self.image_side = layers, image_side
-        self.shown = [min(size, MOST_DRAWN) for size in layers]
-        if image_side:
-            self.shown[:2] = 0, min(layers[1], MOST_PICTURES)
+    def __init__(self, layers: Sequence[int], image_side: int = 0, *, pictures: bool = True) -> None:
+        """With an image's side, the input is drawn as that image, and the next layer as a grid of pictures.
+
+        Without `pictures`, the pixels down the image's middle are drawn as units, since its first ones are blank.
+        """
+        self.layers, self.image_side = layers, image_side * pictures
+        self.drawn = [range(min(size, MOST_DRAWN)) for size in layers]
+        if self.image_side:
+            self.drawn[:2] = range(0), range(min(layers[1], MOST_PICTURES))
+        elif image_side:
+            top = image_side * (image_side // 2)  # pixels run column by column
+            self.drawn[0] = range(top, top + image_side)[:: ceil(image_side / MOST_DRAWN)]
+        self.shown = [len(units) for units in self.drawn]
 
     def units(self, values: Sequence[Array] | None) -> Array:
         """One number for each drawn unit, from one vector for each layer. First layers that have none get NaN."""
         values = values or []
         missing = len(self.shown) - len(values)
-        drawn = [vector[:count] for vector, count in zip(values, self.shown[missing:], strict=True)]
+        drawn = [vector[units] for vector, units in zip(values, self.drawn[missing:], strict=True)]
         return np.concatenate([np.full(sum(self.shown[:missing]), np.nan), *drawn])
 
     def edges(self, values: Sequence[Array]) -> Array:
         """One number for each drawn edge, from one matrix for each layer."""
         return np.concatenate(
-            [matrix[: self.shown[n], : self.shown[n + 1]] for n, matrix in enumerate(values)], axis=None
+            [matrix[self.drawn[n], : self.shown[n + 1]] for n, matrix in enumerate(values)], axis=None
         )
 
     def unit_index(self, layer: int, unit: int) -> int:
         """A unit's place among the drawn ones."""
-        return sum(self.shown[:layer]) + unit
+        return sum(self.shown[:layer]) + self.drawn[layer].index(unit)
 
     def edge_places(self) -> list[tuple[int, int, int]]:
         """The layer, the source and the unit of each drawn edge."""
         return [
             (layer, source, unit)
             for layer in range(1, len(self.layers))
-            for source in range(self.shown[layer - 1])
-            for unit in range(self.shown[layer])
+            for source in self.drawn[layer - 1]
+            for unit in self.drawn[layer]
         ]
 
     def describe(self, net: Network, data: Dataset, look: Look) -> dict[str, object]:
@@ -61,7 +70,7 @@ class Drawing:
         units = [
             {
                 "layer": layer,
-                "index": unit,
+                "index": index,
                 "number": sum(self.layers[:layer]) + unit + 1,
                 "name": names.unit(layer, unit),
                 "title": names.title(layer, unit).render(look.lang),
@@ -71,8 +80,8 @@ class Drawing:
                 "errors": names.error(layer, unit),
                 "biases": names.parameter(layer, None, unit),
             }
-            for layer, count in enumerate(self.shown)
-            for unit in range(count)
+            for layer, drawn in enumerate(self.drawn)
+            for index, unit in enumerate(drawn)
         ]
         edges = [
             {
@@ -102,6 +111,11 @@ class Drawing:
         key, offset = ("layer.numbered", 1) if look.notation == "ng" else ("layer.hidden", 0)
         hidden = [t(key, look.lang, n=layer + offset) for layer in range(1, len(self.layers) - 1)]
         return [t(first, look.lang), *hidden, t(last, look.lang)]
+
+
+def unit_drawing(run: Run) -> Drawing:
+    """For the pages that follow single numbers, where every layer is a column of units."""
+    return Drawing(run.training.start.layers, run.data.image_side, pictures=False)
 
 
 def _output_captions(data: Dataset, look: Look) -> Sequence[str]:

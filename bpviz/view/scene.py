@@ -8,7 +8,7 @@ from bpviz.engine.optimisers import Optimiser
 from bpviz.explain.vitals import Vitals
 from bpviz.runs.run import Run
 from bpviz.text import Message, catalogue, t
-from bpviz.view.drawing import Drawing
+from bpviz.view.drawing import Drawing, unit_drawing
 from bpviz.view.frames import Film
 from bpviz.view.look import Look
 from bpviz.view.packet import Packet
@@ -90,5 +90,5 @@ def step_scene(run: Run, moment: Mapping[str, str], look: Look, printed: Mapping
         "imageSide": run.data.image_side,
         "hasSteps": run.training.start.has_steps,
     }
-    scene = scene_of("step", run, look).join(Packet(extras, {})).join(step)
+    scene = scene_of("step", run, look, unit_drawing(run)).join(Packet(extras, {})).join(step)
     return scene.join(line.describe(run.training.start)) if (line := moving_line(run)) else scene

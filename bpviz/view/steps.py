@@ -10,7 +10,7 @@ from bpviz.explain.tables import Cell, Tables, Value
 from bpviz.explain.working import Working
 from bpviz.runs.run import Run
 from bpviz.text import t
-from bpviz.view.drawing import Drawing
+from bpviz.view.drawing import Drawing, unit_drawing
 from bpviz.view.look import Look
 from bpviz.view.packet import Arrays, Packet
 from bpviz.view.results import Surface, as_images
@@ -42,7 +42,7 @@ def step_packet(run: Run, position: Position, look: Look, places: int, blank: bo
     if not run.epochs or (run.epochs < position.epoch and not run.stop_reason):
         return Packet({**progress, "step": None}, {})
     work = working_at(run, position, look)
-    drawing = Drawing(work.layers)
+    drawing = unit_drawing(run)
     step = {
         **Position(work.step.epoch, work.step.update, work.member)._asdict(),
         "updates": run.updates_per_epoch,
@@ -51,10 +51,10 @@ def step_packet(run: Run, position: Position, look: Look, places: int, blank: bo
         "phases": phases(work),
         "beats": [
             {"unit": drawing.unit_index(beat.layer, beat.unit), **describe(work, beat)}
-            for beat in beats(work, drawing.shown)
+            for beat in beats(work, drawing.drawn)
         ],
         "conditions": Tables(work).conditions(),
-        "tables": _tables(Tables(work, drawing.shown), places, blank),
+        "tables": _tables(Tables(work, drawing.drawn), places, blank),
     }
     arrays = _values(work, drawing)
     if side := run.data.image_side:
@@ -74,7 +74,7 @@ def moving_line(run: Run) -> Surface | None:
 def chain_packet(run: Run, position: Position, look: Look, edge: int) -> Packet:
     """The chain rule of a drawn edge."""
     work = working_at(run, position, look)
-    drawing = Drawing(work.layers)
+    drawing = unit_drawing(run)
     return Packet(chain_rule(work, *drawing.edge_places()[edge], drawing.shown), {})
 
 

@@ -7,9 +7,10 @@ import bpviz
 from bpviz.explain.lessons import LESSONS
 from bpviz.explain.source import tagged_lines
 from bpviz.runs.experiment import Experiment
-from bpviz.view.drawing import Drawing
+from bpviz.view.drawing import Drawing, unit_drawing
 from bpviz.view.look import Look
 from bpviz.view.steps import Position, chain_packet, step_packet
+from tests.driving import number
 from tests.explain.reading import assert_holds, work_out
 from tests.harness import ROOT
 
@@ -151,3 +152,20 @@ def test_an_optimisers_step_shows_the_gradient_that_it_was_given():
     arrays = step_packet(run, Position(3, 0, -1), Look(), 4, False, 1).arrays
     gradient = run.network_at(2).roll(bpviz.cost_and_gradient(run.network_at(2), run.data, l2=0.3)[1])
     np.testing.assert_allclose(arrays["gradient.weights"], np.concatenate(gradient.weights, axis=None))
+
+
+@pytest.mark.parametrize("notation", ["han-kamber", "ng"])
+def test_a_digits_drawn_pixels_have_ink_and_keep_their_own_numbers(notation):
+    digits = bpviz.load_dataset("digits")
+    run = bpviz.train(digits, bpviz.Config(hidden=(3,), epochs=1))
+    drawing, step, look = unit_drawing(run), run.step_at(1, 7), Look("en", notation)
+    pixels = [unit["number"] - 1 for unit in drawing.describe(step.before, digits, look)["units"][:10]]
+    assert (digits.x[:, pixels].max(axis=1) > 0.3).mean() > 0.99
+    packet = step_packet(run, Position(1, 7, 0), look, 4, False, 1)
+    assert np.array_equal(packet.arrays["outputs"][:10], digits.x[step.rows[0], pixels])
+    assert np.array_equal(packet.arrays["after.weights"][:30], step.after.weights[0][pixels].ravel())
+    symbol = look.names(step.before).parameter(1, pixels[4], 1)
+    assert symbol in chain_packet(run, Position(1, 7, 0), look, 13).header["title"]
+    given = packet.header["step"]["tables"][0]["tables"][0]
+    cells = given["rows"][0][2:] if notation == "ng" else [row[1] for row in given["rows"][:10]]
+    assert [number(cell["text"]) for cell in cells] == pytest.approx(digits.x[step.rows[0], pixels], abs=1e-4)

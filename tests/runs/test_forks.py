@@ -36,7 +36,11 @@ def test_a_planted_mistake_changes_the_run_and_step_points_it_out(mistake):
     run = forked(0, mistake=mistake)
     assert not np.array_equal(run.network_at(1).unroll(), RUN.network_at(1).unroll())
     work = Working(run, run.step_at(1), 9)
-    assert any("mistaken" in one for beat in beats(work, work.layers) for one in describe(work, beat)["equations"])
+    assert any(
+        "mistaken" in one
+        for beat in beats(work, list(map(range, work.layers)))
+        for one in describe(work, beat)["equations"]
+    )
 
 
 def test_a_mistake_that_would_change_nothing_is_refused():

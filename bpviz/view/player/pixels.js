@@ -2,6 +2,8 @@
 
 import { html } from "./dom.js";
 
+const ZOOM = 5;
+
 /** Holds images one under another, so that one upload serves them all. */
 export class Sheet {
   constructor() {
@@ -37,15 +39,21 @@ export class Sheet {
 /** Ink on paper. */
 export const inkColour = (palette) => (value) => palette.pen.channels[127 + Math.max(0, value)];
 
-/** One image on a canvas of its own. */
+/** One image on a canvas of its own, with a box around some of its pixels. */
 export class Picture {
-  constructor(side, label) {
-    Object.assign(this, { side, sheet: new Sheet() });
-    this.canvas = html("canvas", { width: 5 * side, height: 5 * side, role: "img", "aria-label": label });
+  /** @param {number[]} boxed Pixels count column by column. */
+  constructor(side, label, boxed) {
+    Object.assign(this, { side, boxed, sheet: new Sheet() });
+    this.canvas = html("canvas", { width: ZOOM * side, height: ZOOM * side, role: "img", "aria-label": label });
   }
 
   draw(values, palette) {
-    this.sheet.fill(values, this.side, inkColour(palette));
-    this.sheet.draw(this.canvas.getContext("2d"), 0, [0, 0, this.canvas.width, this.canvas.height]);
+    const { side, canvas, sheet } = this;
+    const context = canvas.getContext("2d");
+    sheet.fill(values, side, inkColour(palette));
+    Object.assign(context, { imageSmoothingEnabled: false, strokeStyle: palette.classColour(1) });
+    context.drawImage(sheet.canvas, 0, 0, canvas.width, canvas.height);
+    for (const n of this.boxed)
+      context.strokeRect(ZOOM * Math.floor(n / side) - 0.5, ZOOM * (n % side) - 0.5, ZOOM + 1, ZOOM + 1);
   }
 }

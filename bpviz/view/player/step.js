@@ -44,7 +44,8 @@ export class StepView {
       ),
     );
     this.plane = scene.result && resultCard(scene, t, { onRow: () => {} });
-    this.digit = scene.imageSide ? new Picture(scene.imageSide, t("step.digit")) : null;
+    const inputs = scene.graph.units.flatMap((unit) => (unit.layer ? [] : [unit.number - 1]));
+    this.digit = scene.imageSide ? new Picture(scene.imageSide, t("step.digit"), inputs) : null;
     const digit =
       this.digit && html("section.card.digit", {}, this.digit.canvas, html("div.hint", {}, t("step.digit")));
     const tallest = Math.max(...scene.graph.layers.map((layer) => layer.shown));
