@@ -3,6 +3,7 @@
 import { html, svg } from "./dom.js";
 import { LABEL } from "./graph-layout.js";
 
+const MARGIN = 30; // for the captions, which may be set in a wider font where the file is opened
 const STYLES = [
   "fill",
   "stroke",
@@ -71,10 +72,16 @@ export function graphAsSvg({ element, canvas, marks, layout, shape, strokes }, p
       layout.across < 95 ? String(size) : `${title} (${size})`,
     ),
   );
-  const ground = svg("rect", { width, height, fill: palette.paper });
+  const box = { x: -MARGIN, y: 0, width: width + 2 * MARGIN, height };
+  const ground = svg("rect", { ...box, fill: palette.paper });
   const file = svg(
     "svg",
-    { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": getComputedStyle(element).fontFamily },
+    {
+      width: box.width,
+      height,
+      viewBox: Object.values(box).join(" "),
+      "font-family": getComputedStyle(element).fontFamily,
+    },
     ground,
     lines,
     pills,
