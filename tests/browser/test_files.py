@@ -84,6 +84,16 @@ def test_quick_clicks_all_place_their_points(page, pause):
     expect(page.get_by_test_id("bpviz-row").locator("option")).to_have_count(1 + 4 + 5)
 
 
+def test_points_are_placed_by_keyboard(page):
+    open_trained(page, dataset="points", epochs=20)
+    page.locator(".bp-plane").focus()
+    for count in (1, 2):
+        page.keyboard.press("Shift+ArrowRight")
+        page.keyboard.press("Enter")
+        expect(page.get_by_test_id("bpviz-row").locator("option")).to_have_count(1 + 4 + count)
+    expect(page).to_have_url(re.compile(r"%3B0\.8%2C0%2C0%3B1\.6%2C0%2C0"))
+
+
 def test_squares_let_one_unit_learn_the_circle(page):
     open_trained(page, hidden="", epochs=30)
     page.get_by_test_id("stSidebar").get_by_text("Data", exact=True).click()

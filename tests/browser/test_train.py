@@ -188,3 +188,22 @@ def test_a_misread_digit_and_a_drawn_one_go_through_the_network(page):
     page.mouse.up()
     expect(page.get_by_text("Read as 7")).to_be_visible()
     assert numbers(page, "[data-value=errors]") == []
+
+
+def test_a_digit_is_drawn_by_keyboard(page):
+    open_trained(page, dataset="digits", epochs=40, epoch=40, tabs="pad")
+    page.locator(".bp-pad").focus()
+    for key in ["Shift+ArrowUp"] * 2 + ["Enter", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowRight"]:
+        page.keyboard.press(key)
+    for key in ["Shift+ArrowDown", "ArrowLeft"] * 3 + [" "]:
+        page.keyboard.press(key)
+    expect(page.get_by_text("Read as 7")).to_be_visible()
+    expect_epoch(page, 40)
+
+
+def test_the_focus_stays_on_a_button_that_retrains(page):
+    open_trained(page, dataset="xor", hidden=2, epochs=5)
+    page.locator(".bp-header button").last.focus()
+    for units in (6, 7):
+        page.keyboard.press("Enter")
+        expect(page.locator("[data-unit]")).to_have_count(units)

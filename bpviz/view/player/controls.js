@@ -59,7 +59,8 @@ export class Counter {
   }
 }
 
-const TAKES_KEYS = "input:not(.bp-scrub), textarea, select, [role=slider], [role=radio], [role=tab], [role=dialog]";
+const TAKES_KEYS =
+  "input:not(.bp-scrub), textarea, select, [role=slider], [role=radio], [role=tab], [role=dialog], [role=application]";
 
 /**
  * Space plays and pauses, and the arrows step, unless a control needs the key itself.

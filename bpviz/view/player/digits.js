@@ -3,6 +3,7 @@
 import { Confusion } from "./confusion.js";
 import { fitCanvas, html, pointIn, setText, switcher } from "./dom.js";
 import { brief, whole } from "./format.js";
+import { KeyPointer } from "./key-pointer.js";
 import { Sheet, inkColour } from "./pixels.js";
 
 const MOST_POINTS = 400;
@@ -44,32 +45,46 @@ class Gallery {
 class Pad {
   constructor(scene, t, { onRow, onChange }) {
     Object.assign(this, { scene, t, strokes: [] });
-    const extend = (event) => {
-      const [stroke, point] = [this.strokes.at(-1), pointIn(this.canvas, event).map(Math.round)];
+    const extend = (place) => {
+      if (!this.down) return;
+      const [stroke, point] = [this.strokes.at(-1), place.map(Math.round)];
       const moved = !stroke.length || Math.hypot(point[0] - stroke.at(-1)[0], point[1] - stroke.at(-1)[1]) > 4;
       if (moved && this.strokes.flat().length < MOST_POINTS) stroke.push(point);
       onChange();
     };
-    this.canvas = html("canvas.pad", {
-      role: "img",
-      "aria-label": t("pad_help"),
+    const press = (place) => {
+      this.down = true;
+      this.strokes.push([]);
+      extend(place);
+    };
+    const lift = () => {
+      if (this.down) onRow(`d${this.strokes.filter((stroke) => stroke.length).join(";")}`);
+      this.down = false;
+    };
+    this.canvas = html("canvas", {
       onpointerdown: (event) => {
         this.canvas.setPointerCapture(event.pointerId);
-        this.strokes.push([]);
-        extend(event);
+        press(pointIn(this.canvas, event));
       },
-      onpointermove: (event) => this.canvas.hasPointerCapture(event.pointerId) && extend(event),
-      onpointerup: () => this.strokes.length && onRow(`d${this.strokes.filter((stroke) => stroke.length).join(";")}`),
+      onpointermove: (event) => this.canvas.hasPointerCapture(event.pointerId) && extend(pointIn(this.canvas, event)),
+      onpointerup: lift,
+    });
+    const pad = html("div.pad", { onblur: lift }, this.canvas);
+    new KeyPointer(pad, {
+      help: t("pad_keys"),
+      box: () => [0, 0, pad.clientWidth, pad.clientHeight],
+      onPress: (place) => (this.down ? lift() : press(place)),
+      onMove: extend,
     });
     const clear = () => {
-      this.strokes = [];
+      Object.assign(this, { strokes: [], down: false });
       onChange();
     };
     this.answer = html("b", { role: "status" });
     this.element = html(
       "div.tab",
       {},
-      this.canvas,
+      pad,
       html("div.heading", {}, this.answer, html("button", { onclick: clear }, t("clear"))),
     );
   }

@@ -1,4 +1,4 @@
-/** Placing points on the plane by clicking. */
+/** Placing points on the plane. */
 
 import { switcher } from "./dom.js";
 import { CLASS_SHAPES } from "./plane.js";
@@ -14,6 +14,7 @@ export class Placing {
     Object.assign(this, {
       onPoints,
       tool: previous?.tool ?? 0,
+      pointer: previous?.pointer,
       unsent: previous?.unsent,
       points: previous?.unsent ? previous.points : shown,
     });

@@ -3,6 +3,7 @@
 import { fitCanvas, html, pointIn } from "./dom.js";
 import { precise, ticks } from "./format.js";
 import { fitText } from "./graph-marks.js";
+import { KeyPointer } from "./key-pointer.js";
 
 const MARGIN = { left: 50, right: 10, top: 4, bottom: 32 };
 export const CLASS_SHAPES = ["●", "▲", "■", "◆"];
@@ -34,7 +35,7 @@ export class Plane {
     const listeners = {
       onclick: (event) => !this.onPlace && this.#pointAt(event) && onRow(this.#pointAt(event).row),
       // No click follows a press that began on the plane of the run before.
-      onpointerup: (event) => this.onPlace && event.button === 0 && this.#place(event),
+      onpointerup: (event) => this.onPlace && event.button === 0 && this.#place(pointIn(this.element, event)),
       onpointermove: (event) =>
         (this.element.style.cursor = this.onPlace ? "crosshair" : this.#pointAt(event) ? "pointer" : ""),
     };
@@ -59,14 +60,16 @@ export class Plane {
     this.back.clip();
   }
 
-  /** From now on a click gives a place, in the axes' units, rather than a row. */
-  placeWith(onPlace, help) {
+  /** From now on a click, or the key pointer that this returns, gives a place in the axes' units rather than a row. */
+  placeWith(onPlace, t, previousPointer) {
     this.onPlace = onPlace;
-    this.element.title = help;
+    this.element.title = t("place.help");
+    const options = { help: t("place.keys"), box: () => this.box, onPress: (point) => this.#place(point) };
+    return new KeyPointer(this.element, options, previousPointer);
   }
 
-  #place(event) {
-    const [x, y] = pointIn(this.element, event).map((pixel, axis) => (pixel - this.box[axis]) / this.box[axis + 2]);
+  #place(point) {
+    const [x, y] = point.map((pixel, axis) => (pixel - this.box[axis]) / this.box[axis + 2]);
     const along = ([low, high], share) => low + share * (high - low);
     if (x >= 0 && x <= 1 && y >= 0 && y <= 1) this.onPlace(along(this.axes.x, x), along(this.axes.y, 1 - y));
   }

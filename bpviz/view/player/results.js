@@ -73,7 +73,7 @@ class Surface extends PlaneResult {
     const [left, bottom, right, top] = scene.arrays.bounds;
     super(scene, t, { x: [left, right], y: [bottom, top], titles: scene.result.features }, onRow);
     if (placing) {
-      this.plane.placeWith((x, y) => placing.click(x, y), t("place.help"));
+      placing.pointer = this.plane.placeWith((x, y) => placing.click(x, y), t, placing.pointer);
       [this.title, this.key] = [t("place.title"), [placing.element]];
     }
     this.painter = new SurfacePainter(scene.result);

@@ -8,6 +8,7 @@ import { paletteFor } from "./palette.js";
 
 const REPORT_MS = 250;
 const CONTROLS = "button, select, [type=checkbox], [type=radio], [role=combobox]:not([aria-expanded=true])";
+const FOCUSABLE = "a, button, input, select, summary, [tabindex]";
 
 let byMouse = false; // it outlives a stage, since choosing a lesson can replace that
 for (const type of ["pointerdown", "keydown"]) {
@@ -47,12 +48,14 @@ export class Stage {
     clearTimeout(this.reporting);
     Object.assign(this, { id: scene.id, standsAt: scene.standsAt, source, t: translator(scene.text, scene.symbols) });
     this.view = new View(scene, this, previous instanceof View ? previous : undefined);
+    const refocus = this.#holdFocus();
     this.root.replaceChildren(this.view.element);
     this.#freeKeys();
     this.#enlarge();
     this.#theme();
     this.view.start();
     this.#fit();
+    refocus();
     this.sizes.disconnect();
     for (const element of [this.root, this.view.graph?.element]) if (element) this.sizes.observe(element);
   }
@@ -109,6 +112,13 @@ export class Stage {
   /** A control that was used by mouse gives up the focus, or space would work it again instead of playing. */
   #freeKeys() {
     if (byMouse) document.activeElement?.closest(CONTROLS)?.blur();
+  }
+
+  /** Gives a function that moves the keyboard's focus to its control's successor in a new view. */
+  #holdFocus() {
+    const name = (node) => `${node.tagName} ${node.className} ${node.ariaLabel ?? node.textContent}`;
+    const held = !byMouse && this.root.contains(document.activeElement) && name(document.activeElement);
+    return () => [...this.root.querySelectorAll(FOCUSABLE)].find((node) => name(node) === held)?.focus();
   }
 
   #resized() {

@@ -1,0 +1,46 @@
+/** A crosshair that does for the keyboard what a pointer does on a surface. */
+
+import { html } from "./dom.js";
+
+const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const STEPS_ACROSS = 20;
+const FAR = 4;
+
+export class KeyPointer {
+  /**
+   * The arrows move it, further with Shift, and Enter or space presses. It shows while the surface has the focus.
+   * @param {HTMLElement} surface It must be positioned.
+   * @param {{help: string, box: () => number[], onPress: (point: number[]) => void,
+   *   onMove?: (point: number[]) => void}} options `box` is the left, top, width and height that it moves in.
+   * @param {KeyPointer} [previous] One whose place carries over.
+   */
+  constructor(surface, { help, box, onPress, onMove }, previous) {
+    Object.assign(this, { box, steps: previous?.steps ?? [STEPS_ACROSS / 2, STEPS_ACROSS / 2] });
+    this.mark = html("div.crosshair");
+    Object.assign(surface, { tabIndex: 0, role: "application", ariaLabel: help });
+    surface.append(this.mark, html("div.key-help", { "aria-hidden": "true" }, help));
+    surface.addEventListener("focus", () => this.#draw());
+    surface.addEventListener("pointerup", () => surface.blur()); // which gives the keys back to the player
+    surface.addEventListener("keydown", (event) => {
+      const move = MOVES[event.key];
+      if (event.altKey || event.ctrlKey || event.metaKey || !(move || ["Enter", " "].includes(event.key))) return;
+      event.preventDefault();
+      if (move) {
+        const moved = (steps, axis) => steps + move[axis] * (event.shiftKey ? FAR : 1);
+        this.steps = this.steps.map((steps, axis) => Math.max(0, Math.min(STEPS_ACROSS, moved(steps, axis))));
+        onMove?.(this.#point);
+      } else if (!event.repeat) onPress(this.#point);
+      this.#draw();
+    });
+  }
+
+  get #point() {
+    const box = this.box();
+    return this.steps.map((steps, axis) => box[axis] + (box[axis + 2] * steps) / STEPS_ACROSS);
+  }
+
+  #draw() {
+    const [x, y] = this.#point;
+    this.mark.style.translate = `${x}px ${y}px`;
+  }
+}
