@@ -281,7 +281,7 @@ def test_chinese_multipliers_are_multiplied_out(read, share, unit):
 
 
 @pytest.mark.parametrize("share", [1, 10, 17])
-@pytest.mark.parametrize("form", ["{}.2k", "${}M", "{}%", "{}万亿"])
+@pytest.mark.parametrize("form", ["{}.2k", "£{}m", "{}%", "{}万亿", "{} lakh", "{}千元"])
 def test_numbers_on_two_scales_are_asked_about(read, share, form):
     cells = [form.format(n + 1) if n < share else str(800 + n) for n in range(20)]
     with pytest.raises(bpviz.InputError, match=r"line 2 has .* Pass stray="):
@@ -297,3 +297,38 @@ def test_a_bare_number_is_read_where_it_can_mean_only_one_thing(read, form, bare
 def test_names_that_look_like_measures_are_still_a_header(read):
     data = read(text([["10min", "20min", "kind"], *([str(n * n), str(n % 5), "pq"[n % 2]] for n in range(20))]))
     assert data.feature_names == ("10min", "20min")
+
+
+@pytest.mark.parametrize("odd", ["10万+", "1万2", ">1000", "800㎡"])
+def test_odd_amounts_at_the_top_are_not_taken_for_titles(read, odd):
+    content = amounts([odd] * 3 + [str(800 + 7 * n) for n in range(20)])
+    with pytest.raises(bpviz.InputError, match="Pass stray="):
+        read(content)
+    assert len(read(content, stray="missing", test_share=0).x) == 23
+    with pytest.raises(bpviz.InputError, match="Pass header="):
+        read(content.partition("\n")[2])
+
+
+def test_a_column_in_several_units_says_so(read):
+    rows = [[str(n * n), f"${n + 1}{'KM'[n % 2]}", f"{n + 50} m²", "pq"[n % 2]] for n in range(20)]
+    data = read(text([["a", "price", "area", "kind"], *rows]))
+    assert data.feature_names == ("a", "area")
+    assert "“price” is left out, because its numbers are not all in one unit." in data.notes
+    with pytest.raises(bpviz.InputError, match="“price” are not all in one unit: line 2"):
+        read(text([["a", "price"], *(row[:2] for row in rows)]))
+
+
+def test_predictions_keep_a_columns_own_multiplier_and_lose_no_row_in_silence(read, tmp_path):
+    rows = ([f"{100 + 13 * n}{'万' * (n == 5)}", str(n * 1.5)] for n in range(20))
+    data = read(text([["总价(万)", "首付"], *rows]), test_share=0, scale=False)
+    assert data.x[5, 0] == 165
+    net = bpviz.Network([np.array([[0.001]])], None, output="linear")
+
+    def predict(content):
+        (tmp_path / "new.csv").write_text(content, "utf-8")
+        return bpviz.predict(net, data, tmp_path / "new.csv")
+
+    assert predict("150\n150万\n150\n").values == bpviz.predict(net, data, [["150万"]]).values * 3
+    with pytest.raises(bpviz.InputError, match="line 2 has “>200”"):
+        predict("总价(万)\n>200\n90\n80\n70\n")
+    assert "skipped: 1" in predict("总价(万)\n面议\n90\n80\n70\n").notes[0]

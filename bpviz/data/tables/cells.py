@@ -23,9 +23,10 @@ _POINT, _COMMA = (
     for marks in (",.", ".,")
 )
 _FROM_POINT, _FROM_COMMA = str.maketrans("", "", ", '’"), str.maketrans(",", ".", ". '’")
-_WITH_UNIT = re.compile(r"([-+]?)([$€£¥]?) ?([-+]?[0-9.,][0-9.,' ]{0,30}?) ?([%$€£¥°]|°?[^\W\d_]{1,8}(?:/\w{1,3})?)?")
+_UNIT = r"[%$€£¥°]|(?:[mck]?m|ft|in)[23]|°?[^\W\d_]{1,8}(?:/\w{1,3})?"
+_WITH_UNIT = re.compile(rf"([-+]?)([$€£¥]?) ?([-+]?[0-9.,][0-9.,' ]{{0,30}}?) ?({_UNIT})?")
 _POWERS = {"万": "e4", "萬": "e4", "亿": "e8", "億": "e8"}
-_MAY_SCALE = re.compile(r"[$€£¥]?(%|[kKMB]|bn|mn|mio|Mio|[wW]|千|百万|万亿)")  # so 800 and 1.2k are not on one scale
+_MAY_SCALE = re.compile(r"%|[$€£¥].+|[kKMBwW]|(?i:bn|mn|mio|[mb]illion|thousand)|[百千万].*")
 
 
 class Numbers(NamedTuple):
@@ -64,29 +65,34 @@ class Numbers(NamedTuple):
         return np.where(np.isnan(first), second, first)
 
 
-def read_numbers(cells: Texts) -> Numbers:
-    """A unit is dropped if all cells that have one agree on it, and they are most of the column.
-
-    One that may be a multiplier must be on all of them, zeros aside.
-    """
+def read_numbers(cells: Texts, name: str = "") -> Numbers:
+    """A unit is dropped if all cells that have one agree on it, are most of the column, and share its scale."""
     codes, distinct = pd.factorize(cells)
     texts, counts = distinct.tolist(), np.bincount(codes)
     missing = np.array([text in MISSING for text in texts])
     point, comma = _both_ways(texts)
     odd = np.flatnonzero(np.isnan(point) & np.isnan(comma) & ~missing)
-    tidied = [_tidy(texts[place]) for place in odd]
+    tidied = [_tidy(texts[place], name) for place in odd]
     point[odd], comma[odd] = _both_ways([cell.number for cell in tidied])
     missing[odd] = [cell.number.lower() in _NO_NUMBER for cell in tidied]
     with_unit = np.zeros(len(texts), bool)
     with_unit[odd] = [bool(cell.unit) for cell in tidied]
     units = {cell.unit for cell in tidied if cell.unit}
     unit = next(iter(units)) if len(units) == 1 and 2 * counts[with_unit].sum() > counts[~missing].sum() else ""
-    if _MAY_SCALE.fullmatch(unit) and np.nan_to_num(np.fmax(point, comma)[~with_unit]).any():
+    sizes = np.abs(np.where(np.isnan(point), comma, point))
+    if unit and not _on_one_scale(unit, sizes[with_unit & (sizes > 0)], sizes[~with_unit & (sizes > 0)]):
         unit = ""
-    measures = with_unit & (not unit) & ~np.isnan(np.fmax(point, comma))
+    measures = with_unit & (not unit) & ~np.isnan(sizes)
     point[measures] = comma[measures] = np.nan
     multiplied = int(counts[odd] @ [cell.multiplied for cell in tidied])
     return Numbers(point[codes], comma[codes], missing[codes], measures[codes], unit, multiplied)
+
+
+def _on_one_scale(unit: str, marked: Array, bare: Array) -> bool:
+    """13 among 12 kg has lost its unit. 800 among 1.2k has not, and nor has one that is far from all the others."""
+    if not len(bare) or not len(marked):
+        return True
+    return not _MAY_SCALE.fullmatch(unit) and bool(marked.min() / 10 <= bare.min() and bare.max() <= 10 * marked.max())
 
 
 def _both_ways(texts: list[str]) -> tuple[Array, Array]:
@@ -101,13 +107,18 @@ class _Tidied(NamedTuple):
     multiplied: bool = False
 
 
-def _tidy(text: str) -> _Tidied:
-    """A number without full-width digits, accountants' minus signs and Chinese multipliers, and its unit."""
+def _tidy(text: str, name: str) -> _Tidied:
+    """A number without full-width digits, accountants' minus signs and Chinese multipliers, and its unit.
+
+    A column whose name has the multiplier, as 总价(万) does, counts in that already.
+    """
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("∞", "inf")
     if negative := re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-", text):
         return _Tidied("-" + (negative[1] or negative[2]))
     if parts := _WITH_UNIT.fullmatch(text):
         suffix = parts[4] or ""
+        if suffix[:1] in _POWERS and suffix[:1] in name:
+            return _Tidied(parts[1] + parts[3], parts[2])
         power = "" if suffix[1:2] in _POWERS else _POWERS.get(suffix[:1], "")
         return _Tidied(parts[1] + parts[3] + power, parts[2] + suffix[bool(power) :], bool(power))
     return _Tidied(text)

@@ -59,7 +59,9 @@ def _target(plan: Plan, notes: list[Message]) -> tuple[Array, tuple[str, ...] | 
     field, name, labels = plan.target, quote(plan.target.name), None
     if plan.task == "quantity":
         if not field.numeric and field.words.any():
-            raise InputError("table_not_quantity", **field.place(field.words))
+            raise InputError(
+                "table_mixed_units" if field.mixes_units else "table_not_quantity", **field.place(field.words)
+            )
         target = field.values()
     else:
         codes, labels, _ = _numbered_classes(field, notes) if field.numeric else field.categories

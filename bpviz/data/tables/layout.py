@@ -17,6 +17,8 @@ from bpviz.errors import InputError
 from bpviz.text import Message
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|合计|总计):?")
+SKIPPED_ROWS = [f"tables.note.{kind}" for kind in ("comments", "titles", "repeated_header", "footer")]
+_AMOUNT = r"[^\w(（\[]{0,3}\d"  # 1.2k, >200 and 10万+ are no numbers, but they are data and not titles
 _SAMPLE_ROWS = 150
 
 
@@ -103,8 +105,8 @@ def _find_header(
     first = int(np.argmin(title[: options.MAX_TITLE_ROWS]))
     if header is False:
         return None, first
-    measures = np.column_stack([column.measures for column in columns])[:, numeric].sum(axis=1)
-    wordy, start = words - measures > numbers, first  # 1.2k above 800 is data
+    amount = top.apply(lambda column: column.str.match(_AMOUNT)).to_numpy(bool)
+    wordy, start = (word & ~amount)[:, numeric].sum(axis=1) > numbers, first
     while start < min(len(top), options.MAX_TITLE_ROWS) and (wordy[start] or title[start]):
         start += 1
     if start > first:  # of several rows of words, the others are titles or units

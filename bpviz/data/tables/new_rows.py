@@ -13,6 +13,7 @@ from bpviz.data.tables import options
 from bpviz.data.tables.cells import fold
 from bpviz.data.tables.encode import filled_note
 from bpviz.data.tables.grid import cell_text
+from bpviz.data.tables.layout import SKIPPED_ROWS
 from bpviz.data.tables.options import Reading
 from bpviz.data.tables.table import Field, Table, share_decimal
 from bpviz.engine.arrays import Array
@@ -37,7 +38,7 @@ class Prediction(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        """What was filled in, and which categories were new."""
+        """Which rows were skipped, what was filled in, and which categories were new."""
         return [message.render() for message in self.messages]
 
     def __repr__(self) -> str:
@@ -47,9 +48,8 @@ class Prediction(NamedTuple):
 def predict_file(net: Network, data: Dataset, content: bytes, reading: Reading) -> Prediction:
     """Columns are found by name. A file without a header may hold just the features, in their order."""
     table = Table(content, reading, [column.name for column in data.columns])
-    if not table.has_header and len(table.fields) == len(data.columns):
-        return _predict(net, data, table.fields, table.fields)
-    return _predict(net, data, [table.find(column.name) for column in data.columns], table.fields)
+    skipped = [note for note in table.notes if note.key in SKIPPED_ROWS]
+    return _predict(net, data, [table.find(column.name) for column in data.columns], table.fields, skipped)
 
 
 def predict_rows(net: Network, data: Dataset, rows: Sequence[Row], reading: Reading) -> Prediction:
@@ -62,7 +62,7 @@ def predict_rows(net: Network, data: Dataset, rows: Sequence[Row], reading: Read
     fields = [Field(name, cells[place], reading) for place, name in enumerate(names)]
     for field in fields:  # one typed comma says nothing about the other values
         share_decimal([field], point_is_usual=True)
-    return _predict(net, data, fields, fields)
+    return _predict(net, data, fields, fields, [])
 
 
 def _cells(row: Row, names: list[str], line: int) -> list[str]:
@@ -75,14 +75,15 @@ def _cells(row: Row, names: list[str], line: int) -> list[str]:
     return [cell_text(cell).strip() for cell in np.atleast_1d(np.asarray(row, object))]
 
 
-def _predict(net: Network, data: Dataset, fields: Sequence[Field], given: Sequence[Field]) -> Prediction:
+def _predict(
+    net: Network, data: Dataset, fields: Sequence[Field], given: Sequence[Field], notes: list[Message]
+) -> Prediction:
     if data.image_side:
         raise InputError("predict_images")
     if (net.layers[0], net.layers[-1]) != (data.x.shape[1], data.y.shape[1]):
         raise InputError("predict_shape", found=net.layers, inputs=data.x.shape[1], outputs=data.y.shape[1])
     if len(fields[0].cells) * data.x.shape[1] > options.MAX_CELLS:
         raise InputError("table_cells", limit=options.MAX_CELLS)
-    notes: list[Message] = []
     parts = [
         (_one_hot if column.categories else _number)(field, column, notes)
         for field, column in zip(fields, data.columns, strict=True)

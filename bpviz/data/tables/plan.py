@@ -69,6 +69,8 @@ def usual_target(table: Table) -> Field:
 
 def usual_task(target: Field) -> str:
     """Words are classes, and so are a few whole numbers that recur."""
+    if _flaw(target) == "units":
+        return "quantity"  # which is refused at its first unit
     if not target.numeric or target.distinct <= 2:
         return "classes"
     few = target.distinct <= min(_MOST_NUMBERED_CLASSES, (len(target.cells) - target.missing) / 2)
@@ -94,7 +96,9 @@ def _flaw(field: Field) -> str | None:
     if re.fullmatch(_ID_NAME, field.name) and 2 * field.distinct > present and (not field.numeric or _whole(field)):
         return "id"
     mostly_unique = field.distinct == present > 3 or (2 * field.distinct > present and field.distinct > 10)
-    return "text" if not field.numeric and (mostly_unique or field.distinct > _MOST_CATEGORIES) else None
+    if field.numeric or not (mostly_unique or field.distinct > _MOST_CATEGORIES):
+        return None
+    return "units" if field.mixes_units else "text"
 
 
 def _whole(field: Field) -> bool:

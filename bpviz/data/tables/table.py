@@ -23,7 +23,7 @@ class Field:
 
     def __init__(self, name: str, cells: Texts, reading: Reading, named: bool = True) -> None:
         self.name, self.cells, self.reading, self.named = name, cells, reading, named
-        self.numbers: Numbers = read_numbers(cells)
+        self.numbers: Numbers = read_numbers(cells, name)
         self.words = ~self.numbers.found & ~self.numbers.missing
         self.usual_decimal: str | None = None  # what the rest of the table suggests
 
@@ -33,13 +33,18 @@ class Field:
         found, words = int(self.numbers.found.sum()), int(self.words.sum())
         if not words or not found or self.reading.stray == "category":
             return found > 0 and not words
-        if self.numbers.measures.sum() == words and self.cells.nunique() > _FEW_VALUES:
+        if self.mixes_units and self.cells.nunique() > _FEW_VALUES:
             return True
         if found <= words:
             return False
         if self.cells[self.numbers.found].nunique() <= _FEW_VALUES:  # such as 0, 1, 2 and "3+"
             return words == 1 and found >= 4
         return found >= 9 * words or self.cells[self.words].nunique() <= 3
+
+    @property
+    def mixes_units(self) -> bool:
+        """Whether all that keeps it from being numbers is their units."""
+        return bool(self.words.any() and np.array_equal(self.words, self.numbers.measures))
 
     @cached_property
     def categories(self) -> Categories:
@@ -78,15 +83,19 @@ class Field:
 
 
 class Table:
-    """A file's content. A row that holds the `expected` names is its header, if nothing else tells."""
+    """A file's content. A row that holds the `expected` names is its header, if nothing else tells.
+
+    Without a header, those name its columns, if they are as many.
+    """
 
     def __init__(self, content: bytes, reading: Reading, expected: Collection[str] = ()) -> None:
         grid = read_grid(content, reading)
         body, names, self.notes = find_layout(grid, reading.header, expected)
-        self.sheets, self.sheet, self.rows, self.has_header = grid.sheets, grid.sheet, len(body), any(names)
+        self.sheets, self.sheet, self.rows = grid.sheets, grid.sheet, len(body)
+        usual = list(expected) if not any(names) and len(names) == len(expected) else _unique(names)
         self.fields = [
             Field(name, body[column], reading, bool(given))
-            for name, given, column in zip(_unique(names), names, body.columns, strict=True)
+            for name, given, column in zip(usual, names, body.columns, strict=True)
         ]
         share_decimal(self.fields, point_is_usual=grid.separator != "semicolon")
 
