@@ -17,9 +17,11 @@ from bpviz.view.packet import Packet
 
 Scene = Callable[[Run, Mapping[str, str], Look], Packet]
 
+# One import serves every call: several that wait together may end in any order, and an old scene would then win.
 _LOADER = """
+const loaded = import(new URL("%s", location.href).href);
 export default function (component) {
-  const mounted = import(new URL("%s", location.href).href).then((main) => main.mount(component));
+  const mounted = loaded.then((main) => main.mount(component));
   return () => mounted.then((unmount) => unmount());
 }
 """

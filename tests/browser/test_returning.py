@@ -105,3 +105,20 @@ def test_the_epoch_of_a_playing_run_is_not_lost(page, leave):
         page.get_by_text("Check" if leave == "page" else "中文", exact=True).click(delay=100)
         page.wait_for_url(re.compile("check|lang=zh"))
     expect(page).to_have_url(re.compile(f"epoch={later}"))
+
+
+def test_changes_made_while_the_player_loads_are_not_undone(page):
+    held = []
+
+    def hold(route):
+        held.append(route)
+
+    page.route("**/player/*/main.js", hold)
+    page.goto("/?dataset=xor&epochs=5")
+    for units in range(1, 8):
+        type_into(page, "Hidden layers", units)
+        expect(page).to_have_url(re.compile(f"hidden={units}"))
+    for route in held:
+        route.continue_()
+    expect(player(page)).to_have_attribute("data-complete", "true")
+    expect(page.locator("[data-unit]")).to_have_count(2 + 7 + 1)
