@@ -26,7 +26,7 @@ def test_a_fork_from_the_epoch_on_train_shows_the_engines_costs(page):
     page.get_by_role("button", name="Add this run").click()
     expect(page.locator(".bp-outcomes tbody th")).to_have_text(["1Learning rate: 0.9", "2Learning rate: 0.1"])
     expect(player(page)).to_have_attribute("data-complete", "true")
-    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
     type_into(page, "Go to epoch", 30)
     expect(page.locator(".bp-results .bp-hint").first).to_have_text(f"Cost {run.cost[70]:.3g}")
     expect(page.locator(".contourlayer .contour")).to_have_count(1)

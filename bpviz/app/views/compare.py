@@ -3,6 +3,7 @@
 import streamlit as st
 
 from bpviz.app import comparing, controls, notices, player
+from bpviz.app.bench import Bench
 from bpviz.app.session import Session, current
 from bpviz.errors import InputError
 from bpviz.runs.forks import CHANGEABLE, LAYERED_METHODS, MOST_RUNS, write_changes
@@ -17,8 +18,8 @@ def page() -> None:
     controls.sidebar(session)
     with st.container(horizontal=True, vertical_alignment="center", key="forking"):
         _ready_made(session)
-        with st.popover(session.t("compare.add"), key="compare.adding", on_change="rerun"):
-            _one_change(session)
+        if st.button(session.t("compare.add")):  # a dialog takes the keyboard's focus, as a popover does not
+            st.dialog(session.t("compare.add"))(_one_change)(session)
         _origin(session)
     scene = comparing.scene_for(bench)
     notices.problems(session, bench)
@@ -46,23 +47,26 @@ def _one_change(session: Session) -> None:
         st.selectbox(label, choices, format_func=lambda one: session.t(f"setting.{name}.{one}"), key=key)
     else:
         st.text_input(label, key=key, value=bench.experiment.values[name], autocomplete="off")
-
-    def add() -> None:
-        """The first run that is added by hand replaces the ready-made ones, beside the current run."""
-        bench.problems, st.session_state["compare.adding"] = [], False
+    if st.button(session.t("compare.fork"), type="primary"):
         try:
-            changes = {name: SETTINGS[name].clean(st.session_state[key])}
-            comparing.fork(bench, changes)
-            runs = comparing.changes_of(bench) if bench.moment["vs"] else []
-            runs = runs if {} in runs else [{}]
-            if len(runs) == MOST_RUNS:
-                raise InputError("too_many_runs", limit=MOST_RUNS)
-            bench.move({"vs": write_changes([*runs, changes])})
+            _add(bench, name, st.session_state[key])
         except InputError as error:
-            bench.note(error.message)
-
-    st.button(session.t("compare.fork"), type="primary", on_click=add)
+            st.error(notices.worded(session, error.message))
+        else:
+            st.rerun()
     st.caption(session.t("compare.fork_help"))
+
+
+def _add(bench: Bench, name: str, value: str) -> None:
+    """The first run that is added by hand replaces the ready-made ones, beside the current run."""
+    changes = {name: SETTINGS[name].clean(value)}
+    comparing.fork(bench, changes)
+    runs = comparing.changes_of(bench) if bench.moment["vs"] else []
+    runs = runs if {} in runs else [{}]
+    if len(runs) == MOST_RUNS:
+        raise InputError("too_many_runs", limit=MOST_RUNS)
+    bench.problems = []
+    bench.move({"vs": write_changes([*runs, changes])})
 
 
 def _origin(session: Session) -> None:
