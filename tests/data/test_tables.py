@@ -322,6 +322,7 @@ def test_predictions_keep_a_columns_own_multiplier_and_lose_no_row_in_silence(re
     rows = ([f"{100 + 13 * n}{'万' * (n == 5)}", str(n * 1.5)] for n in range(20))
     data = read(text([["总价(万)", "首付"], *rows]), test_share=0, scale=False)
     assert data.x[5, 0] == 165
+    assert read("万达票房,b\n8000,p\n1.2万,q\n", test_share=0, scale=False).x[1, 0] == 12_000
     net = bpviz.Network([np.array([[0.001]])], None, output="linear")
 
     def predict(content):

@@ -110,14 +110,14 @@ class _Tidied(NamedTuple):
 def _tidy(text: str, name: str) -> _Tidied:
     """A number without full-width digits, accountants' minus signs and Chinese multipliers, and its unit.
 
-    A column whose name has the multiplier, as 总价(万) does, counts in that already.
+    A column whose name gives the multiplier as its unit, as 总价(万) does and 万达票房 does not, keeps it.
     """
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("∞", "inf")
     if negative := re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-", text):
         return _Tidied("-" + (negative[1] or negative[2]))
     if parts := _WITH_UNIT.fullmatch(text):
         suffix = parts[4] or ""
-        if suffix[:1] in _POWERS and suffix[:1] in name:
+        if suffix[:1] in _POWERS and re.search(rf"[\W_]{suffix[0]}|{suffix[0]}元?$", name):
             return _Tidied(parts[1] + parts[3], parts[2])
         power = "" if suffix[1:2] in _POWERS else _POWERS.get(suffix[:1], "")
         return _Tidied(parts[1] + parts[3] + power, parts[2] + suffix[bool(power) :], bool(power))
