@@ -36,18 +36,19 @@ class Drawing:
             top = image_side * (image_side // 2)  # pixels run column by column
             self.drawn[0] = range(top, top + image_side)[:: ceil(image_side / MOST_DRAWN)]
         self.shown = [len(units) for units in self.drawn]
+        self._slices = [slice(units.start, units.stop, units.step) for units in self.drawn]  # a range would copy
 
     def units(self, values: Sequence[Array] | None) -> Array:
         """One number for each drawn unit, from one vector for each layer. First layers that have none get NaN."""
         values = values or []
         missing = len(self.shown) - len(values)
-        drawn = [vector[units] for vector, units in zip(values, self.drawn[missing:], strict=True)]
+        drawn = [vector[units] for vector, units in zip(values, self._slices[missing:], strict=True)]
         return np.concatenate([np.full(sum(self.shown[:missing]), np.nan), *drawn])
 
     def edges(self, values: Sequence[Array]) -> Array:
         """One number for each drawn edge, from one matrix for each layer."""
         return np.concatenate(
-            [matrix[self.drawn[n], : self.shown[n + 1]] for n, matrix in enumerate(values)], axis=None
+            [matrix[self._slices[n], self._slices[n + 1]] for n, matrix in enumerate(values)], axis=None
         )
 
     def unit_index(self, layer: int, unit: int) -> int:
