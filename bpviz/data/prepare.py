@@ -10,7 +10,7 @@ from bpviz.data.dataset import Dataset, Scaling
 from bpviz.data.encoding import Column
 from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.chance import Purpose, stream
-from bpviz.engine.checks import Range
+from bpviz.engine.checks import Range, flag
 
 TEST_SHARE = Range("test_share", 0, 0.9)
 
@@ -33,6 +33,7 @@ def prepare(raw: Raw, test_share: float, seed: int, scale: bool, unit_per_class:
 
     Two classes share one output unit, unless `unit_per_class` asks for two, as a softmax needs.
     """
+    scale, unit_per_class = flag("scale", scale), flag("unit_per_class", unit_per_class)
     held = held_rows(raw.target, bool(raw.labels), test_share, seed)
     x_scaling = standard_scaling(raw.x[~held]) if scale else Scaling.none(raw.x.shape[1])
     if raw.columns:  # a category's inputs stay 0 or 1, since scaling would make a rare one huge

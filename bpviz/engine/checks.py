@@ -55,6 +55,19 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
     raise InputError("choice", name=Message(f"name.{name}"), choices=", ".join(choices), value=quote(value))
 
 
+def flag(name: str, value: object) -> bool:
+    """The value, if it is True or False. "off" is neither, although Python takes it for true."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError("type", name=name, wanted="True / False", value=quote(value))
+    return bool(value)
+
+
+def require(name: str, value: object, kind: type) -> None:
+    """Refuse an argument that is not of one of bpviz's own types."""
+    if not isinstance(value, kind):
+        raise InputError("type", name=name, wanted=f"bpviz.{kind.__name__}", value=quote(value))
+
+
 def finite_array(name: Message, values: object, dimensions: int) -> Array:
     """A read-only, C-ordered float64 copy. Replay is bit-exact only with this layout."""
     if isinstance(values, np.ndarray) and values.dtype.kind == "c":  # NumPy would drop the imaginary parts

@@ -8,7 +8,7 @@ from bpviz.data.dataset import Dataset
 from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
 from bpviz.engine.annealing import Annealing
 from bpviz.engine.chance import SEED, initial_parameters
-from bpviz.engine.checks import MAX_EPOCHS, Range, check_layers, hidden_sizes, one_of, quote
+from bpviz.engine.checks import MAX_EPOCHS, Range, check_layers, flag, hidden_sizes, one_of, quote, require
 from bpviz.engine.descent import Descent
 from bpviz.engine.losses import Loss, check_targets, loss_for
 from bpviz.engine.network import Network
@@ -53,8 +53,7 @@ class Config:
         for bounds in (L2, EPOCHS, SEED, *optional):
             object.__setattr__(self, bounds.name, bounds.check(getattr(self, bounds.name)))
         for name in ("shuffle", "train_biases", "biases"):
-            if not isinstance(getattr(self, name), bool | np.bool_):
-                raise InputError("type", name=name, wanted="True / False", value=quote(getattr(self, name)))
+            object.__setattr__(self, name, flag(name, getattr(self, name)))
         if not isinstance(self.method, Method):
             raise InputError("method", value=quote(self.method))
 
@@ -87,12 +86,6 @@ class Config:
         activation = self.activation if radial else start.activation
         shape = replace(self, hidden=start.layers[1:-1], biases=start.biases is not None)
         return replace(shape, activation=activation, output=start.output)
-
-
-def require(name: str, value: object, kind: type) -> None:
-    """Refuse an argument of the wrong type."""
-    if not isinstance(value, kind):
-        raise InputError("type", name=name, wanted=f"bpviz.{kind.__name__}", value=quote(value))
 
 
 def fitting_loss(net: Network, data: Dataset, loss: str) -> Loss:

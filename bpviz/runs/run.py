@@ -9,11 +9,11 @@ from bpviz.data.dataset import Dataset
 from bpviz.engine.annealing import Annealing
 from bpviz.engine.arrays import Array, Indices, allow_overflow
 from bpviz.engine.backprop import backward
-from bpviz.engine.checks import Range
+from bpviz.engine.checks import Range, require
 from bpviz.engine.network import Network
 from bpviz.engine.perceptron import PerceptronRule
 from bpviz.errors import InputError
-from bpviz.runs.config import Config, require
+from bpviz.runs.config import Config
 from bpviz.runs.epoch import DescentEpochs
 from bpviz.runs.pausing import pause
 from bpviz.runs.training import Training

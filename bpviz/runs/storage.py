@@ -17,14 +17,14 @@ from bpviz.data.dataset import Dataset, Scaling
 from bpviz.data.encoding import DERIVED, Column
 from bpviz.engine.annealing import Annealing
 from bpviz.engine.arrays import Array
-from bpviz.engine.checks import check_layers, one_of
+from bpviz.engine.checks import check_layers, one_of, require
 from bpviz.engine.descent import Descent
 from bpviz.engine.network import Network
 from bpviz.engine.optimisers import LBFGS, ConjugateGradient
 from bpviz.engine.perceptron import PerceptronRule
 from bpviz.engine.radial import RadialBasis, RadialNetwork
 from bpviz.errors import InputError
-from bpviz.runs.config import Config, Method, require
+from bpviz.runs.config import Config, Method
 from bpviz.runs.mistakes import Planted
 from bpviz.runs.pausing import aside
 from bpviz.runs.run import Run
@@ -119,8 +119,7 @@ _DATA_FIELDS = ("labels", "feature_names", "columns", "derived", "target_name", 
 
 
 def _fields(settings: Config | Method) -> dict[str, object]:
-    values = {field.name: getattr(settings, field.name) for field in fields(settings) if field.init}
-    return {name: bool(value) if isinstance(value, np.bool_) else value for name, value in values.items()}
+    return {field.name: getattr(settings, field.name) for field in fields(settings) if field.init}
 
 
 def read(file: IO[bytes], name: str) -> Run:

@@ -9,7 +9,7 @@ from html import escape
 
 import numpy as np
 
-from bpviz.runs.config import require
+from bpviz.engine.checks import require
 from bpviz.runs.mistakes import Planted
 from bpviz.runs.pausing import aside
 from bpviz.runs.run import Run
