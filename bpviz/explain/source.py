@@ -2,16 +2,16 @@
 
 import re
 from functools import cache
-from importlib.resources import files
+
+from bpviz.resources import texts_in
 
 
 @cache
 def tagged_lines() -> dict[str, dict[str, str]]:
     """For each `# eq:` tag, its line's code and where it stands."""
     lines = {}
-    for file in files("bpviz.engine").iterdir():
-        if file.name.endswith(".py"):
-            for number, line in enumerate(file.read_text("utf-8").splitlines(), 1):
-                if tagged := re.fullmatch(r"\s*(.+?)  # eq: ([\w-]+)", line):
-                    lines[tagged[2]] = {"code": tagged[1], "place": f"{file.name}:{number}"}
+    for name, source in texts_in("engine", ".py").items():
+        for number, line in enumerate(source.splitlines(), 1):
+            if tagged := re.fullmatch(r"\s*(.+?)  # eq: ([\w-]+)", line):
+                lines[tagged[2]] = {"code": tagged[1], "place": f"{name}:{number}"}
     return lines

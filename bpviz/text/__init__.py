@@ -3,8 +3,9 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cache
-from importlib.resources import files
 from typing import Any
+
+from bpviz.resources import texts_in
 
 LANGUAGES = ("en", "zh")
 
@@ -20,7 +21,7 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 @cache
 def catalogue(lang: str = "en") -> Mapping[str, str]:
     """Every string of a language, by dotted key."""
-    tables = (tomllib.loads(file.read_text("utf-8")) for file in (files(__name__) / lang).iterdir())
+    tables = map(tomllib.loads, texts_in(f"text/{lang}", ".toml").values())
     return {key: text for table in tables for key, text in _flatten(table)}
 
 

@@ -4,13 +4,14 @@ from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 
+from bpviz.resources import texts_in
+
 
 @cache
 def scripts() -> dict[str, bytes]:
     """Every script that the browser may load, by file name."""
-    modules = {file.name: file for file in (files("bpviz.view") / "player").iterdir() if file.name.endswith(".js")}
-    modules["plotly.min.js"] = files("plotly") / "package_data" / "plotly.min.js"
-    return {name: modules[name].read_bytes() for name in sorted(modules)}
+    modules = {name: source.encode() for name, source in texts_in("view/player", ".js").items()}
+    return modules | {"plotly.min.js": (files("plotly") / "package_data" / "plotly.min.js").read_bytes()}
 
 
 @cache
@@ -22,5 +23,4 @@ def version() -> str:
 @cache
 def stylesheet() -> str:
     """The player's CSS."""
-    sheets = (file for file in (files("bpviz.view") / "player").iterdir() if file.name.endswith(".css"))
-    return "\n".join(file.read_text("utf-8") for file in sorted(sheets, key=lambda file: file.name))
+    return "\n".join(texts_in("view/player", ".css").values())
