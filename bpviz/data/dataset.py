@@ -1,16 +1,18 @@
 """The rows as the network sees them."""
 
-from collections.abc import Sequence, Sized
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bpviz.data.encoding import Column, with_derived
+from bpviz.data.encoding import DERIVED, Column, with_derived
 from bpviz.engine.arrays import Array, Indices
-from bpviz.engine.checks import Range, finite_array, quote
+from bpviz.engine.checks import Range, finite_array, one_of, quote
 from bpviz.errors import InputError
 from bpviz.text import Message
+
+T = TypeVar("T")
 
 
 class Scaling(NamedTuple):
@@ -34,7 +36,7 @@ class Scaling(NamedTuple):
 
 
 class Dataset:
-    """Training rows `x`, (m, n), with their targets `y`, (m, K), used as given.
+    """Training rows `x`, (m, n), with their targets `y`, (m, K) or (m,), used as given.
 
     Targets that are all 0 or 1 are classes: one column for two classes, or one column for each class.
     A `y_scaling` marks the targets as quantities, whatever their values.
@@ -60,25 +62,28 @@ class Dataset:
         notes: Sequence[str] = (),
         plane: float = 0.0,
     ) -> None:
-        self.plane = plane
-        self.derived, self.target_name, self.notes = tuple(derived), target_name, tuple(notes)
-        self.image_side = image_side
+        self.plane, self.target_name = Range("plane", 0, 1e6).check(plane), str(target_name)
+        self.derived = tuple(one_of("derived", name, DERIVED) for name in _list_of("derived", derived, str))
+        self.notes = _list_of("notes", notes, str)
         self.x, self.y = _rows(x, y)
         if not self.x.size or not self.y.size:
             raise InputError("empty_data")
         inputs, outputs = self.x.shape[1], self.y.shape[1]
-        self.held_x, self.held_y = (self.x[:0], self.y[:0]) if held_out is None else _held_rows(held_out)
+        self.image_side = int(Range("image_side", 0, inputs**0.5, whole=True).check(image_side))
+        self.held_x, self.held_y = (self.x[:0], self.y[:0]) if held_out is None else _held_rows(held_out, x)
         if (self.held_x.shape[1], self.held_y.shape[1]) != (inputs, outputs):
             raise InputError("held_width")
         self.labels = None if labels is None else _names("labels", labels, max(outputs, 2))
-        names = [f"x{column + 1}" for column in range(inputs)] if feature_names is None else feature_names
-        self.feature_names = _names("feature_names", names, inputs)
-        self.x_scaling = x_scaling or Scaling.none(inputs)
-        self.y_scaling = y_scaling or Scaling.none(outputs)
+        usual = _column_names(x) or [f"x{column + 1}" for column in range(inputs)]
+        self.feature_names = _names("feature_names", usual if feature_names is None else feature_names, inputs)
+        self.x_scaling, self.y_scaling = (
+            _scaling("x_scaling", x_scaling, inputs),
+            _scaling("y_scaling", y_scaling, outputs),
+        )
         self.given_inputs = inputs - len(self.derived)
         means = self.x_scaling.undo(self.x.mean(axis=0))
         plain = (Column(self.feature_names[n], float(means[n])) for n in range(self.given_inputs))
-        self.columns = tuple(columns or plain)
+        self.columns = tuple(plain) if columns is None else _list_of("columns", columns, Column)
         binary = y_scaling is None and bool(np.isin(self.y, (0.0, 1.0)).all())
         self.has_classes = binary and (outputs == 1 or bool((self.y.sum(axis=1) == 1).all()))
 
@@ -104,20 +109,40 @@ def classes_of(values: Array) -> Indices | NDArray[np.bool_]:
 
 
 def _rows(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    inputs, targets = finite_array(Message("name.x"), x, 2), finite_array(Message("name.y"), y, 2)
+    inputs, targets = finite_array(Message("name.x"), x, 2), finite_array(Message("name.y"), y, 2, or_column=True)
     if len(inputs) != len(targets):
         raise InputError("row_counts", x=len(inputs), y=len(targets))
     return inputs, targets
 
 
-def _held_rows(pair: tuple[ArrayLike, ArrayLike]) -> tuple[Array, Array]:
+def _column_names(x: object) -> list[str]:
+    """Those of a DataFrame, unless it only numbers its columns."""
+    names = list(getattr(x, "columns", ()))
+    return names if all(isinstance(name, str) for name in names) else []
+
+
+def _held_rows(pair: tuple[ArrayLike, ArrayLike], x: ArrayLike) -> tuple[Array, Array]:
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise InputError("held_pair", value=quote(pair))
+    if (names := _column_names(x)) and (held_names := _column_names(pair[0])) and names != held_names:
+        raise InputError("held_names", found=quote(held_names), wanted=quote(names))
     return _rows(*pair)
 
 
+def _scaling(name: str, scaling: Scaling | None, columns: int) -> Scaling:
+    if scaling is not None and not (isinstance(scaling, Scaling) and np.shape(scaling) == (2, columns)):
+        raise InputError("scaling", name=name, columns=columns)
+    return scaling or Scaling.none(columns)
+
+
+def _list_of(name: str, items: Sequence[T], kind: type[T]) -> tuple[T, ...]:
+    if not isinstance(items, tuple | list) or not all(isinstance(item, kind) for item in items):
+        raise InputError("type", name=name, wanted=f"list[{kind.__name__}]", value=quote(items))
+    return tuple(items)
+
+
 def _names(what: str, names: Sequence[str], count: int) -> tuple[str, ...]:
-    if not isinstance(names, Sized):
+    if not isinstance(names, Collection) or not np.iterable(names):
         raise InputError("name_list", name=what, value=quote(names))
     if len(names) != count:
         raise InputError("name_count", name=what, found=len(names), wanted=count)

@@ -68,14 +68,19 @@ def require(name: str, value: object, kind: type) -> None:
         raise InputError("type", name=name, wanted=f"bpviz.{kind.__name__}", value=quote(value))
 
 
-def finite_array(name: Message, values: object, dimensions: int) -> Array:
-    """A read-only, C-ordered float64 copy. Replay is bit-exact only with this layout."""
+def finite_array(name: Message, values: object, dimensions: int, *, or_column: bool = False) -> Array:
+    """A read-only, C-ordered float64 copy. Replay is bit-exact only with this layout.
+
+    With `or_column`, a flat list is taken as a matrix of one column.
+    """
     if isinstance(values, np.ndarray) and values.dtype.kind == "c":  # NumPy would drop the imaginary parts
         raise InputError("not_numbers", name=name)
     try:
         array = np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as cause:
         raise InputError("not_numbers", name=name) from cause
+    if or_column and array.ndim == 1:
+        array = array[:, None]
     if array.ndim != dimensions:
         raise InputError("dimensions", name=name, wanted=dimensions, shape=array.shape)
     if not np.isfinite(array).all():

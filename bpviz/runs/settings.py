@@ -22,7 +22,7 @@ from bpviz.runs.config import EPOCHS, EPSILON, L2, STOP_CHANGE, STOP_ERROR
 from bpviz.runs.mistakes import MISTAKES
 from bpviz.runs.own import OWN_DATASETS
 from bpviz.runs.presets import DEFAULT_DATASET, FIRST_POINTS, METHOD_PRESETS, OTHER_PRESETS, PRESETS
-from bpviz.runs.typed import read_layers, read_matrix, write_layers, write_matrix
+from bpviz.runs.typed import plain_signs, read_layers, read_matrix, write_layers, write_matrix
 from bpviz.text import Message
 
 Values = Mapping[str, str]
@@ -31,7 +31,7 @@ SWITCH = ("on", "off")
 
 def read_number(text: str, bounds: Range) -> float:
     """A typed number. It may have full-width digits, and a comma where that can mean only one thing."""
-    plain = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
+    plain = plain_signs(text).strip()
     if not re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", plain):
         plain = plain.replace(",", ".")
     elif bounds.whole:

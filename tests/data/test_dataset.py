@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import bpviz
@@ -36,7 +37,7 @@ def test_held_out_rows_are_counted_after_the_training_rows():
     ("given", "cause"),
     [
         ({"x": [[1], [2]]}, "x has 2 rows, but y has 1"),
-        ({"y": [1]}, "y must be a 2-dimensional"),
+        ({"x": [1]}, "x must be a 2-dimensional"),
         ({"x": [["a"]]}, "x must hold only numbers"),
         ({"y": [[np.inf]]}, "y holds inf"),
         ({"x": [[]]}, "empty"),
@@ -50,3 +51,15 @@ def test_held_out_rows_are_counted_after_the_training_rows():
 def test_malformed_data_is_refused_with_the_cause(given, cause):
     with pytest.raises(bpviz.InputError, match=cause):
         bpviz.Dataset(**{"x": [[1]], "y": [[1]]} | given)
+
+
+def test_flat_targets_are_one_column():
+    data = bpviz.Dataset([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0], held_out=([[2, 2]], pd.Series([1])))
+    assert (data.y.tolist(), data.held_y.tolist(), data.has_classes) == ([[0], [1], [1], [0]], [[1]], True)
+
+
+def test_a_data_frame_brings_its_names_and_held_out_columns_must_match_them():
+    frame = pd.DataFrame({"height": [1, 2], "weight": [3, 4]})
+    assert bpviz.Dataset(frame, [0, 1]).feature_names == ("height", "weight")
+    with pytest.raises(bpviz.InputError, match="held-out rows have the columns"):
+        bpviz.Dataset(frame, [0, 1], held_out=(frame[["weight", "height"]], [0, 1]))
