@@ -8,6 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from bpviz.app.bench import Bench
 from bpviz.app.session import Session
+from bpviz.data.tables.options import MAX_BYTES
 from bpviz.text import Message
 
 
@@ -22,11 +23,11 @@ def worded(session: Session, message: Message) -> str:
     return plain(message.render(session.look.lang))
 
 
-def uploader(session: Session, label: str, **options: Any) -> UploadedFile | None:
-    """Streamlit's file uploader, whose own words are English, with ours in their place."""
-    words = "; ".join(f"--bp-{name}: '{session.t(f'files.{name}')}'" for name in ("browse", "most"))
+def uploader(session: Session, label: str, limit: int = MAX_BYTES // 2**20, **options: Any) -> UploadedFile | None:
+    """Streamlit's file uploader, whose own words are English, with ours in their place. The limit is in MB."""
+    words = "; ".join(f"--bp-{name}: '{session.t(f'files.{name}', limit=limit)}'" for name in ("browse", "most"))
     st.html(f"<style>:root {{ {words} }}</style>")
-    file: UploadedFile | None = st.file_uploader(label, **options)
+    file: UploadedFile | None = st.file_uploader(label, max_upload_size=limit, **options)
     return file
 
 

@@ -6,7 +6,7 @@ from bpviz.app.notices import uploader, worded
 from bpviz.app.session import Session
 from bpviz.errors import InputError
 from bpviz.runs.opened import OpenedRun
-from bpviz.runs.storage import read
+from bpviz.runs.storage import MOST_BYTES, read
 
 
 def button(session: Session) -> None:
@@ -16,7 +16,7 @@ def button(session: Session) -> None:
 
 
 def _form(session: Session) -> None:
-    file = uploader(session, session.t("files.choose"))
+    file = uploader(session, session.t("files.choose"), MOST_BYTES // 10**6)
     if file is None:
         return
     try:

@@ -6,6 +6,7 @@ import secrets
 import zipfile
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields, replace
 from itertools import pairwise
 from pathlib import Path
@@ -17,7 +18,7 @@ from bpviz.data.dataset import Dataset, Scaling
 from bpviz.data.encoding import DERIVED, Column
 from bpviz.engine.annealing import Annealing
 from bpviz.engine.arrays import Array
-from bpviz.engine.checks import check_layers, one_of, require
+from bpviz.engine.checks import check_layers, one_of, quote, require
 from bpviz.engine.descent import Descent
 from bpviz.engine.network import Network
 from bpviz.engine.optimisers import LBFGS, ConjugateGradient
@@ -57,26 +58,45 @@ _DAMAGE = (
 
 
 def save(run: Run, path: str | os.PathLike[str]) -> None:
-    """Write a run. A file that is already there is replaced only once the new one is whole."""
+    """Write a run. A file that is already there is replaced only once the new one is whole, and keeps its readers."""
     require("run", run, Run)
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
+    target = _checked(path).resolve()
+    draft = target.parent / f".bpviz-{secrets.token_hex(4)}"
     try:
-        with draft.open("xb") as file:
-            write(run, file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+        draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
+        try:
+            with draft.open("wb") as file:
+                write(run, file)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                _copy_access(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError("cannot_write", path=path, cause=error.strerror) from error
-    finally:
-        draft.unlink(missing_ok=True)
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    """If the new file cannot get the old one's group, its own group gets nothing."""
+    mode, group = old.stat().st_mode, old.stat().st_gid
+    with suppress(PermissionError):
+        if new.stat().st_gid != group:
+            os.chown(new, -1, group)
+    new.chmod(mode & (0o777 if new.stat().st_gid == group else 0o707))
+
+
+def _checked(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError("path", value=quote(path))
+    return Path(path)
 
 
 def load(path: str | os.PathLike[str]) -> Run:
     """Open a saved run."""
     try:
-        with Path(path).open("rb") as file:
+        with _checked(path).open("rb") as file:
             return read(file, Path(path).name)
     except OSError as error:
         raise InputError("cannot_open", path=path, cause=error.strerror) from error

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import zipfile
 
 import numpy as np
@@ -134,3 +135,13 @@ def test_a_file_that_unpacks_past_the_limit_is_refused_unread():
         archive.writestr("x.npy", bytes(201_000_000))
     with pytest.raises(bpviz.InputError, match="200 MB"):
         storage.read(file, "big.npz")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o664])
+def test_saving_over_a_file_keeps_who_may_read_it(mode, tmp_path):
+    path = tmp_path / "run.npz"
+    path.touch()
+    path.chmod(mode)
+    bpviz.save(bpviz.train(bpviz.load_dataset("xor"), bpviz.Config(epochs=1)), path)
+    assert (path.stat().st_mode & 0o777, bpviz.load(path).epochs) == (mode, 1)
