@@ -14,6 +14,11 @@ MOST_NUMBERS = 600  # in one setting; they all have to fit into a link
 Matrix = list[list[float]]
 
 
+def plain_signs(text: str) -> str:
+    """Full-width digits as plain ones, and every dash that a word processor or a PDF makes of a minus as a minus."""
+    return re.sub("[\u2010-\u2014\u2212]", "-", unicodedata.normalize("NFKC", text))
+
+
 def read_matrix(text: str, name: Message, shape: tuple[int | None, int | None] = (None, None)) -> Matrix:
     """Rows as Python, NumPy, Octave or a spreadsheet writes them. A fault is named by its row and column.
 
@@ -21,7 +26,7 @@ def read_matrix(text: str, name: Message, shape: tuple[int | None, int | None] =
     """
     if len(text) > 100 * MOST_NUMBERS:
         raise InputError("typed_too_many", name=name, limit=MOST_NUMBERS)
-    plain = re.sub(r"(np\.)?array\(|^\s*\w+\s*=", " ", unicodedata.normalize("NFKC", text)).replace("−", "-")
+    plain = re.sub(r"(np\.)?array\(|^\s*\w+\s*=", " ", plain_signs(text))
     lines = [line.strip(" \t\r,") for line in re.split(r"[;\n\])]", re.sub(r"[\[(]", " ", plain))]
     rows = [_read_row(line, name, row) for row, line in enumerate(filter(None, lines), 1)]
     if not rows:

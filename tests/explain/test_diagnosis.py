@@ -1,4 +1,5 @@
-from itertools import combinations
+import re
+from itertools import combinations, count
 
 import numpy as np
 import pytest
@@ -121,8 +122,17 @@ def in_columns(J, grad, scale=1, form="10.4f"):
         in_columns,
         lambda J, grad: "octave:12> " + in_columns(J, grad, 10),
         lambda J, grad: in_columns(J, grad, form="13.4e"),
+        lambda J, grad: f"J = {J}\ngrad = {grad}".replace("-", "–"),
+        lambda J, grad: f"/usr/bin/python3.11 /ex4/2.py\nJ = {J}\ngrad = {grad}\n\nProcess finished with exit code 0\n",
+        lambda _, grad: f"{grad}\n进程已结束，退出代码为 0",
+        lambda _, grad: f"grad = {grad}\nElapsed time is 0.0132 seconds.",
+        lambda J, grad: f"J = {J}\ngrad = {grad}\n\n[Done] exited with code=0 in 0.412 seconds",
+        lambda J, grad: re.sub(r"Columns (\d+) \w+ (\d+):", r"列 \1 至 \2", in_columns(J, grad)),
+        lambda J, grad: re.sub(r"Columns (\d+) \w+ (\d+):", r"\1 至 \2 列", in_columns(J, grad, 10)),
+        lambda J, grad: re.sub(r"Columns (\d+) \w+ (\d+):", r"Spalten \1 bis \2:", in_columns(J, grad, 10)),
+        lambda J, grad: " ".join(in_columns(J, grad).split()),
     ],
-    ids=["print", "notebook", "scalars", "column", "no cost", "octave", "scale factor", "exponents"],
+    ids=count(),
 )
 @pytest.mark.parametrize("bugs", [(), ("average_missing", "derivative_of_activation")])
 def test_output_is_read_as_it_comes(printing, bugs):

@@ -59,3 +59,8 @@ def test_typed_numbers_survive_a_link_exactly():
     again = Experiment(Experiment(given).link())
     assert again.data().x.tolist() == [[0.1, 0.30000000000000004]]
     assert again.start.unroll().tolist() == [0, 1e-30, 2, 0, 3]
+
+
+@pytest.mark.parametrize("dash", "−–‑—－")
+def test_any_dash_is_a_minus(dash):
+    assert read_matrix(f"{dash}0.3 1e{dash}2", Message("name.x")) == [[-0.3, 0.01]]
