@@ -18,6 +18,8 @@ from bpviz.runs.gradient import cost_and_gradient
 from bpviz.runs.mistakes import Planted
 
 ABSOLUTE, RELATIVE = 1e-8, 1e-6
+OF_LARGEST = 1e-4  # the absolute tolerance is at most this share of the gradient's largest entry
+MEASURED = 0.1  # a slope counts as measured once it is known to within this share of its size
 SMALLER_STEPS = [EPSILON / 32**n for n in range(1, 6)]
 WORK = 5e9  # for one check, in multiplications: about a second
 MOST_ENTRIES = 1000
@@ -47,8 +49,8 @@ class GradientCheck:
 
     @property
     def ok(self) -> bool:
-        """Whether no entry is further from its difference than that difference's own error explains."""
-        return not self.wrong.any()
+        """Whether no entry is wrong, and some slope other than 0 was measured. Zeros agree with nearly any mistake."""
+        return bool(not self.wrong.any() and self.backprop[~self.undecided].any())
 
     @property
     @allow_overflow()
@@ -92,12 +94,12 @@ class Checker:
     def examine(self, place: int) -> Finding:
         """Judge one entry. Where the usual ε disagrees, the fault may be that ε's, so a smaller one decides."""
         backprop, usual = float(self.gradient[place]), self.landscape.secant(place)
-        allowed = ABSOLUTE + RELATIVE * abs(backprop)
+        allowed = min(ABSOLUTE, OF_LARGEST * self._largest) + RELATIVE * abs(backprop)
         slope, error = usual.slope, usual.rounding
         if not abs(slope - backprop) <= allowed + error:
             slope, error = self._closer_look(place)
         wrong = abs(slope - backprop) > allowed + error
-        measured = error <= 1e-6 + 0.01 * self._largest
+        measured = abs(slope - backprop) + error < MEASURED * (abs(backprop) or self._largest)
         return Finding(usual.slope, usual.kink, wrong, not wrong and not measured)
 
     def result(self, findings: list[Finding]) -> GradientCheck:

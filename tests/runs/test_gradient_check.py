@@ -22,10 +22,12 @@ def problem(seed, activation="sigmoid", output="sigmoid", size=1.0, spread=1.0, 
 
 
 @pytest.mark.parametrize(("activation", "output", "loss"), KINDS)
-def test_correct_code_passes_however_wild_the_network(activation, output, loss):
+def test_correct_code_is_never_blamed_however_wild_the_network(activation, output, loss):
     cases = product([0, 1e-4, 1, 8, 100, 1e5, 1e14], [1, 1e3, 1e6], [0, 1e4])
     for seed, (size, spread, l2) in enumerate(cases):
-        assert bpviz.check_gradient(*problem(seed, activation, output, size, spread), loss, l2).ok, seed
+        check = bpviz.check_gradient(*problem(seed, activation, output, size, spread), loss, l2)
+        assert not check.wrong.any(), seed
+        assert check.ok or (size, spread) != (1, 1), seed
 
 
 @pytest.mark.parametrize(("activation", "output", "loss"), KINDS)
@@ -33,7 +35,9 @@ def test_correct_code_passes_however_wild_the_network(activation, output, loss):
 def test_correct_code_passes_after_training(activation, output, loss, rate):
     net, data = problem(1, activation, output)
     run = bpviz.train(data, bpviz.Config(loss=loss, epochs=100, method=bpviz.Descent(rate=rate)), start=net)
-    assert bpviz.check_gradient(run.network_at(run.epochs), data, loss).ok
+    check = bpviz.check_gradient(run.network_at(run.epochs), data, loss)
+    assert not check.wrong.any()
+    assert check.ok or rate == 30
 
 
 @pytest.mark.parametrize(("activation", "output", "loss"), KINDS)
@@ -80,3 +84,20 @@ def test_the_centres_of_an_rbf_network_are_left_out():
 def test_an_overflowing_cost_is_refused():
     with pytest.raises(bpviz.InputError, match="too large"):
         bpviz.check_gradient(*problem(1, "linear", "linear", size=1e100))
+
+
+def test_a_saturated_network_gives_no_pass():
+    net = bpviz.Network([[[40.0]], [[80.0]]], [[5.0], [9.0]])
+    check = bpviz.check_gradient(net, bpviz.Dataset([[1.0], [2.0]], [0, 1]))
+    assert (check.ok, check.wrong.any(), check.undecided.all()) == (False, False, True)
+
+
+@pytest.mark.parametrize(("activation", "output", "loss"), KINDS)
+def test_a_flipped_sign_agrees_at_no_entry_however_small_the_gradient(activation, output, loss, monkeypatch):
+    for seed, size in enumerate([1e-6, 1e-3, 1, 5, 10, 15, 20, 30, 50, 100]):
+        net, data = problem(seed, activation, output, size)
+        cost, gradient = bpviz.cost_and_gradient(net, data, loss)
+        monkeypatch.setattr(gradient_check, "cost_and_gradient", lambda *_, answer=(cost, -gradient): answer)
+        check = bpviz.check_gradient(net, data, loss)
+        assert not check.ok
+        assert (check.wrong | check.undecided | (check.backprop == 0)).all()

@@ -66,8 +66,10 @@ export class CheckBar {
     const [wrong, undecided, kinks] = ["wrong", "undecided", "kink"].map(
       (flag) => check.entries.filter((entry) => entry[flag]).length,
     );
-    const counts = { wrong, count: whole(check.count), total: whole(check.total) };
-    const verdict = wrong ? "disagrees" : undecided === check.count ? "unknown" : "agrees";
+    const measured = whole(check.count - undecided);
+    const counts = { wrong, measured, count: whole(check.count), total: whole(check.total) };
+    const telling = check.entries.some((entry) => !entry.undecided && entry.backprop !== 0);
+    const verdict = wrong ? "disagrees" : !telling ? "unknown" : undecided ? "agrees_in_part" : "agrees";
     const scope = [
       t(check.count < check.total ? "check.sample" : "check.all", counts),
       check.rows < check.allRows && t("check.some_rows", { rows: whole(check.rows), all: whole(check.allRows) }),
