@@ -11,6 +11,7 @@ from bpviz.engine.perceptron import PerceptronRule
 from bpviz.engine.radial import RadialBasis
 from bpviz.errors import InputError
 from bpviz.explain.diagnosis import diagnose
+from bpviz.explain.findings import findings
 from bpviz.runs.config import Config
 from bpviz.runs.gradient import cost_and_gradient
 from bpviz.runs.gradient_check import check_gradient
@@ -39,6 +40,7 @@ __all__ = [
     "cost_and_gradient",
     "curves_csv",
     "diagnose",
+    "findings",
     "load",
     "load_dataset",
     "predict",

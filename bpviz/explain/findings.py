@@ -1,15 +1,18 @@
 """Why a run is not learning: each finding has its evidence, its moment, its units, and one change to try."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
+from bpviz.engine.checks import require
 from bpviz.engine.descent import Descent
 from bpviz.explain.vitals import Vitals
 from bpviz.runs.mistakes import Planted
 from bpviz.runs.run import Run
+from bpviz.text import t
 
 
 class Finding(NamedTuple):
@@ -20,6 +23,15 @@ class Finding(NamedTuple):
     evidence: Mapping[str, float]
     change: tuple[str, str]
     units: Sequence[tuple[int, int]] = ()
+
+    def words(self, lang: str = "en") -> tuple[str, str]:
+        """Its title, and its evidence as a sentence, with 1.2e-05 as the player writes it."""
+        evidence = t(f"finding.{self.name}.evidence", lang, **self.evidence)
+        short = re.sub(r"(?<=\d)e([-+])0?", lambda part: "e−" if part[1] == "-" else "e", evidence)
+        return t(f"finding.{self.name}.title", lang), short
+
+    def __repr__(self) -> str:
+        return ". ".join(self.words())
 
 
 def _scale_rate(run: Run, factor: float, at_most: float = np.inf) -> tuple[str, str]:
@@ -51,6 +63,16 @@ def _unscaled(vitals: Vitals) -> Finding | None:
     values = vitals.run.data.x[:, vitals.unscaled[0]]
     evidence = {"count": len(vitals.unscaled), "low": values.min(), "high": values.max()}
     return Finding("unscaled", 0, evidence, ("scale", "on"), [(0, unit) for unit in vitals.unscaled])
+
+
+def _unreachable(vitals: Vitals) -> Finding | None:
+    y, output = vitals.run.data.y, vitals.run.config.output
+    if output in ("sigmoid", "softmax") and (y.min() < 0 or y.max() > 1):
+        return Finding("unreachable", 0, {"low": y.min(), "high": y.max()}, ("output", "linear"))
+    sums = y.sum(axis=1)
+    if output == "softmax" and not np.allclose(sums, 1, atol=0.02):
+        return Finding("unreachable_sum", 0, {"sum": sums[np.abs(sums - 1).argmax()]}, ("output", "sigmoid"))
+    return None
 
 
 def _oscillating(vitals: Vitals) -> Finding | None:
@@ -154,10 +176,18 @@ def _plateau(vitals: Vitals) -> Finding | None:
 
 
 def _rising(vitals: Vitals) -> Finding | None:
-    run, middle = vitals.run, vitals.run.epochs // 2
-    if vitals.left < 1 or run.cost[-1] < 1.05 * max(run.cost[0], run.cost[middle]) or run.network_at(0).has_steps:
+    """A cost that climbs in nearly every late epoch, or whose last quarter lies well above an earlier one."""
+    run = vitals.run
+    if vitals.learned or not run.epochs or run.network_at(0).has_steps:
         return None
-    return Finding("rising", run.epochs, {"first": run.cost[0], "last": run.cost[-1]}, _scale_rate(run, 0.1))
+    late = run.cost[run.epochs // 2 :]
+    steadily = np.mean(np.diff(late) > 0) >= 0.9 and late[-1] > (1 + 1e-6) * late[0]
+    levels = [run.cost[0], *(part.mean() for part in np.array_split(run.cost[1:], min(4, run.epochs)))]
+    if not steadily and min(levels[-1], run.cost[-1]) < 1.05 * min(levels):
+        return None
+    lowest = int(run.cost.argmin())
+    evidence = {"epoch": lowest, "first": run.cost[lowest], "last": run.cost[-1]}
+    return Finding("rising", run.epochs, evidence, _scale_rate(run, 0.1))
 
 
 def _unfinished(vitals: Vitals) -> Finding | None:
@@ -183,10 +213,14 @@ _CAUSES: tuple[Callable[[Vitals], Finding | None], ...] = (
 
 @allow_overflow()
 def findings(run: Run) -> list[Finding]:
-    """The numbers of a diverged run mean little, and the curve's shape is named only if nothing explains it."""
+    """Why a run is not learning; nothing if it is healthy.
+
+    The other numbers of a hopeless run mean little, and the curve's shape is named only if nothing explains it.
+    """
+    require("run", run, Run)
     vitals = Vitals(run)
-    diverged = _diverged(vitals)
-    found = [diverged] if diverged else [finding for cause in _CAUSES if (finding := cause(vitals))]
+    hopeless = _unreachable(vitals) or _diverged(vitals)
+    found = [hopeless] if hopeless else [finding for cause in _CAUSES if (finding := cause(vitals))]
     if not found and (shape := _rising(vitals) or _plateau(vitals) or _unfinished(vitals)):
         found = [shape]
     if isinstance(run.config.method, Planted):  # no other change would cure that

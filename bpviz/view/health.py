@@ -1,7 +1,5 @@
 """A run's findings, in words, for the player."""
 
-import re
-
 from bpviz.explain.findings import Finding, findings
 from bpviz.runs.run import Run
 from bpviz.runs.settings import SETTINGS, SWITCH
@@ -21,19 +19,15 @@ def setting_phrase(name: str, value: str, lang: str) -> str:
     return t("setting.phrase", lang, name=t(f"setting.{name}.label", lang), value=value)
 
 
-def _short_exponents(text: str) -> str:
-    """1.2e-05 as the player writes it."""
-    return re.sub(r"(?<=\d)e([-+])0?", lambda part: "e−" if part[1] == "-" else "e", text)
-
-
 def findings_packet(run: Run, look: Look) -> Packet:
     """Only units that are drawn can be marked."""
     drawing = Drawing(run.training.start.layers, run.data.image_side)
 
     def describe(finding: Finding) -> dict[str, object]:
+        title, evidence = finding.words(look.lang)
         return {
-            "title": t(f"finding.{finding.name}.title", look.lang),
-            "evidence": _short_exponents(t(f"finding.{finding.name}.evidence", look.lang, **finding.evidence)),
+            "title": title,
+            "evidence": evidence,
             "epoch": finding.epoch,
             "units": [drawing.unit_index(layer, unit) for layer, unit in finding.units if unit < drawing.shown[layer]],
             "settings": dict([finding.change]),

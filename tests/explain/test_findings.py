@@ -68,3 +68,25 @@ def test_a_plateau_that_is_only_noise_raises_nothing():
     run = run_of({"dataset": "circle", "noise": "0.35", "samples": "1000", "epochs": "100"})
     assert Vitals(run).left > 0.45
     assert findings(run) == []
+
+
+@pytest.mark.parametrize("dataset", ["xor", "circle", "iris"])
+@pytest.mark.parametrize("rate", ["0.00001", "0.0003", "0.003", "0.03"])
+def test_a_steadily_rising_cost_is_never_a_plateau(dataset, rate):
+    run = run_of({"dataset": dataset, "mistake": "sign_flipped", "update": "epoch", "rate": rate, "epochs": "100"})
+    assert (run.cost[1:] > run.cost[:-1]).all()
+    assert [finding.name for finding in findings(run)] == ["rising"]
+
+
+@pytest.mark.parametrize(
+    ("y", "output", "words"),
+    [([0, 1, 2], "sigmoid", "from 0 to 2"), ([-1, 1, 1], "sigmoid", "from -1"), ([[1, 1]] * 3, "softmax", "up to 2")],
+)
+def test_targets_that_the_output_cannot_reach_are_a_finding(y, output, words):
+    data = bpviz.Dataset([[0], [1], [2]], y)
+    run = bpviz.train(data, bpviz.Config(output=output, epochs=300, method=bpviz.Descent(0.1)))
+    (finding,) = bpviz.findings(run)
+    assert "cannot reach the targets" in str(finding)
+    assert words in str(finding)
+    mended = bpviz.train(data, bpviz.Config(output=finding.change[1], epochs=300, method=bpviz.Descent(0.1)))
+    assert mended.cost[-1] < run.cost[-1] / 2

@@ -14,15 +14,16 @@ export function outcomesTable(runs, t, { forked, onOpen, onRemove }) {
   const [hasAccuracy, hasHeld] = [1, 2].map((n) => !Number.isNaN(runs[0].feed.curves[n][0]));
   const row = (run) => {
     const { curves, trained, stopReason, seconds } = run.feed;
-    const [cost, accuracy, held] = curves.map((curve) => curve.at(-1));
+    const [cost, accuracy, held, heldAccuracy] = curves.map((curve) => curve.at(-1));
     const cells = [
       t(`compare.${stopReason ?? "training"}`),
       whole(trained),
       whole(trained * run.updates),
       precise(seconds * trained, 2),
       precise(cost, 4),
-      hasHeld && precise(held, 4),
       hasAccuracy && percent(accuracy),
+      hasHeld && precise(held, 4),
+      hasHeld && hasAccuracy && percent(heldAccuracy),
     ].filter((cell) => cell !== false);
     const actions = [
       html(
@@ -48,7 +49,12 @@ export function outcomesTable(runs, t, { forked, onOpen, onRemove }) {
   const head = html(
     "tr",
     {},
-    [...HEADINGS, hasHeld && "final_held", hasAccuracy && "final_accuracy"]
+    [
+      ...HEADINGS,
+      hasAccuracy && "final_accuracy",
+      hasHeld && "final_held",
+      hasHeld && hasAccuracy && "final_held_accuracy",
+    ]
       .filter(Boolean)
       .map((key) => html("th", { scope: "col" }, t(`compare.${key}`))),
     html("td"),
