@@ -10,6 +10,7 @@ import numpy as np
 
 from bpviz.data.encoding import MISSING
 from bpviz.data.spreadsheet import csv_text
+from bpviz.engine.checks import require
 from bpviz.engine.radial import RadialNetwork
 from bpviz.runs.history import SCORES
 from bpviz.runs.pausing import pause
@@ -28,6 +29,7 @@ def _csv(rows: Iterable[Iterable[object]]) -> str:
 
 def weights_csv(run: Run, epoch: int) -> str:
     """One row for each parameter, with all its digits. Units are numbered as on the graph."""
+    require("run", run, Run)
     net, data = run.network_at(epoch), run.data
     first = np.cumsum([1, *net.layers]).tolist()
     names = dict(enumerate(data.feature_names, 1)) | dict(
@@ -51,6 +53,7 @@ def weights_csv(run: Run, epoch: int) -> str:
 
 def curves_csv(run: Run) -> str:
     """One row for each epoch, and a column for each score that applies."""
+    require("run", run, Run)
     scores = scores_at(run, np.arange(run.epochs + 1))
     used = np.flatnonzero(~np.isnan(scores[0]))
     names = [(*SCORES, "best_cost", "temperature")[column] for column in used]
@@ -59,6 +62,7 @@ def curves_csv(run: Run) -> str:
 
 def prediction_script(run: Run, epoch: int) -> str:
     """The network at an epoch, with its preprocessing. Users' text goes in only as Python's own string literals."""
+    require("run", run, Run)
     net, data = run.network_at(epoch), run.data
     values = {
         "columns": [column[:3] for column in data.columns],

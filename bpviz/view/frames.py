@@ -15,7 +15,7 @@ from bpviz.view.curves import curves, scores_at
 from bpviz.view.drawing import Drawing
 from bpviz.view.look import Look
 from bpviz.view.packet import Arrays, Packet
-from bpviz.view.results import as_images, result_for
+from bpviz.view.results import as_images, result_kind
 
 MOST_FRAMES = 640
 FRAME_BYTES = 8_000_000  # for all of a run's frames together
@@ -27,11 +27,11 @@ Row = int | str  # a row of the data, or a drawn digit: "d", then strokes of x,y
 class Film:
     """A run's frames, one every `stride` epochs and one at the end. Any other epoch can be asked for."""
 
-    def __init__(self, run: Run, look: Look) -> None:
+    def __init__(self, run: Run, look: Look, most_offered: int | None = None) -> None:
         self.run = run
         self._sign = look.names(run.training.start).error_sign
         self.drawing = Drawing(run.training.start.layers, run.data.image_side)
-        self.result = result_for(run.data)
+        self.result = result_kind(run.data)(run.data, most_offered)
         self.stride = 1  # a power of two, like the checkpoints' stride, so that a frame needs no replay
         most = min(MOST_FRAMES, run.training.history.capacity, FRAME_BYTES // self._bytes_each())
         while run.config.epochs // self.stride >= most:

@@ -7,8 +7,6 @@ from base64 import b64encode
 from functools import cache
 from html import escape
 
-import numpy as np
-
 from bpviz.engine.checks import require
 from bpviz.runs.mistakes import Planted
 from bpviz.runs.pausing import aside
@@ -65,16 +63,16 @@ def to_html(run: Run, lang: str = "en", notation: str = "han-kamber") -> str:
     """The page. Users' text is only ever inside its packed bytes. A run still in training ends where it stands."""
     require("run", run, Run)
     run, look = run if run.stop_reason else Run(run.training, run.epochs), Look.checked(lang, notation)
-    film = Film(run, look)
+    film = Film(run, look, ROWS)
     frames = film.following(0, 0, math.inf)
     epochs = sorted({*range(0, run.epochs, film.stride), run.epochs})
-    rows = np.unique(film.result.rows[np.linspace(0, len(film.result.rows) - 1, ROWS).round().astype(np.intp)]).tolist()
-    header = {"id": "file", "moment": _START, "look": look._asdict(), "heldRows": rows}
+    rows = film.result.rows if film.result.offered is None else film.result.offered
+    header = {"id": "file", "moment": _START, "look": look._asdict()}
     packets = {
-        "scene": Packet(header, {}).join(train_scene(run, _START, look)),
+        "scene": Packet(header, {}).join(train_scene(run, _START, look, ROWS)),
         "more": frames,
         "findings": findings_packet(run, look),
-        **{f"row{row}": film.row_signals(epochs, row) for row in rows},
+        **{f"row{row}": film.row_signals(epochs, row) for row in rows.tolist()},
     }
     imports, plotly = _program()
     packed = {name: _packed(packet.to_bytes()) for name, packet in packets.items()} | {"plotly": plotly}

@@ -18,16 +18,28 @@ EXAMPLES = 8  # rows that a cell of the confusion matrix offers
 MISREAD = 24
 
 
+def _evenly(rows: Indices, most: int) -> Indices:
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(np.intp)]
+
+
 class Result(ABC):
-    """The listed rows are those that are drawn and offered: all of them, or an even sample of a long table."""
+    """The listed rows are those that are drawn or offered: all of them, or an even sample of a long table.
+
+    Whatever goes to the browser can be read there, so a row's numbers go only if they are shown.
+    """
 
     kind: str
     most_listed = 2000
+    draws_rows = True  # as points, by their targets
+    draws_inputs = False
 
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: Dataset, most_offered: int | None = None) -> None:
+        """With `most_offered`, only that many rows can be chosen, as in an exported page."""
         self.data = data
-        total = len(data.x) + len(data.held_x)
-        self.rows = np.unique(np.linspace(0, total - 1, min(total, self.most_listed)).round().astype(np.intp))
+        self.rows = _evenly(np.arange(len(data.x) + len(data.held_x)), self.most_listed)
+        self.offered = None if most_offered is None else _evenly(self.rows, most_offered)
+        if self.offered is not None and not self.draws_rows:
+            self.rows = self.offered
         trained, held = self.rows[self.rows < len(data.x)], self.rows[self.rows >= len(data.x)] - len(data.x)
         self.x = np.concatenate([data.x[trained], data.held_x[held]])
         self.y = np.concatenate([data.y[trained], data.held_y[held]])
@@ -36,24 +48,32 @@ class Result(ABC):
         """What stays the same from frame to frame. Points and targets are in the data's own units."""
         data = self.data
         classes = data.labels or [str(index) for index in range(max(2, data.y.shape[1]))]
+        named = {*range(MOST_DRAWN), *classes_of(self.y).tolist()}
         header = {
             "kind": self.kind,
-            "classes": classes if data.has_classes else None,
+            "classes": [name * (n in named) for n, name in enumerate(classes)] if data.has_classes else None,
             "features": data.feature_names[:2],
             "trainingRows": len(data.x),
             "heldRows": len(data.held_x),
+            "offered": None if self.offered is None else self.offered.tolist(),
+            "drawn": len(self.rows) * self.draws_rows,
             "target": data.target_name,
             "inputs": data.given_inputs,
             "grid": GRID,
             "flat": net.output == "step",
         }
+        # The list of rows names each by its inputs, if those are at most two.
+        points = data.x_scaling.undo(self.x)[:, : data.given_inputs if data.given_inputs <= 2 else 0]
+        if self.offered is not None and not self.draws_inputs:
+            points[~np.isin(self.rows, self.offered)] = np.nan
         arrays: Arrays = {
             "rows": self.rows.astype(np.uint32),
-            "points": data.x_scaling.undo(self.x)[:, :2],
+            "points": points,
             "targets": classes_of(self.y).astype(np.float64) if data.has_classes else self._own_units(self.y),
-            "bounds": data.x_scaling.undo(self._corners())[:, :2],
         }
-        if isinstance(net, RadialNetwork):
+        if self.draws_inputs:
+            arrays["bounds"] = data.x_scaling.undo(self._corners())[:, :2]
+        if isinstance(net, RadialNetwork) and self.kind == "surface":
             arrays["centers"] = data.x_scaling.undo(net.weights[0].T)[:, :2]
             arrays["widths"] = net.width * data.x_scaling.spread[:2]
         return Packet({"result": header}, arrays)
@@ -81,9 +101,10 @@ class Surface(Result):
     """Two inputs: the answer at every point of the plane, and what each hidden unit responds to."""
 
     kind = "surface"
+    draws_inputs = True
 
-    def __init__(self, data: Dataset) -> None:
-        super().__init__(data)
+    def __init__(self, data: Dataset, most_offered: int | None = None) -> None:
+        super().__init__(data, most_offered)
         low, high = data.x_scaling.undo(self._corners())[:, :2]
         across, down = np.meshgrid(np.linspace(low[0], high[0], GRID), np.linspace(high[1], low[1], GRID))
         self._plane = data.inputs_for(np.column_stack([across.ravel(), down.ravel()]))
@@ -131,6 +152,7 @@ class Curve(Result):
     """One input and one output: the fitted curve."""
 
     kind = "curve"
+    draws_inputs = True
 
     def frame(self, net: Network, _signals: Signals) -> Arrays:
         """The prediction at evenly spaced inputs."""
@@ -153,6 +175,7 @@ class Confusion(Result):
 
     kind = "confusion"
     most_listed = 500
+    draws_rows = False
 
     def frame(self, net: Network, signals: Signals) -> Arrays:
         """The counts, for the training rows and then for the held-out ones, and each cell's first rows, from 1."""
@@ -165,7 +188,8 @@ class Confusion(Result):
         rows = np.flatnonzero(np.maximum(actual, given) < shown)
         rows = rows[np.argsort(cells[rows], kind="stable")]
         counts = np.bincount(cells[rows], minlength=2 * shown * shown)
-        rank = np.arange(len(rows)) - (np.cumsum(counts) - counts)[cells[rows]]
+        rows = rows if self.offered is None else rows[np.isin(rows, self.offered)]
+        rank = np.arange(len(rows)) - np.searchsorted(cells[rows], cells[rows])
         examples = np.zeros((len(counts), EXAMPLES), np.uint32)
         examples[cells[rows[rank < EXAMPLES]], rank[rank < EXAMPLES]] = rows[rank < EXAMPLES] + 1
         return {"counts": counts.astype(np.uint32), "examples": examples, **self._more(net, actual, given)}
@@ -209,13 +233,13 @@ def as_images(rows: Array, side: int) -> Array:
     return images
 
 
-def result_for(data: Dataset) -> Result:
+def result_kind(data: Dataset) -> type[Result]:
     """The picture that suits this data."""
     inputs, outputs = data.given_inputs, data.y.shape[1]
     if data.image_side:
-        return Images(data)
+        return Images
     if inputs == 2 and (data.has_classes or outputs == 1):
-        return Surface(data)
+        return Surface
     if inputs == 1 and outputs == 1:
-        return Curve(data)
-    return Confusion(data) if data.has_classes else Scatter(data)
+        return Curve
+    return Confusion if data.has_classes else Scatter

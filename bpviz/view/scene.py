@@ -57,12 +57,12 @@ def scene_of(view: str, run: Run, look: Look, drawing: Drawing | None = None) ->
     return Packet(header, {})
 
 
-def train_scene(run: Run, moment: Mapping[str, str], look: Look) -> Packet:
+def train_scene(run: Run, moment: Mapping[str, str], look: Look, most_offered: int | None = None) -> Packet:
     """The Train page's scene, with the frames of the start and of the moment's epoch, as far as that is trained."""
     epoch, row = int(moment["epoch"]), moment["row"]
     if not run.epochs or run.epochs < epoch:
         run.training.advance(run.config.epochs, perf_counter() + HEAD_START_SECONDS)
-    film = Film(run, look)
+    film = Film(run, look, most_offered)
     listed = row != "all" and int(row) < len(run.data.x) + len(run.data.held_x)
     frames = film.frames(sorted({0, min(epoch, run.epochs)}), int(row) if listed else 0)
     scene = scene_of("train", run, look, film.drawing).join(

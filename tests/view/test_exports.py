@@ -1,5 +1,9 @@
+import base64
 import csv
+import gzip
 import io
+import json
+import re
 import runpy
 import subprocess
 import sys
@@ -9,6 +13,7 @@ import pytest
 
 import bpviz
 from tests.driving import run_of
+from tests.packets import unpack
 
 NASTY = ['=1+1 "</script>', "a\n'''$x \\"]
 
@@ -78,3 +83,23 @@ def test_the_curves_file_has_every_epoch_and_only_scores_that_apply():
 
 def test_the_default_runs_page_is_small():
     assert len(bpviz.to_html(run_of()).encode()) < 8_000_000
+
+
+def packets_of(page):
+    packed = json.loads(re.search(r'id="bpviz-run">(.*?)</script>', page)[1])
+    return [gzip.decompress(base64.b64decode(text)) for name, text in packed.items() if name != "plotly"]
+
+
+@pytest.mark.parametrize(("inputs", "outputs"), [(5, 1), (2, 2), (1, 3)])
+@pytest.mark.parametrize("classes", [True, False])
+@pytest.mark.parametrize("method", [bpviz.Descent(), bpviz.RadialBasis(3)], ids=["descent", "rbf"])
+def test_the_page_holds_the_inputs_of_the_rows_that_it_shows_and_of_no_other(inputs, outputs, classes, method):
+    random = np.random.RandomState(0)
+    x, y = random.normal(size=(300, inputs)), random.uniform(size=(300, outputs))
+    y = y if not classes else y.round() if outputs == 1 else np.eye(outputs)[y.argmax(axis=1)]
+    packets = packets_of(bpviz.to_html(bpviz.train(bpviz.Dataset(x, y), bpviz.Config(epochs=2, method=method))))
+    held = [row for row in x if any(value.tobytes() in packet for value in row for packet in packets)]
+    assert len(held) == (300 if (inputs, classes) == (2, True) else 8)
+    arrays = unpack(packets[0])[1]
+    if classes and inputs != 2:  # a confusion matrix draws no row's class
+        assert len(arrays["rows"]) == np.count_nonzero(arrays["examples"][0]) == 8

@@ -122,7 +122,7 @@ export class Digits {
       this.element.replaceChildren(this.tab.element);
     };
     const options = Object.keys(tabs)
-      .filter((name) => name !== "pad" || !scene.heldRows)
+      .filter((name) => name !== "pad" || !scene.result.offered)
       .map((value) => ({ value, label: t(`tab_${value}`) }));
     this.element = html("div.tab");
     const first = options.find(({ value }) => value === scene.moment?.tabs)?.value ?? "matrix";

@@ -36,7 +36,7 @@ export function toolbar(scene, t, { onRow, onEdges }) {
     Array.from(
       scene.arrays.rows,
       (row, listed) =>
-        (scene.heldRows?.includes(row) ?? true) && html("option", { value: row }, rowName(scene, listed, t)),
+        (scene.result.offered?.includes(row) ?? true) && html("option", { value: row }, rowName(scene, listed, t)),
     ),
   );
   const kinds = ["weights", "changes"].map((value) => ({ value, label: symbols(t(value)), help: t(`${value}_help`) }));

@@ -121,7 +121,7 @@ export class TrainView {
     const onSelect = (part) => this.#choose({ selected: part });
     const onChange = () => this.#invalidate();
     const onRow = (row) => {
-      if (row !== "all" && scene.heldRows?.includes(row) === false) return;
+      if (row !== "all" && scene.result.offered?.includes(row) === false) return;
       if (row !== "all") this.feed.wantRow(row);
       this.#choose({ summary: row === "all" });
     };
@@ -137,7 +137,7 @@ export class TrainView {
     const onclick = () => stage.request({ page: "step" });
     const now = { epoch: () => this.frame.epoch, picture: () => graphAsSvg(this.graph, stage.palette) };
     const inside = stage.host ? [html("button.inside", { title: t("inside_help"), onclick }, t("inside"))] : [];
-    this.transport.element.append(...inside, saveMenu(stage.source, t, now));
+    this.transport.element.append(...inside, saveMenu(stage.source, scene.result, t, now));
     this.transport.stride = stage.host ? 1 : scene.stride;
     const onPoints = (points) => stage.request({ settings: { points }, afterwards: { epoch: scene.limit } });
     this.placing = scene.placed && stage.host ? new Placing(scene, t, onPoints, previous?.placing) : undefined;
