@@ -28,11 +28,7 @@ def chain_rule(work: Working, layer: int, source: int, unit: int, shown: list[in
         lines, key = _derivative(work, place), "say.chain_batch" if work.size > 1 else "say.chain"
     if work.size > 1:
         lines.append(equations.batch_sum(work, place))
-    if work.is_ng or not work.by_rows:
-        lines += closing_lines(work, place)
-    else:
-        change = equations.change(work, place)
-        lines += [change, Line(work.new_parameter(place), work.parameter(place) + change.result, ("weight-update",))]
+    lines += closing_lines(work, place)
     further = [equations.error(work, on, k) for on in range(layer + 1, work.last + 1) for k in range(shown[on])]
     sentence = t(key, work.lang, sign="" if work.is_ng else "−")
     return {"title": title, **worked(work, lines, sentence), "further": worked(work, further, "")["equations"]}

@@ -6,7 +6,7 @@ import numpy as np
 
 from bpviz.engine.activations import HIDDEN_UNITS
 from bpviz.engine.radial import RadialNetwork
-from bpviz.explain.formula import ONE, ZERO, Call, Number, Term, add_up
+from bpviz.explain.formula import ONE, ZERO, Call, Number, Term, add_up, showing_change
 from bpviz.explain.working import Place, Working, entry
 
 
@@ -111,7 +111,8 @@ def passed_back(work: Working, layer: int, unit: int) -> Term:
     return add_up(products, lambda k: work.error(layer + 1, k) * work.parameter((layer + 1, unit, k)), work.lang)
 
 
-def _share(work: Working, place: Place) -> Term:
+def share(work: Working, place: Place) -> Term:
+    """What this row asks of a weight or a bias."""
     layer, source, unit = place
     return work.error(layer, unit) if source is None else work.error(layer, unit) * work.output(layer - 1, source)
 
@@ -125,7 +126,7 @@ def running_sum(work: Working, place: Place) -> Line:
     symbol = work.names.total(*place)
     earlier = Number(symbol, entry(work.earlier_sums, place))
     return Line(
-        Number(f"{symbol[0]}′{symbol[1:]}", entry(work.sums, place)), earlier + _share(work, place), (_pull_tag(place),)
+        Number(f"{symbol[0]}′{symbol[1:]}", entry(work.sums, place)), earlier + share(work, place), (_pull_tag(place),)
     )
 
 
@@ -139,7 +140,7 @@ def batch_sum(work: Working, place: Place) -> Line:
 
 def direction(work: Working, place: Place) -> Line:
     """What the learning rate multiplies: one row's share, or a batch's mean or sum, with the penalty."""
-    formula, tags = _share(work, place), ["weight-pull"] * (place[1] is not None)
+    formula, tags = share(work, place), ["weight-pull"] * (place[1] is not None)
     rows, summed = Number("n", work.size), work.size > 1 and work.method.reduce == "sum"
     if work.size > 1:
         total = Number(work.names.total(*place), entry(work.totals, place))
@@ -161,21 +162,16 @@ def gradient(work: Working, place: Place) -> Line:
     return Line(Number(f"∂J/∂{work.names.parameter(*place)}", -way.result.number), -way.formula, tags)
 
 
-def _rate(work: Working) -> Number:
-    return Number(work.names.general["l"], work.method.rate)
-
-
-def change(work: Working, place: Place) -> Line:
-    """Δw, in Han & Kamber's notation."""
-    way = direction(work, place)
-    result = Number("Δ" + work.names.parameter(*place), work.method.rate * way.result.number)
-    return Line(result, _rate(work) * way.formula, way.tags)
+def rate(work: Working) -> Number:
+    """The learning rate, as it was given."""
+    return Number(work.names.general["l"], work.method.rate, least=10)
 
 
 def update(work: Working, place: Place) -> list[Line]:
-    """The new value of a weight or a bias."""
-    way, old, new = direction(work, place), work.parameter(place), work.new_parameter(place)
+    """The change of a weight or a bias, which Ng's notation gives as the gradient D, and then its new value."""
+    way, (old, new) = direction(work, place), showing_change(work.parameter(place), work.new_parameter(place))
     tags = ("bias-update" if place[1] is None else "weight-update",)
     if work.is_ng:
-        return [way, Line(new, old - _rate(work) * way.result, tags)]
-    return [Line(new, old + _rate(work) * way.formula, way.tags + tags)]
+        return [way, Line(new, old - rate(work) * way.result, tags)]
+    change = Number("Δ" + old.symbol, work.method.rate * way.result.number)
+    return [Line(change, rate(work) * way.formula, way.tags), Line(new, old + change, tags)]

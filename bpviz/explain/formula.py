@@ -1,8 +1,10 @@
 """Formulas that can be written twice: with their symbols, and with a moment's numbers in their place."""
 
+import math
 import operator
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal
 from functools import reduce
 from typing import Any
 
@@ -14,19 +16,19 @@ from bpviz.text import t
 RESULT_DIGITS = 4
 MOST_TERMS = 5  # a longer sum shows its largest terms, and the rest as one number
 
-_OPERATORS: dict[str, tuple[int, Callable[[Any, Any], Any]]] = {
-    " + ": (1, operator.add),
-    " − ": (1, operator.sub),
-    "·": (2, operator.mul),
-    " / ": (2, operator.truediv),
+_CALCULATOR = Context(prec=40, traps=[])  # decimal, like a reader's: in binary, 0.1·0.3 is not 0.03
+_OPERATORS = {
+    " + ": (1, _CALCULATOR.add),
+    " − ": (1, _CALCULATOR.subtract),
+    "·": (2, _CALCULATOR.multiply),
+    " / ": (2, _CALCULATOR.divide),
 }
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
+FUNCTIONS: dict[str, Callable[..., Any]] = {
     "exp": np.exp,
     "tanh": np.tanh,
     "max": max,
     "sign": np.sign,
     "−": operator.neg,
-    "²": np.square,
     "step": lambda value: step(np.array(value))[()],
 }
 
@@ -46,9 +48,13 @@ class Term:
         """With numbers of that many digits, or with symbols if None."""
         raise NotImplementedError
 
-    def value(self, digits: int = 17) -> float:
+    def calculated(self, digits: int) -> Decimal:
         """What a reader gets who works it out from numbers of that many digits."""
         raise NotImplementedError
+
+    def value(self) -> float:
+        """The same with all digits."""
+        return float(self.calculated(17))
 
     def __add__(self, other: "Term") -> "Term":
         return Pair(self, " + ", other)
@@ -68,27 +74,34 @@ class Term:
 
 @dataclass(frozen=True)
 class Number(Term):
-    """A number with its symbol."""
+    """A number with its symbol. It is never written with fewer digits than `least`."""
 
     symbol: str
     number: float
+    least: int = RESULT_DIGITS
+
+    def written(self, digits: int = 0) -> str:
+        """The number alone."""
+        return write(self.number, max(digits, self.least))
 
     def text(self, digits: int | None) -> str:
         if digits is None:
             return self.symbol
-        written = write(self.number, digits)
-        return f"({written})" if self.number < 0 else written
+        return f"({self.written(digits)})" if self.number < 0 else self.written(digits)
 
-    def value(self, digits: int = 17) -> float:
-        return np.float64(f"{self.number:.{digits}g}")  # NumPy's floats overflow to infinity, as the engine's do
+    def calculated(self, digits: int) -> Decimal:
+        return Decimal(f"{self.number:.{max(digits, self.least)}g}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Folded(Number):
-    """The hidden terms of a long sum."""
+    """The hidden terms of a long sum: `term(i)` for each i of `hidden`."""
+
+    term: Callable[[int], Term]
+    hidden: list[int]
 
     def text(self, digits: int | None) -> str:
-        return f"[{self.symbol if digits is None else write(self.number, digits)}]"
+        return f"[{self.symbol if digits is None else self.written(digits)}]"
 
 
 @dataclass(frozen=True)
@@ -111,9 +124,8 @@ class Pair(Term):
             + _inside(self.right, self.rank + strict, digits)
         )
 
-    def value(self, digits: int = 17) -> float:
-        result: float = _OPERATORS[self.sign][1](self.left.value(digits), self.right.value(digits))
-        return result
+    def calculated(self, digits: int) -> Decimal:
+        return _OPERATORS[self.sign][1](self.left.calculated(digits), self.right.calculated(digits))
 
 
 @dataclass(frozen=True)
@@ -131,9 +143,11 @@ class Call(Term):
         parts = [_bare(term, digits) for term in self.terms]
         return f"{self.name}({', '.join(parts)})"
 
-    def value(self, digits: int = 17) -> float:
-        result: float = _FUNCTIONS[self.name](*(term.value(digits) for term in self.terms))
-        return result
+    def calculated(self, digits: int) -> Decimal:
+        given = [term.calculated(digits) for term in self.terms]
+        if self.name == "²":
+            return _CALCULATOR.multiply(given[0], given[0])
+        return Decimal(str(FUNCTIONS[self.name](*map(np.float64, given))))
 
 
 ZERO, ONE = Number("0", 0.0), Number("1", 1.0)
@@ -144,7 +158,7 @@ def _inside(term: Term, rank: int, digits: int | None) -> str:
 
 
 def _bare(term: Term, digits: int | None) -> str:
-    return write(term.number, digits) if digits and type(term) is Number else term.text(digits)
+    return term.written(digits) if digits and type(term) is Number else term.text(digits)
 
 
 def add_up(values: Iterable[float], term: Callable[[int], Term], lang: str, keep: int | None = None) -> Term:
@@ -154,25 +168,45 @@ def add_up(values: Iterable[float], term: Callable[[int], Term], lang: str, keep
         return reduce(operator.add, map(term, range(len(sizes))))
     order = np.argsort(-np.where(np.arange(len(sizes)) == keep, np.inf, np.abs(sizes)), kind="stable")
     shown, hidden = sorted(order[: MOST_TERMS - 2].tolist()), order[MOST_TERMS - 2 :]
-    rest = Folded(t("step.more_terms", lang, count=len(hidden)), float(sizes[hidden].sum()))
+    name = t("step.more_terms", lang, count=len(hidden))
+    rest = Folded(name, float(sizes[hidden].sum()), term=term, hidden=hidden.tolist())
     return reduce(operator.add, map(term, shown)) + rest
+
+
+def showing_change(old: Number, new: Number) -> tuple[Number, Number]:
+    """Both with the digits that it takes to see the first two of their difference, up to 12."""
+    sizes = max(abs(old.number), abs(new.number)), abs(new.number - old.number)
+    if not 0 < sizes[1] < math.inf:
+        return old, new
+    whole, change = (math.floor(math.log10(size)) for size in sizes)
+    least = min(max(RESULT_DIGITS, whole - change + 2), 12)
+    return replace(old, least=least), replace(new, least=least)
 
 
 def equation(result: Number, formula: Term, planted: bool = False) -> dict[str, str]:
     """An equation as the page shows it. The result is the engine's own; the formula only explains it.
 
-    The operands get as many digits as a reader needs to arrive at the result: 1 − 0.99997 must not read 1 − 1.
     Where a planted mistake makes the result differ, `mistaken` holds it, beside the formula's own.
     """
     if planted and not np.isclose(formula.value(), result.number, rtol=1e-9, atol=1e-15):
-        correct = equation(Number(result.symbol, formula.value()), formula)
-        return correct | {"mistaken": write(result.number, RESULT_DIGITS)}
-    shown = result.value(RESULT_DIGITS)
-    last_place = 10.0 ** (np.floor(np.log10(abs(shown))) + 1 - RESULT_DIGITS) if shown else 0.0
-    enough = (digits for digits in (4, 5, 6, 8, 10, 13, 17) if abs(formula.value(digits) - shown) <= last_place)
-    return {
-        "left": result.symbol,
-        "symbols": formula.text(None),
-        "numbers": _bare(formula, next(enough, 17)),
-        "result": write(result.number, RESULT_DIGITS),
-    }
+        return equation(replace(result, number=formula.value()), formula) | {"mistaken": result.written()}
+    digits, shown = _enough_digits(result, formula)
+    return {"left": result.symbol, "symbols": formula.text(None), "numbers": _bare(formula, digits), "result": shown}
+
+
+def _enough_digits(result: Number, formula: Term) -> tuple[int, str]:
+    """The fewest digits of the operands from which a calculator gives the result's last digit, and that result.
+
+    A result that ends in an exact half gets one more digit, since readers round halves either way.
+    """
+    if not math.isfinite(result.number):
+        return RESULT_DIGITS, result.written()
+    for kept in (result.least, result.least + 1):
+        readers = [Context(kept, rounding, traps=[]) for rounding in (ROUND_HALF_UP, ROUND_HALF_DOWN)]
+        for digits in (4, 5, 6, 7, 8, 10, 12, 15, 17):
+            got = formula.calculated(digits)
+            if all(reader.plus(got) == result.calculated(kept) for reader in readers):
+                return digits, result.written(kept)
+    # Terms that cancel leave only the noise of binary fractions: on paper, 0.1 + 0.2 − 0.3 is 0 and not 6e-17.
+    on_paper = float(formula.calculated(15))
+    return 15, write(on_paper, result.least) if abs(on_paper - result.number) < 1e-9 else result.written()

@@ -1,4 +1,4 @@
-"""One update worked again as a student might: rounding as they go, from their own values, perhaps with a slip."""
+"""One update worked again as a student might: from their own values, perhaps with a slip."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -27,14 +27,12 @@ class Slot(NamedTuple):
 class Rework:
     """Each result as it follows from the ones before it. Where `own` has one of those, that value is carried on."""
 
-    def __init__(self, work: Working, own: Mapping[Slot, float], slip: str = "", decimals: int | None = None) -> None:
-        self.work, self.own, self.slip, self.decimals = work, own, slip, decimals
+    def __init__(self, work: Working, own: Mapping[Slot, float], slip: str = "") -> None:
+        self.work, self.own, self.slip = work, own, slip
         self.results: dict[tuple[str, int], Array] = {}
         self.step = work.method.rate / (work.size if work.method.reduce == "mean" else 1)
         self.net, self.inputs = work.net, work.batch_outputs[0]
         with allow_overflow():
-            if decimals is not None:  # the givens are read off the screen, rounded too
-                self.net, self.inputs = self.net.roll(self.net.unroll().round(decimals)), self.inputs.round(decimals)
             outputs = self._forward()
             self.after = self._update(outputs, self._backward(outputs))
 
@@ -52,8 +50,7 @@ class Rework:
     def _carry(self, kind: str, layer: int, values: Array) -> Array:
         """Note a layer's results, and give the values with which the student goes on."""
         self.results[kind, layer] = values[self.work.member]
-        # The textbook keeps one more decimal of an error than of an output.
-        carried = values.copy() if self.decimals is None else values.round(self.decimals + (kind == "Err"))
+        carried = values.copy()
         for slot, value in self.own.items():
             if (slot.kind, slot.layer) == (kind, layer):
                 carried[self.work.member, slot.unit] = self._sign(kind) * value

@@ -48,6 +48,10 @@ class Working:
         for fixed in range(1, self.first):
             self.before[fixed][0] = self.after[fixed][0] = np.nan
 
+    def of_row(self, member: int) -> "Working":
+        """The working of another row of the same batch."""
+        return Working(self.run, self.step, member, "ng" if self.is_ng else "han-kamber", self.lang)
+
     def kind(self, layer: int) -> str:
         """The activation of a layer's units."""
         return self.net.output if layer == self.last else self.net.activation

@@ -1,16 +1,26 @@
 """Reads an equation off the page and works it out, as a student with a calculator would."""
 
 import re
+from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 
-import numpy as np
 
-CALCULATOR = {"exp": np.exp, "tanh": np.tanh, "max": max, "sign": np.sign, "step": lambda v: float(v >= -1e-9)}
+def tanh(x):
+    return 1 - 2 / ((2 * x).exp() + 1)
+
+
+CALCULATOR = {"exp": Decimal.exp, "tanh": tanh, "max": max, "D": Decimal}
+CALCULATOR |= {"sign": lambda v: Decimal((v > 0) - (v < 0)), "step": lambda v: Decimal(v >= -1e-9)}
+
+
+def calculate(text):
+    python = text.translate(str.maketrans({"−": "-", "·": "*", "[": "(", "]": ")"}))
+    python = re.sub(r"[\d.]+(e-?\d+)?", r"D('\g<0>')", python).replace("²", "**2")
+    with localcontext(Context(prec=60, traps=[])):
+        return eval(python, dict(CALCULATOR))
 
 
 def work_out(text):
-    python = text.translate(str.maketrans({"−": "-", "·": "*", "[": "(", "]": ")", "²": "**2"}))
-    with np.errstate(over="ignore"):
-        return eval(python, dict(CALCULATOR))
+    return float(calculate(text))
 
 
 def shape_of(text):
@@ -19,8 +29,8 @@ def shape_of(text):
 
 
 def assert_holds(equation):
-    """The displayed operands give the displayed result, to within its last digit."""
-    result = work_out(equation["result"])
-    last_digit = 10.0 ** (np.floor(np.log10(abs(result))) - 3) if result else 0
-    assert abs(work_out(equation["numbers"]) - result) <= 1.001 * last_digit + 1e-14, equation
+    """The displayed operands give the displayed result, in its last digit too, and to four digits at least."""
+    result = calculate(equation["result"])
+    digits = max(4, len(result.as_tuple().digits))
+    assert Context(digits, ROUND_HALF_UP).plus(calculate(equation["numbers"])) == result, equation
     assert shape_of(equation["symbols"]) == shape_of(equation["numbers"]), equation

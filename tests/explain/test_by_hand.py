@@ -1,12 +1,15 @@
 import math
+from random import Random
 
 import pytest
 
+import bpviz
 from bpviz.explain.by_hand import check_by_hand, slots, symbol
 from bpviz.explain.lessons import LESSONS
 from bpviz.explain.rework import Rework, Slot
 from bpviz.explain.working import Working
 from tests.explain.lesson_runs import lesson_run
+from tests.explain.pencil import work_by_hand
 
 BOOK = {"I4": "−0.7", "O4": "0.332", "I5": "0.1", "O5": "0.525", "I6": "-0.105", "O6": "0,474", "Err6": "0.1311"}
 BOOK |= {"Err4": "-0.0087", "Err5": "-0.0065", "w46": "-0.261", "w56": "-0.138", "θ6": "0.218", "w14": "0.192"}
@@ -112,3 +115,58 @@ def test_givens_may_be_read_off_the_screen_rounded(decimals):
     hidden = work.net.roll(work.net.unroll().round(decimals)).forward(work.batch_outputs[0]).outputs[1][0]
     total = hidden.round(decimals) @ weights + bias
     assert check_by_hand(work, {Slot("I", 2, 0): f"{total:.6f}"})[0].ok
+
+
+def pencilled(dataset, batch, decimals, count):
+    """Updates from all over a run, each with the sheet of a student who rounds."""
+    data, random = bpviz.load_dataset(dataset), Random(decimals)
+    run = bpviz.train(
+        data, bpviz.Config(hidden=(7,) if dataset == "iris" else (4, 2), epochs=30, method=bpviz.Descent(0.9, batch))
+    )
+    for _ in range(count):
+        step = run.step_at(random.randint(1, 30), random.randrange(run.updates_per_epoch))
+        work, sheet = Working(run, step, len(step.rows) - 1), work_by_hand(step, run.data, 0.9, decimals, random)
+        yield work, {slot: sheet[slot] for slot in slots(work, work.layers)}
+
+
+@pytest.mark.parametrize("decimals", [3, 4])
+@pytest.mark.parametrize(("dataset", "batch"), [("circle", 1), ("iris", 1), ("xor", 1), ("xor", 4)])
+def test_a_student_who_rounds_every_product_is_right(dataset, batch, decimals):
+    for work, sheet in pencilled(dataset, batch, decimals, 6):
+        assert check_by_hand(work, sheet)[0].ok
+
+
+@pytest.mark.parametrize("decimals", [3, 4])
+def test_a_slip_of_a_few_last_digits_is_still_found_among_rounded_values(decimals):
+    for work, sheet in pencilled("circle", 1, decimals, 3):
+        for slot in Random(0).sample(sorted(sheet, key=str), 4):
+            slipped = f"{float(sheet[slot]) + 12 * 10**-decimals:.{decimals}f}"
+            assert check_by_hand(work, sheet | {slot: slipped})[1] == slot
+
+
+@pytest.mark.parametrize("others", [{}, BOOK], ids=["alone", "among the book's"])
+@pytest.mark.parametrize("text", ["-0.3", "-0.30", "-0.300", "-0.3000"])
+def test_a_weight_that_was_never_updated_is_not_right(text, others):
+    report, first = check(others | {"w15": text})
+    assert (report.ok, first) == (False, "w15")
+    if text == "-0.3":
+        assert "needs more digits" in str(report)
+        assert "0.30" not in str(report)
+    elif text != "-0.30":
+        assert "has not been updated" in str(report)
+
+
+def test_a_batch_too_long_to_follow_row_by_row_is_checked_too():
+    run = bpviz.train(bpviz.load_dataset("circle"), bpviz.Config(epochs=1, method=bpviz.Descent(3, None)))
+    work = Working(run, run.step_at(1), 0)
+    for slot in (Slot("new", 1, 0), Slot("new", 1, 0, 1)):
+        new = work.new_parameter((1, slot.source, 0)).number
+        assert [check_by_hand(work, {slot: f"{new + off:.6f}"})[0].ok for off in (0, 0.02)] == [True, False]
+
+
+def test_a_change_below_the_last_digit_passes_with_a_word_on_it():
+    net, data = bpviz.Network([[[6.4]]], None), bpviz.Dataset([[1]], [[1]])
+    run = bpviz.train(data, bpviz.Config(epochs=1), start=net)
+    report, _ = check_by_hand(Working(run, run.step_at(1), 0), {Slot("new", 1, 0, 0): "6.400"})
+    assert report.ok
+    assert "Keep more decimals" in str(report)
