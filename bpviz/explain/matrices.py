@@ -27,11 +27,13 @@ def matrix_form(work: Working, phase: str, layer: int) -> str:
         following, slope = work.layers[layer + 1], _SLOPES[work.kind(layer)].format(A=a)
         shapes = f"{rows}×{units} = ({rows}×{following})({following}×{units})"
         return f"{delta} = (δ^{{({layer + 2})}} Θ̃^{{({layer + 1})}}) ⊙ {slope},   {shapes}"
+    if work.has_biases and not work.biases_move:  # they have no gradient, so their column is left out
+        sources, previous, theta = sources - 1, f"A^{{({layer})}}", f"Θ̃^{{({layer})}}"
     if phase == "sums":
         return f"{total} = {delta}^{{T}} {previous},   {units}×{sources} = ({units}×{rows})({rows}×{sources})"
     mean = work.method.reduce == "mean"
     data = f"{delta}^{{T}} {previous}" if rows == 1 else f"{total} / n" if mean else total
-    unbiased = f"[0 Θ̃^{{({layer})}}]" if work.has_biases else theta
+    unbiased = f"[0 Θ̃^{{({layer})}}]" if work.biases_move else theta
     penalty = f" + {'' if mean or rows == 1 else 'n '}(λ / m) {unbiased}" if work.decay else ""
-    update = f"Θ′^{{({layer})}} = {theta} − α {gradient},   " if work.by_rows else ""
+    update = f"{theta.replace('^', '′^')} = {theta} − α {gradient},   " if work.by_rows else ""
     return f"{gradient} = {data}{penalty},   {update}{units}×{sources}"

@@ -20,15 +20,20 @@ class Value(NamedTuple):
 
     number: float
     key: str = ""
+    small: bool = False  # an error or a change, which matters however small it is
 
     def text(self, places: int, blank: bool) -> str:
-        """Rounded to that many decimal places, unless that would be absurdly long."""
-        if blank and self.key:
+        """A result to that many decimal places, unless that would hide it or be absurdly long.
+
+        A given is not rounded so, or the results would no longer follow from it.
+        """
+        if not self.key:
+            return write(self.number, max(7, places + 3))
+        if blank:
             return ""
-        if not abs(self.number) < 1e9:
-            return write(self.number, places)
-        text = f"{round(float(self.number), places) + 0.0:.{places}f}".replace("-", "−")
-        return text if self.key else text.rstrip("0").removesuffix(".")
+        if not abs(self.number) < 1e9 or (self.small and 0 < abs(self.number) < 10.0**-places):
+            return write(self.number, min(places, 3))
+        return f"{round(float(self.number), places) + 0.0:.{places}f}".replace("-", "−")
 
 
 Cell = Value | str
@@ -98,13 +103,13 @@ class Tables:
         ]
         errors: list[list[Cell]] = [[names.unit(*at), self._signal("Err", *at)] for at in backwards]
         new: list[list[Cell]] = [
-            [names.parameter(*place), self._new(place)] for place in self._places(range(work.last, work.first - 1, -1))
+            [names.parameter(*place), *self._new(place)] for place in self._places(range(work.last, work.first - 1, -1))
         ]
         return [
             [Table("", ["", value], [[number.symbol, Value(number.number)] for number in given])],
             [Table("", [unit_j, "I_{j}", "O_{j}"], signals)],
             [Table("", [unit_j, "Err_{j}"], errors)],
-            [Table("", ["", t("table.new_value", work.lang)], new)],
+            [Table("", ["", t("table.change", work.lang), t("table.new_value", work.lang)], new)],
         ]
 
     def _matrices(self) -> list[list[Table]]:
@@ -142,7 +147,7 @@ class Tables:
 
         def cell(place: Place) -> Value:
             prefix = {"Θ": None, "c": None, "Θ′": ""}.get(letter, letter)
-            return Value(entry(values, place), "" if prefix is None else prefix + self._key(place))
+            return Value(entry(values, place), "" if prefix is None else prefix + self._key(place), bool(prefix))
 
         rows: list[list[Cell]] = [
             [str(unit + 1), *(cell((layer, source, unit)) for source in sources)] for unit in self.drawn[layer]
@@ -169,7 +174,8 @@ class Tables:
 
     def _signal(self, kind: str, layer: int, unit: int) -> Value:
         values = {"I": self.work.net_inputs, "O": self.work.outputs, "Err": self.work.errors}[kind]
-        return Value(values[layer][unit], f"{kind}{self._number(layer, unit)}")
+        return Value(values[layer][unit], f"{kind}{self._number(layer, unit)}", kind == "Err")
 
-    def _new(self, place: Place) -> Value:
-        return Value(entry(self.work.after, place), self._key(place))
+    def _new(self, place: Place) -> list[Value]:
+        old, new, key = entry(self.work.before, place), entry(self.work.after, place), self._key(place)
+        return [Value(new - old, f"Δ{key}", small=True), Value(new, key)]

@@ -94,6 +94,44 @@ def test_a_saturated_unit_gets_the_digits_that_its_error_needs():
     assert_holds(equation)
 
 
+@pytest.mark.parametrize("notation", ["han-kamber", "ng"])
+@pytest.mark.parametrize("dataset", ["xor", "circle", "iris"])
+def test_late_in_a_run_the_digits_still_hold_and_every_change_can_be_seen(dataset, notation):
+    experiment = Experiment({"dataset": dataset, "update": "case", "epochs": "60"})
+    run, updates = bpviz.train(experiment.data(), experiment.config), 0
+    for update in range(4):
+        step = step_of(run, Position(60, update, -1), notation)
+        for equation in (one for beat in step["beats"] for one in beat["equations"]):
+            assert_holds(equation)
+            old, _, change = equation["numbers"].partition(" ")
+            if "′" in equation["left"] and abs(work_out(change)) > 1e-10:
+                assert work_out(old) != work_out(equation["result"]), equation
+                updates += 1
+        errors = [cell for table in step["tables"][2]["tables"] for row in table["rows"] for cell in row[1:]]
+        assert all(work_out(cell["text"]) for cell in errors)
+    assert updates > 20
+
+
+def test_a_half_gets_one_more_digit_and_terms_that_cancel_give_zero():
+    def net_input(weights):
+        data = bpviz.Dataset([[1] * len(weights)], [[0]])
+        run = bpviz.train(data, bpviz.Config(epochs=1), start=bpviz.Network([[[w] for w in weights]], None))
+        return step_of(run, Position(1, 0, 0))["beats"][1]["equations"][0]["result"]
+
+    assert (net_input([1.2, 0.0345]), net_input([0.1, 0.2, -0.3])) == ("1.2345", "0")
+
+
+@pytest.mark.parametrize("biases", ["trained", "frozen", "absent"])
+def test_ngs_gradient_has_the_same_shape_in_the_working_and_in_the_table(biases):
+    experiment = Experiment({"dataset": "xor", "hidden": "3", "update": "epoch", "epochs": "1", "biases": biases})
+    step = step_of(bpviz.train(experiment.data(), experiment.config), Position(1, 0, -1), "ng")
+    captions = dict(table["caption"].split() for table in step["tables"][3]["tables"])
+    forms = [beat["matrix"] for beat in step["beats"] if beat["phase"] in ("sums", "update")]
+    assert len(forms) == 8
+    for form in forms:
+        assert re.search(r"\d+×\d+", form)[0] == captions[form.split()[0]]
+
+
 def test_ngs_delta_is_minus_err_only_under_the_same_loss():
     def output_error(notation, **changes):
         experiment = Experiment(textbook().values | changes)

@@ -21,7 +21,16 @@ def test_csv_has_the_books_rows_as_plain_numbers():
     rows = list(csv.reader(io.StringIO(to_csv(textbook_tables(), 3, blank=False))))
     assert ["4", "-0.700", "0.332"] in rows
     assert ["w46", "-0.3"] in rows
-    assert ["w46", "-0.261"] in rows
+    assert ["w46", "0.039", "-0.261"] in rows
+
+
+@pytest.mark.parametrize("notation", ["han-kamber", "ng"])
+@pytest.mark.parametrize("write", FORMATS.values())
+def test_decimals_round_no_given(write, notation):
+    net, data = bpviz.Network([[[0.125]]], [[-0.0625]]), bpviz.Dataset([[0.375]], [[0.995]])
+    run = bpviz.train(data, bpviz.Config(epochs=1, method=bpviz.Descent(0.1234567)), start=net)
+    sheet = write(Tables(Working(run, run.step_at(1), 0, notation)), 2, True)
+    assert all(given in sheet for given in ("0.125", "-0.0625", "0.375", "0.995", "0.1234567"))
 
 
 @pytest.mark.parametrize("notation", ["han-kamber", "ng"])
