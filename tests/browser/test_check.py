@@ -21,6 +21,12 @@ def test_any_epoch_shows_the_numbers_of_the_python_check(page):
     expect(page).to_have_url(re.compile("epoch=120"))
 
 
+def test_a_saturated_network_gets_no_verdict_of_agreement(page):
+    page.goto("/check?dataset=xor&mistake=sign_flipped&rate=100&epoch=600")
+    expect_epoch(page, 600)
+    expect(page.locator(".bp-verdict")).to_contain_text(re.compile("No verdict|disagree"))
+
+
 def test_a_place_in_a_matrix_opens_its_secant_which_closes_on_the_tangent(page):
     page.goto("/check?dataset=xor&hidden=4&notation=ng")
     page.get_by_role("button", name="Unrolling").click()

@@ -38,6 +38,7 @@ def test_one_click_compares_update_modes_and_a_planted_run_says_so_on_every_page
     page.goto("/compare?dataset=xor&epochs=50")
     page.get_by_role("button", name="Update modes").click()
     expect(page.locator(".bp-outcomes tbody td:nth-child(4)")).to_have_text(["200", "100", "50"])
+    expect(page.locator(".bp-outcomes thead")).to_contain_text("Training accuracy")
     final = run_of(dataset="xor", epochs=50, update="epoch").cost[-1]
     assert numbers(page, ".bp-outcomes tbody td:nth-child(6)")[2] == pytest.approx(final, rel=1e-3)
     page.goto("/compare?dataset=xor&epochs=50&vs=same|mistake:sign_flipped")

@@ -4,6 +4,7 @@ import xml.etree.ElementTree as ET
 import pytest
 from playwright.sync_api import expect
 
+import bpviz
 from tests.driving import expect_epoch, numbers, open_trained, player, run_of
 from tests.view.test_exports import NASTY, nasty_run
 
@@ -32,6 +33,19 @@ def test_a_saved_run_opens_again_and_a_bad_file_changes_nothing(page):
     page.get_by_role("button", name="Train more").click()
     expect(page.get_by_test_id("bpviz-status")).to_contain_text("30 iterations")
     assert "own=" not in page.url
+
+
+def test_a_saved_run_larger_than_any_table_opens_and_save_says_what_each_file_holds(page, tmp_path):
+    config = bpviz.Config(hidden=(25,), epochs=150, method=bpviz.Descent(batch_size=None))
+    bpviz.save(bpviz.train(bpviz.load_dataset("digits"), config), tmp_path / "digits.npz")
+    assert (tmp_path / "digits.npz").stat().st_size > 21e6
+    open_trained(page, dataset="xor", epochs=5)
+    page.get_by_role("button", name="Open a saved run").click()
+    page.get_by_role("dialog").locator("input[type=file]").set_input_files(tmp_path / "digits.npz")
+    expect(page.get_by_test_id("bpviz-status")).to_contain_text("150 epochs")
+    page.get_by_text("Save", exact=True).click()
+    expect(page.get_by_text("Holds all 5,000 rows of the data")).to_be_visible()
+    expect(page.get_by_text("Holds 8 images")).to_be_visible()
 
 
 def test_the_exported_page_plays_from_disk(page, tmp_path):
