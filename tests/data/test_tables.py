@@ -189,7 +189,7 @@ def test_a_workbook_is_refused_by_its_unpacked_size(tmp_path, monkeypatch):
 
 def test_a_long_sheet_is_refused_before_its_cells_are_parsed(tmp_path, monkeypatch):
     monkeypatch.setattr(options, "MAX_ROWS", 10)
-    monkeypatch.delattr("bpviz.data.tables.grid._sheet_rows")
+    monkeypatch.delattr("bpviz.data.tables.workbook._sheet_rows")
     book = openpyxl.Workbook()
     for number in range(100):
         book.active.append([number, 1])

@@ -6,10 +6,13 @@ from numbers import Integral
 
 import numpy as np
 
+from bpviz.data.tables import options
 from bpviz.data.tables.cells import Categories, Numbers, Texts, fold, read_categories, read_numbers
-from bpviz.data.tables.grid import read_grid
+from bpviz.data.tables.delimited import read_delimited
+from bpviz.data.tables.grid import Grid
 from bpviz.data.tables.layout import find_layout
 from bpviz.data.tables.options import AmbiguityError, Reading
+from bpviz.data.tables.workbook import read_workbook
 from bpviz.engine.arrays import Array
 from bpviz.engine.checks import quote
 from bpviz.errors import InputError
@@ -117,6 +120,17 @@ class Table:
             if found := next((field for field in self.fields if key(field.name) == sought), None):
                 return found
         return None
+
+
+def read_grid(content: bytes, reading: Reading) -> Grid:
+    """The content decides what kind of file this is, never the name."""
+    if len(content) > options.MAX_BYTES:
+        raise InputError("table_bytes", limit=options.MAX_BYTES // 2**20)
+    if content.startswith(b"PK\x03\x04"):
+        return read_workbook(content, reading.sheet)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("table_old_workbook")
+    return read_delimited(content, reading)
 
 
 def share_decimal(fields: Sequence[Field], point_is_usual: bool) -> None:
