@@ -288,10 +288,9 @@ def test_numbers_on_two_scales_are_asked_about(read, share, form):
         read(amounts(cells))
 
 
-@pytest.mark.parametrize(("form", "bare"), [("{}%", 0), ("{} kg", 7)])
-def test_a_bare_number_is_read_where_it_can_mean_only_one_thing(read, form, bare):
-    data = read(amounts([str(bare), *(form.format(n) for n in range(1, 20))]), test_share=0, scale=False)
-    assert data.x[:, 0].tolist() == [bare, *range(1, 20)]
+def test_zero_needs_no_unit(read):
+    data = read(amounts(["0", *(f"{n}%" for n in range(1, 20))]), test_share=0, scale=False)
+    assert data.x[:, 0].tolist() == list(range(20))
 
 
 def test_names_that_look_like_measures_are_still_a_header(read):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bpviz.data.dataset import Dataset
-from bpviz.data.tables.options import MAX_BYTES, Reading
+from bpviz.data.tables.options import MAX_BYTES, Answer, Reading
 from bpviz.engine.chance import SEED
 from bpviz.engine.checks import quote
 from bpviz.engine.network import Network
@@ -31,8 +31,9 @@ def read_table(
     encoding: str | None = None,
     separator: str | None = None,
     header: bool | None = None,
-    decimal: str | None = None,
-    stray: str | None = None,
+    decimal: Answer = None,
+    stray: Answer = None,
+    na: Answer = None,
     match_case: bool = False,
 ) -> Dataset:
     """A text table or an .xlsx workbook as a data set, whose `notes` list all that was done to it.
@@ -44,7 +45,7 @@ def read_table(
     from bpviz.data.tables.plan import make_plan
     from bpviz.data.tables.table import Table
 
-    reading = Reading(sheet, encoding, separator, header, decimal, stray, match_case)
+    reading = Reading(sheet, encoding, separator, header, decimal, stray, na, match_case)
     seed = int(SEED.check(seed))
     table = Table(_content(path), reading, [target] if isinstance(target, str) else [])
     return encode(table, make_plan(table, target, features, task), test_share, seed, scale, unit_per_class).data
@@ -59,8 +60,8 @@ def predict(
     encoding: str | None = None,
     separator: str | None = None,
     header: bool | None = None,
-    decimal: str | None = None,
-    stray: str | None = None,
+    decimal: Answer = None,
+    stray: Answer = None,
 ) -> "Prediction":
     """What a network that learned `data` says about new rows, in the data's own units and labels.
 

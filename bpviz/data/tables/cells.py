@@ -26,19 +26,21 @@ _FROM_POINT, _FROM_COMMA = str.maketrans("", "", ", '’"), str.maketrans(",", "
 _UNIT = r"[%$€£¥°]|(?:[mck]?m|ft|in)[23]|°?[^\W\d_]{1,8}(?:/\w{1,3})?"
 _WITH_UNIT = re.compile(rf"([-+]?)([$€£¥]?) ?([-+]?[0-9.,][0-9.,' ]{{0,30}}?) ?({_UNIT})?")
 _POWERS = {"万": "e4", "萬": "e4", "亿": "e8", "億": "e8"}
-_MAY_SCALE = re.compile(r"%|[$€£¥].+|[kKMBwW]|(?i:bn|mn|mio|[mb]illion|thousand)|[百千万].*")
+MAY_BE_NAMES = ("NA", "NULL", "null")  # these mark a gap, but North America too, or a hypothesis
 
 
 class Numbers(NamedTuple):
     """A column read with a decimal point, and with a decimal comma. NaN marks a cell that cannot be read that way.
 
     `measures` marks the cells that would be numbers but for their unit, and `multiplied` counts those like 1.2万.
+    `convertible` marks the ones that a lenient reading takes for numbers: 5-, (5), or 5 kg among bare numbers.
     """
 
     point: Array
     comma: Array
     missing: Mask
     measures: Mask
+    convertible: Mask
     unit: str
     multiplied: int
 
@@ -53,11 +55,12 @@ class Numbers(NamedTuple):
         return np.asarray((self.point < self.comma) | (self.point > self.comma))
 
     @property
-    def marks(self) -> set[str]:
-        """The decimal marks that some cell cannot do without."""
+    def marks(self) -> Counter[str]:
+        """For each decimal mark, how many cells cannot do without it."""
         found = self.found
-        needed = {"point": found & np.isnan(self.comma), "comma": found & np.isnan(self.point)}
-        return {name for name, cells in needed.items() if cells.any()}
+        return +Counter(
+            point=int((found & np.isnan(self.comma)).sum()), comma=int((found & np.isnan(self.point)).sum())
+        )
 
     def values(self, decimal: str) -> Array:
         """The numbers, with the doubtful ones read by this mark."""
@@ -65,8 +68,8 @@ class Numbers(NamedTuple):
         return np.where(np.isnan(first), second, first)
 
 
-def read_numbers(cells: Texts, name: str = "") -> Numbers:
-    """A unit is dropped if all cells that have one agree on it, are most of the column, and share its scale."""
+def read_numbers(cells: Texts, name: str = "", lenient: bool = False) -> Numbers:
+    """A unit is dropped if most of the column has it, and so does every number but 0."""
     codes, distinct = pd.factorize(cells)
     texts, counts = distinct.tolist(), np.bincount(codes)
     missing = np.array([text in MISSING for text in texts])
@@ -75,24 +78,17 @@ def read_numbers(cells: Texts, name: str = "") -> Numbers:
     tidied = [_tidy(texts[place], name) for place in odd]
     point[odd], comma[odd] = _both_ways([cell.number for cell in tidied])
     missing[odd] = [cell.number.lower() in _NO_NUMBER for cell in tidied]
-    with_unit = np.zeros(len(texts), bool)
-    with_unit[odd] = [bool(cell.unit) for cell in tidied]
+    with_unit, negated = np.zeros((2, len(texts)), bool)
+    with_unit[odd], negated[odd] = [bool(cell.unit) for cell in tidied], [cell.negated for cell in tidied]
     units = {cell.unit for cell in tidied if cell.unit}
-    unit = next(iter(units)) if len(units) == 1 and 2 * counts[with_unit].sum() > counts[~missing].sum() else ""
-    sizes = np.abs(np.where(np.isnan(point), comma, point))
-    if unit and not _on_one_scale(unit, sizes[with_unit & (sizes > 0)], sizes[~with_unit & (sizes > 0)]):
-        unit = ""
+    sizes = np.abs(np.fmax(point, comma))
+    throughout = 2 * counts[with_unit].sum() > counts[~missing].sum() and not (sizes[~with_unit] > 0).any()
+    unit = next(iter(units)) if len(units) == 1 and (lenient or throughout) else ""
     measures = with_unit & (not unit) & ~np.isnan(sizes)
-    point[measures] = comma[measures] = np.nan
+    convertible = (measures & (len(units) == 1)) | (negated & (not lenient) & ~np.isnan(sizes))
+    point[measures | convertible] = comma[measures | convertible] = np.nan
     multiplied = int(counts[odd] @ [cell.multiplied for cell in tidied])
-    return Numbers(point[codes], comma[codes], missing[codes], measures[codes], unit, multiplied)
-
-
-def _on_one_scale(unit: str, marked: Array, bare: Array) -> bool:
-    """13 among 12 kg has lost its unit. 800 among 1.2k has not, and nor has one that is far from all the others."""
-    if not len(bare) or not len(marked):
-        return True
-    return not _MAY_SCALE.fullmatch(unit) and bool(marked.min() / 10 <= bare.min() and bare.max() <= 10 * marked.max())
+    return Numbers(point[codes], comma[codes], missing[codes], measures[codes], convertible[codes], unit, multiplied)
 
 
 def _both_ways(texts: list[str]) -> tuple[Array, Array]:
@@ -105,6 +101,7 @@ class _Tidied(NamedTuple):
     number: str
     unit: str = ""
     multiplied: bool = False
+    negated: bool = False
 
 
 def _tidy(text: str, name: str) -> _Tidied:
@@ -114,7 +111,7 @@ def _tidy(text: str, name: str) -> _Tidied:
     """
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("∞", "inf")
     if negative := re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-", text):
-        return _Tidied("-" + (negative[1] or negative[2]))
+        return _Tidied("-" + (negative[1] or negative[2]), negated=True)
     if parts := _WITH_UNIT.fullmatch(text):
         suffix = parts[4] or ""
         if suffix[:1] in _POWERS and re.search(rf"[\W_]{suffix[0]}|{suffix[0]}元?$", name):
@@ -138,11 +135,13 @@ class Categories(NamedTuple):
     respelled: int = 0
 
 
-def read_categories(cells: Texts, match_case: bool) -> Categories:
+def read_categories(cells: Texts, match_case: bool, keep_na: bool) -> Categories:
     """A category is named by its most common spelling."""
     codes, texts = pd.factorize(cells)
     counts = Counter(dict(zip(texts.tolist(), np.bincount(codes).tolist(), strict=True)))
-    keys = {text: fold(text, match_case) for text in counts if text not in MISSING}
+    keys = {
+        text: fold(text, match_case) for text in counts if text not in MISSING or (keep_na and text in MAY_BE_NAMES)
+    }
     spelling = {keys[text]: text for text, _ in reversed(counts.most_common()) if text in keys}
     places = {key: place for place, key in enumerate(sorted(spelling))}
     respelled = sum(counts[text] for text, key in keys.items() if spelling[key] != text)

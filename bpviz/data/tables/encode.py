@@ -8,8 +8,7 @@ from bpviz.data.dataset import Dataset
 from bpviz.data.encoding import Column
 from bpviz.data.prepare import Raw, held_rows, prepare
 from bpviz.data.tables import options
-from bpviz.data.tables.cells import Categories, Mask
-from bpviz.data.tables.options import AmbiguityError
+from bpviz.data.tables.cells import MAY_BE_NAMES, Categories, Mask
 from bpviz.data.tables.plan import Plan
 from bpviz.data.tables.table import Field, Table
 from bpviz.engine.arrays import Array, Indices
@@ -29,6 +28,7 @@ def encode(
     table: Table, plan: Plan, test_share: float, seed: int, scale: bool = True, unit_per_class: bool = False
 ) -> Encoded:
     """The limits are checked before the inputs are built."""
+    _check_na(table, plan)
     notes: list[Message] = []
     target, labels = _target(plan, notes)
     rows = np.flatnonzero(~np.isnan(target))
@@ -48,6 +48,17 @@ def encode(
     english = [note.render() for note in notes]
     raw = Raw(x, target[rows], labels, names, columns=columns, target_name=plan.target.name, notes=english)
     return Encoded(prepare(raw, test_share, seed, scale, unit_per_class), notes)
+
+
+def _check_na(table: Table, plan: Plan) -> None:
+    """NA is asked about among codes, and where it would cost rows, unless numbers show that it marks their gaps."""
+    if plan.task == "classes" and not plan.target.numeric:
+        marks = set(plan.target.cells[plan.target.cells.isin(MAY_BE_NAMES)])
+        if marks and not any(field.numeric and field.cells.isin(marks).any() for field in table.fields):
+            plan.target.check_na()
+    for field in (plan.target, *plan.features):
+        if not field.numeric and field.na_among_codes:
+            field.check_na()
 
 
 def _input_names(column: Column) -> list[str]:
@@ -92,8 +103,8 @@ def _target(plan: Plan, notes: list[Message]) -> tuple[Array, tuple[str, ...] | 
 def _numbered_classes(field: Field, notes: list[Message]) -> Categories:
     """1 and 1.0 are one class, and 10 comes after 9."""
     nones = (field.cells.str.lower() == "none").to_numpy()  # among numbers, it may be a gap or a class
-    if nones.any() and field.reading.stray is None:
-        raise AmbiguityError("stray", count=int(nones.sum()), **field.place(nones))
+    if nones.any() and field.reading.stray in (None, "number"):
+        raise field.stray_question(nones)
     if nones.any() and field.reading.stray == "category":
         return field.categories
     values = field.values()

@@ -11,7 +11,7 @@ import pandas as pd
 from bpviz.data.tables import options
 from bpviz.data.tables.cells import fold, read_numbers
 from bpviz.data.tables.grid import Grid
-from bpviz.data.tables.options import AmbiguityError
+from bpviz.data.tables.options import AmbiguityError, preview
 from bpviz.engine.checks import quote
 from bpviz.errors import InputError
 from bpviz.text import Message
@@ -93,7 +93,7 @@ def _find_header(
     """The positions of the header, if there is one, and of the first row of data."""
     texts = top.to_numpy(object)
     columns = [read_numbers(top[column]) for column in top.columns]
-    number = np.column_stack([column.found for column in columns])
+    number = np.column_stack([column.found | (column.convertible & ~column.measures) for column in columns])
     word = ~number & ~np.column_stack([column.missing for column in columns])
     numeric = number[len(top) // 2 :].sum(axis=0) > word[len(top) // 2 :].sum(axis=0)
     words, numbers, filled = word[:, numeric].sum(axis=1), number[:, numeric].sum(axis=1), (texts != "").sum(axis=1)
@@ -117,7 +117,8 @@ def _find_header(
         return first, first + 1
     is_header = _is_header(texts[first:], number[first], recurs, numeric, int(words[first]))
     if is_header is None:
-        raise AmbiguityError("header", line=top.index[first], cells=quote(", ".join(texts[first])))
+        previews = {True: preview("names", texts[first]), False: preview("row", texts[first])}
+        raise AmbiguityError("header", previews, line=top.index[first], cells=quote(", ".join(texts[first])))
     return (first, first + 1) if is_header else (None, first)
 
 

@@ -15,7 +15,7 @@ from bpviz.data.tables.encode import filled_note
 from bpviz.data.tables.grid import cell_text
 from bpviz.data.tables.layout import SKIPPED_ROWS
 from bpviz.data.tables.options import Reading
-from bpviz.data.tables.table import Field, Table, share_decimal
+from bpviz.data.tables.table import Field, Table, check_answers, settle_decimals
 from bpviz.engine.arrays import Array
 from bpviz.engine.checks import quote
 from bpviz.engine.network import Network
@@ -59,9 +59,10 @@ def predict_rows(net: Network, data: Dataset, rows: Sequence[Row], reading: Read
         raise InputError("table_no_rows")
     cells = pd.DataFrame([_cells(row, names, line) for line, row in enumerate(rows, 1)], dtype=str)
     cells.index += 1
+    check_answers(reading, names)
     fields = [Field(name, cells[place], reading) for place, name in enumerate(names)]
     for field in fields:  # one typed comma says nothing about the other values
-        share_decimal([field], point_is_usual=True)
+        settle_decimals([field], point_is_usual=True)
     return _predict(net, data, fields, fields, [])
 
 
@@ -107,7 +108,11 @@ def _labels(data: Dataset) -> Sequence[str]:
 
 def _number(field: Field, column: Column, notes: list[Message]) -> Array:
     if field.words.any() and field.reading.stray != "missing":
-        raise InputError("predict_number", **field.place(field.words))
+        if not field.convertible:
+            raise InputError("predict_number", **field.place(field.words))
+        question = field.stray_question(field.words)
+        del question.previews["category"]  # the network has learned this column as a number
+        raise question
     values = field.values()
     if (unit := field.numbers.unit) and unit != column.unit:
         place = field.place(
@@ -122,7 +127,7 @@ def _number(field: Field, column: Column, notes: list[Message]) -> Array:
 def _one_hot(field: Field, column: Column, notes: list[Message]) -> Array:
     exact = {category: place for place, category in enumerate(column.categories)}
     folded = {fold(category): place for category, place in exact.items()}
-    gaps = field.cells.isin(MISSING)
+    gaps = field.cells.isin(set(MISSING) - set(column.categories))
     codes, texts = pd.factorize(field.cells.mask(gaps, str(column.fill)))
     chosen = np.array([exact.get(text, folded.get(fold(text), -1)) for text in texts])[codes]
     if gaps.any():

@@ -1,10 +1,14 @@
 """The limits on a table, and what a user may say about how to read one."""
 
-import codecs
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
+from numbers import Integral
+from typing import Any, TypeAlias
 
-from bpviz.engine.checks import one_of, quote
+from bpviz.engine.checks import flag, one_of, quote
 from bpviz.errors import InputError
+from bpviz.text import Message, t
 
 MAX_BYTES = 20 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20
@@ -16,7 +20,16 @@ MAX_TITLE_ROWS = 50
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 TASKS = ("classes", "quantity")
-CHOICES = {"separator": tuple(SEPARATORS), "decimal": ("point", "comma"), "stray": ("missing", "category")}
+CHOICES = {
+    "separator": tuple(SEPARATORS),
+    "decimal": ("point", "comma"),
+    "stray": ("number", "missing", "category"),
+    "na": ("missing", "category"),
+}
+BY_COLUMN = ("decimal", "stray", "na")
+PREVIEW_CELLS = 6
+
+Answer: TypeAlias = str | Mapping[str, str] | None  # for the whole table, or by column name
 
 
 @dataclass(frozen=True)
@@ -27,28 +40,56 @@ class Reading:
     encoding: str | None = None
     separator: str | None = None
     header: bool | None = None
-    decimal: str | None = None
-    stray: str | None = None  # what to make of a few words in a column of numbers
+    decimal: Answer = None
+    stray: Answer = None  # what to make of cells that are not plain numbers, in a column of numbers
+    na: Answer = None  # what to make of NA among categories
     match_case: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
-            if getattr(self, name) is not None:
-                one_of(name, getattr(self, name), choices)
-        if self.header is not None and not isinstance(self.header, bool):
-            raise InputError("table_header_option", value=quote(self.header))
+            if (given := getattr(self, name)) is not None:
+                for answer in given.values() if name in BY_COLUMN and isinstance(given, Mapping) else [given]:
+                    one_of(name, answer, choices)
+        flag("match_case", self.match_case)
+        if self.header is not None:
+            object.__setattr__(self, "header", flag("header", self.header))
+        if isinstance(self.sheet, bool) or not isinstance(self.sheet, str | Integral | None):
+            raise InputError("table_sheet_type", value=quote(self.sheet))
         try:
-            codecs.lookup(self.encoding or "utf-8")
-        except (LookupError, TypeError):
+            "".encode("utf-8" if self.encoding is None else self.encoding)
+        except (LookupError, TypeError, ValueError):
             raise InputError("table_encoding_name", value=quote(self.encoding)) from None
+
+    @property
+    def by_column(self) -> dict[str, Mapping[str, str]]:
+        """The options that were given column by column."""
+        return {name: given for name in BY_COLUMN if isinstance(given := getattr(self, name), Mapping)}
+
+    def for_column(self, column: str) -> "Reading":
+        """With the answers that hold for one column."""
+        answers: dict[str, Any] = {name: given.get(column) for name, given in self.by_column.items()}
+        return replace(self, **answers)
+
+
+def preview(kind: str, cells: Iterable[object]) -> Message:
+    """A few cells, as one answer would read them."""
+    return Message(f"tables.preview.{kind}", cells=" | ".join(map(quote, islice(cells, PREVIEW_CELLS))))
 
 
 class AmbiguityError(InputError):
-    """The file can be read in two ways. `option` names the field of `Reading` that settles it."""
+    """The file can be read in several ways.
 
-    def __init__(self, option: str, /, **params: object) -> None:
+    `option` names the field of `Reading` that settles it, for one `column` or for the file, and `previews` shows what
+    each answer would give.
+    """
+
+    def __init__(
+        self, option: str, previews: Mapping[Any, Message] | None = None, column: str | None = None, /, **params: object
+    ) -> None:
         super().__init__(f"table_ask_{option}", **params)
-        self.option = option
+        self.option, self.previews, self.column = option, dict(previews or {}), column
 
     def __str__(self) -> str:
-        return f"{super().__str__()} {InputError(f'table_pass_{self.option}')}"
+        how = t(f"error.table_pass{'_column' if self.column else ''}", option=self.option, column=repr(self.column))
+        answers = (f"  {self.option}={answer!r}  {cells.render()}" for answer, cells in self.previews.items())
+        return "\n".join([f"{super().__str__()} {how}", *answers])

@@ -102,7 +102,7 @@ def _flaw(field: Field) -> str | None:
 
 
 def _whole(field: Field) -> bool:
-    values = field.numbers.values(field.reading.decimal or field.usual_decimal or "point")[field.numbers.found]
+    values = field.numbers.values(field.decimal or "point")[field.numbers.found]
     return bool((values == np.round(values)).all())
 
 

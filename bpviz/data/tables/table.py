@@ -1,21 +1,24 @@
 """A table as it was understood: named columns, each of numbers or of categories."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from numbers import Integral
 
 import numpy as np
 
+from bpviz.data.encoding import MISSING
 from bpviz.data.tables import options
-from bpviz.data.tables.cells import Categories, Numbers, Texts, fold, read_categories, read_numbers
+from bpviz.data.tables.cells import MAY_BE_NAMES, Categories, Mask, Numbers, Texts, fold, read_categories, read_numbers
 from bpviz.data.tables.delimited import read_delimited
 from bpviz.data.tables.grid import Grid
 from bpviz.data.tables.layout import find_layout
-from bpviz.data.tables.options import AmbiguityError, Reading
+from bpviz.data.tables.options import PREVIEW_CELLS, AmbiguityError, Reading, preview
 from bpviz.data.tables.workbook import read_workbook
 from bpviz.engine.arrays import Array
 from bpviz.engine.checks import quote
 from bpviz.errors import InputError
+from bpviz.text import Message
 
 _LARGEST = 1e150  # its square, which scaling needs, is still a float
 _FEW_VALUES = 10
@@ -25,17 +28,21 @@ class Field:
     """One column. The index of `cells` holds each row's line in the file."""
 
     def __init__(self, name: str, cells: Texts, reading: Reading, named: bool = True) -> None:
-        self.name, self.cells, self.reading, self.named = name, cells, reading, named
-        self.numbers: Numbers = read_numbers(cells, name)
+        self.name, self.cells, self.reading, self.named = name, cells, reading.for_column(name), named
+        self.numbers: Numbers = read_numbers(cells, name, lenient=self.reading.stray == "number")
         self.words = ~self.numbers.found & ~self.numbers.missing
-        self.usual_decimal: str | None = None  # what the rest of the table suggests
+        self.decimal: str | None = None  # see `settle_decimals`
 
     @cached_property
     def numeric(self) -> bool:
         """Whether it is all numbers, or so nearly that its words look like slips, or like numbers in another unit."""
         found, words = int(self.numbers.found.sum()), int(self.words.sum())
-        if not words or not found or self.reading.stray == "category":
+        if not words or self.reading.stray == "category":
             return found > 0 and not words
+        if self.convertible and (words > found or not self.mixes_units):
+            return True
+        if not found:
+            return False
         if self.mixes_units and self.cells.nunique() > _FEW_VALUES:
             return True
         if found <= words:
@@ -49,21 +56,35 @@ class Field:
         """Whether all that keeps it from being numbers is their units."""
         return bool(self.words.any() and np.array_equal(self.words, self.numbers.measures))
 
+    @property
+    def convertible(self) -> bool:
+        """Whether a lenient reading makes numbers of all its words."""
+        return bool(self.words.any() and np.array_equal(self.words, self.numbers.convertible))
+
+    @cached_property
+    def na_among_codes(self) -> bool:
+        """Whether it has NA among others like EU and AS."""
+        if not self.cells.isin(MAY_BE_NAMES).any():
+            return False
+        others = self.cells[~self.cells.isin(MISSING)]
+        return len(others) > 0 and bool(others.str.fullmatch("[A-Z]{2,5}").all())
+
     @cached_property
     def categories(self) -> Categories:
         """The cells as categories."""
-        return read_categories(self.cells, self.reading.match_case)
+        keep_na = self.reading.na == "category" if self.reading.na else self.na_among_codes
+        return read_categories(self.cells, self.reading.match_case, keep_na)
 
     @cached_property
     def missing(self) -> int:
         """The number of cells without a value."""
-        return int((~self.numbers.found).sum() if self.numeric else (self.categories.codes < 0).sum())
+        return int(self.numbers.missing.sum() if self.numeric else (self.categories.codes < 0).sum())
 
     @cached_property
     def distinct(self) -> int:
         """The number of different values."""
         if self.numeric:
-            return len(np.unique(self.numbers.values("point")[self.numbers.found]))
+            return len(np.unique(self.numbers.values("point")[self.numbers.found])) + self.cells[self.words].nunique()
         return len(self.categories.names)
 
     def place(self, rows: np.ndarray) -> dict[str, object]:
@@ -74,15 +95,37 @@ class Field:
     def values(self) -> Array:
         """The cells as numbers, with NaN for the missing ones."""
         if self.words.any() and self.reading.stray != "missing":
-            raise AmbiguityError("stray", count=int(self.words.sum()), **self.place(self.words))
-        marks = self.numbers.marks
-        decimal = self.reading.decimal or (marks.pop() if len(marks) == 1 else None if marks else self.usual_decimal)
-        if decimal is None and (doubtful := self.numbers.doubtful).any():
-            raise AmbiguityError("decimal", **self.place(doubtful))
-        values = self.numbers.values(decimal or "point")
+            raise self.stray_question(self.words)
+        if self.decimal is None and (doubtful := self.numbers.doubtful).any():
+            previews = {mark: self._as_numbers(self.numbers, mark, doubtful) for mark in options.CHOICES["decimal"]}
+            raise AmbiguityError("decimal", previews, self.name, **self.place(doubtful))
+        values = self.numbers.values(self.decimal or "point")
         if (huge := np.abs(values) > _LARGEST).any():
             raise InputError("table_infinite", **self.place(huge))
         return values
+
+    def stray_question(self, rows: Mask) -> AmbiguityError:
+        """What to make of some cells that are not plain numbers."""
+        previews = {}
+        if self.convertible:
+            lenient = read_numbers(self.cells, self.name, lenient=True)
+            previews["number"] = self._as_numbers(lenient, self.decimal or "point", rows)
+        return self._question("stray", rows, previews)
+
+    def check_na(self) -> None:
+        """Ask whether NA is a category, if it occurs and nobody has said."""
+        if self.reading.na is None and (rows := self.cells.isin(MAY_BE_NAMES).to_numpy()).any():
+            raise self._question("na", rows, {})
+
+    def _question(self, option: str, rows: Mask, previews: dict[str, Message]) -> AmbiguityError:
+        odd, others = self.cells[rows].unique(), self.cells[~rows & ~self.cells.isin(MISSING)].unique()
+        previews["missing"] = preview("missing", odd)
+        previews["category"] = preview("categories", [*odd[: PREVIEW_CELLS // 2], *others[:PREVIEW_CELLS]])
+        return AmbiguityError(option, previews, self.name, count=int(rows.sum()), **self.place(rows))
+
+    def _as_numbers(self, numbers: Numbers, decimal: str, rows: Mask) -> Message:
+        pairs = dict(zip(self.cells[rows][:1000], numbers.values(decimal)[rows], strict=False))
+        return preview("numbers", (f"{cell} → {value:.12g}" for cell, value in pairs.items()))
 
 
 class Table:
@@ -100,7 +143,8 @@ class Table:
             Field(name, body[column], reading, bool(given))
             for name, given, column in zip(usual, names, body.columns, strict=True)
         ]
-        share_decimal(self.fields, point_is_usual=grid.separator != "semicolon")
+        check_answers(reading, usual)
+        settle_decimals(self.fields, point_is_usual=grid.separator == "comma")  # a decimal comma would split its cell
 
     def find(self, wanted: object) -> Field:
         """The column with this name, in any letter case, or at this position."""
@@ -133,14 +177,34 @@ def read_grid(content: bytes, reading: Reading) -> Grid:
     return read_delimited(content, reading)
 
 
-def share_decimal(fields: Sequence[Field], point_is_usual: bool) -> None:
-    """Let columns that show their decimal mark speak for those that do not."""
-    marks = {mark for field in fields if field.numeric for mark in field.numbers.marks}
+def check_answers(reading: Reading, names: Sequence[str]) -> None:
+    """An answer for a column that does not exist is a slip."""
+    if unknown := [column for given in reading.by_column.values() for column in given if column not in names]:
+        raise InputError("table_no_column", value=quote(unknown[0]), names=", ".join(map(quote, names[:30])))
+
+
+def settle_decimals(fields: Sequence[Field], point_is_usual: bool) -> None:
+    """Give each column its decimal mark, where the user or the numbers tell it."""
+    shown = sum((field.numbers.marks for field in fields if field.numeric), Counter[str]())
     for field in fields:
-        if len(marks) == 1:
-            field.usual_decimal = next(iter(marks))
-        elif point_is_usual and not field.cells[field.numbers.doubtful].str.contains(",").any():
-            field.usual_decimal = "point"
+        given = field.reading.decimal
+        field.decimal = given if isinstance(given, str) else _shown_decimal(field, shown, point_is_usual)
+
+
+def _shown_decimal(field: Field, shown: Counter[str], point_is_usual: bool) -> str | None:
+    """Columns that show their mark speak for those that do not.
+
+    A stray 2,3 must not make thousands of every 7.755. That takes a number like 1.234,5 in the same column, or else
+    as many witnesses in the other columns as there are cells in doubt.
+    """
+    own, doubtful = field.numbers.marks, field.cells[field.numbers.doubtful]
+    if len(own or shown) != 1:
+        return "point" if point_is_usual and not own and not doubtful.str.contains(",").any() else None
+    [(mark, witnesses)] = (own or shown).items()
+    thousands = doubtful.str.contains("," if mark == "point" else ".", regex=False).sum()
+    if thousands and own:
+        return mark if field.cells[field.numbers.found].str.contains("[.,].*[.,]").any() else None
+    return mark if witnesses >= thousands else None
 
 
 def _unique(names: Sequence[str]) -> list[str]:
