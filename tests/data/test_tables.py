@@ -45,7 +45,7 @@ SAVED = {
     "stray spaces": text(separator=" , "),
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
-    "Windows-1252": CLEAN.encode("cp1252"),
+    "single quotes": "".join(str(row)[1:-1] + "\n" for row in (HEADER, *ROWS)),
     "title": "My pets, 2024\n\n" + CLEAN,
     "padded title": "My pets,,,\n,,,\n" + CLEAN,
     "units": text([HEADER, ["cm", "g", "", ""], *ROWS]),
@@ -78,6 +78,21 @@ def test_a_file_without_a_header_keeps_its_first_row(read):
 def test_gbk_is_decoded(read):
     data = read("色泽,密度,好瓜\n青绿,0.69,是\n乌黑,0.77,是\n青绿,0.24,否\n乌黑,0.34,否\n".encode("gbk"), "好瓜")
     assert data.labels == ("否", "是")
+
+
+@pytest.mark.parametrize("column", [0, 2, 3])
+@pytest.mark.parametrize(("opening", "closing"), [('"', '"'), ('"big', '12"')])
+@pytest.mark.parametrize("last", [3, 10])
+def test_stray_quotation_marks_swallow_no_rows(read, column, opening, closing, last):
+    rows = [list(row) for row in ROWS]
+    rows[2][column], rows[last][column] = opening, closing
+    with pytest.raises(bpviz.InputError, match=f"quotation mark on line 4 .* line {last + 2}"):
+        read(text([HEADER, *rows]))
+
+
+def test_a_quoted_cell_may_hold_separators_and_line_breaks(read):
+    data = read(CLEAN.replace("Köln", '"Köln, Deutz,\nNRW, DE"'), test_share=0)
+    assert (len(data.x), data.feature_names[-1]) == (12, "town: Köln, Deutz,\nNRW, DE")
 
 
 def test_a_workbook_is_read_from_the_sheet_that_holds_the_table(read, tmp_path):

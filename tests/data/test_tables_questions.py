@@ -33,6 +33,22 @@ def labelled(separator, *columns):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [
+        ("gb18030", ("否", "是")),
+        ("big5hkscs", ("否", "是")),
+        ("cp932", ("否", "是")),
+        ("cp949", ("否", "是")),
+        ("cp1252", ("café", "thé")),
+    ],
+)
+def test_an_encoding_that_could_only_be_guessed_is_asked_about(read, question, encoding, labels):
+    content = "a,b,label\r\n" + "".join(f"{n * 0.37:.2f},{n % 7},{labels[n % 2]}\r\n" for n in range(60))
+    assert f"encoding='{encoding}'  {labels[0]} | {labels[1]}\n" in question(content.encode(encoding))
+    assert read(content.encode(encoding), encoding=encoding).labels == read(content).labels == labels
+
+
+@pytest.mark.parametrize(
     "columns",
     [
         [["7.755", "6.125", "2,3", "5.500"]],

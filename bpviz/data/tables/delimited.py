@@ -1,10 +1,11 @@
-"""From a text file's bytes to a grid."""
+"""From a text file's bytes to its text, and from that to a grid."""
 
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 import chardet
@@ -12,33 +13,50 @@ import pandas as pd
 
 from bpviz.data.tables import options
 from bpviz.data.tables.grid import SHEET_ROWS, Grid, check_size
-from bpviz.data.tables.options import SEPARATORS, Reading
+from bpviz.data.tables.options import SEPARATORS, AmbiguityError, preview
 from bpviz.errors import InputError
 from bpviz.text import Message
 
 # What spreadsheets write. Among all the encodings that exist, a small file's few accents would fit dozens.
-ENCODINGS = ("utf-8", "utf-16", "gb18030", "cp1252", "big5hkscs", "cp932", "cp949", "cp1251")
-_CANDIDATES = (*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32")
+_LEGACY = ("gb18030", "big5hkscs", "cp932", "cp949", "cp1252", "cp1251")
+_CANDIDATES = (*_LEGACY, "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CONFIDENT = 0.1  # a table's few words never score like prose, but wrong guesses score lower still
 _SAMPLE_LINES = 200
 
 
-def read_delimited(content: bytes, reading: Reading) -> Grid:
-    encoding = (
-        reading.encoding
-        or chardet.detect(content, max_bytes=options.MAX_BYTES, include_encodings=_CANDIDATES)["encoding"]
-    )
+def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, with plain line ends, and its encoding."""
     if encoding is None:
-        raise InputError("table_not_text")
+        detected = chardet.detect(content, max_bytes=options.MAX_BYTES, include_encodings=_CANDIDATES)
+        if (encoding := detected["encoding"]) is None:
+            raise InputError("table_not_text")
+        if detected["confidence"] < _CONFIDENT:
+            raise AmbiguityError("encoding", dict(_encoding_previews(content)))
     try:
         text = content.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise InputError("table_encoding", encoding=encoding, line=content.count(b"\n", 0, error.start) + 1) from None
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError("table_encoding", encoding=encoding, line=line) from None
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\n\x1a ")
+    return text, encoding.upper()
+
+
+def _encoding_previews(content: bytes) -> Iterator[tuple[str, Message]]:
+    """For each encoding that the bytes allow, the first cells that it makes a difference to."""
+    for encoding in _LEGACY:
+        with suppress(UnicodeDecodeError):
+            lines = (line for line in io.StringIO(content.decode(encoding), newline=None) if not line.isascii())
+            cells = re.split(r'[,;\t|"\n]', "".join(line[:2000] for line in islice(lines, _SAMPLE_LINES)))
+            yield encoding, preview("cells", dict.fromkeys(cell for cell in cells if not cell.isascii()))
+
+
+def read_delimited(text: str, encoding: str, separator: str | None) -> Grid:
+    """Cells between separators, which double quotes may enclose."""
     if not text.strip():
         raise InputError("table_empty")
     if not re.search(r"[,;\t|]", text):  # as typed with a Chinese keyboard
         text = text.replace("，", ",").replace("；", ";")
-    name = reading.separator or _separator(text)
+    name = separator or _separator(text)
     if name == "space":
         text = re.sub(r"(?m)(?<! ) +$", "", text.replace("\t", " ")).removeprefix("# ")  # as NumPy marks a header
     lines, widths, blank = _survey(text, SEPARATORS[name])
@@ -56,7 +74,7 @@ def read_delimited(content: bytes, reading: Reading) -> Grid:
         ).set_axis(lines)
     except ValueError:
         raise InputError("table_quote", line=lines[-1]) from None
-    notes = [Message(f"tables.note.{name}", encoding=encoding.upper())]
+    notes = [Message(f"tables.note.{name}", encoding=encoding)]
     notes += [Message("tables.note.blank", count=len(blank))] if blank else []
     return Grid(cells, pd.Series(widths, index=lines), notes, name)
 
@@ -72,6 +90,8 @@ def _survey(text: str, separator: str) -> tuple[list[int], list[int], set[int]]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
+            if reader.line_num > line and _holds_rows(row, separator):
+                raise InputError("table_open_quote", line=line, last=reader.line_num)
             if any(map(str.strip, row)) or reader.line_num > line:
                 lines.append(line)
                 widths.append(len(row))
@@ -85,6 +105,12 @@ def _survey(text: str, separator: str) -> tuple[list[int], list[int], set[int]]:
     except csv.Error:
         raise InputError("table_quote", line=line) from None
     return lines, widths, blank
+
+
+def _holds_rows(row: list[str], separator: str) -> bool:
+    """Whether the lines of a row with line breaks are mostly as wide as it is, and so were meant as rows."""
+    lines = [line for line in separator.join(row).split("\n") if line]
+    return len(row) > 1 and 2 * sum(line.count(separator) == len(row) - 1 for line in lines) > len(lines)
 
 
 def _separator(text: str) -> str:

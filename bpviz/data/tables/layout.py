@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bpviz.data.tables import options
-from bpviz.data.tables.cells import fold, read_numbers
+from bpviz.data.tables.cells import Texts, fold, read_numbers
 from bpviz.data.tables.grid import Grid
 from bpviz.data.tables.options import AmbiguityError, preview
 from bpviz.engine.checks import quote
@@ -32,7 +32,7 @@ class Layout(NamedTuple):
 
 def find_layout(grid: Grid, header: bool | None, expected: Collection[str] = ()) -> Layout:
     """A row that holds all the `expected` names is the header, if nothing else tells."""
-    cells, notes = grid.cells.apply(lambda column: column.str.strip()), list(grid.notes)
+    cells, notes = grid.cells.apply(_bare), list(grid.notes)
     filled = (cells != "").sum(axis=1)
     ruled = cells[0].str.fullmatch(r"[-=_:+*]{3,}|```\w*").astype(bool)
     ruled[ruled] = cells[ruled].map(_is_rule).all(axis=1)
@@ -61,6 +61,12 @@ def find_layout(grid: Grid, header: bool | None, expected: Collection[str] = ())
     _refuse_ragged(body, widths[body.index], width, names)
     used = [column for column in body.columns if names[int(column)] or (body[column] != "").any()]
     return Layout(body[used], [names[int(column)] for column in used], notes)
+
+
+def _bare(cells: Texts) -> Texts:
+    """Without spaces around them, and without the single quotes that Python and MATLAB print."""
+    cells = cells.str.strip()
+    return cells.str.replace(r"^'(.*)'$", r"\1", regex=True) if cells.str.startswith("'").any() else cells
 
 
 def _is_rule(cell: str) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from bpviz.data.encoding import MISSING
 from bpviz.data.tables import options
 from bpviz.data.tables.cells import MAY_BE_NAMES, Categories, Mask, Numbers, Texts, fold, read_categories, read_numbers
-from bpviz.data.tables.delimited import read_delimited
+from bpviz.data.tables.delimited import decode, read_delimited
 from bpviz.data.tables.grid import Grid
 from bpviz.data.tables.layout import find_layout
 from bpviz.data.tables.options import PREVIEW_CELLS, AmbiguityError, Reading, preview
@@ -174,7 +174,7 @@ def read_grid(content: bytes, reading: Reading) -> Grid:
         return read_workbook(content, reading.sheet)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("table_old_workbook")
-    return read_delimited(content, reading)
+    return read_delimited(*decode(content, reading.encoding), reading.separator)
 
 
 def check_answers(reading: Reading, names: Sequence[str]) -> None:
