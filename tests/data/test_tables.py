@@ -75,6 +75,12 @@ def test_a_file_without_a_header_keeps_its_first_row(read):
     assert (len(data.x), data.target_name) == (12, "x4")
 
 
+@pytest.mark.parametrize("name", ['"{}"', '"Pet no. {}"'])
+def test_the_row_names_that_r_writes_shift_no_column(read, name):
+    data = read(text([HEADER, *([name.format(n), *row] for n, row in enumerate(ROWS, 1))]))
+    assert data.columns == read(CLEAN).columns
+
+
 def test_gbk_is_decoded(read):
     data = read("色泽,密度,好瓜\n青绿,0.69,是\n乌黑,0.77,是\n青绿,0.24,否\n乌黑,0.34,否\n".encode("gbk"), "好瓜")
     assert data.labels == ("否", "是")
@@ -171,6 +177,8 @@ REFUSED = {
     "Line 4 .* 3 where the table has 4": text([HEADER, *ROWS[:2], ROWS[2][:3], *ROWS[3:]]),
     "Line 4 .* 5 where the table has 4": text([HEADER, *ROWS[:2], [*ROWS[2], "7"], *ROWS[3:]]),
     "Line 2 .* 5 where the table has 4": text([HEADER, ["1", *ROWS[0]], *ROWS[1:]]),
+    "header on line 1 has 3 names, but the rows have 4": "a,b,label\n0.31,1.5,q,0.1\n0.52,1.7,p,0.3\n0.9,1.1,q,0.2\n",
+    "header on line 1 has 2 names, but the rows have 3": "a,label\n31,q,0.1\n17,p,0.3\n52,q,0.2\n",
     "“größe” has “inf” on line 3": CLEAN.replace("-1.63", "inf"),
     "“1e999” on line 3": CLEAN.replace("-1.63", "1e999"),
     "quotation mark on line 3": CLEAN.replace("-1.63", '"-1.63'),

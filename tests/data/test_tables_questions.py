@@ -133,3 +133,50 @@ def test_na_as_r_writes_it_is_a_gap(read):
     content = "mass,sex,kind\n" + "3.5,male,p\n4.5,female,q\n4.1,male,q\nNA,NA,p\n" * 2
     assert read(content).feature_names == ("mass", "sex: female", "sex: male")
     assert len(read(content, "sex").x) == 6
+
+
+SALES = ["shop,staff,sales", *(f"{('North', 'South')[n // 6]},{n % 4 + 1},{n * n}.5" for n in range(12))]
+
+
+@pytest.mark.parametrize(
+    ("lines", "shown", "count"),
+    [
+        ([*SALES, "Total,30,512", "Average,2.5,42.7"], "Total, 30, 512 | Average, 2.5, 42.7", 2),
+        ([*SALES, "Min,1,0.5", "Max,4,121.5"], "Min, 1, 0.5 | Max, 4, 121.5", 2),
+        ([*SALES[:7], "Subtotal,13,58", *SALES[7:], "Subtotal,17,454"], "Subtotal, 13, 58 | Subtotal, 17, 454", 2),
+        ([*SALES[:7], "North Total,13,58", *SALES[7:]], "North Total, 13, 58", 1),
+        ([*SALES[:7], "小 计,13,58", *SALES[7:]], "小 计, 13, 58", 1),
+        ([*SALES[:7], "Mean,,9.7", *SALES[7:], "Mean,,75.7"], "Mean, 9.7 | Mean, 75.7", 2),
+    ],
+)
+def test_rows_that_sum_up_others_are_asked_about(read, question, lines, shown, count):
+    assert f"totals='skip'  Skipped: {shown}\n" in question(content := "\n".join(lines))
+    data = read(content, totals="skip")
+    assert np.array_equal(data.x, read("\n".join(SALES)).x)
+    assert any(note.startswith(f"Rows of totals or averages were skipped: {count},") for note in data.notes)
+    assert len(read(content, totals="keep").x) == 12 + count
+
+
+def test_average_as_a_grade_is_data(read):
+    assert len(read(labelled(",", ["Good", "Poor", "Average"] * 4)).x) == 12
+
+
+@pytest.mark.parametrize(
+    ("names", "row"),
+    [
+        ("0,1,label", "{n}.5,{m}.25,{kind}"),
+        ("0,1,label", "{n},{m},{kind}"),
+        ("0.5,1.5,label", "{n}.5,{m}.25,{kind}"),
+        ("2019,2020,2021", "{n}.5,{m}.25,{n}.1"),
+        ("0,1,2", "{n},{m},{m}"),
+    ],
+)
+def test_a_header_of_numbers_is_asked_about(read, question, names, row):
+    content = "\n".join([names, *(row.format(n=n * n, m=n % 5, kind="pq"[n % 2]) for n in range(20))])
+    assert f"header=True  Names: {names.replace(',', ' | ')}\n" in question(content)
+    data = read(content, header=True)
+    assert ([*data.feature_names, data.target_name], len(data.x)) == (names.split(","), 20)
+
+
+def test_the_header_that_pandas_numbers_needs_no_question(read):
+    assert read("0,1,2\n" + "".join(f"{n}.5,{n % 3}.1,{n % 2}\n" for n in range(9))).feature_names == ("0", "1")

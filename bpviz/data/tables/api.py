@@ -31,6 +31,7 @@ def read_table(
     encoding: str | None = None,
     separator: str | None = None,
     header: bool | None = None,
+    totals: str | None = None,
     decimal: Answer = None,
     stray: Answer = None,
     na: Answer = None,
@@ -45,7 +46,7 @@ def read_table(
     from bpviz.data.tables.plan import make_plan
     from bpviz.data.tables.table import Table
 
-    reading = Reading(sheet, encoding, separator, header, decimal, stray, na, match_case)
+    reading = Reading(sheet, encoding, separator, header, totals, decimal, stray, na, match_case)
     seed = int(SEED.check(seed))
     table = Table(_content(path), reading, [target] if isinstance(target, str) else [])
     return encode(table, make_plan(table, target, features, task), test_share, seed, scale, unit_per_class).data
@@ -60,6 +61,7 @@ def predict(
     encoding: str | None = None,
     separator: str | None = None,
     header: bool | None = None,
+    totals: str | None = None,
     decimal: Answer = None,
     stray: Answer = None,
 ) -> "Prediction":
@@ -69,7 +71,7 @@ def predict(
     """
     from bpviz.data.tables.new_rows import predict_file, predict_rows
 
-    reading = Reading(sheet, encoding, separator, header, decimal, stray)
+    reading = Reading(sheet, encoding, separator, header, totals, decimal, stray)
     if isinstance(rows, str | PathLike):
         return predict_file(net, data, _content(rows), reading)
     return predict_rows(net, data, [rows] if isinstance(rows, Mapping) else rows, reading)

@@ -9,15 +9,18 @@ import numpy as np
 import pandas as pd
 
 from bpviz.data.tables import options
-from bpviz.data.tables.cells import Texts, fold, read_numbers
+from bpviz.data.tables.cells import Mask, Texts, fold, read_numbers
 from bpviz.data.tables.grid import Grid
-from bpviz.data.tables.options import AmbiguityError, preview
+from bpviz.data.tables.options import PREVIEW_CELLS, AmbiguityError, Reading, preview
 from bpviz.engine.checks import quote
 from bpviz.errors import InputError
 from bpviz.text import Message
 
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|合计|总计):?")
-SKIPPED_ROWS = [f"tables.note.{kind}" for kind in ("comments", "titles", "repeated_header", "footer")]
+_TOTAL = r"(?:grand |sub-? ?)?totals?|sum|(?:zwischen)?summe|gesamt|[合总總小共] *[计計]|汇总"
+_STATISTIC = (
+    r"average|avg|mean|median|min(?:imum)?|max(?:imum)?|std(?:ev)?|count|mittelwert|平均[值分]?|均值|最[大小]值"
+)
+SKIPPED_ROWS = [f"tables.note.{kind}" for kind in ("comments", "titles", "repeated_header", "footer", "totals")]
 _AMOUNT = r"[^\w(（\[]{0,3}\d"  # 1.2k, >200 and 10万+ are no numbers, but they are data and not titles
 _SAMPLE_ROWS = 150
 
@@ -30,7 +33,7 @@ class Layout(NamedTuple):
     notes: list[Message]
 
 
-def find_layout(grid: Grid, header: bool | None, expected: Collection[str] = ()) -> Layout:
+def find_layout(grid: Grid, reading: Reading, expected: Collection[str] = ()) -> Layout:
     """A row that holds all the `expected` names is the header, if nothing else tells."""
     cells, notes = grid.cells.apply(_bare), list(grid.notes)
     filled = (cells != "").sum(axis=1)
@@ -44,16 +47,21 @@ def find_layout(grid: Grid, header: bool | None, expected: Collection[str] = ())
     width = Counter(widths.iloc[-_SAMPLE_ROWS * 10 :].tolist()).most_common(1)[0][0]
     if grid.separator == "tab":
         _close_gaps(cells, widths, width, notes)
-    at, start = _find_header(cells.iloc[:_SAMPLE_ROWS], widths, width, header, {fold(name) for name in expected})
+    at, start = _find_header(cells, widths, width, reading.header, {fold(name) for name in expected})
     names = [""] * cells.shape[1] if at is None else [" ".join(name.split()) for name in cells.iloc[at]]
     notes += [Message("tables.note.titles", count=skipped)] if (skipped := start - (at is not None)) else []
     notes.append(Message("tables.note.no_header" if at is None else "tables.note.header", line=cells.index[at or 0]))
     body = cells.iloc[start:]
     if at is not None:
         body = _without(body, (body == cells.iloc[at]).all(axis=1), "repeated_header", notes)
-        if widths.iloc[at] == width - 1 and (body[width - 1] != "").any() and body[0].is_unique:
-            names = ["", *names[:-1]]  # R writes no name above its row names
-    body = _without(body, body.index.isin(_footer(body)), "footer", notes)
+    body = _without(body, body.index.isin(_footer(body, reading.totals != "keep")), "footer", notes)
+    if reading.totals != "keep":
+        body = _without(body, _totals(body, ask=reading.totals is None), "totals", notes)
+    if at is not None and widths.iloc[at] == width - 1 and (body[width - 1] != "").any():
+        if not _are_row_names(body[0]):
+            raise InputError("table_short_header", line=cells.index[at], found=width - 1, wanted=width)
+        names = ["", *names[:-1]]  # R writes no name above its row names
+        notes.append(Message("tables.note.row_names"))
     if body.empty:
         raise InputError("table_no_rows")
     if len(body) > options.MAX_ROWS:
@@ -64,7 +72,6 @@ def find_layout(grid: Grid, header: bool | None, expected: Collection[str] = ())
 
 
 def _bare(cells: Texts) -> Texts:
-    """Without spaces around them, and without the single quotes that Python and MATLAB print."""
     cells = cells.str.strip()
     return cells.str.replace(r"^'(.*)'$", r"\1", regex=True) if cells.str.startswith("'").any() else cells
 
@@ -94,9 +101,10 @@ def _close_gaps(cells: pd.DataFrame, widths: "pd.Series[int]", width: int, notes
 
 
 def _find_header(
-    top: pd.DataFrame, widths: "pd.Series[int]", width: int, header: bool | None, expected: set[str]
+    cells: pd.DataFrame, widths: "pd.Series[int]", width: int, header: bool | None, expected: set[str]
 ) -> tuple[int | None, int]:
     """The positions of the header, if there is one, and of the first row of data."""
+    top = cells.iloc[:_SAMPLE_ROWS]
     texts = top.to_numpy(object)
     columns = [read_numbers(top[column]) for column in top.columns]
     number = np.column_stack([column.found | (column.convertible & ~column.measures) for column in columns])
@@ -118,44 +126,73 @@ def _find_header(
     if start > first:  # of several rows of words, the others are titles or units
         named = [row for row in range(first, start) if expected and expected <= set(map(fold, texts[row]))]
         return (named or [max(range(first, start), key=lambda row: (filled[row] <= width, filled[row]))])[0], start
-    recurs = (texts[first + 1 :] == texts[first]).any(axis=0) & (texts[first] != "")
+    recurs = (cells.iloc[first + 1 :] == cells.iloc[first]).any().to_numpy() & (texts[first] != "")
     if header or (expected and expected <= set(map(fold, texts[first])) and not recurs.any()):
         return first, first + 1
-    is_header = _is_header(texts[first:], number[first], recurs, numeric, int(words[first]))
+    is_header = _is_header(texts[first:], number[first], word[first], recurs, numeric)
     if is_header is None:
         previews = {True: preview("names", texts[first]), False: preview("row", texts[first])}
         raise AmbiguityError("header", previews, line=top.index[first], cells=quote(", ".join(texts[first])))
     return (first, first + 1) if is_header else (None, first)
 
 
-def _is_header(
-    rows: np.ndarray, number: np.ndarray, recurs: np.ndarray, numeric: np.ndarray, words: int
-) -> bool | None:
+def _is_header(rows: np.ndarray, number: Mask, word: Mask, recurs: Mask, numeric: Mask) -> bool | None:
     """For a first row that does not plainly put words above numbers. None means that it cannot be told."""
+    if not number.any() and not recurs.any() and (word[numeric].any() or not numeric.any()):
+        return True
     if not numeric.any():
-        return True if not recurs.any() else False if recurs.mean() > 0.5 else None
-    if words:
-        return True if 2 * words >= numeric.sum() and not recurs[~numeric].any() else None
-    counted = [int(cell) for cell in rows[0][number] if cell.isdecimal() and len(cell) < 6]
-    if len(counted) == number.sum() > 2 and set(np.diff(counted)) == {1} and len(rows) > 5:  # 0, 1, 2, or years
-        whole = all(cell.isdecimal() for cell in rows[1:6, number].ravel())
-        if not whole:
-            return True
-        return False if recurs[number].any() or counted[0] < 1000 else None
-    return False
+        return False if recurs.mean() > 0.5 else None
+    names, below = rows[0][number].tolist(), rows[1:]
+    whole = all(name.isdecimal() and len(name) < 10 for name in names) and len(set(names)) > 1 and len(below) > 2
+    counts = whole and len(names) > 2 and set(np.diff(list(map(int, names)))) == {1}
+    unlike = whole and any(not any(map(str.isdecimal, column)) for column in below[:, number].T)
+    if counts and unlike and names[0] == "0":  # as pandas numbers its columns
+        return True
+    lone_word = any(2 * len(set(column)) <= len(column) for column in below[:, word & ~recurs].T if len(column))
+    return None if word[numeric].any() or counts or unlike or lone_word else False
 
 
-def _footer(body: pd.DataFrame) -> list[int]:
+def _are_row_names(cells: Texts) -> bool:
+    """Words that all differ, or rising whole numbers. Anything else is a measurement."""
+    numbers = read_numbers(cells)
+    rising = cells.str.isdecimal().all() and (np.diff(numbers.point) > 0).all()
+    return bool(rising or (cells.is_unique and not numbers.found.all()))
+
+
+def _footer(body: pd.DataFrame, totals: bool) -> list[int]:
     """The lines at the end that hold a total, or a remark in the first cell alone."""
     lines = []
     for position in range(len(body) - 1, max(len(body) - 6, 1), -1):
         row = [cell for cell in body.iloc[position] if cell]
         remark = len(row) == 1 and body.shape[1] > 2 and re.search(r"[^\W\d]\S*[ :：]", body.iloc[position, 0:1].item())
-        total = any(_TOTAL.fullmatch(fold(cell)) and (body == cell).to_numpy().sum() == 1 for cell in row)
-        if not remark and not total:
+        total = any(
+            re.fullmatch(f"(?:{_TOTAL}):?", fold(cell)) and (body == cell).any(axis=1).sum() == 1 for cell in row
+        )
+        if not remark and not (totals and total):
             break
         lines.append(int(body.index[position]))
     return lines
+
+
+def _totals(body: pd.DataFrame, ask: bool) -> Mask:
+    """The rows that seem to sum up others.
+
+    "Average" is also a grade, and "Max" a name. Such a word counts only where all its rows have gaps, or where it
+    stands once, among the last rows.
+    """
+    found = np.zeros(len(body), bool)
+    filled = (body != "").sum(axis=1)
+    gaps = filled < filled.median()
+    for _, cells in body.items():
+        found |= cells.str.contains(rf"(?i)^(?:{_TOTAL})(?:[ :：]|$)| (?:{_TOTAL})[:：]?$").to_numpy(bool)
+        statistics = cells[cells.str.fullmatch(rf"(?i)(?:.* )?(?:{_STATISTIC})[.:：]?")]
+        last = statistics.index.isin(body.index[-8:]) & ~statistics.duplicated(keep=False)
+        found |= body.index.isin(statistics.index[last | gaps[statistics.index].groupby(statistics).transform("all")])
+    if ask and found.any():
+        rows = [", ".join(filter(None, row)) for row in body[found].iloc[:PREVIEW_CELLS].to_numpy(object)]
+        previews = {"skip": preview("skipped", rows), "keep": preview("kept", rows)}
+        raise AmbiguityError("totals", previews, line=body.index[found][0], count=int(found.sum()))
+    return found
 
 
 def _refuse_ragged(body: pd.DataFrame, widths: "pd.Series[int]", width: int, names: list[str]) -> None:

@@ -22,6 +22,7 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": 
 TASKS = ("classes", "quantity")
 CHOICES = {
     "separator": tuple(SEPARATORS),
+    "totals": ("skip", "keep"),
     "decimal": ("point", "comma"),
     "stray": ("number", "missing", "category"),
     "na": ("missing", "category"),
@@ -40,6 +41,7 @@ class Reading:
     encoding: str | None = None
     separator: str | None = None
     header: bool | None = None
+    totals: str | None = None
     decimal: Answer = None
     stray: Answer = None  # what to make of cells that are not plain numbers, in a column of numbers
     na: Answer = None  # what to make of NA among categories

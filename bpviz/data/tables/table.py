@@ -136,7 +136,7 @@ class Table:
 
     def __init__(self, content: bytes, reading: Reading, expected: Collection[str] = ()) -> None:
         grid = read_grid(content, reading)
-        body, names, self.notes = find_layout(grid, reading.header, expected)
+        body, names, self.notes = find_layout(grid, reading, expected)
         self.sheets, self.sheet, self.rows = grid.sheets, grid.sheet, len(body)
         usual = list(expected) if not any(names) and len(names) == len(expected) else _unique(names)
         self.fields = [
