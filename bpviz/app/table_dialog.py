@@ -46,10 +46,12 @@ def _form(session: Session) -> None:
         st.caption(session.t("tables.guide"))
         return
     table_reading.options(session, draft.answers, "tables.option")
+    above = st.container()  # below the preview, a question would be off a small screen
     try:
         _choose(session, draft, _table(draft, draft.content))
     except InputError as error:
-        table_reading.problem(session, error, draft.answers)
+        with above:
+            table_reading.problem(session, error, draft.answers)
 
 
 def _source(session: Session, draft: Draft) -> None:
@@ -114,7 +116,10 @@ def _choices(session: Session, draft: Draft, table: "Table") -> dict[str, Any]:
         value = st.session_state[f"tables.{name}"]
         if name in ("sheet", "target"):
             draft.choices.clear()
-        (draft.answers if name == "sheet" else draft.choices)[name] = value
+        if name == "sheet":
+            table_reading.settle(draft.answers, name, value)
+        else:
+            draft.choices[name] = value
 
     def widget(name: str) -> dict[str, Any]:
         st.session_state[f"tables.{name}"] = table.sheet if name == "sheet" else choices[name]

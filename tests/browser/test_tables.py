@@ -7,8 +7,8 @@ ROWS = "".join(f"{n % 10}.5,{n % 7},{'<i>高</i>' if n % 10 > 4 else '=低'}\n" 
 MARKUP = "<b>x</b>,=1+1,**类别**\n" + ROWS
 
 
-def upload(page, content):
-    file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": content.encode()}
+def upload(page, content, encoding="utf-8"):
+    file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": content.encode(encoding)}
     page.get_by_role("dialog").locator("input[type=file]").set_input_files(file)
 
 
@@ -54,6 +54,34 @@ def test_a_bad_file_leaves_the_experiment_and_pasted_rows_get_their_question(pag
     page.get_by_role("button", name="Comma: 1.234,5").click()
     page.get_by_role("button", name="Use this table").click()
     page.wait_for_url("**dataset=table**")
+
+
+def test_each_question_shows_its_cells_and_an_answer_holds_for_its_column(page):
+    rows = "".join(f"{n % 3 + 1}{'-' * (n % 2)},{n}.5{'-' * (n % 2)},{'是否'[n % 2]}\n" for n in range(60))
+    page.goto("/step?dataset=xor&epochs=5")
+    page.get_by_role("button", name="Use my own table").click()
+    upload(page, "**grade**,balance,label\n" + rows + "Average,<b>7</b>,\n", "gbk")
+    dialog = page.get_by_role("dialog")
+    for shown, answer in (
+        ("是 | 否", "GBK / GB18030"),
+        ("Skipped: Average, <b>7</b>", "Skip these rows"),
+        ("Categories: 2- | 1- | 3- | 1 | 3 | 2", "Treat the column as categories"),
+        ("Numbers: 1.5- → -1.5", "Read them as numbers"),
+    ):
+        expect(dialog).to_contain_text(shown)
+        dialog.get_by_role("button", name=answer).click()
+    expect(dialog).to_contain_text("“**grade**” became one input for each of its categories: 6")
+    expect(dialog).to_contain_text("否 (30), 是 (30)")
+    expect(dialog).not_to_contain_text("“balance” became")
+
+
+def test_one_answer_can_settle_every_column(page):
+    page.goto("/step?dataset=xor&epochs=5")
+    page.get_by_role("button", name="Use my own table").click()
+    upload(page, "a;b;c\n1,234;7,125;p\n2,500;8,250;q\n1,100;9,375;p\n")
+    page.get_by_text("Give this answer for every column").click()
+    page.get_by_role("button", name="Comma: 1.234,5").click()
+    expect(page.get_by_role("button", name="Use this table")).to_be_visible()
 
 
 def test_a_second_viewer_cannot_see_an_upload(page, browser, server):
