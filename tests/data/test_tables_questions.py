@@ -150,7 +150,8 @@ SALES = ["shop,staff,sales", *(f"{('North', 'South')[n // 6]},{n % 4 + 1},{n * n
     ],
 )
 def test_rows_that_sum_up_others_are_asked_about(read, question, lines, shown, count):
-    assert f"totals='skip'  Skipped: {shown}\n" in question(content := "\n".join(lines))
+    content = "\n".join(lines)
+    assert f"totals='skip'  Skipped: {shown}\n" in question(content)
     data = read(content, totals="skip")
     assert np.array_equal(data.x, read("\n".join(SALES)).x)
     assert any(note.startswith(f"Rows of totals or averages were skipped: {count},") for note in data.notes)

@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING
 from bpviz.data.dataset import Dataset
 from bpviz.data.tables.options import MAX_BYTES, Answer, Reading
 from bpviz.engine.chance import SEED
-from bpviz.engine.checks import quote
+from bpviz.engine.checks import quote, require
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
 
 if TYPE_CHECKING:
-    from bpviz.data.tables.new_rows import Prediction, Row
+    from numpy.typing import ArrayLike
+    from pandas import DataFrame
+
+    from bpviz.data.tables.new_rows import Prediction
 
 
 def read_table(
@@ -37,7 +40,7 @@ def read_table(
     na: Answer = None,
     match_case: bool = False,
 ) -> Dataset:
-    """A text table or an .xlsx workbook as a data set, whose `notes` list all that was done to it.
+    """A text table, an .xlsx workbook or an ARFF file as a data set, whose `notes` list all that was done to it.
 
     A column is given by its name or its 0-based position. `task` is "classes" or "quantity". The keywords from
     `sheet` on say how to read the file; one that is needed is named by the error that asks for it.
@@ -55,7 +58,7 @@ def read_table(
 def predict(
     net: Network,
     data: Dataset,
-    rows: "str | PathLike[str] | Mapping[str, object] | Sequence[Row]",
+    rows: "str | PathLike[str] | Mapping[str, object] | Sequence[object] | DataFrame | ArrayLike",
     *,
     sheet: str | int | None = None,
     encoding: str | None = None,
@@ -67,14 +70,17 @@ def predict(
 ) -> "Prediction":
     """What a network that learned `data` says about new rows, in the data's own units and labels.
 
-    `rows` is a file, one dictionary of values by column name, or a list of such dictionaries or of lists.
+    `rows` is a file, a DataFrame, one dictionary or Series, or a list of those two or of lists. Columns that have names
+    are matched by them, and the others by their order.
     """
     from bpviz.data.tables.new_rows import predict_file, predict_rows
 
+    require("net", net, Network)
+    require("data", data, Dataset)
     reading = Reading(sheet, encoding, separator, header, totals, decimal, stray)
     if isinstance(rows, str | PathLike):
         return predict_file(net, data, _content(rows), reading)
-    return predict_rows(net, data, [rows] if isinstance(rows, Mapping) else rows, reading)
+    return predict_rows(net, data, rows, reading)
 
 
 def _content(path: str | PathLike[str]) -> bytes:

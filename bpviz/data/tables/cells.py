@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -125,6 +126,14 @@ def fold(text: str, match_case: bool = False) -> str:
     """Equal for two spellings of one name."""
     plain = " ".join(unicodedata.normalize("NFKC", text).split())
     return plain if match_case else plain.casefold().removesuffix(".") or plain
+
+
+def find_name(name: str, names: Sequence[str]) -> int | None:
+    """Its place: as it is spelled, or else in any letter case, or else whatever its spaces and underscores."""
+    for key in (str, fold, lambda text: fold(text).replace("_", "").replace(" ", "")):
+        if key(name) in (keys := list(map(key, names))):
+            return keys.index(key(name))
+    return None
 
 
 class Categories(NamedTuple):

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from bpviz.data.tables import options
@@ -12,7 +13,11 @@ SHEET_ROWS = 1_048_576  # the most that a spreadsheet program writes
 
 
 class Grid(NamedTuple):
-    """`widths` counts the cells that each row was written with."""
+    """`widths` counts the cells that each row was written with.
+
+    `unmerged` has a merged value in every cell that it covers. `cells` has it in its first column only, so that a
+    title does not look like a header. `declared` maps the names that a format states to whether each holds categories.
+    """
 
     cells: pd.DataFrame
     widths: "pd.Series[int]"
@@ -20,6 +25,8 @@ class Grid(NamedTuple):
     separator: str = ""
     sheets: tuple[str, ...] = ()
     sheet: str = ""
+    unmerged: pd.DataFrame | None = None
+    declared: dict[str, bool] | None = None
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -34,6 +41,6 @@ def check_size(rows: int, columns: int) -> None:
 
 def cell_text(value: object) -> str:
     """A value as a text cell."""
-    text = "" if value is None else str(value)
+    text = "" if value is None or value is pd.NaT else str(value)
     # A fourth decimal keeps the number 1.234 from being taken for a thousand and more.
-    return text + "0" if isinstance(value, float) and text[-4:-3] == "." and "e" not in text else text
+    return text + "0" if isinstance(value, float | np.floating) and text[-4:-3] == "." and "e" not in text else text

@@ -35,6 +35,8 @@ class Layout(NamedTuple):
 
 def find_layout(grid: Grid, reading: Reading, expected: Collection[str] = ()) -> Layout:
     """A row that holds all the `expected` names is the header, if nothing else tells."""
+    if grid.declared:
+        return Layout(grid.cells, list(grid.declared), list(grid.notes))
     cells, notes = grid.cells.apply(_bare), list(grid.notes)
     filled = (cells != "").sum(axis=1)
     ruled = cells[0].str.fullmatch(r"[-=_:+*]{3,}|```\w*").astype(bool)
@@ -68,6 +70,7 @@ def find_layout(grid: Grid, reading: Reading, expected: Collection[str] = ()) ->
         raise InputError("table_rows", limit=options.MAX_ROWS)
     _refuse_ragged(body, widths[body.index], width, names)
     used = [column for column in body.columns if names[int(column)] or (body[column] != "").any()]
+    body = body if grid.unmerged is None else grid.unmerged.loc[body.index].apply(_bare)
     return Layout(body[used], [names[int(column)] for column in used], notes)
 
 
@@ -183,7 +186,7 @@ def _totals(body: pd.DataFrame, ask: bool) -> Mask:
     found = np.zeros(len(body), bool)
     filled = (body != "").sum(axis=1)
     gaps = filled < filled.median()
-    for _, cells in body.items():
+    for cells in (body[column] for column in body.columns):
         found |= cells.str.contains(rf"(?i)^(?:{_TOTAL})(?:[ :：]|$)| (?:{_TOTAL})[:：]?$").to_numpy(bool)
         statistics = cells[cells.str.fullmatch(rf"(?i)(?:.* )?(?:{_STATISTIC})[.:：]?")]
         last = statistics.index.isin(body.index[-8:]) & ~statistics.duplicated(keep=False)

@@ -1,6 +1,6 @@
 """Predictions for new rows, which take the same way into the network as the training rows did."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from bpviz.data.spreadsheet import csv_text
 from bpviz.data.tables import options
 from bpviz.data.tables.cells import fold
 from bpviz.data.tables.encode import filled_note
-from bpviz.data.tables.grid import cell_text
+from bpviz.data.tables.given_rows import given_cells, places
 from bpviz.data.tables.layout import SKIPPED_ROWS
 from bpviz.data.tables.options import Reading
 from bpviz.data.tables.table import Field, Table, check_answers, settle_decimals
@@ -21,8 +21,6 @@ from bpviz.engine.checks import quote
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
 from bpviz.text import Message, t
-
-Row = Mapping[str, object] | Sequence[object]
 
 
 class Prediction(NamedTuple):
@@ -47,33 +45,22 @@ class Prediction(NamedTuple):
 
 def predict_file(net: Network, data: Dataset, content: bytes, reading: Reading) -> Prediction:
     """Columns are found by name. A file without a header may hold just the features, in their order."""
-    table = Table(content, reading, [column.name for column in data.columns])
+    names = [column.name for column in data.columns]
+    table = Table(content, reading, names)
     skipped = [note for note in table.notes if note.key in SKIPPED_ROWS]
-    return _predict(net, data, [table.find(column.name) for column in data.columns], table.fields, skipped)
+    fields = [table.fields[place] for place in places(names, [field.name for field in table.fields])]
+    return _predict(net, data, fields, table.fields, skipped)
 
 
-def predict_rows(net: Network, data: Dataset, rows: Sequence[Row], reading: Reading) -> Prediction:
+def predict_rows(net: Network, data: Dataset, rows: object, reading: Reading) -> Prediction:
     """A row maps the columns' names to values, or lists the values in their order."""
     names = [column.name for column in data.columns]
-    if not len(rows):
-        raise InputError("table_no_rows")
-    cells = pd.DataFrame([_cells(row, names, line) for line, row in enumerate(rows, 1)], dtype=str)
-    cells.index += 1
+    cells = given_cells(rows, names)
     check_answers(reading, names)
     fields = [Field(name, cells[place], reading) for place, name in enumerate(names)]
     for field in fields:  # one typed comma says nothing about the other values
         settle_decimals([field], point_is_usual=True)
     return _predict(net, data, fields, fields, [])
-
-
-def _cells(row: Row, names: list[str], line: int) -> list[str]:
-    if isinstance(row, Mapping):
-        if absent := [name for name in names if name not in row]:
-            raise InputError("table_no_column", value=quote(absent[0]), names=", ".join(map(quote, row)))
-        row = [row[name] for name in names]
-    if (found := len(row) if np.ndim(np.asarray(row, object)) == 1 else 1) != len(names) or isinstance(row, str):
-        raise InputError("table_ragged", line=line, found=found, wanted=len(names))
-    return [cell_text(cell).strip() for cell in np.atleast_1d(np.asarray(row, object))]
 
 
 def _predict(

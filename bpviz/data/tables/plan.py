@@ -41,7 +41,7 @@ def make_plan(
     if features is None:
         chosen = [field for field in table.fields if field is not goal and field not in reasons]
     else:
-        listed = features if isinstance(features, Iterable) and not isinstance(features, str) else [features]
+        listed: Iterable[object] = features if np.iterable(features) and not isinstance(features, str) else [features]
         chosen = list(dict.fromkeys(table.find(feature) for feature in listed))
     if goal in chosen:
         raise InputError("table_target_feature", name=quote(goal.name))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
 
@@ -9,7 +10,17 @@ import numpy as np
 
 from bpviz.data.encoding import MISSING
 from bpviz.data.tables import options
-from bpviz.data.tables.cells import MAY_BE_NAMES, Categories, Mask, Numbers, Texts, fold, read_categories, read_numbers
+from bpviz.data.tables.arff import is_arff, read_arff
+from bpviz.data.tables.cells import (
+    MAY_BE_NAMES,
+    Categories,
+    Mask,
+    Numbers,
+    Texts,
+    find_name,
+    read_categories,
+    read_numbers,
+)
 from bpviz.data.tables.delimited import decode, read_delimited
 from bpviz.data.tables.grid import Grid
 from bpviz.data.tables.layout import find_layout
@@ -25,9 +36,10 @@ _FEW_VALUES = 10
 
 
 class Field:
-    """One column. The index of `cells` holds each row's line in the file."""
+    """One column. The index of `cells` holds each row's line in the file. A `nominal` one is declared as categories."""
 
-    def __init__(self, name: str, cells: Texts, reading: Reading, named: bool = True) -> None:
+    def __init__(self, name: str, cells: Texts, reading: Reading, named: bool = True, nominal: bool = False) -> None:
+        self.nominal, reading = nominal, replace(reading, na="category", match_case=True) if nominal else reading
         self.name, self.cells, self.reading, self.named = name, cells, reading.for_column(name), named
         self.numbers: Numbers = read_numbers(cells, name, lenient=self.reading.stray == "number")
         self.words = ~self.numbers.found & ~self.numbers.missing
@@ -36,6 +48,8 @@ class Field:
     @cached_property
     def numeric(self) -> bool:
         """Whether it is all numbers, or so nearly that its words look like slips, or like numbers in another unit."""
+        if self.nominal:
+            return False
         found, words = int(self.numbers.found.sum()), int(self.words.sum())
         if not words or self.reading.stray == "category":
             return found > 0 and not words
@@ -140,7 +154,7 @@ class Table:
         self.sheets, self.sheet, self.rows = grid.sheets, grid.sheet, len(body)
         usual = list(expected) if not any(names) and len(names) == len(expected) else _unique(names)
         self.fields = [
-            Field(name, body[column], reading, bool(given))
+            Field(name, body[column], reading, bool(given), bool(grid.declared and grid.declared.get(given)))
             for name, given, column in zip(usual, names, body.columns, strict=True)
         ]
         check_answers(reading, usual)
@@ -159,11 +173,8 @@ class Table:
 
     def named(self, name: str) -> Field | None:
         """The column with this name, if there is one."""
-        for key in (str, fold, lambda text: fold(text).replace("_", "").replace(" ", "")):
-            sought = key(name)
-            if found := next((field for field in self.fields if key(field.name) == sought), None):
-                return found
-        return None
+        place = find_name(name, [field.name for field in self.fields])
+        return None if place is None else self.fields[place]
 
 
 def read_grid(content: bytes, reading: Reading) -> Grid:
@@ -174,7 +185,8 @@ def read_grid(content: bytes, reading: Reading) -> Grid:
         return read_workbook(content, reading.sheet)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("table_old_workbook")
-    return read_delimited(*decode(content, reading.encoding), reading.separator)
+    text, encoding = decode(content, reading.encoding)
+    return read_arff(text, encoding) if is_arff(text) else read_delimited(text, encoding, reading.separator)
 
 
 def check_answers(reading: Reading, names: Sequence[str]) -> None:

@@ -1,12 +1,14 @@
 """From an .xlsx workbook to the grid of one sheet."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from typing import Any
+from xml.etree.ElementTree import iterparse
 
 import pandas as pd
 
@@ -18,30 +20,36 @@ from bpviz.text import Message
 
 
 def read_workbook(content: bytes, wanted: str | int | None) -> Grid:
+    """A hidden sheet is read only when it is asked for."""
     import openpyxl  # noqa: PLC0415  slow to load, and text files do without it
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > options.MAX_UNPACKED_BYTES:
                 raise InputError("table_unpacked", limit=options.MAX_UNPACKED_BYTES // 2**20)
+            books = (archive.read(name) for name in archive.namelist() if name.endswith("workbook.xml"))
+            uncalculated = any(re.search(rb'fullCalcOnLoad="(?:1|true)"', xml) for xml in books)
         with (
             warnings.catch_warnings(action="ignore"),  # about styles and extensions, which do not matter here
             closing(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book,
         ):
-            sizes = {sheet.title: _first_cells(sheet) for sheet in book.worksheets}
+            sizes = {sheet.title: _first_cells(sheet) * (sheet.sheet_state == "visible") for sheet in book.worksheets}
             title = _choose_sheet(sizes, wanted)
-            check_size(_full_rows(book[title]), 1)
+            merged = _survey(book[title], uncalculated)
             rows = dict(_sheet_rows(book[title]))
+        if not rows:
+            raise InputError("table_empty")
+        width = max(map(len, rows.values()))
+        cells = pd.DataFrame([row + [""] * (width - len(row)) for row in rows.values()], list(rows), dtype=str)
+        cells, unmerged = _unmerge(cells, merged) if merged else (cells, None)
     except InputError:
         raise
     except Exception as cause:  # a damaged workbook fails in any of the zip, XML and cell readers
         raise InputError("table_workbook") from cause
-    if not rows:
-        raise InputError("table_empty")
-    cells = pd.DataFrame(list(rows.values()), index=list(rows)).fillna("").astype(str)
-    sheets = tuple(name for name, size in sizes.items() if size)
+    sheets = tuple(name for name, size in sizes.items() if size or name == title)
     notes = [Message("tables.note.sheet", name=title, count=len(sheets))]
-    return Grid(cells, pd.Series(cells.shape[1], index=cells.index), notes, "", sheets, title)
+    notes += [Message("tables.note.merged", count=len(merged))] if merged else []
+    return Grid(cells, pd.Series(cells.shape[1], index=cells.index), notes, "", sheets, title, unmerged)
 
 
 def _first_cells(sheet: Any) -> int:
@@ -53,17 +61,48 @@ def _choose_sheet(sizes: dict[str, int], wanted: str | int | None) -> str:
     """Unless told, the first sheet that is more than a cover or a few notes."""
     if wanted is None:
         return next(name for name, size in sizes.items() if 2 * size >= max(sizes.values()))
-    if isinstance(wanted, int) and 0 <= wanted < len(sizes):
+    if not isinstance(wanted, str) and 0 <= wanted < len(sizes):
         return list(sizes)[wanted]
     if not isinstance(wanted, str) or wanted not in sizes:
         raise InputError("table_sheet", value=quote(wanted), names=", ".join(sizes))
     return wanted
 
 
-def _full_rows(sheet: Any) -> int:
-    """At least this many rows end in a value. Counting them takes a moment, where parsing them takes a minute."""
+def _survey(sheet: Any, uncalculated: bool) -> list[str]:
+    """The merged ranges, which openpyxl does not stream. Too many rows are refused, and so is a formula with no result.
+
+    A program that writes formulas without working them out stores nothing, or 0 and a request to calculate.
+    """
     with sheet._get_source() as source:  # openpyxl has no public way to a sheet's XML
-        return sum(chunk.count(b"</c></row>") for chunk in iter(lambda: source.read(2**20), b""))
+        xml = source.read()
+    check_size(xml.count(b"</c></row>"), 1)  # counting takes a moment, where parsing takes a minute
+    merged = []
+    for _, element in iterparse(io.BytesIO(xml)) if b"f>" in xml or b"mergeCell" in xml else ():  # noqa: S314
+        tag = element.tag.rpartition("}")[2]
+        if tag == "c" and element.find("{*}f") is not None:
+            stored = element.findtext("{*}v")
+            empty_text = stored == "" and element.get("t") == "str"
+            if not (stored or empty_text) or (uncalculated and stored == "0"):
+                raise InputError("table_formula", cell=quote(element.get("r", "?")), name=quote(sheet.title))
+        elif tag == "mergeCell":
+            merged.append(element.attrib["ref"])
+        elif tag == "row":
+            element.clear()
+    return merged
+
+
+def _unmerge(cells: pd.DataFrame, merged: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The cells with each merged value copied down, and with it copied both down and across."""
+    from openpyxl.utils import range_boundaries  # noqa: PLC0415
+
+    down, across, covered = cells.to_numpy(object, copy=True), cells.to_numpy(object, copy=True), 0
+    for left, top, right, bottom in map(range_boundaries, merged):
+        rows = slice(*cells.index.slice_locs(top, bottom))
+        if top in cells.index and left <= cells.shape[1]:
+            down[rows, left - 1] = across[rows, left - 1 : right] = down[rows.start, left - 1]
+            if (covered := covered + across[rows, left - 1 : right].size) > cells.size:  # the ranges overlap
+                raise InputError("table_workbook")
+    return pd.DataFrame(down, cells.index, dtype=str), pd.DataFrame(across, cells.index, dtype=str)
 
 
 def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
