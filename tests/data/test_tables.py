@@ -69,6 +69,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, quirk):
     assert np.array_equal(data.y, clean.y)
 
 
+@pytest.mark.parametrize("separator", ";\t|")
+@pytest.mark.parametrize("header", [[], [["a", "town", "kind"]]])
+def test_a_decimal_comma_in_every_row_is_not_the_separator(read, separator, header):
+    rows = [[f"{n},25", ("Köln", "Lyon")[n % 2], "pq"[n % 2]] for n in range(40)]
+    assert read(text([*header, *rows], separator), test_share=0, scale=False).x[1].tolist() == [1.25, 0, 1]
+
+
 def test_a_file_without_a_header_keeps_its_first_row(read):
     data = read(text(ROWS), 3, test_share=0, scale=False)
     assert data.x[0].tolist() == [-2, 900, 0, 1]

@@ -114,7 +114,7 @@ def _holds_rows(row: list[str], separator: str) -> bool:
 
 
 def _separator(text: str) -> str:
-    """The one that gives rows of equal width and, between two that do, more cells that are numbers."""
+    """The one that gives rows of equal width and, between two that do, more of the text as numbers."""
     sample = [line for line in islice(io.StringIO(text[:120_000]), _SAMPLE_LINES) if line.strip()]
 
     def score(name: str) -> float:
@@ -124,7 +124,7 @@ def _separator(text: str) -> str:
         if not widths or (name == "space" and 2 * widths.total() < len(rows)):
             return 0.0
         cells = [cell.strip() for row in rows for cell in row]
-        numbers = sum(bool(re.fullmatch(r"[-+]?\d*[.,]?\d+", cell)) for cell in cells) / len(cells)
+        numbers = sum(len(cell) for cell in cells if re.fullmatch(r"[-+]?\d*[.,]?\d+", cell)) / sum(map(len, sample))
         even = (max(widths.values()) + widths.total()) / (2 * len(rows))
         return even + numbers / 2 - (0.25 if name == "space" else 0)  # spaces turn up inside cells too
 
