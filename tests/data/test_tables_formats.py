@@ -122,6 +122,18 @@ def test_arff_is_read_as_it_declares_itself(read):
     assert [data.labels[n] for n in data.y.argmax(axis=1)] == ["total", "it's", "Total", "total", "total"]
 
 
+def test_arff_dates_are_read_as_text(read):
+    head = "@relation r\n@attribute at date 'yyyy-MM-dd HH:mm'\n@attribute date {'in May',June}\n@data\n"
+    data = read(head + "'2020-05-02 10:00','in May'\n'2020-06-02 11:30',June\n")
+    assert (data.feature_names[1], data.labels) == ("at: 2020-06-02 11:30:00", ("June", "in May"))
+
+
+def test_a_numbered_category_is_found_where_pandas_made_it_a_float(read):
+    data = read(ARFF, features=["body mass", "n"])
+    prediction = bpviz.predict(bpviz.train(data, bpviz.Config(epochs=1)).network_at(1), data, [[1.5, 2.0], [1.5, 2]])
+    assert (prediction.outputs[0].tolist(), prediction.notes) == (prediction.outputs[1].tolist(), [])
+
+
 def test_an_arff_row_may_start_with_any_letter_or_a_gap(read):
     data = read("@relation r\n@attribute a {是,否}\n@attribute b numeric\n@data\n是,1.5\n否,2.5\n?,3.5\n否,1\n")
     assert data.x.tolist() == [[0, 1], [1, 0], [1, 0], [1, 0]]

@@ -57,7 +57,8 @@ def _plain(line: str) -> str:
     """
     line = _TOKEN.sub(lambda token: quote(re.sub(r"\\(.)", r"\1", token[2] or token[3] or "")), line).strip()
     if line.startswith("@"):
-        return re.sub(r" ?([,}]) ?|(?<={) ", r"\1", " ".join(line.replace("{", " {").split()))
+        line = re.sub(r" ?([,}]) ?|(?<={) ", r"\1", " ".join(line.replace("{", " {").split()))
+        return re.sub(r"(?i) date \S+$(?<!})", lambda pattern: pattern[0].replace("%", "%%"), line)  # for strptime
     return line and " " + ",".join(line.replace(",", " ").split())  # a % in the first place would start a comment
 
 

@@ -114,6 +114,7 @@ def _number(field: Field, column: Column, notes: list[Message]) -> Array:
 def _one_hot(field: Field, column: Column, notes: list[Message]) -> Array:
     exact = {category: place for place, category in enumerate(column.categories)}
     folded = {fold(category): place for category, place in exact.items()}
+    folded = {f"{key}.0": place for key, place in folded.items() if key.isdecimal()} | folded  # as pandas widens 2
     gaps = field.cells.isin(set(MISSING) - set(column.categories))
     codes, texts = pd.factorize(field.cells.mask(gaps, str(column.fill)))
     chosen = np.array([exact.get(text, folded.get(fold(text), -1)) for text in texts])[codes]
