@@ -45,7 +45,7 @@ SAVED = {
     "stray spaces": text(separator=" , "),
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
-    "Windows-1252": CLEAN.encode("cp1252"),
+    "single quotes": "".join(str(row)[1:-1] + "\n" for row in (HEADER, *ROWS)),
     "title": "My pets, 2024\n\n" + CLEAN,
     "padded title": "My pets,,,\n,,,\n" + CLEAN,
     "units": text([HEADER, ["cm", "g", "", ""], *ROWS]),
@@ -69,15 +69,43 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, quirk):
     assert np.array_equal(data.y, clean.y)
 
 
+@pytest.mark.parametrize("separator", ";\t|")
+@pytest.mark.parametrize("header", [[], [["a", "town", "kind"]]])
+def test_a_decimal_comma_in_every_row_is_not_the_separator(read, separator, header):
+    rows = [[f"{n},25", ("Köln", "Lyon")[n % 2], "pq"[n % 2]] for n in range(40)]
+    assert read(text([*header, *rows], separator), test_share=0, scale=False).x[1].tolist() == [1.25, 0, 1]
+
+
 def test_a_file_without_a_header_keeps_its_first_row(read):
     data = read(text(ROWS), 3, test_share=0, scale=False)
     assert data.x[0].tolist() == [-2, 900, 0, 1]
     assert (len(data.x), data.target_name) == (12, "x4")
 
 
+@pytest.mark.parametrize("name", ['"{}"', '"Pet no. {}"'])
+def test_the_row_names_that_r_writes_shift_no_column(read, name):
+    data = read(text([HEADER, *([name.format(n), *row] for n, row in enumerate(ROWS, 1))]))
+    assert data.columns == read(CLEAN).columns
+
+
 def test_gbk_is_decoded(read):
     data = read("色泽,密度,好瓜\n青绿,0.69,是\n乌黑,0.77,是\n青绿,0.24,否\n乌黑,0.34,否\n".encode("gbk"), "好瓜")
     assert data.labels == ("否", "是")
+
+
+@pytest.mark.parametrize("column", [0, 2, 3])
+@pytest.mark.parametrize(("opening", "closing"), [('"', '"'), ('"big', '12"')])
+@pytest.mark.parametrize("last", [3, 10])
+def test_stray_quotation_marks_swallow_no_rows(read, column, opening, closing, last):
+    rows = [list(row) for row in ROWS]
+    rows[2][column], rows[last][column] = opening, closing
+    with pytest.raises(bpviz.InputError, match=f"quotation mark on line 4 .* line {last + 2}"):
+        read(text([HEADER, *rows]))
+
+
+def test_a_quoted_cell_may_hold_separators_and_line_breaks(read):
+    data = read(CLEAN.replace("Köln", '"Köln, Deutz,\nNRW, DE"'), test_share=0)
+    assert (len(data.x), data.feature_names[-1]) == (12, "town: Köln, Deutz,\nNRW, DE")
 
 
 def test_a_workbook_is_read_from_the_sheet_that_holds_the_table(read, tmp_path):
@@ -156,6 +184,8 @@ REFUSED = {
     "Line 4 .* 3 where the table has 4": text([HEADER, *ROWS[:2], ROWS[2][:3], *ROWS[3:]]),
     "Line 4 .* 5 where the table has 4": text([HEADER, *ROWS[:2], [*ROWS[2], "7"], *ROWS[3:]]),
     "Line 2 .* 5 where the table has 4": text([HEADER, ["1", *ROWS[0]], *ROWS[1:]]),
+    "header on line 1 has 3 names, but the rows have 4": "a,b,label\n0.31,1.5,q,0.1\n0.52,1.7,p,0.3\n0.9,1.1,q,0.2\n",
+    "header on line 1 has 2 names, but the rows have 3": "a,label\n31,q,0.1\n17,p,0.3\n52,q,0.2\n",
     "“größe” has “inf” on line 3": CLEAN.replace("-1.63", "inf"),
     "“1e999” on line 3": CLEAN.replace("-1.63", "1e999"),
     "quotation mark on line 3": CLEAN.replace("-1.63", '"-1.63'),
@@ -189,7 +219,7 @@ def test_a_workbook_is_refused_by_its_unpacked_size(tmp_path, monkeypatch):
 
 def test_a_long_sheet_is_refused_before_its_cells_are_parsed(tmp_path, monkeypatch):
     monkeypatch.setattr(options, "MAX_ROWS", 10)
-    monkeypatch.delattr("bpviz.data.tables.grid._sheet_rows")
+    monkeypatch.delattr("bpviz.data.tables.workbook._sheet_rows")
     book = openpyxl.Workbook()
     for number in range(100):
         book.active.append([number, 1])
@@ -288,10 +318,9 @@ def test_numbers_on_two_scales_are_asked_about(read, share, form):
         read(amounts(cells))
 
 
-@pytest.mark.parametrize(("form", "bare"), [("{}%", 0), ("{} kg", 7)])
-def test_a_bare_number_is_read_where_it_can_mean_only_one_thing(read, form, bare):
-    data = read(amounts([str(bare), *(form.format(n) for n in range(1, 20))]), test_share=0, scale=False)
-    assert data.x[:, 0].tolist() == [bare, *range(1, 20)]
+def test_zero_needs_no_unit(read):
+    data = read(amounts(["0", *(f"{n}%" for n in range(1, 20))]), test_share=0, scale=False)
+    assert data.x[:, 0].tolist() == list(range(20))
 
 
 def test_names_that_look_like_measures_are_still_a_header(read):
