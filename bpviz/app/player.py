@@ -43,7 +43,7 @@ def show(session: Session, bench: Bench, key: str, scene: Scene, link: Callable[
     }
     component = st.components.v2.component(
         "bpviz_player",
-        js=_LOADER % f"{root}/player/{assets.version()}/main.js",
+        js=_LOADER % f"{root}/player/{assets.version()}/hosts/streamlit.js",
         css=assets.stylesheet(),
         isolate_styles=False,
     )

@@ -186,7 +186,7 @@ async def note_moment(request: Request) -> Response:
 
 # Streamlit does not put routes under `server.baseUrlPath`, so these match below any path.
 ROUTES = [
-    Route(f"/{{base:path}}{PREFIX}/player/{{version}}/{{name}}", script),
+    Route(f"/{{base:path}}{PREFIX}/player/{{version}}/{{name:path}}", script),
     Route(f"/{{base:path}}{PREFIX}/run/{{token}}/{{epochs:int}}/{{question}}", answer),
     Route(f"/{{base:path}}{PREFIX}/moment/{{ticket}}", note_moment, methods=["POST"]),
 ]

@@ -1,17 +1,34 @@
 """The player's files, and the plotly.js that comes with the plotly package."""
 
+import posixpath
+import re
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
+from pathlib import PurePosixPath
 
 from bpviz.resources import texts_in
+
+# Of two equally specific rules the later one wins, so every stylesheet needs a place here.
+_CASCADE = ("base", "check", "compare", "digits", "graph", "report", "step", "train")
+_RELATIVE_IMPORT = re.compile(r'(?<= from ")\.\.?/[^"]+')
 
 
 @cache
 def scripts() -> dict[str, bytes]:
-    """Every script that the browser may load, by file name."""
-    modules = {name: source.encode() for name, source in texts_in("view/player", ".js").items()}
+    """Every script that the browser may load, by its path in the player's folder."""
+    modules = {name: source.encode() for name, source in texts_in("player", ".js").items()}
     return modules | {"plotly.min.js": (files("plotly") / "package_data" / "plotly.min.js").read_bytes()}
+
+
+def inlined_modules() -> dict[str, str]:
+    """The player's modules under the names of an import map, since a data: URL has no folder to import from."""
+
+    def absolute(path: str, source: str) -> str:
+        folder = posixpath.dirname(path)
+        return _RELATIVE_IMPORT.sub(lambda found: posixpath.normpath(f"bpviz/{folder}/{found[0]}"), source)
+
+    return {f"bpviz/{path}": absolute(path, source) for path, source in texts_in("player", ".js").items()}
 
 
 @cache
@@ -23,4 +40,5 @@ def version() -> str:
 @cache
 def stylesheet() -> str:
     """The player's CSS."""
-    return "\n".join(texts_in("view/player", ".css").values())
+    sheets = texts_in("player", ".css")
+    return "\n".join(sheets[path] for path in sorted(sheets, key=lambda path: _CASCADE.index(PurePosixPath(path).stem)))

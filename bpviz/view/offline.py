@@ -37,7 +37,7 @@ body {{ margin: 8px; background: #fff; font-family: system-ui, sans-serif; }}
 <script type="importmap">{imports}</script>
 <script type="application/json" id="bpviz-run">{packets}</script>
 <main>{banner}</main>
-<script type="module">import {{ playFile }} from "bpviz/file.js"; playFile();</script>
+<script type="module">import {{ playFile }} from "bpviz/hosts/exported-page.js"; playFile();</script>
 </html>
 """
 
@@ -50,13 +50,11 @@ def _packed(data: bytes) -> str:
 @cache
 def _program() -> tuple[str, str]:
     """The import map that holds the player's modules, and plotly.js."""
-    scripts = dict(assets.scripts())
-    plotly = scripts.pop("plotly.min.js")
-    sources = {name: source.replace(b'from "./', b'from "bpviz/') for name, source in scripts.items()}
     imports = {
-        f"bpviz/{name}": f"data:text/javascript;base64,{b64encode(source).decode()}" for name, source in sources.items()
+        name: f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"
+        for name, source in assets.inlined_modules().items()
     }
-    return json.dumps({"imports": imports}), _packed(plotly)
+    return json.dumps({"imports": imports}), _packed(assets.scripts()["plotly.min.js"])
 
 
 def to_html(run: Run, lang: str = "en", notation: str = "han-kamber") -> str:

@@ -113,7 +113,7 @@ def test_changes_made_while_the_player_loads_are_not_undone(page):
     def hold(route):
         held.append(route)
 
-    page.route("**/player/*/main.js", hold)
+    page.route("**/player/*/hosts/streamlit.js", hold)
     page.goto("/?dataset=xor&epochs=5")
     for units in range(1, 8):
         type_into(page, "Hidden layers", units)

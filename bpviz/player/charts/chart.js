@@ -1,0 +1,162 @@
+/** A Plotly chart over epochs. Plotly runs only when the data changes; the cursor is an element laid over it. */
+
+import { html, pointIn } from "../core/dom.js";
+
+let loading;
+let plotlyAddress;
+
+/** For an exported page, which has no server to load it from. */
+export function usePlotlyAt(address) {
+  plotlyAddress = address;
+}
+
+/** Loads plotly.js once, and keeps our own reference, since other code on the page may replace the global. */
+function loadPlotly() {
+  loading ??= new Promise((resolve, reject) => {
+    const src = plotlyAddress ?? new URL("../plotly.min.js", import.meta.url).href;
+    document.head.append(html("script", { src, onload: () => resolve(window.Plotly), onerror: reject }));
+  });
+  return loading;
+}
+
+const DOUBLE_CLICK_MS = 300;
+const CONFIG = {
+  doubleClick: "reset",
+  doubleClickDelay: DOUBLE_CLICK_MS,
+  displayModeBar: false,
+  showSendToCloud: false,
+  showTips: false,
+};
+
+export class Chart {
+  /**
+   * @param {string} label
+   * @param {(key: string) => string} t
+   * @param {(x: number) => void} onSeek
+   */
+  constructor(label, t, onSeek) {
+    Object.assign(this, { t, onSeek, position: 0 });
+    this.plot = html("div.plot");
+    this.dots = html("div");
+    this.line = html("div.cursor", { hidden: true });
+    this.element = html(
+      "div.chart",
+      { role: "img", "aria-label": label, onpointerdown: (event) => this.#press(event) },
+      this.plot,
+      this.line,
+      this.dots,
+    );
+  }
+
+  /** `axes` holds Plotly's settings for `xaxis`, `yaxis` and, if there is one, `yaxis2`; and any `right` margin. */
+  async draw(traces, axes, palette) {
+    this.pending = { traces, axes, palette };
+    try {
+      this.plotly = await loadPlotly();
+    } catch {
+      this.plot.textContent = this.t("no_charts");
+    }
+    if (!this.plotly || !this.pending || !this.element.isConnected) return;
+    const first = !this.plot.on;
+    const drawn = this.plotly.react(this.plot, this.pending.traces, this.#layout(this.pending), CONFIG);
+    this.pending = null;
+    if (first) this.plot.on("plotly_afterplot", () => this.cursor(this.position));
+    await drawn;
+    this.cursor(this.position);
+  }
+
+  cursor(position) {
+    this.position = position;
+    if (this.marks) return this.mark(this.marks);
+    const { xaxis, yaxis } = this.plot._fullLayout ?? {};
+    if (!xaxis?._length) return;
+    const x = xaxis.l2p(position);
+    this.line.hidden = x < -1 || x > xaxis._length + 1;
+    this.line.style.cssText = `transform: translate(${xaxis._offset + x}px, ${yaxis._offset}px); height: ${yaxis._length}px`;
+  }
+
+  /**
+   * Numbered dots in place of the cursor.
+   * @param {{x: number, y: number, colour: string, label: number}[]} marks
+   */
+  mark(marks) {
+    const { xaxis, yaxis } = this.plot._fullLayout ?? {};
+    this.marks = marks;
+    if (!xaxis?._length) return;
+    const pixel = (axis, value) => axis.d2p(axis.type === "log" ? Math.max(value, Number.MIN_VALUE) : value) || 0;
+    const place = (axis, value) => axis._offset + Math.max(0, Math.min(axis._length, pixel(axis, value)));
+    const dot = ({ x, y, colour, label }) =>
+      html(
+        "span.dot",
+        { style: `background: ${colour}; transform: translate(${place(xaxis, x)}px, ${place(yaxis, y)}px)` },
+        String(label),
+      );
+    this.dots.replaceChildren(...marks.map(dot));
+  }
+
+  close() {
+    this.plotly?.purge(this.plot);
+  }
+
+  #layout({ axes, palette }) {
+    const common = {
+      gridcolor: palette.grid,
+      zerolinecolor: palette.faint,
+      ticks: "",
+      linecolor: palette.faint,
+      exponentformat: "e",
+    };
+    return {
+      width: Math.max(10, this.element.clientWidth),
+      height: Math.max(10, this.element.clientHeight),
+      margin: { l: 50, r: axes.right ?? (axes.yaxis2 ? 50 : 16), t: 8, b: 20 },
+      font: { family: getComputedStyle(this.element).fontFamily, size: 12, color: palette.muted },
+      paper_bgcolor: "transparent",
+      plot_bgcolor: "transparent",
+      showlegend: false,
+      hovermode: false,
+      uirevision: String(axes.xaxis.range),
+      xaxis: {
+        ...common,
+        showgrid: false,
+        zeroline: false,
+        showline: true,
+        exponentformat: "SI",
+        nticks: 7,
+        tickangle: 0,
+        ...axes.xaxis,
+      },
+      yaxis: { ...common, fixedrange: true, nticks: 5, ...axes.yaxis },
+      ...(axes.yaxis2 && {
+        yaxis2: {
+          ...common,
+          fixedrange: true,
+          nticks: 5,
+          overlaying: "y",
+          side: "right",
+          showgrid: false,
+          zeroline: false,
+          tickmode: "auto",
+          ...axes.yaxis2,
+        },
+      }),
+    };
+  }
+
+  /** A press that does not move seeks; one that moves is Plotly's zoom. A double click zooms out, and undoes its seek. */
+  #press(down) {
+    const release = (up) => {
+      const xaxis = this.plot._fullLayout?.xaxis;
+      if (!xaxis || Math.abs(up.clientX - down.clientX) >= 4) return;
+      const second = up.timeStamp - this.click?.time < DOUBLE_CLICK_MS;
+      this.click = second ? this.click : { time: up.timeStamp, from: this.position };
+      this.onSeek(second ? this.click.from : xaxis.p2l(pointIn(this.plot, up)[0] - xaxis._offset));
+    };
+    window.addEventListener("pointerup", release, { once: true });
+  }
+}
+
+/** One line for `Chart.draw`. */
+export function trace(x, y, color, { dash = "solid", yaxis = "y", width = 2 } = {}) {
+  return { x, y, yaxis, mode: x.length > 1 ? "lines" : "markers", line: { color, dash, width }, marker: { color } };
+}

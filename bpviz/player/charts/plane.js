@@ -1,0 +1,154 @@
+/** A pair of axes with the data's points. What moves is on one canvas; the points lie over it on another. */
+
+import { fitCanvas, html, pointIn } from "../core/dom.js";
+import { precise, ticks } from "../core/format.js";
+import { fitText } from "../graph/unit-marks.js";
+import { KeyPointer } from "../core/key-pointer.js";
+
+const MARGIN = { left: 50, right: 10, top: 4, bottom: 32 };
+export const CLASS_SHAPES = ["●", "▲", "■", "◆"];
+
+/** Traces a class's shape, so that colour is not the only sign of it. */
+function outline(context, shape, x, y, radius) {
+  const [corners, turn, size] = [[0], [3, -Math.PI / 2, 1.35], [4, Math.PI / 4, 1.25], [4, 0, 1.3]][
+    shape % CLASS_SHAPES.length
+  ];
+  context.beginPath();
+  if (!corners) context.arc(x, y, radius, 0, 2 * Math.PI);
+  for (let n = 0; n < corners; n++) {
+    const angle = turn + (2 * Math.PI * n) / corners;
+    context.lineTo(x + size * radius * Math.cos(angle), y + size * radius * Math.sin(angle));
+  }
+  context.closePath();
+}
+
+/** @typedef {{x: number, y: number, row: number, held: boolean, shape: number, colour: string}} Point */
+
+export class Plane {
+  /**
+   * @param {{x: number[], y: number[], titles: string[], help: string}} axes Each range is [low, high].
+   * @param {(row: number) => void} onRow
+   */
+  constructor(axes, onRow) {
+    Object.assign(this, { axes, points: [] });
+    this.canvases = [html("canvas"), html("canvas")];
+    const listeners = {
+      onclick: (event) => !this.onPlace && this.#pointAt(event) && onRow(this.#pointAt(event).row),
+      // No click follows a press that began on the plane of the run before.
+      onpointerup: (event) => this.onPlace && event.button === 0 && this.#place(pointIn(this.element, event)),
+      onpointermove: (event) =>
+        (this.element.style.cursor = this.onPlace ? "crosshair" : this.#pointAt(event) ? "pointer" : ""),
+    };
+    this.element = html(
+      "div.plane",
+      { role: "img", "aria-label": axes.help, title: axes.help, ...listeners },
+      this.canvases,
+    );
+  }
+
+  resize() {
+    [this.back, this.front] = this.canvases.map(fitCanvas);
+    const width = this.element.clientWidth - MARGIN.left - MARGIN.right;
+    this.box = [
+      MARGIN.left,
+      MARGIN.top,
+      Math.max(1, width),
+      Math.max(1, this.element.clientHeight - MARGIN.top - MARGIN.bottom),
+    ];
+    this.back.beginPath();
+    this.back.rect(...this.box);
+    this.back.clip();
+  }
+
+  /** From now on a click, or the key pointer that this returns, gives a place in the axes' units rather than a row. */
+  placeWith(onPlace, t, previousPointer) {
+    this.onPlace = onPlace;
+    this.element.title = t("place.help");
+    const options = { help: t("place.keys"), box: () => this.box, onPress: (point) => this.#place(point) };
+    return new KeyPointer(this.element, options, previousPointer);
+  }
+
+  #place(point) {
+    const [x, y] = point.map((pixel, axis) => (pixel - this.box[axis]) / this.box[axis + 2]);
+    const along = ([low, high], share) => low + share * (high - low);
+    if (x >= 0 && x <= 1 && y >= 0 && y <= 1) this.onPlace(along(this.axes.x, x), along(this.axes.y, 1 - y));
+  }
+
+  toX(value) {
+    const [low, high] = this.axes.x;
+    return this.box[0] + (this.box[2] * (value - low)) / (high - low);
+  }
+
+  toY(value) {
+    const [low, high] = this.axes.y;
+    return this.box[1] + this.box[3] * Math.max(-100, Math.min(100, (high - value) / (high - low)));
+  }
+
+  /**
+   * Draws the axes and the points. Held-out points are hollow, and the chosen row has a ring.
+   * @param {Point[]} points
+   */
+  drawPoints(points, chosen, palette) {
+    const context = this.front;
+    const radius = points.length < 20 ? 6.5 : points.length < 600 ? 3.2 : 2.2;
+    this.points = points.filter(({ y }) => y >= this.axes.y[0] && y <= this.axes.y[1]);
+    context.clearRect(0, 0, this.element.clientWidth, this.element.clientHeight);
+    this.#drawAxes(palette);
+    for (const { x, y, held, shape, colour } of this.points) {
+      outline(context, shape, this.toX(x), this.toY(y), radius);
+      context.fillStyle = held ? palette.paper : colour;
+      context.strokeStyle = held ? colour : palette.paper;
+      context.lineWidth = held ? 1.5 : 0.8;
+      context.fill();
+      context.stroke();
+    }
+    for (const { x, y } of this.points.filter((point) => point.row === chosen)) {
+      const ring = new Path2D();
+      ring.arc(this.toX(x), this.toY(y), radius + 5.5, 0, 2 * Math.PI);
+      this.#strokeBoldly(ring, palette);
+    }
+  }
+
+  /** @param {Float64Array} places x and y by turns. */
+  drawCrosses(places, palette) {
+    for (let n = 0; n < places.length; n += 2) {
+      const [x, y] = [this.toX(places[n]), this.toY(places[n + 1])];
+      this.#strokeBoldly(new Path2D(`M${x - 7} ${y}h14M${x} ${y - 7}v14`), palette);
+    }
+  }
+
+  #strokeBoldly(path, palette) {
+    Object.assign(this.front, { strokeStyle: palette.paper, lineWidth: 5 }).stroke(path);
+    Object.assign(this.front, { strokeStyle: palette.ink, lineWidth: 2.5 }).stroke(path);
+  }
+
+  #drawAxes(palette) {
+    const context = this.front;
+    const [left, top, width, height] = this.box;
+    Object.assign(context, {
+      fillStyle: palette.muted,
+      strokeStyle: palette.faint,
+      lineWidth: 1,
+      textBaseline: "middle",
+      textAlign: "center",
+    });
+    context.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
+    for (const value of ticks(...this.axes.x, 5))
+      context.fillText(precise(value, 4), this.toX(value), top + height + 10);
+    context.fillText(fitText(context, this.axes.titles[0], width), left + width / 2, top + height + 24);
+    context.save();
+    context.rotate(-Math.PI / 2);
+    context.fillText(fitText(context, this.axes.titles[1], height), -top - height / 2, 8);
+    context.restore();
+    context.textAlign = "right";
+    for (const value of ticks(...this.axes.y, 5))
+      context.fillText(precise(value, 4), left - 5, Math.max(6, this.toY(value)), left - 20);
+  }
+
+  #pointAt(event) {
+    const [x, y] = pointIn(this.element, event);
+    const distance = (point) => Math.hypot(this.toX(point.x) - x, this.toY(point.y) - y);
+    const near = this.points.filter((point) => distance(point) < 14);
+    return near.sort((one, other) => distance(one) - distance(other))[0];
+  }
+}

@@ -1,0 +1,120 @@
+/** Play, pause, step and scrub through the epochs 0 to `end`. */
+
+import { Counter, playButton, roundButton } from "./controls.js";
+import { html } from "./dom.js";
+import { whole } from "./format.js";
+
+const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10000, 30000, 100000];
+
+export class Playback {
+  /**
+   * @param {(key: string, params?: object) => string} t
+   * @param {{onMove: () => void, onRest: () => void}} listeners `onRest` follows a move that is not playback.
+   * @param {Playback} [previous] One whose chosen speed carries over.
+   */
+  constructor(t, listeners, previous) {
+    Object.assign(this, { listeners, position: 0, stride: 1, end: 0, growing: false, playing: false, request: 0 });
+    this.playButton = playButton(t, () => this.onToggle());
+    this.slider = html("input.scrub", {
+      type: "range",
+      min: 0,
+      value: 0,
+      "aria-label": t("epoch"),
+      oninput: () => this.seek(this.slider.valueAsNumber),
+    });
+    this.counter = new Counter(t("epoch"), t("epoch_field"), {
+      onEdit: () => this.play(false),
+      onEnter: (typed) => this.seek(Number.isNaN(typed) ? this.current : typed),
+    });
+    this.speedChoice = html(
+      "select",
+      { "aria-label": t("speed"), title: t("speed"), onchange: () => (this.chosenSpeed = this.speed) },
+      SPEEDS.map((n) => html("option", { value: n }, t("speed_option", { n: whole(n) }))),
+    );
+    this.chosenSpeed = previous?.chosenSpeed;
+    const buttons = [
+      roundButton("first", t("first"), () => this.seek(0)),
+      roundButton("back", t("back"), () => this.onArrow(-1)),
+      this.playButton.element,
+      roundButton("forward", t("forward"), () => this.onArrow(1)),
+      roundButton("last", t("last"), () => this.seek(this.end)),
+    ];
+    this.element = html(
+      "div.transport",
+      {},
+      html("span.buttons", {}, buttons),
+      this.slider,
+      this.counter.element,
+      this.speedChoice,
+    );
+  }
+
+  /** The epoch that should be on screen. */
+  get current() {
+    return Math.min(Math.floor(this.position), this.end);
+  }
+
+  /** In epochs a second. */
+  get speed() {
+    return Number(this.speedChoice.value);
+  }
+
+  /** `end` can be reached now; the slider runs to `limit`; `growing` says that `end` will rise. */
+  setRange(end, limit, growing) {
+    Object.assign(this, { end, growing });
+    if (!growing) this.position = Math.min(this.position, end);
+    this.slider.max = limit;
+    this.slider.style.setProperty("--bp-ready", `${(100 * end) / (limit || 1)}%`);
+    this.speedChoice.value = this.chosenSpeed ?? SPEEDS.find((speed) => speed >= Math.max(30, limit / 25));
+  }
+
+  /** Shows the epoch that is drawn. */
+  show(drawn) {
+    this.slider.value = this.current;
+    this.counter.show(drawn);
+  }
+
+  seek(position) {
+    this.position = Math.max(0, Math.min(this.end, Math.round(position)));
+    this.listeners.onMove();
+    this.listeners.onRest();
+  }
+
+  onToggle() {
+    this.play(!this.playing);
+  }
+
+  onArrow(direction, far) {
+    this.play(false);
+    this.seek(this.current + direction * this.stride * (far ? 10 : 1));
+  }
+
+  play(playing) {
+    if (playing === this.playing) return;
+    this.playing = playing;
+    this.playButton.show(playing);
+    cancelAnimationFrame(this.request);
+    if (!playing) {
+      this.seek(this.counter.shown ?? this.current);
+      return;
+    }
+    this.position = this.current === this.end && !this.growing ? 0 : this.current;
+    this.request = requestAnimationFrame((now) => this.#tick(now, now));
+  }
+
+  close() {
+    cancelAnimationFrame(this.request);
+  }
+
+  #tick(now, before) {
+    const seconds = Math.min(now - before, 250) / 1000; // a hidden tab must not skip the run
+    this.position = Math.min(this.end, this.position + seconds * this.speed);
+    this.listeners.onMove();
+    if (this.position < this.end || this.growing) {
+      this.request = requestAnimationFrame((next) => this.#tick(next, now));
+    } else {
+      this.play(false);
+      this.seek(this.end);
+    }
+  }
+}

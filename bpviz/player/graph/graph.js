@@ -1,0 +1,243 @@
+/** The network. Edges and pictures are on a canvas, which stays fast with hundreds; units and numbers are SVG. */
+
+import { fitCanvas, html, pointIn, setText, svg, symbols } from "../core/dom.js";
+import { layOutImage } from "./image-layout.js";
+import { Sheet, inkColour } from "../core/pixels.js";
+import { brief, precise } from "../core/format.js";
+import { LABEL, layOut, partAt } from "./layout.js";
+import { UnitMarks, fitText } from "./unit-marks.js";
+
+const CAPTION_WIDTH = 92;
+const NEGATIVE_DASHES = [14, 3]; // so that colour is not the only sign of the sign
+const CENTRE_DOTS = [2, 4];
+
+/**
+ * @typedef {object} Values One number for each drawn edge (`weights`) or unit (the rest).
+ * @property {Float64Array} weights
+ * @property {Float64Array} biases
+ * @property {Float64Array} outputs
+ * @property {Float64Array} errors
+ * @property {Float64Array} [targets]
+ * @property {Int8Array} [pictures] A square picture for each hidden unit.
+ */
+
+export class Graph {
+  /**
+   * @param {Record<string, any>} shape
+   * @param {(key: string, params?: object) => string} t
+   * @param {{pictures?: boolean, onSelect: (part: string) => void, onHover: () => void,
+   *   onResize?: (layer: number, size: number) => void}} options `onResize` offers buttons for a layer's size.
+   */
+  constructor(shape, t, options) {
+    Object.assign(this, { shape, t, options, hovered: "", pointer: [0, 0] });
+    this.canvas = html("canvas");
+    this.marks = svg("svg", { role: "img", "aria-label": t("graph") });
+    this.headers = html("div.headers");
+    this.tip = html("div.tip", { hidden: true });
+    [this.sheet, this.input] = [new Sheet(), new Sheet()];
+    const listeners = {
+      onpointermove: (event) => this.#hover(event),
+      onpointerleave: () => this.#hover(null),
+      onclick: (event) => this.#partUnder(event) && options.onSelect(this.#partUnder(event)),
+    };
+    this.element = html("div.graph", listeners, this.canvas, this.marks, this.headers, this.tip);
+  }
+
+  resize() {
+    const { shape, element } = this;
+    const last = shape.layers.length - 1;
+    this.context = fitCanvas(this.canvas);
+    const widest = Math.min(CAPTION_WIDTH, element.clientWidth / 8);
+    const captions = shape.units.map((unit) => fitText(this.context, unit.caption, widest));
+    const room = (layer) =>
+      Math.max(
+        ...captions.map((text, n) => (shape.units[n].layer === layer ? this.context.measureText(text).width : 0)),
+      );
+    this.layout = (shape.image ? layOutImage : layOut)(shape, {
+      width: element.clientWidth,
+      height: element.clientHeight,
+      left: room(0) + 14,
+      right: Math.max(room(last), 52) + 12,
+      pictures: this.options.pictures,
+    });
+    this.units = shape.units.map((unit, n) => {
+      return new UnitMarks(unit, this.layout.units[n], this.layout, {
+        caption: captions[n],
+        output: unit.layer === last,
+      });
+    });
+    this.labels = this.layout.edges.map(
+      ({ label }, n) => label && svg("text", { ...label, class: "bp-edge-label", "data-edge": n }),
+    );
+    this.flow = svg("g");
+    this.flowing = "";
+    this.marks.replaceChildren(this.flow, ...this.labels.filter(Boolean), ...this.units.map((unit) => unit.element));
+    this.headers.replaceChildren(
+      ...shape.layers.flatMap((_, layer) => this.#header(layer)),
+      ...(shape.image ? this.#imageNotes() : []),
+    );
+  }
+
+  /**
+   * @param {Values} values
+   * @param {Record<string, import("../core/scales.js").Scale>} scales
+   * @param {Record<string, any>} palette
+   * @param {string} selected
+   * @param {{edges: Set<number>, flow: number}} [lit] The other edges fade. Dots run along these: 1 is forwards.
+   */
+  draw(values, scales, palette, selected, lit) {
+    const fade = (n) => (this.context.globalAlpha = !lit || lit.edges.has(n) ? 1 : 0.2);
+    this.#drawFlow(lit);
+    this.strokes = [];
+    const { context, layout } = this;
+    context.clearRect(0, 0, this.canvas.width, this.canvas.height);
+    const thickest = layout.rich ? 7 : Math.min(4.5, Math.max(2.5, layout.across / 40));
+    layout.edges.forEach((edge, n) => {
+      const level = scales.weights.level(values.weights[n]) || 0;
+      const { from, to } = this.shape.edges[n];
+      if (edge.shy && ![`u${from}`, `u${to}`, `e${n}`].includes(this.hovered || selected)) return;
+      fade(n);
+      const dashes = this.shape.units[to].layer <= this.shape.fixed ? CENTRE_DOTS : level < 0 ? NEGATIVE_DASHES : [];
+      context.setLineDash(dashes);
+      const width = 0.8 + thickest * Math.abs(level) ** (scales.weights.log ? 4 : 1);
+      if (`e${n}` === selected || `e${n}` === this.hovered) {
+        this.#line(edge, palette.ink, width + 6);
+        this.#line(edge, palette.paper, width + 3);
+      }
+      this.#line(edge, palette.weights.colour(level), width);
+      this.strokes.push({ edge, colour: palette.weights.colour(level), width, dashes });
+    });
+    context.setLineDash([]);
+    this.labels.forEach((label, n) => {
+      if (!label) return;
+      const { x, y } = layout.edges[n].label;
+      const strokeStyle = palette.weights.colour(scales.weights.level(values.weights[n]));
+      context.beginPath();
+      context.roundRect(x - LABEL.width / 2, y - LABEL.height / 2 + 0.5, LABEL.width, LABEL.height - 1, 7);
+      Object.assign(context, { fillStyle: palette.paper, strokeStyle, lineWidth: 1.2, globalAlpha: 1 }).fill();
+      label.style.fill = fade(n) < 1 ? palette.muted : "";
+      context.stroke();
+      setText(label, brief(values.weights[n]));
+    });
+    context.globalAlpha = 1;
+    if (values.pictures?.length) this.#drawPictures(values, scales, palette);
+    this.units.forEach((unit, n) => {
+      unit.draw(n, values, scales, palette, this.t("target"));
+      unit.element.classList.toggle("bp-selected", `u${n}` === selected);
+    });
+  }
+
+  /** Rings these units. */
+  mark(units) {
+    for (const [n, unit] of this.units.entries()) unit.element.classList.toggle("bp-marked", units.includes(n));
+  }
+
+  /** Shows nodes beside the pointer, or nothing. */
+  showTip(nodes) {
+    this.tip.hidden = !nodes;
+    if (!nodes) return;
+    const [x, y] = this.pointer;
+    const [right, low] = [x > this.element.clientWidth / 2, y > this.element.clientHeight / 2];
+    this.tip.replaceChildren(...nodes);
+    this.tip.style.transform = `translate(${x}px, ${y}px) translate(${right ? "calc(-100% - 14px)" : "14px"}, ${low ? "-100%" : "0"})`;
+  }
+
+  #drawFlow(lit) {
+    const edges = lit?.flow ? [...lit.edges] : [];
+    const flowing = edges.length ? `${lit.flow} ${edges}` : "";
+    if (flowing === this.flowing) return;
+    this.flowing = flowing;
+    const style = `animation-direction: ${lit?.flow < 0 ? "reverse" : "normal"}`;
+    this.flow.replaceChildren(
+      ...edges.map((n) => {
+        const { x1, y1, x2, y2 } = this.layout.edges[n];
+        return svg("line", { x1, y1, x2, y2, pathLength: 1, class: "bp-flow", style });
+      }),
+    );
+  }
+
+  #line({ x1, y1, x2, y2 }, colour, width) {
+    const { context } = this;
+    context.strokeStyle = colour;
+    context.lineWidth = width;
+    context.beginPath();
+    context.moveTo(x1, y1);
+    context.lineTo(x2, y2);
+    context.stroke();
+  }
+
+  /** A hidden unit's picture is its output over the plane or, after an image, its weights. */
+  #drawPictures({ pictures, pictureScale, image }, scales, palette) {
+    const { context, layout, sheet, shape, t } = this;
+    const places = layout.units.filter((unit) => unit.tile);
+    const weightColour = (value) =>
+      palette.pictures.channels[palette.pictures.index(scales.pictures.level((value * pictureScale[0]) / 127))];
+    const boxed = (from, n, [left, top, width, height]) => {
+      const box = [Math.round(left) + 0.5, Math.round(top) + 0.5, width, height];
+      from.draw(context, n, box);
+      context.strokeRect(...box);
+    };
+    Object.assign(context, { strokeStyle: palette.muted, lineWidth: 1 });
+    sheet.fill(
+      pictures,
+      Math.sqrt(pictures.length / places.length),
+      shape.image ? weightColour : (value) => palette.outputs.channels[127 + value],
+    );
+    for (const [n, { entry, y }] of places.entries())
+      boxed(sheet, n, [entry, y - layout.tile / 2, layout.tile, layout.tile]);
+    if (!shape.image) return;
+    setText(
+      this.pictureNote,
+      t("picture_note", { count: shape.layers[0].size, limit: precise(scales.pictures.limit) }),
+    );
+    if (!image) return;
+    this.input.fill(image, shape.image, inkColour(palette));
+    boxed(this.input, 0, layout.image);
+  }
+
+  #imageNotes() {
+    const [, top, side] = this.layout.image;
+    const note = (y, text) => html("div.image-note", { style: `top: ${y}px; width: ${side + 14}px` }, text);
+    const left = this.layout.columns.at(-1) + this.layout.radius + 68;
+    const columns = html("div.image-note", { style: `top: 22px; left: ${left}px` }, symbols(this.t("spelled")));
+    this.pictureNote = note(top - 70, "");
+    return [this.pictureNote, note(top + side + 10, this.t("image_note")), columns];
+  }
+
+  #header(index) {
+    const { t, shape, layout } = this;
+    const { title, size, shown } = shape.layers[index];
+    const style = `left: ${layout.columns[index]}px`;
+    const resizable =
+      this.options.onResize && shape.resizable && index > 0 && index < shape.layers.length - 1 && layout.across >= 70;
+    const button = (key, sign, by) => {
+      const label = t(key, { layer: title });
+      const onclick = () => this.options.onResize(index, size + by);
+      return (
+        resizable &&
+        html("button", { "aria-label": label, title: label, disabled: size + by > shape.most, onclick }, sign)
+      );
+    };
+    const count = html("span", {}, button("remove_unit", "−", -1), String(size), button("add_unit", "+", 1));
+    const note = layout.across >= 95 ? t("folded", { shown, size }) : `${shown}/${size}`;
+    return [
+      html("div.header", { style }, html("b", {}, layout.across >= 62 || !index ? title : ""), count),
+      ...(shown && shown < size ? [html("div.folded", { style, title: t("folded", { shown, size }) }, note)] : []),
+    ];
+  }
+
+  #partUnder(event) {
+    return event && this.layout && !event.target.closest("button")
+      ? partAt(this.layout, ...pointIn(this.element, event))
+      : "";
+  }
+
+  #hover(event) {
+    const part = this.#partUnder(event);
+    if (!part && !this.hovered) return;
+    this.hovered = part;
+    if (event) this.pointer = pointIn(this.element, event);
+    this.element.style.cursor = part ? "pointer" : "";
+    this.options.onHover();
+  }
+}

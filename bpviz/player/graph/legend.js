@@ -1,0 +1,30 @@
+/** What the graph's colours mean, in real numbers. */
+
+import { html, symbols } from "../core/dom.js";
+import { precise } from "../core/format.js";
+
+/**
+ * @param {string} kind "weights", "outputs" or "errors": the ramp, and the shape that carries it.
+ * @param {string} title
+ * @param {import("../core/scales.js").Scale} scale
+ * @param {Record<string, any>} palette
+ * @param {boolean} [sizes] Whether the values are sizes, which need only the upper half.
+ */
+export function legendEntry(kind, title, scale, palette, sizes = false) {
+  const low = sizes ? 0 : -1;
+  const stops = Array.from({ length: 21 }, (_, n) => palette[kind].colour(low + ((1 - low) * n) / 20));
+  const label = (value) =>
+    value && Math.abs(value) < 0.01 ? value.toExponential(0).replaceAll("-", "−") : precise(value, 2);
+  const long = label(scale.limit).length > 3;
+  const fits = (value) => (sizes ? value >= 0 : !long || !value || Math.abs(value) === scale.limit);
+  const marks = scale.marks
+    .filter(fits)
+    .map((value) => html("span", { style: `left: ${(100 * (scale.level(value) - low)) / (1 - low)}%` }, label(value)));
+  return html(
+    "div.legend-entry",
+    {},
+    html("div", {}, html(`i.key.key-${kind}`), symbols(title)),
+    html("div.ramp", { style: `background: linear-gradient(to right, ${stops})` }),
+    html("div.ramp-marks", {}, marks),
+  );
+}

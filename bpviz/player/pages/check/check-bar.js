@@ -1,0 +1,93 @@
+/** The top of the Check page: the epoch, and the verdict on it. */
+
+import { Counter, roundButton } from "../../core/controls.js";
+import { html, setText } from "../../core/dom.js";
+import { precise, whole } from "../../core/format.js";
+
+export class CheckBar {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {(key: string, params?: object) => string} t
+   * @param {(epoch: number) => void} onSeek May get NaN, or an epoch outside the run.
+   */
+  constructor(scene, t, onSeek) {
+    Object.assign(this, { scene, t, onSeek });
+    this.counter = new Counter(t("epoch"), t("epoch_field"), { onEdit: () => {}, onEnter: onSeek });
+    this.counter.setTotal(scene.limit);
+    this.scrub = html("input.scrub", {
+      type: "range",
+      max: scene.limit,
+      style: "--bp-ready: 0%",
+      "aria-label": t("epoch"),
+      oninput: () => onSeek(Number(this.scrub.value)),
+    });
+    const buttons = [
+      roundButton("first", t("first"), () => onSeek(0)),
+      roundButton("back", t("back"), () => this.onArrow(-1)),
+      roundButton("forward", t("forward"), () => this.onArrow(1)),
+      roundButton("last", t("last"), () => onSeek(scene.limit)),
+    ];
+    [this.verdict, this.scope, this.relative] = [html("b.verdict"), html("span.hint"), html("b.relative")];
+    this.status = html("div.hint.check-status");
+    const meaning = html(
+      "details",
+      {},
+      html("summary", {}, t("check.meaning")),
+      html("p.card", {}, t("check.meaning_text")),
+    );
+    this.element = html(
+      "div.check-top",
+      {},
+      html("div.transport", {}, html("span.buttons", {}, buttons), this.scrub, this.counter.element, this.status),
+      html(
+        "div.heading",
+        {},
+        html("div", { role: "status" }, this.verdict, this.scope),
+        html("div.group", {}, t("check.relative"), this.relative, meaning),
+      ),
+    );
+  }
+
+  /** There is nothing to play here. */
+  onToggle() {}
+
+  onArrow(direction, far) {
+    this.onSeek(this.epoch + direction * (far ? 10 : 1));
+  }
+
+  /** @param {import("./check-feed.js").CheckFeed} feed */
+  draw(epoch, feed) {
+    const { t } = this;
+    const { check } = feed;
+    this.scrub.value = this.epoch = epoch;
+    this.counter.show(epoch);
+    setText(this.status, this.#news(feed));
+    if (!check) return;
+    const [wrong, undecided, kinks] = ["wrong", "undecided", "kink"].map(
+      (flag) => check.entries.filter((entry) => entry[flag]).length,
+    );
+    const measured = whole(check.count - undecided);
+    const counts = { wrong, measured, count: whole(check.count), total: whole(check.total) };
+    const telling = check.entries.some((entry) => !entry.undecided && entry.backprop !== 0);
+    const verdict = wrong ? "disagrees" : !telling ? "unknown" : undecided ? "agrees_in_part" : "agrees";
+    const scope = [
+      t(check.count < check.total ? "check.sample" : "check.all", counts),
+      check.rows < check.allRows && t("check.some_rows", { rows: whole(check.rows), all: whole(check.allRows) }),
+      kinks && t("check.kinks", { count: kinks }),
+      undecided && t("check.undecided", { count: undecided }),
+    ];
+    setText(this.verdict, t(`check.${verdict}`, counts));
+    this.verdict.classList.toggle("bp-alarm", wrong > 0);
+    setText(this.scope, scope.filter(Boolean).join(" "));
+    setText(this.relative, precise(check.relative, 2));
+  }
+
+  #news({ problem, progress, check }) {
+    const { t, scene } = this;
+    if (problem) return problem instanceof TypeError || !problem.message ? t("check.offline") : problem.message;
+    if (progress?.entries) return t("check.working", progress);
+    if (progress) return t("training", { trained: whole(progress.trained), limit: whole(scene.limit) });
+    const early = check?.stopReason && check.stopReason !== "max_epochs" && check.epoch === check.trained;
+    return early ? scene.stops[check.stopReason] : "";
+  }
+}

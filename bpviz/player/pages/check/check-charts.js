@@ -1,0 +1,132 @@
+/** The Check page's three charts: all entries, one entry's secant and tangent, and its error against ε. */
+
+import { Chart, trace } from "../../charts/chart.js";
+import { html, setText, symbols } from "../../core/dom.js";
+import { precise } from "../../core/format.js";
+
+const NUMBERS = { exponentformat: "e", nticks: 5, fixedrange: true };
+const dots = (x, y, color, size = 8) => ({ x, y, mode: "markers", marker: { color, size } });
+
+export class CheckCharts {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {(key: string, params?: object) => string} t
+   * @param {{onSelect: (place: number) => void, onStep: () => void}} listeners
+   */
+  constructor({ steps, epsilon }, t, { onSelect, onStep }) {
+    Object.assign(this, { steps, epsilon, t });
+    const nearest = (values, x) =>
+      values.reduce((best, one, n) => (Math.abs(one - x) < Math.abs(values[best] - x) ? n : best), 0);
+    this.scatter = new Chart(t("check.scatter"), t, (x) => {
+      onSelect(
+        this.entries[
+          nearest(
+            this.entries.map((entry) => entry.backprop),
+            x,
+          )
+        ].place,
+      );
+    });
+    this.secant = new Chart(t("check.secant_label"), t, () => {});
+    this.error = new Chart(t("check.error"), t, (power) => {
+      this.slider.value = nearest(steps.map(Math.log10), power);
+      onStep();
+    });
+    this.charts = [this.scatter, this.secant, this.error];
+    const help = t("check.epsilon_help");
+    this.slider = html("input", { type: "range", max: steps.length - 1, "aria-label": help, oninput: onStep });
+    this.slider.value = steps.indexOf(1);
+    [this.title, this.size, this.slopes] = [html("b"), html("span"), html("div.slopes")];
+    const card = (heading, note, chart) =>
+      html("section.card", {}, html("div.heading", {}, heading), note, chart.element);
+    const plain = (key, chart) => card(html("b", {}, t(key)), html("div.hint", {}, t(`${key}_note`)), chart);
+    this.element = html(
+      "div.check-charts",
+      {},
+      plain("check.scatter", this.scatter),
+      card([this.title, html("label.group", { title: help }, this.size, this.slider)], this.slopes, this.secant),
+      plain("check.error", this.error),
+    );
+  }
+
+  /** Calls Plotly only if something that it shows has changed. */
+  draw(check, secants, palette) {
+    const step = Number(this.slider.value);
+    const inputs = [check, secants, palette, step];
+    if (inputs.every((input, n) => input === this.drawn?.[n])) return;
+    this.drawn = inputs;
+    this.#drawScatter(check, secants?.place, palette);
+    if (!secants) return;
+    this.#drawSecant(secants, step, palette);
+    this.#drawError(secants, step, palette);
+  }
+
+  close() {
+    for (const chart of this.charts) chart.close();
+  }
+
+  #drawScatter({ entries }, place, palette) {
+    this.entries = entries;
+    const points = (some, ...style) =>
+      dots(
+        some.map((one) => one.backprop),
+        some.map((one) => one.numeric),
+        ...style,
+      );
+    const all = points(entries, palette.classColour(0), 6);
+    const ends = [Math.min(...all.x), Math.max(...all.x)];
+    const traces = [
+      trace(ends, ends, palette.faint, { width: 1 }),
+      all,
+      points(
+        entries.filter((one) => one.wrong),
+        palette.classColour(5),
+      ),
+      points(
+        entries.filter((one) => one.place === place),
+        palette.classColour(1),
+        11,
+      ),
+    ];
+    this.scatter.draw(traces, { xaxis: NUMBERS, yaxis: { automargin: true } }, palette);
+  }
+
+  #drawSecant({ symbol, value, cost, tangent, below, above, slope }, step, palette) {
+    const { steps, t } = this;
+    const [epsilon, reach] = [steps[step], steps.at(-1)];
+    const [tangentColour, secantColour] = [palette.classColour(0), palette.classColour(1)];
+    const x = [...steps.map((one) => value - one).reverse(), value, ...steps.map((one) => value + one)];
+    const line = (height, rise, ...style) =>
+      trace([value - reach, value + reach], [height - rise * reach, height + rise * reach], ...style);
+    const traces = [
+      trace(x, [...below.toReversed(), cost, ...above], palette.muted),
+      line(cost, tangent, tangentColour),
+      line((below[step] + above[step]) / 2, slope[step], secantColour, { dash: "dash" }),
+      dots([value - epsilon, value + epsilon], [below[step], above[step]], secantColour),
+      dots([value], [cost], tangentColour),
+    ];
+    const key = (name, rise, colour) =>
+      html(
+        "span",
+        {},
+        html(`i.line-${name}`, { style: `border-color: ${colour}` }),
+        t(`check.${name}_slope`, { slope: precise(rise) }),
+      );
+    this.title.replaceChildren(...symbols(t("check.secant", { symbol })));
+    setText(this.size, t("check.epsilon", { value: precise(epsilon) }));
+    this.slopes.replaceChildren(key("tangent", tangent, tangentColour), key("secant", slope[step], secantColour));
+    this.secant.draw(traces, { xaxis: NUMBERS, yaxis: { automargin: true } }, palette);
+  }
+
+  #drawError({ error }, step, palette) {
+    const { steps } = this;
+    const traces = [
+      { ...trace(steps, error, palette.muted), mode: "lines+markers", marker: { size: 4 } },
+      dots([steps[step]], [error[step]], palette.classColour(1), 11),
+    ];
+    const yaxis = error.some((one) => one > 0) ? { type: "log" } : { type: "linear", range: [-1, 1], tickvals: [0] };
+    const tickvals = [1e-12, 1e-8, this.epsilon, 1];
+    const xaxis = { ...NUMBERS, type: "log", tickvals, ticktext: tickvals.map((one) => precise(one)) };
+    this.error.draw(traces, { xaxis, yaxis }, palette);
+  }
+}

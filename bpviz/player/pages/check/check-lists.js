@@ -1,0 +1,134 @@
+/** The checked entries as a table, and the unrolled vector beside the matrices that it comes from. */
+
+import { html, switcher, symbols } from "../../core/dom.js";
+import { precise, whole } from "../../core/format.js";
+
+/** @returns {string} The catalogue's key for how an entry fared. */
+function outcome({ wrong, undecided, kink }) {
+  if (wrong) return "check.is_wrong";
+  if (undecided) return kink ? "check.is_on_kink" : "check.is_undecided";
+  return kink ? "check.is_kink" : "check.is_fine";
+}
+
+export class CheckLists {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {(key: string, params?: object) => string} t
+   * @param {{pane?: string, onSelect: (place: number) => void, onPane: () => void}} options
+   */
+  constructor({ matrices, graph }, t, { pane, onSelect, onPane }) {
+    Object.assign(this, { t, matrices, onSelect });
+    const columns = ["place", "parameter", "backprop", "numeric", "difference", "result"];
+    const head = html(
+      "tr",
+      {},
+      columns.map((name) => html("th", {}, t(`check.${name}`))),
+    );
+    this.body = html("tbody");
+    this.located = html("span.located");
+    this.mark = html("i");
+    const segments = matrices.map(({ layer, first, last }) =>
+      html("span", { style: `flex-grow: ${last - first + 1}` }, symbols(t("check.segment", { layer }))),
+    );
+    this.vector = html("div.vector", {}, segments);
+    this.panes = {
+      table: html("div.pane", {}, html("table.grid.entries", {}, html("thead", {}, head), this.body)),
+      unrolling: html(
+        "div.pane",
+        {},
+        html("div.hint", {}, t("check.order")),
+        this.vector,
+        html(
+          "div.thetas",
+          {},
+          matrices.map((matrix) => this.#theta(matrix, graph.biases)),
+        ),
+      ),
+    };
+    const options = Object.keys(this.panes).map((value) => ({
+      value,
+      label: [t(`check.${value}`)],
+      help: t(`check.${value}_help`),
+    }));
+    const open = (chosen) => {
+      this.pane = chosen;
+      for (const [name, element] of Object.entries(this.panes)) element.hidden = name !== chosen;
+      this.#reveal();
+    };
+    open(pane === "unrolling" ? pane : "table");
+    const tabs = switcher(options, this.pane, (chosen) => {
+      open(chosen);
+      onPane();
+    });
+    this.element = html("section.card", {}, html("div.heading", {}, tabs, this.located), Object.values(this.panes));
+  }
+
+  /** `chosen` has the `place` and the `symbol` of the selected parameter. */
+  draw(check, chosen) {
+    if (check === this.check && chosen === this.chosen) return;
+    if (check !== this.check) this.body.replaceChildren(...check.entries.map((entry) => this.#row(entry)));
+    Object.assign(this, { check, chosen });
+    if (!chosen) return;
+    const { place, symbol } = chosen;
+    for (const node of this.element.querySelectorAll("[data-place]"))
+      node.classList.toggle("bp-now", Number(node.dataset.place) === place);
+    this.located.replaceChildren(...symbols(this.t("check.located", { symbol, place: whole(place + 1) })));
+    const index = this.matrices.findIndex(({ last }) => place <= last);
+    const { first, last } = this.matrices[index];
+    this.mark.style.left = `${(100 * (place - first + 0.5)) / (last - first + 1)}%`;
+    this.vector.children[index].append(this.mark);
+    this.#reveal();
+  }
+
+  /** Scrolls a pane, and never the page, to the selected entry. */
+  #reveal() {
+    for (const pane of Object.values(this.panes)) {
+      const box = pane.querySelector(".bp-now")?.getBoundingClientRect();
+      const { top, bottom } = pane.getBoundingClientRect();
+      if (box && (box.top < top + 20 || box.bottom > bottom)) pane.scrollTop += box.top - (top + bottom) / 2;
+    }
+  }
+
+  #row(entry) {
+    const { place, symbol, backprop, numeric, difference } = entry;
+    const button = html("button.link", {}, symbols(symbol));
+    const cells = [
+      whole(place + 1),
+      button,
+      precise(backprop, 8),
+      precise(numeric, 8),
+      precise(difference, 2),
+      this.t(outcome(entry)),
+    ];
+    return html(
+      entry.wrong ? "tr.alarm" : "tr",
+      this.#choice(place),
+      cells.map((cell) => html("td", {}, cell)),
+    );
+  }
+
+  #theta({ layer, shape: [rows, columns], first, last, places }, biases) {
+    const cut = rows > places.length || columns > places[0].length;
+    const title = this.t("check.matrix", { layer, rows, columns, first: whole(first + 1), last: whole(last + 1) });
+    const head = html(
+      "tr",
+      {},
+      html("th"),
+      places[0].map((_, n) => html("th", {}, String(biases ? n : n + 1))),
+    );
+    const body = places.map((row, n) =>
+      html(
+        "tr",
+        {},
+        html("th", {}, String(n + 1)),
+        row.map((place) => html("td", this.#choice(place), String(place + 1))),
+      ),
+    );
+    const caption = html("div", {}, symbols(title), cut && this.t("check.corner"));
+    return html("div", {}, caption, html("table.grid", {}, html("thead", {}, head), html("tbody", {}, body)));
+  }
+
+  #choice(place) {
+    return { "data-place": place, onclick: () => this.onSelect(place) };
+  }
+}

@@ -1,0 +1,138 @@
+/** The Check page's player: backprop against central differences at one epoch. */
+
+import { CheckBar } from "./check-bar.js";
+import { CheckCharts } from "./check-charts.js";
+import { CheckFeed } from "./check-feed.js";
+import { CheckLists } from "./check-lists.js";
+import { html, switcher, symbols } from "../../core/dom.js";
+import { precise } from "../../core/format.js";
+import { Graph } from "../../graph/graph.js";
+import { legendEntry } from "../../graph/legend.js";
+import { largestOf, linearScale, logScale } from "../../core/scales.js";
+
+const QUANTITIES = ["backprop", "numeric", "difference"];
+
+export class CheckView {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {import("../../core/player.js").Player} player
+   */
+  constructor(scene, player) {
+    const { t } = player;
+    const redraw = () => player.redraw();
+    const onSelect = (place) => this.#select(place);
+    const [tab, pane] = scene.moment.tabs.split(".");
+    const quantity = QUANTITIES.includes(tab) ? tab : QUANTITIES[0];
+    Object.assign(this, { scene, player, t, quantity, place: scene.parts[scene.moment.select] });
+    this.epoch = Number(scene.moment.epoch);
+    this.feed = new CheckFeed(scene, player.source, { onChange: redraw, onGone: () => player.request({}) });
+    this.playback = new CheckBar(scene, t, (epoch) => this.#seek(epoch));
+    this.graph = new Graph(scene.graph, t, { onSelect: (part) => onSelect(scene.parts[part]), onHover: redraw });
+    this.lists = new CheckLists(scene, t, { pane, onSelect, onPane: () => player.report() });
+    this.charts = new CheckCharts(scene, t, { onSelect, onStep: redraw });
+    this.legend = html("div.legend");
+    const options = QUANTITIES.map((value) => ({
+      value,
+      label: [t(`check.${value}`)],
+      help: t(`check.${value}_help`),
+    }));
+    const choice = switcher(options, this.quantity, (chosen) => {
+      this.quantity = chosen;
+      redraw();
+      player.report();
+    });
+    const heading = html("div.heading", {}, choice, html("span.hint", {}, t("check.click")));
+    this.element = html(
+      "div.check",
+      {},
+      this.playback.element,
+      html("section.card.network", {}, heading, this.graph.element, this.legend),
+      this.lists.element,
+      this.charts.element,
+    );
+  }
+
+  start() {
+    this.#seek(this.epoch);
+  }
+
+  get moment() {
+    const tabs = `${this.quantity}.${this.lists.pane}`.replace("backprop.table", "");
+    return { epoch: this.epoch, select: this.#partAt(this.place), tabs };
+  }
+
+  resize() {
+    this.graph.resize();
+    this.player.redraw();
+  }
+
+  draw() {
+    const { feed, player } = this;
+    const { check, secants } = feed;
+    this.playback.draw(this.epoch, feed);
+    this.element.classList.toggle("bp-empty", !check);
+    if (!check) return;
+    this.#drawGraph(check);
+    this.lists.draw(check, secants);
+    this.charts.draw(check, secants, player.palette);
+    Object.assign(player.root.dataset, {
+      epoch: check.epoch,
+      chosen: secants?.epoch === check.epoch ? secants.place : "",
+    });
+  }
+
+  close() {
+    this.feed.close();
+    this.charts.close();
+  }
+
+  #drawGraph({ entries, byPlace }) {
+    const { scene, player, graph, quantity, t } = this;
+    const entryOf = (part) => byPlace.get(scene.parts[part]);
+    const read = (kind, parts) => parts.map((_, n) => entryOf(kind + n)?.[quantity] ?? Number.NaN);
+    const [weights, biases] = [read("e", scene.graph.edges), read("u", scene.graph.units)];
+    const none = biases.map(() => Number.NaN);
+    // Differences keep the gradient's scale, so that small ones look small.
+    const scale = logScale(largestOf(entries.flatMap((entry) => [entry.backprop, entry.numeric])));
+    const lit = { edges: new Set([...weights.keys()].filter((n) => entryOf(`e${n}`))), flow: 0 };
+    const scales = { weights: scale, outputs: linearScale(1), errors: scale };
+    const selected = this.#partAt(this.place ?? this.feed.secants?.place);
+    graph.draw({ weights, biases, outputs: none, errors: none }, scales, player.palette, selected, lit);
+    graph.showTip(graph.hovered in scene.parts && this.#tip(entryOf(graph.hovered)));
+    this.legend.replaceChildren(legendEntry("weights", t(`check.legend_${quantity}`), scale, player.palette));
+  }
+
+  #tip(entry) {
+    if (!entry) return [this.t("check.unchecked")];
+    const rows = QUANTITIES.map((name) => html("div", {}, `${this.t(`check.${name}`)} = ${precise(entry[name], 8)}`));
+    return [html("b", {}, symbols(entry.symbol)), ...rows];
+  }
+
+  #partAt(place) {
+    return Object.keys(this.scene.parts).find((part) => this.scene.parts[part] === place) ?? "";
+  }
+
+  /** Until the viewer chooses a parameter, the charts show the steepest one. */
+  async #seek(wish) {
+    const { feed, player } = this;
+    const { epoch: before } = this;
+    this.epoch = Number.isNaN(wish) ? before : Math.max(0, Math.min(wish, this.scene.limit));
+    player.redraw();
+    if (!(await feed.fetchCheck(this.epoch))) return;
+    this.epoch = feed.check.epoch;
+    const steepest = feed.check.entries.reduce((best, one) =>
+      Math.abs(one.backprop) > Math.abs(best.backprop) ? one : best,
+    );
+    feed.fetchSecants(this.place ?? steepest.place);
+    player.redraw();
+    player.report();
+  }
+
+  #select(place) {
+    if (place === undefined || !this.feed.check) return;
+    this.place = place;
+    this.feed.fetchSecants(place);
+    this.player.redraw();
+    this.player.report();
+  }
+}

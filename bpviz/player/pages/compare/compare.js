@@ -1,0 +1,203 @@
+/** The Compare page's player: several runs on one scrubber. */
+
+import { Chart, trace } from "../../charts/chart.js";
+import { html, setText, switcher } from "../../core/dom.js";
+import { FrameFeed } from "../../core/frame-feed.js";
+import { precise } from "../../core/format.js";
+import { Landscape } from "./landscape.js";
+import { outcomesTable } from "./outcomes.js";
+import { unpack } from "../../core/packet.js";
+import { resultCard } from "../../charts/result-card.js";
+import { Playback } from "../../core/playback.js";
+
+const REPLOT_MS = 500;
+
+export class CompareView {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {import("../../core/player.js").Player} player
+   * @param {CompareView} [previous]
+   */
+  constructor(scene, player, previous) {
+    const { t } = player;
+    Object.assign(this, { scene, player, t, axis: scene.moment.axis, replot: 0 });
+    this.runs = scene.runs.map((run, n) => this.#join(run, n));
+    this.playback = new Playback(
+      t,
+      { onMove: () => player.redraw(), onRest: () => player.report() },
+      previous?.playback,
+    );
+    this.playback.position = Number(scene.moment.since || scene.limit);
+    this.chart = new Chart(t("curves"), t, (x) =>
+      this.playback.seek((this.axis === "epochs" ? x : 10 ** x) / this.#perEpoch(this.runs[0])),
+    );
+    this.landscape = new Landscape(scene, player, this.runs[0].feed.source);
+    this.table = html("section.card.outcomes", { tabindex: 0, "aria-label": t("compare.ending") });
+    const axes = ["epochs", "updates", "seconds"].map((value) => ({
+      value,
+      label: t(`compare.${value}`),
+      help: value === "seconds" ? t("compare.seconds_help") : undefined,
+    }));
+    const choose = (axis) => {
+      this.axis = axis;
+      this.#plot();
+      player.report();
+    };
+    const heading = html("div.heading", {}, html("b", {}, t("compare.against")), switcher(axes, this.axis, choose));
+    this.element = html(
+      "div.compare",
+      {},
+      html("div.top", {}, this.playback.element),
+      html(
+        "div.results",
+        {},
+        this.runs.map((run) => run.card.element),
+      ),
+      html(
+        "section.card",
+        {},
+        heading,
+        this.chart.element,
+        scene.costsDiffer && html("div.hint", {}, t("compare.costs_differ")),
+      ),
+      this.landscape.element,
+      this.table,
+    );
+  }
+
+  start() {
+    this.#plot(); // the table takes its room before the pictures are measured
+    this.#arrived();
+    for (const run of this.runs) run.feed.pump();
+  }
+
+  get moment() {
+    const { playback } = this;
+    return {
+      since: playback.current === playback.end ? "" : playback.current,
+      axis: this.axis,
+      slice: this.landscape.choice,
+    };
+  }
+
+  resize() {
+    for (const run of this.runs) run.card.picture.resize();
+    this.#plot();
+    this.landscape.plot();
+  }
+
+  draw() {
+    const { playback, player, t } = this;
+    const marks = this.runs.map((run, n) => {
+      const epoch = Math.min(playback.current, run.feed.trained);
+      const frame = run.feed.at(epoch);
+      run.feed.wantEpoch(playback.playing ? null : epoch);
+      run.card.picture.draw(frame, -1, player.palette);
+      setText(run.now, t("compare.now", { cost: precise(frame.scores[0], 3) }));
+      return {
+        x: frame.epoch * this.#perEpoch(run),
+        y: frame.scores[0],
+        colour: player.palette.classColour(n),
+        label: n + 1,
+        epoch: frame.epoch,
+      };
+    });
+    const drawn = Math.max(...marks.map((mark) => mark.epoch));
+    this.chart.mark(marks);
+    this.landscape.draw(drawn);
+    playback.show(drawn);
+    player.root.dataset.epoch = drawn;
+  }
+
+  close() {
+    clearTimeout(this.replot);
+    for (const part of [this.playback, this.chart, this.landscape, ...this.runs.map((run) => run.feed)]) part.close();
+  }
+
+  #join(run, n) {
+    const { scene, player, t } = this;
+    const own = unpack(scene.arrays[`run${n}`]);
+    const source = player.source.ofRun(run.token, own.limit);
+    const redraw = () => player.redraw();
+    const feed = new FrameFeed(own, source, {
+      onFrames: () => this.#arrived(),
+      onExact: redraw,
+      onGone: () => player.request({}),
+    });
+    const badge = () => html("span.badge", { style: `background: var(--bp-run-${n})` }, String(n + 1));
+    const kind = own.result.kind === "images" ? "confusion" : own.result.kind;
+    const card = resultCard({ ...own, result: { ...own.result, kind } }, t, { onRow: () => {}, onChange: redraw });
+    const now = html("span.hint");
+    card.element.firstChild.replaceChildren(html("b", { title: run.label }, badge(), run.label), now);
+    return { ...run, feed, card, now, badge };
+  }
+
+  #perEpoch(run) {
+    return { epochs: 1, updates: run.updates, seconds: run.feed.seconds }[this.axis];
+  }
+
+  #arrived() {
+    const feeds = this.runs.map((run) => run.feed);
+    const complete = feeds.every((feed) => feed.complete);
+    const end = Math.max(...feeds.map((feed) => feed.trained));
+    this.playback.setRange(end, complete ? end : this.scene.limit, !complete);
+    this.playback.counter.setTotal(complete ? end : this.scene.limit);
+    this.player.root.dataset.complete = complete;
+    this.player.redraw();
+    this.replot ||= setTimeout(() => this.#plot(), complete ? 0 : REPLOT_MS);
+    if (!complete || this.landscape.ready) return;
+    this.landscape.ready = true;
+    this.landscape.fetch();
+  }
+
+  #plot() {
+    const { player, runs, t } = this;
+    const { palette } = player;
+    clearTimeout(this.replot);
+    this.replot = 0;
+    for (const n of runs.keys()) this.element.style.setProperty(`--bp-run-${n}`, palette.classColour(n));
+    const lines = runs.map((run, n) => {
+      const x = run.feed.curveEpochs.map((epoch) => epoch * this.#perEpoch(run));
+      return trace(x, run.feed.curves[0], palette.classColour(n), { dash: palette.dashes[n] });
+    });
+    // A diverged run leaves the chart at the top, rather than flattening the others.
+    const costs = runs
+      .flatMap((run) => [...run.feed.curves[0]])
+      .filter((cost) => cost > 0 && cost < 30 * runs[0].feed.curves[0][0]);
+    const [low, high] = [Math.min(...costs), Math.max(...costs)].map(Math.log10);
+    const yaxis = runs.some((run) => run.feed.curves[0].includes(0)) // which has no place on a log scale
+      ? { type: "linear", range: [-0.04, 1.04].map((share) => share * (10 ** high || 1)) }
+      : {
+          type: "log",
+          ...(costs.length && { range: [Math.max(low, high - 8) - 0.1, high + 0.1] }),
+          minorloglabels: "complete",
+        };
+    const xaxis =
+      this.axis === "epochs"
+        ? { type: "linear", range: [0, 1.02 * this.playback.slider.max || 1] }
+        : { type: "log", exponentformat: "e", dtick: 1 };
+    this.chart.draw(lines, { xaxis, yaxis }, palette);
+    const written = (run) =>
+      Object.entries(run.settings)
+        .map((pair) => pair.join(":"))
+        .join() || "same";
+    const onRemove = (gone) =>
+      player.request({
+        moment: {
+          ...this.moment,
+          vs: runs
+            .filter((run) => run !== gone)
+            .map(written)
+            .join("|"),
+        },
+      });
+    this.table.replaceChildren(
+      outcomesTable(runs, t, {
+        forked: this.scene.fork > 0,
+        onRemove,
+        onOpen: ({ settings }) => player.request({ settings, page: "train" }),
+      }),
+    );
+    player.redraw();
+  }
+}

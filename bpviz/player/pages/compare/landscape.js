@@ -1,0 +1,126 @@
+/** A slice of the cost surface with the runs' paths on it. */
+
+import { Chart, trace } from "../../charts/chart.js";
+import { html, plain } from "../../core/dom.js";
+import { percent, precise } from "../../core/format.js";
+
+export class Landscape {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {import("../../core/player.js").Player} player
+   * @param {import("../../hosts/server-source.js").ServerSource} source The first run's.
+   */
+  constructor(scene, player, source) {
+    const { t } = player;
+    const chosen = scene.moment.slice.split(".");
+    Object.assign(this, { scene, player, source, turn: 0 });
+    const weights = () => scene.graph.edges.map((edge, n) => html("option", { value: n }, plain(edge.symbol)));
+    const onchange = () => {
+      this.fetch();
+      player.report();
+    };
+    this.axes = [
+      html(
+        "select",
+        { "aria-label": t("compare.first_axis"), onchange },
+        html("option", { value: "" }, t("compare.directions")),
+        weights(),
+      ),
+      html("select", { "aria-label": t("compare.second_axis"), onchange, hidden: true }, weights()),
+    ];
+    const known = chosen.every((n) => scene.graph.edges[n]);
+    [this.axes[0].value, this.axes[1].value] = known ? chosen : ["", scene.graph.edges.length - 1];
+    this.axes[0].disabled = scene.graph.edges.length < 2;
+    this.chart = new Chart(t("compare.slice_help"), t, () => {});
+    this.note = html("div.hint", {}, t("compare.waiting"));
+    const heading = html("div.heading", {}, html("b", {}, t("compare.slice")), html("span.group", {}, this.axes));
+    this.element = html("section.card", { title: t("compare.slice_help") }, heading, this.chart.element, this.note);
+  }
+
+  /** The two edges as the URL holds them, or "" for the main directions. */
+  get choice() {
+    return this.axes[0].value && this.axes.map((axis) => axis.value).join(".");
+  }
+
+  /** Does nothing until `ready` is set, since the paths need whole runs. */
+  async fetch() {
+    const { scene, axes } = this;
+    const turn = ++this.turn;
+    if (axes[1].value === axes[0].value) axes[1].value = (Number(axes[0].value) + 1) % scene.graph.edges.length;
+    axes[1].hidden = !axes[0].value;
+    if (!this.ready) return;
+    const query = { runs: scene.runs.map((run) => run.token).join(), edges: this.choice };
+    const costs = [];
+    let packet;
+    do {
+      packet = await this.source.ask("landscape", { ...query, done: costs.length }).catch(() => null);
+      if (!packet || turn !== this.turn) return;
+      costs.push(...packet.arrays.costs);
+    } while (costs.length < packet.arrays.across.length ** 2);
+    this.slice = { ...packet, costs };
+    this.plot();
+  }
+
+  plot() {
+    if (!this.slice) return;
+    const { arrays, costs, share } = this.slice;
+    const { palette, t } = this.player;
+    const side = arrays.across.length;
+    const logs = costs.map((cost) => Math.log10(Math.max(cost, 1e-12)));
+    const z = Array.from(arrays.up, (_, row) => logs.slice(row * side, (row + 1) * side));
+    const finite = logs.filter(Number.isFinite);
+    const tickvals = [Math.min(...finite), Math.max(...finite)];
+    const colorbar = {
+      thickness: 8,
+      xpad: 2,
+      ypad: 6,
+      outlinewidth: 0,
+      tickvals,
+      ticktext: tickvals.map((log) => precise(costs[logs.indexOf(log)], 2)),
+    };
+    const colorscale = palette.dark
+      ? [
+          [0, "#000000"],
+          [1, palette.faint],
+        ]
+      : [
+          [0, "#9aa5b5"],
+          [1, palette.paper],
+        ];
+    const ground = {
+      type: "contour",
+      x: arrays.across,
+      y: arrays.up,
+      z,
+      colorscale,
+      colorbar,
+      contours: { coloring: "heatmap" },
+      line: { color: palette.faint },
+    };
+    this.paths = this.scene.runs.map((_, n) => {
+      const path = arrays[`path${n}`];
+      return [0, 1, 2].map((part) => path.subarray((part * path.length) / 3, ((part + 1) * path.length) / 3));
+    });
+    const lines = this.paths.map(([, x, y], n) => trace(x, y, palette.classColour(n), { dash: palette.dashes[n] }));
+    const span = (values) => ({ range: [values[0], values.at(-1)], showgrid: false, zeroline: false });
+    this.note.textContent = `${share === null ? t("compare.others_fixed") : t("compare.share", { share: percent(Math.min(1, share)) })} ${t("compare.projected")}`;
+    this.chart.draw([ground, ...lines], { xaxis: span(arrays.across), yaxis: span(arrays.up), right: 62 }, palette);
+    this.draw(this.epoch);
+  }
+
+  draw(epoch) {
+    this.epoch = epoch;
+    this.chart.mark(
+      (this.paths ?? []).flatMap(([epochs, x, y], n) => {
+        if (epoch > epochs.at(-1) && this.slice.exploded[n]) return []; // it is far off the slice by now
+        const at = epochs.findLastIndex((one) => one <= epoch);
+        return { x: x[at], y: y[at], colour: this.player.palette.classColour(n), label: n + 1 };
+      }),
+    );
+  }
+
+  close() {
+    this.turn++;
+    this.chart.close();
+  }
+}

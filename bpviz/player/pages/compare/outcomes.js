@@ -1,0 +1,63 @@
+/** The table of what differs between the compared runs, and how each ended. */
+
+import { html } from "../../core/dom.js";
+import { percent, precise, whole } from "../../core/format.js";
+
+const HEADINGS = ["run", "ending", "epochs", "updates", "seconds", "final_cost"];
+
+/**
+ * @param {{label: string, updates: number, feed: import("../../core/frame-feed.js").FrameFeed, badge: () => HTMLElement}[]} runs
+ * @param {(key: string, params?: object) => string} t
+ * @param {{forked: boolean, onOpen: (run: object) => void, onRemove: (run: object) => void}} options
+ */
+export function outcomesTable(runs, t, { forked, onOpen, onRemove }) {
+  const [hasAccuracy, hasHeld] = [1, 2].map((n) => !Number.isNaN(runs[0].feed.curves[n][0]));
+  const row = (run) => {
+    const { curves, trained, stopReason, seconds } = run.feed;
+    const [cost, accuracy, held, heldAccuracy] = curves.map((curve) => curve.at(-1));
+    const cells = [
+      t(`compare.${stopReason ?? "training"}`),
+      whole(trained),
+      whole(trained * run.updates),
+      precise(seconds * trained, 2),
+      precise(cost, 4),
+      hasAccuracy && percent(accuracy),
+      hasHeld && precise(held, 4),
+      hasHeld && hasAccuracy && percent(heldAccuracy),
+    ].filter((cell) => cell !== false);
+    const actions = [
+      html(
+        "button.link",
+        { title: t("compare.open_help"), onclick: () => onOpen(run) },
+        t(forked ? "compare.restart" : "compare.open"),
+      ),
+      runs.length > 1 &&
+        html(
+          "button.link",
+          { "aria-label": t("compare.remove"), title: t("compare.remove"), onclick: () => onRemove(run) },
+          "✕",
+        ),
+    ];
+    return html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, run.badge(), run.label),
+      cells.map((cell) => html("td", {}, cell)),
+      html("td", {}, actions),
+    );
+  };
+  const head = html(
+    "tr",
+    {},
+    [
+      ...HEADINGS,
+      hasAccuracy && "final_accuracy",
+      hasHeld && "final_held",
+      hasHeld && hasAccuracy && "final_held_accuracy",
+    ]
+      .filter(Boolean)
+      .map((key) => html("th", { scope: "col" }, t(`compare.${key}`))),
+    html("td"),
+  );
+  return html("table.grid", {}, html("thead", {}, head), html("tbody", {}, runs.map(row)));
+}

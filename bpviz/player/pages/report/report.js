@@ -1,0 +1,105 @@
+/** A report on a student's numbers, beside the graph with the wrong parts marked. */
+
+import { html, svg, symbols } from "../../core/dom.js";
+import { precise } from "../../core/format.js";
+import { Graph } from "../../graph/graph.js";
+import { LABEL } from "../../graph/layout.js";
+import { legendEntry } from "../../graph/legend.js";
+import { largestOf, linearScale } from "../../core/scales.js";
+
+/**
+ * @param {{kind: string, rows: string[][]}} block A quote is the user's own text.
+ * @returns {HTMLElement}
+ */
+function blockNode({ kind, rows: [first, ...rest] }) {
+  if (kind === "quote") return html("pre", {}, first[0]);
+  if (kind !== "table") return html(`p.report-${kind}`, {}, symbols(first[0]));
+  const row = (tag, cells) =>
+    html(
+      "tr",
+      {},
+      cells.map((cell) => html(tag, {}, symbols(cell))),
+    );
+  return html("table", {}, row("th", first), ...rest.map((cells) => row("td", cells)));
+}
+
+export class ReportView {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {import("../../core/player.js").Player} player
+   * @param {ReportView} [previous]
+   */
+  constructor(scene, player, previous) {
+    const { t } = player;
+    Object.assign(this, { scene, player, moment: {} });
+    this.graph = new Graph(scene.graph, t, { onSelect: () => {}, onHover: () => player.redraw() });
+    this.legend = html("div.legend");
+    this.givens =
+      scene.givens &&
+      html(
+        "details",
+        { open: previous?.givens?.open ?? true },
+        html("summary", {}, t("report.givens")),
+        html("div.givens", {}, ...scene.givens.map((given) => html("span", {}, symbols(given)))),
+      );
+    this.element = html(
+      scene.givens ? "div.report.by-hand" : "div.report",
+      { "data-ok": String(scene.ok) },
+      html(
+        "section.card.network",
+        {},
+        this.graph.element,
+        html("div.hint", {}, t(`report.${scene.caption}`)),
+        this.legend,
+      ),
+      html(
+        "section.card.report-words",
+        { tabindex: 0 },
+        html("div", { role: "status" }, scene.blocks.map(blockNode)),
+        scene.conditions && html("p.hint", {}, symbols(scene.conditions)),
+        this.givens,
+      ),
+    );
+  }
+
+  start() {}
+
+  close() {}
+
+  resize() {
+    const { graph, scene } = this;
+    graph.resize();
+    const lines = scene.wrong.edges.map((n) => {
+      const { x1, y1, x2, y2 } = graph.layout.edges[n];
+      return svg("line", { x1, y1, x2, y2, class: "bp-wrong-edge", mask: "url(#bp-around-labels)" });
+    });
+    const holes = graph.layout.edges.flatMap(({ label }) =>
+      label ? [svg("rect", { ...LABEL, x: label.x - LABEL.width / 2, y: label.y - LABEL.height / 2, rx: 7 })] : [],
+    );
+    const all = svg("rect", { width: "100%", height: "100%", fill: "white" });
+    graph.marks.prepend(svg("mask", { id: "bp-around-labels", maskUnits: "userSpaceOnUse" }, all, holes), ...lines);
+    for (const n of scene.wrong.units) graph.units[n].element.classList.add("bp-wrong-unit");
+    this.player.redraw();
+  }
+
+  draw() {
+    const { graph, scene, player } = this;
+    const { arrays, wrong } = scene;
+    const scale = linearScale(Math.max(largestOf(arrays.weights), largestOf(arrays.biases)) || 1);
+    const values = { ...arrays, errors: arrays.outputs.map(() => Number.NaN) };
+    const lit = wrong.edges.length ? { edges: new Set(wrong.edges), flow: 0 } : undefined;
+    graph.draw(values, { weights: scale, outputs: linearScale(1), errors: scale }, player.palette, "", lit);
+    graph.showTip(this.#tip(graph.hovered));
+    const title = player.t(scene.givens ? "legend_weights" : "report.legend");
+    this.legend.replaceChildren(legendEntry("weights", title, scale, player.palette));
+  }
+
+  #tip(part) {
+    const { arrays, graph, givens } = this.scene;
+    const n = Number(part.slice(1));
+    const [symbol, value] =
+      part[0] === "e" ? [graph.edges[n].symbol, arrays.weights[n]] : [graph.units[n].biases, arrays.biases[n]];
+    if (!part || Number.isNaN(value)) return null;
+    return [...symbols(givens ? symbol : `∂J/∂${symbol}`), ` = ${precise(value, 6)}`];
+  }
+}

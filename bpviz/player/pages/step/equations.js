@@ -1,0 +1,33 @@
+/** Equations with their numbers, a sentence, and the engine's own lines. */
+
+import { html, symbols } from "../../core/dom.js";
+
+/** @param {{left: string, symbols: string, numbers: string, result: string}} equation */
+export function equationNode({ left, symbols: formula, numbers, result, mistaken }, t) {
+  const sides = [
+    html("span.formula", {}, "= ", symbols(formula)),
+    numbers !== result && html("span.numbers", {}, "= ", numbers),
+    html("b.answer", {}, "= ", result),
+    mistaken && html("span.alarm", {}, t("step.mistaken", { value: mistaken })),
+  ];
+  return html("div.equation", {}, html("span.left", {}, symbols(left)), html("span.sides", {}, sides));
+}
+
+/**
+ * @param {Record<string, any>} worked A beat or a chain rule, as Python describes it.
+ * @returns {HTMLElement[]}
+ */
+export function workingNodes({ matrix, equations, sentence, code }, t) {
+  const lines = code.map((line) => html("div", {}, html("code", {}, line.code), html("span.hint", {}, line.place)));
+  return [
+    html("p.sentence", {}, sentence),
+    matrix && html("div.matrix-form", {}, symbols(matrix)),
+    equations.length > 0 &&
+      html(
+        "div.equations",
+        {},
+        equations.map((one) => equationNode(one, t)),
+      ),
+    lines.length > 0 && html("div.code", {}, lines),
+  ].filter(Boolean);
+}

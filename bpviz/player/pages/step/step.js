@@ -1,0 +1,226 @@
+/** The Step page's player: the graph, the working and the tables of one beat. */
+
+import { html, symbols } from "../../core/dom.js";
+import { precise } from "../../core/format.js";
+import { Graph } from "../../graph/graph.js";
+import { describePart, tipFor } from "../train/inspector.js";
+import { legendEntry } from "../../graph/legend.js";
+import { Picture } from "../../core/pixels.js";
+import { resultCard } from "../../charts/result-card.js";
+import { STAGES, keysOf, litByBeat, litByEdge, revealed } from "./graph-state.js";
+import { largestOf, linearScale, logScale, outputScale } from "../../core/scales.js";
+import { StepBar } from "./step-bar.js";
+import { Tables } from "./tables.js";
+import { Stepper } from "./stepper.js";
+import { equationNode, workingNodes } from "./equations.js";
+
+export class StepView {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {import("../../core/player.js").Player} player
+   */
+  constructor(scene, player) {
+    const { t } = player;
+    const { select } = scene.moment;
+    Object.assign(this, { scene, player, t });
+    this.edge = select[0] === "e" && scene.graph.edges[select.slice(1)] ? Number(select.slice(1)) : null;
+    this.stepper = new Stepper(scene, player.source, { onMove: () => this.#moved(), onGone: () => player.request({}) });
+    this.playback = new StepBar(this.stepper, t);
+    this.graph = new Graph(scene.graph, t, { onSelect: (part) => this.#select(part), onHover: () => player.redraw() });
+    this.legend = html("div.legend");
+    this.panel = html("div.panel", {
+      tabindex: 0,
+      role: "group",
+      "aria-label": t("step.working"),
+      "aria-live": "polite",
+    });
+    this.tables = new Tables(scene, this.stepper, t);
+    this.edgeChoice = html(
+      "select",
+      { "aria-label": t("step.edge_choice"), onchange: () => this.#select(this.edgeChoice.value) },
+      html("option", { value: "" }, "–"),
+      scene.graph.edges.map((_, n) =>
+        html("option", { value: `e${n}` }, describePart(scene.graph, `e${n}`, false, t).title),
+      ),
+    );
+    this.plane = scene.result && resultCard(scene, t, { onRow: () => {} });
+    const inputs = scene.graph.units.flatMap((unit) => (unit.layer ? [] : [unit.number - 1]));
+    this.digit = scene.imageSide ? new Picture(scene.imageSide, t("step.digit"), inputs) : null;
+    const digit =
+      this.digit && html("section.card.digit", {}, this.digit.canvas, html("div.hint", {}, t("step.digit")));
+    const tallest = Math.max(...scene.graph.layers.map((layer) => layer.shown));
+    this.element = html(
+      this.plane ? "div.step.with-plane" : "div.step",
+      { style: `--bp-tallest: ${tallest}` },
+      this.playback.element,
+      html(
+        "div.scenery",
+        {},
+        digit,
+        html("section.card.network", {}, this.graph.element, this.legend),
+        this.plane?.element,
+      ),
+      html(
+        "section.card.working",
+        {},
+        this.panel,
+        html("label.group.hint", {}, t(scene.hasSteps ? "step.edge_help_steps" : "step.edge_help"), this.edgeChoice),
+      ),
+      this.tables.element,
+    );
+  }
+
+  start() {
+    this.#fetchChain();
+  }
+
+  get moment() {
+    const { step, beat, style } = this.stepper;
+    const place = step && { epoch: step.epoch, at: `${step.update}.${step.member}.${beat}` };
+    return { ...place, ...style, select: this.edge === null ? "" : `e${this.edge}` };
+  }
+
+  resize() {
+    this.graph.resize();
+    this.plane?.picture.resize();
+    this.player.redraw();
+  }
+
+  draw() {
+    const { scene, player, stepper, t } = this;
+    this.playback.draw(scene.stops);
+    this.element.classList.toggle("bp-empty", !stepper.step);
+    if (!stepper.step) return;
+    const beat = stepper.step.beats[stepper.beat];
+    const chosen = this.edge !== null;
+    // A chain rule uses all of the row's outputs and errors, and the weights from before the update.
+    const shown = chosen ? stepper.step.beats.findLastIndex((one) => one.phase.includes("error")) : stepper.beat;
+    const { phase } = stepper.step.beats[shown];
+    const values = revealed(scene.graph, stepper.packet, shown);
+    const scales = this.#scales(phase);
+    const lit = chosen ? litByEdge(scene.graph, this.edge) : litByBeat(scene.graph, beat);
+    const selected = chosen ? `e${this.edge}` : beat.phase === "inputs" ? "" : `u${beat.unit}`;
+    this.graph.draw(values, scales, player.palette, selected, selected ? lit : undefined);
+    this.graph.showTip(this.graph.hovered && this.#tip(this.graph.hovered, values, phase));
+    this.legend.replaceChildren(
+      legendEntry(
+        "weights",
+        t(STAGES[phase] ? `step.legend_${phase}` : "legend_weights"),
+        scales.weights,
+        player.palette,
+      ),
+      legendEntry("outputs", t("legend_outputs"), scales.outputs, player.palette),
+      legendEntry("errors", t("legend_errors"), scales.errors, player.palette),
+    );
+    this.#drawPanel(chosen && this.chain ? this.chain : beat, values);
+    const [winner, margin] = ["winner", "margin"].map(
+      (name) => stepper.packet.arrays[`${phase === "update" ? "after" : "before"}.${name}`],
+    );
+    this.plane?.picture.draw({ winner, margin }, stepper.step.row, player.palette);
+    this.digit?.draw(stepper.packet.arrays.image, player.palette);
+    this.tables.draw(keysOf(scene.graph, beat));
+    this.edgeChoice.value = chosen ? `e${this.edge}` : "";
+    Object.assign(player.root.dataset, { epoch: stepper.step.epoch, at: this.moment.at, phase: beat.phase });
+  }
+
+  close() {
+    this.playback.play(false);
+    this.stepper.close();
+  }
+
+  #scales(phase) {
+    const { arrays } = this.stepper.packet;
+    const largest = (...stages) =>
+      Math.max(
+        ...stages.flatMap((one) =>
+          [arrays[`${one}.weights`], arrays[`${one}.biases`]].map((values) => largestOf(values)),
+        ),
+      );
+    return {
+      weights: STAGES[phase]
+        ? logScale(largest(...STAGES[phase]))
+        : linearScale(Math.max(1, largest("before", "after"))),
+      outputs: outputScale(largestOf(arrays.outputs, this.scene.graph.layers[0].shown)),
+      errors: logScale(largestOf(arrays.errors)),
+    };
+  }
+
+  /** While a batch is added up, edges and squares hold sums; the tip still gives the weights themselves. */
+  #tip(part, values, phase) {
+    const { arrays } = this.stepper.packet;
+    const frame = {
+      ...values,
+      ...(STAGES[phase] && { weights: arrays["before.weights"], biases: arrays["before.biases"] }),
+    };
+    const { title, rows } = describePart(this.scene.graph, part, false, this.t);
+    const known = (part[0] === "e" ? rows.slice(0, 1) : rows).filter((row) => !Number.isNaN(row.read(frame)));
+    return tipFor({ title, rows: known }, frame);
+  }
+
+  #drawPanel(worked, values) {
+    if (worked === this.worked) return;
+    const { t, scene } = this;
+    this.worked = worked;
+    const title = worked.phase ? [t(`phase.${worked.phase}`), worked.title].filter(Boolean).join(" · ") : worked.title;
+    const close = !worked.phase && html("button.link", { onclick: () => this.#select("") }, t("step.close"));
+    const fold = (summary, ...body) => html("details", {}, html("summary", {}, summary), ...body);
+    const inputs = scene.graph.units.flatMap((unit, n) =>
+      unit.layer ? [] : [html("span", {}, symbols(unit.outputs), ` = ${precise(values.outputs[n], 4)}`)],
+    );
+    const nodes = [
+      html("div.heading", {}, html("b", {}, symbols(title)), close),
+      ...workingNodes(worked, t),
+      scene.notationNote &&
+        worked.code.length > 0 &&
+        worked.phase !== "forward" &&
+        html("div.hint", {}, t("step.code_sign")),
+      worked.phase === "inputs" && html("div.inputs", {}, inputs),
+      worked.further?.length > 0 &&
+        fold(
+          t("step.further"),
+          html(
+            "div.equations",
+            {},
+            worked.further.map((one) => equationNode(one, t)),
+          ),
+        ),
+      scene.notationNote && fold(t("step.why"), html("p.sentence", {}, scene.notationNote)),
+    ];
+    this.panel.replaceChildren(...nodes.filter(Boolean));
+    this.panel.scrollTop = 0;
+  }
+
+  /** An edge opens its chain rule. A unit goes to its beat: in this phase if it has one, or else in the nearest. */
+  #select(part) {
+    const { stepper } = this;
+    if (!stepper.step) return;
+    this.playback.play(false);
+    if (part[0] === "u") {
+      const { beats } = stepper.step;
+      const own = [...beats.keys()].filter((n) => `u${beats[n].unit}` === part);
+      const distance = (n) => (beats[n].phase === beats[stepper.beat].phase ? -1 : Math.abs(n - stepper.beat));
+      stepper.toBeat(own.sort((one, other) => distance(one) - distance(other))[0] ?? 0);
+      return;
+    }
+    this.edge = part ? Number(part.slice(1)) : null;
+    this.#fetchChain();
+    this.player.redraw();
+    this.player.report();
+  }
+
+  async #fetchChain() {
+    const { edge, stepper } = this;
+    if (edge === null || !stepper.step) return;
+    const chain = await this.player.source.ask("chain", { ...stepper.position, edge }).catch(() => null);
+    if (edge !== this.edge) return;
+    this.chain = chain;
+    this.player.redraw();
+  }
+
+  #moved() {
+    if (this.worked) Object.assign(this, { edge: null, chain: null });
+    this.#fetchChain();
+    this.player.redraw();
+    if (this.stepper.step) this.player.report();
+  }
+}

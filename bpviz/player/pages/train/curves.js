@@ -1,0 +1,84 @@
+/** Cost and accuracy: their values now, and their curves. */
+
+import { Chart, trace } from "../../charts/chart.js";
+import { html, setText } from "../../core/dom.js";
+import { percent, precise } from "../../core/format.js";
+import { largestOf } from "../../core/scales.js";
+
+export class Curves {
+  /**
+   * @param {(key: string) => string} t
+   * @param {{classes: string[] | null, heldRows: number}} result
+   * @param {boolean} annealing
+   * @param {{onSeek: (epoch: number) => void, onScale: () => void}} listeners
+   */
+  constructor(t, result, annealing, { onSeek, onScale }) {
+    this.classes = Boolean(result.classes);
+    this.held = result.heldRows > 0;
+    this.chart = new Chart(t("curves"), t, onSeek);
+    this.cells = ["cost", "accuracy", "held-cost", "held-accuracy", ...(annealing ? ["best", "temperature"] : [])].map(
+      (name) => html("td", { "data-score": name }),
+    );
+    const onchange = () => {
+      this.chosenLog = this.log.checked;
+      onScale();
+    };
+    this.log = html("input", { type: "checkbox", onchange });
+    this.accuracyTitle = html("th", {}, t("accuracy"));
+    const row = (key, dash, first) => {
+      const title = html("th", { scope: "row" }, html(`i.line.${dash}`), t(key));
+      return html("tr", {}, title, this.cells.slice(first, first + (this.classes ? 2 : 1)));
+    };
+    const scores = html(
+      "table.scores",
+      {},
+      html(
+        "tr",
+        {},
+        html("td", {}, html("label", { title: t("log_help") }, this.log, t("log"))),
+        html("th", {}, t("cost")),
+        this.classes && this.accuracyTitle,
+      ),
+      row("training_rows", "solid", 0),
+      this.held && row("held_rows", "dotted", 2),
+      ["best", "temperature"].map(
+        (key, n) =>
+          annealing && html("tr", {}, html("th", { scope: "row" }, html(`i.line.${key}`), t(key)), this.cells[4 + n]),
+      ),
+    );
+    this.element = html("section.card.curves", {}, scores, this.chart.element);
+  }
+
+  /** Draws the curves of a feed, up to the epoch `limit`. */
+  plot({ curveEpochs: epochs, curves }, limit, palette) {
+    const green = palette.classColour(2);
+    const lines = [
+      this.classes && trace(epochs, curves[1], green, { yaxis: "y2", width: 1.5 }),
+      this.classes && this.held && trace(epochs, curves[3], green, { yaxis: "y2", width: 1.5, dash: "dot" }),
+      this.held && trace(epochs, curves[2], palette.muted, { dash: "dot" }),
+      trace(epochs, curves[0], palette.ink, { width: curves[4] ? 1 : 2 }),
+      curves[4] && trace(epochs, curves[4], palette.classColour(1), { width: 2.5 }),
+      curves[5] && trace(epochs, curves[5], palette.weights.colour(-1), { dash: "dash" }),
+    ];
+    const highest = Math.max(largestOf(curves[0]), largestOf(curves[2])) || 1;
+    const exploded = highest > 1e4 * Math.max(1, curves[0][0]);
+    const plunged = curves[0][epochs.findIndex((epoch) => epoch >= limit / 30)] < curves[0][0] / 15;
+    this.log.checked = this.chosenLog ?? (exploded || plunged || curves.length > 4); // on a linear scale either is just a right angle
+    const axes = {
+      xaxis: { range: [0, limit || 1] },
+      yaxis: this.log.checked
+        ? { type: "log", minorloglabels: "complete" }
+        : { type: "linear", range: [0, 1.04 * Math.min(highest, 1e300)] },
+      ...(this.classes && {
+        yaxis2: { range: [0, 1.04], tickformat: ".0%", tickmode: "array", tickvals: [0, 0.5, 1], color: green },
+      }),
+    };
+    this.chart.draw(lines.filter(Boolean), axes, palette);
+  }
+
+  draw({ epoch, scores }) {
+    for (const [n, cell] of this.cells.entries())
+      setText(cell, n === 1 || n === 3 ? percent(scores[n]) : precise(scores[n], 4));
+    this.chart.cursor(epoch);
+  }
+}

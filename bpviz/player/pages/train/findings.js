@@ -1,0 +1,123 @@
+/** Why is it not learning? One quiet line, which opens into the findings and two charts of the errors. */
+
+import { Chart, trace } from "../../charts/chart.js";
+import { html, symbols } from "../../core/dom.js";
+
+export class Findings {
+  /**
+   * @param {Record<string, any>} scene
+   * @param {(key: string, params?: object) => string} t
+   * @param {{onToggle: () => void, onShow: (finding: object) => void, onTry: (settings: object) => void,
+   *   onSeek: (epoch: number) => void}} listeners
+   */
+  constructor(scene, t, listeners) {
+    Object.assign(this, { shape: scene.graph, t, listeners, open: false });
+    this.line = html("button.link.findings-line", {
+      hidden: true,
+      title: t("health.open"),
+      "aria-expanded": "false",
+      onclick: listeners.onToggle,
+    });
+    this.list = html("div.findings-list");
+    this.title = html("b", {}, t("health.title"));
+    this.card = html("section.card.findings", {}, this.title, this.list);
+    this.charts = [0, 1].map(() => new Chart(t("health.chart"), t, listeners.onSeek));
+    this.key = html("span.keys");
+    const part = (title, chart, key) =>
+      html("div.column", {}, html("div.heading", {}, html("b", {}, symbols(t(title))), key), chart.element);
+    this.strip = html(
+      "section.card.errors",
+      {},
+      part("health.layers", this.charts[0], this.key),
+      part("health.units", this.charts[1]),
+    );
+  }
+
+  /** @param {Record<string, any>[]} findings */
+  show(findings) {
+    const { t, listeners } = this;
+    this.line.hidden = false;
+    this.title.textContent = t(findings.length ? "health.title" : "health.none");
+    this.line.textContent = findings.map((finding) => finding.title).join(" · ") || t("health.none");
+    this.line.classList.toggle("bp-alarm", findings.length > 0);
+    const entry = (finding) => {
+      const show = html("button", { onclick: () => listeners.onShow(finding) }, t("health.show"));
+      const offer =
+        listeners.onTry &&
+        html("button.offer", { onclick: () => listeners.onTry(finding.settings) }, t("health.try", finding));
+      return html(
+        "div.finding",
+        {},
+        html("b", {}, finding.title),
+        html("p", {}, finding.evidence),
+        html("div.phases", {}, show, offer),
+      );
+    };
+    this.list.replaceChildren(...(findings.length ? findings.map(entry) : [html("p", {}, t("health.healthy"))]));
+  }
+
+  toggle() {
+    this.open = !this.open;
+    this.line.setAttribute("aria-expanded", this.open);
+  }
+
+  plot(frames, limit, palette) {
+    if (!this.open) return;
+    const { shape } = this;
+    const epochs = frames.map((frame) => frame.epoch);
+    const xaxis = { range: [0, limit || 1] };
+    const layers = shape.layers.slice(1 + shape.fixed);
+    const colour = (n) => palette.errors.colour(0.3 + (0.7 * (n + 1)) / layers.length);
+    const lines = layers.map((_, n) =>
+      trace(
+        epochs,
+        frames.map((frame) => frame.layerErrors[n]),
+        colour(n),
+        { dash: n ? "solid" : "dot" },
+      ),
+    );
+    const ends = [...new Set([0, layers.length - 1])];
+    this.key.replaceChildren(
+      ...ends.map((n) =>
+        html("span", {}, html(n ? "i.line" : "i.line.dotted", { style: `color: ${colour(n)}` }), layers[n].title),
+      ),
+    );
+    const powers = lines.flatMap((line) => line.y.map(Math.log10)).filter(Number.isFinite);
+    const range = [Math.floor(Math.min(0, ...powers)), Math.ceil(Math.max(-300, ...powers))];
+    const decades = { type: "log", ...(powers.length && { range, dtick: Math.ceil((range[1] - range[0]) / 4) || 1 }) };
+    this.charts[0].draw(lines, { xaxis, yaxis: decades }, palette);
+
+    const units = [...shape.units.keys()].filter((n) => shape.units[n].layer > shape.fixed);
+    const z = units.map((n) => frames.map((frame) => Math.max(-9, Math.min(0, Math.log10(frame.meanErrors[n])))));
+    const colorscale = [0, 0.5, 1].map((level) => [level, palette.errors.colour(level ** 2)]);
+    const colorbar = {
+      thickness: 8,
+      xpad: 2,
+      ypad: 0,
+      outlinewidth: 0,
+      tickvals: [-9, -6, -3, 0],
+      ticktext: ["1e−9", "1e−6", "1e−3", "1"],
+    };
+    const firsts = [...units.keys()].filter((row) => shape.units[units[row]].index === 0);
+    const yaxis = {
+      autorange: "reversed",
+      showgrid: false,
+      zeroline: false,
+      tickvals: firsts,
+      ticktext: firsts.map((row) => shape.units[units[row]].number),
+    };
+    this.charts[1].draw(
+      [{ type: "heatmap", x: epochs, z, zmin: -9, zmax: 0, colorscale, colorbar }],
+      { xaxis, yaxis },
+      palette,
+    );
+  }
+
+  draw({ epoch }) {
+    if (this.open) for (const chart of this.charts) chart.cursor(epoch);
+  }
+
+  close() {
+    for (const chart of this.charts) chart.close();
+  }
+}
