@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bpviz.app.server import APP_ARGUMENTS
+from bpviz.app.server.application import APP_ARGUMENTS
 
 # Streamlit finds the app by parsing this file, so the call has to be written out here.
 app = st.App(**APP_ARGUMENTS)

@@ -22,10 +22,10 @@ from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 import bpviz
-from bpviz.engine.checks import MAX_EPOCHS
 from bpviz.runs.history import HISTORY_BYTES, History
-from bpviz.view.look import Look
-from bpviz.view.steps import Position, step_packet
+from bpviz.service.display import Display
+from bpviz.service.steps import Position, step_packet
+from bpviz.validation import MAX_EPOCHS
 
 REPEATS = 9
 RATE = 0.5
@@ -137,7 +137,7 @@ def report_seek(epochs):
     times = []
     for epoch in np.random.RandomState(0).randint(1, epochs + 1, 500):
         began = perf_counter()
-        step_packet(run, Position(int(epoch), -1, 0), Look(), 4, False, 1).to_bytes()
+        step_packet(run, Position(int(epoch), -1, 0), Display(), 4, False, 1).to_bytes()
         times.append(1000 * (perf_counter() - began))
     print(f"\nReaching an update of {epochs:,} XOR epochs: median {median(times):.2f} ms, worst {max(times):.2f} ms")
 

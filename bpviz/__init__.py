@@ -3,22 +3,22 @@
 from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset
 from bpviz.data.tables.api import predict, read_table
-from bpviz.engine.annealing import Annealing
-from bpviz.engine.descent import Descent
+from bpviz.engine.methods.annealing import Annealing
+from bpviz.engine.methods.descent import Descent
+from bpviz.engine.methods.optimisers import LBFGS, ConjugateGradient
+from bpviz.engine.methods.perceptron import PerceptronRule
 from bpviz.engine.network import Network
-from bpviz.engine.optimisers import LBFGS, ConjugateGradient
-from bpviz.engine.perceptron import PerceptronRule
 from bpviz.engine.radial import RadialBasis
 from bpviz.errors import InputError
-from bpviz.explain.diagnosis import diagnose
-from bpviz.explain.findings import findings
+from bpviz.explain.grading.diagnosis import diagnose
+from bpviz.explain.health.findings import findings
+from bpviz.exports.csv_files import curves_csv, prediction_script, weights_csv
+from bpviz.exports.page import notebook_html, to_html
 from bpviz.runs.config import Config
 from bpviz.runs.gradient import cost_and_gradient
 from bpviz.runs.gradient_check import check_gradient
 from bpviz.runs.run import Run, Step, train
 from bpviz.runs.storage import load, save
-from bpviz.view.exports import curves_csv, prediction_script, weights_csv
-from bpviz.view.offline import notebook_html, to_html
 
 # In a notebook a run shows as the player, which the layer that defines `Run` knows nothing of.
 Run._repr_html_ = notebook_html  # type: ignore[attr-defined]

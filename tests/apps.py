@@ -8,7 +8,7 @@ from tests.packets import unpack
 
 
 def open_app(page="train", **link):
-    app = AppTest.from_file(ROOT / "bpviz/app/main.py", default_timeout=120)
+    app = AppTest.from_file(ROOT / "bpviz/app/pages/main.py", default_timeout=120)
     app.query_params.update(link)
     return visit(app, page)
 

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 import bpviz
-from bpviz.runs.experiment import Experiment
+from bpviz.experiments.experiment import Experiment
 
 
 def player(page):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from bpviz.runs.settings import SETTINGS
+from bpviz.experiments.settings import SETTINGS
 from tests.harness import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

@@ -4,50 +4,50 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from bpviz.app import opening, table_dialog
-from bpviz.app.bench import Bench
+from bpviz.app.dialogs import open_run, table
+from bpviz.app.experiment_state import ExperimentState
 from bpviz.app.session import Session
 from bpviz.data.encoding import DERIVED
-from bpviz.engine.checks import Range
-from bpviz.runs.own import OWN_DATASETS
-from bpviz.runs.settings import SETTINGS, SWITCH, Setting
+from bpviz.experiments.settings import SETTINGS, SWITCH, Setting
+from bpviz.experiments.uploads import UPLOADED
+from bpviz.validation import Range
 
 _FOLDED = ("data", "network", "training", "stopping")
 
 
 def sidebar(session: Session) -> None:
     """A few controls are visible, and the rest fold away."""
-    bench = session.bench
-    table_dialog.button(session)
+    state = session.state
+    table.button(session)
     with st.sidebar:
-        show(session, bench, _group(bench, "main"))
+        show(session, state, _group(state, "main"))
         for group in _FOLDED:
-            if names := _group(bench, group):
+            if names := _group(state, group):
                 with st.expander(session.t(f"group.{group}"), key=f"group.{group}"):
-                    show(session, bench, names)
-        opening.button(session)
+                    show(session, state, names)
+        open_run.button(session)
 
 
-def show(session: Session, bench: Bench, names: Iterable[str]) -> None:
+def show(session: Session, state: ExperimentState, names: Iterable[str]) -> None:
     """The controls of some settings."""
     for name in names:
-        if SETTINGS[name].applies(bench.draft):
-            _control(session, bench, SETTINGS[name])
+        if SETTINGS[name].applies(state.draft):
+            _control(session, state, SETTINGS[name])
 
 
-def _group(bench: Bench, group: str) -> list[str]:
-    return [name for name, setting in SETTINGS.items() if setting.group == group and setting.applies(bench.draft)]
+def _group(state: ExperimentState, group: str) -> list[str]:
+    return [name for name, setting in SETTINGS.items() if setting.group == group and setting.applies(state.draft)]
 
 
-def _control(session: Session, bench: Bench, setting: Setting) -> None:
+def _control(session: Session, state: ExperimentState, setting: Setting) -> None:
     """Numbers are typed as text, so that a bad one stays in its box beside a message of ours."""
-    name, accepts, text = setting.name, setting.accepts, bench.draft[setting.name]
+    name, accepts, text = setting.name, setting.accepts, state.draft[setting.name]
     key, label, hint = f"setting.{name}", session.t(f"setting.{name}.label"), session.t(f"setting.{name}.help")
 
     def changed() -> None:
         value = st.session_state[key]
         value = ",".join(value) if isinstance(value, list) else value
-        bench.change({name: SWITCH[not value] if isinstance(value, bool) else str(value)})
+        state.change({name: SWITCH[not value] if isinstance(value, bool) else str(value)})
 
     def option(choice: str) -> str:
         return session.t(f"setting.{name}.{choice}")
@@ -74,8 +74,8 @@ def _control(session: Session, bench: Bench, setting: Setting) -> None:
         )
     else:
         st.session_state[key] = text
-        at_hand = {"typed": bench.draft["x" if name == "dataset" else "w"]} | {
-            own: own in bench.brought and (name == "dataset" or own == bench.draft["dataset"]) for own in OWN_DATASETS
+        at_hand = {"typed": state.draft["x" if name == "dataset" else "w"]} | {
+            own: own in state.brought and (name == "dataset" or own == state.draft["dataset"]) for own in UPLOADED
         }
         offered = [choice for choice in accepts if choice == text or at_hand.get(choice, True)]
         st.selectbox(label, offered, format_func=option, key=key, help=hint, on_change=changed)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.runs.own import OwnData
-from bpviz.runs.training import Training
+from bpviz.experiments.uploads import Upload
+from bpviz.runs.trainer import Training
 
 _SAMPLE = 100  # a table has millions of cells, so a long sequence is judged by this many of its items
 
@@ -21,7 +21,7 @@ class Holdings(NamedTuple):
     trainings: list[Training]
 
 
-def holdings(own: OwnData) -> Holdings:
+def holdings(own: Upload) -> Holdings:
     """Found by following its attributes, so that every kind of own data is covered."""
     datasets: list[Dataset] = []
     trainings: list[Training] = []

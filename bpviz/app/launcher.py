@@ -16,7 +16,7 @@ from typing import Any
 
 import streamlit as st
 
-from bpviz.app import addresses, server
+from bpviz.app.server import addresses, application
 from bpviz.text import t
 
 HIGHEST_PORT = 65535
@@ -41,13 +41,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     @asynccontextmanager
     async def lifespan(app: st.App) -> AsyncIterator[None]:
-        async with server.lifespan(app):
+        async with application.lifespan(app):
             _announce(open_browser=not options.no_browser)
             if options.classroom:
                 _invite(reachable)
             yield
 
-    app_arguments: dict[str, Any] = {**server.APP_ARGUMENTS, "lifespan": lifespan}
+    app_arguments: dict[str, Any] = {**application.APP_ARGUMENTS, "lifespan": lifespan}
     with suppress(KeyboardInterrupt):
         st.App(**app_arguments).run(config=settings)
 

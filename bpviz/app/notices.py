@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from bpviz.app.bench import Bench
+from bpviz.app.experiment_state import ExperimentState
 from bpviz.app.session import Session
 from bpviz.data.tables.options import MAX_BYTES
 from bpviz.text import Message
@@ -20,7 +20,7 @@ def plain(text: str) -> str:
 
 def worded(session: Session, message: Message) -> str:
     """A message in the viewer's language, as Markdown that keeps their own words as they are."""
-    return plain(message.render(session.look.lang))
+    return plain(message.render(session.display.lang))
 
 
 def uploader(session: Session, label: str, limit: int = MAX_BYTES // 2**20, **options: Any) -> UploadedFile | None:
@@ -31,13 +31,13 @@ def uploader(session: Session, label: str, limit: int = MAX_BYTES // 2**20, **op
     return file
 
 
-def problems(session: Session, bench: Bench) -> None:
+def problems(session: Session, state: ExperimentState) -> None:
     """Why the last input was not used, and any planted mistake.
 
     The container is always there, or the player below it would restart."""
     with st.container(key="problems"):
-        if bench.problems:
-            sentences = [problem.render(session.look.lang) for problem in bench.problems]
+        if state.problems:
+            sentences = [problem.render(session.display.lang) for problem in state.problems]
             st.error(plain(" ".join([*sentences, session.t("app.kept")])))
-        if (mistake := bench.experiment.values["mistake"]) != "none":
+        if (mistake := state.experiment.values["mistake"]) != "none":
             st.warning(plain(session.t("planted.banner", name=session.t(f"setting.mistake.{mistake}"))))

@@ -5,17 +5,17 @@ from typing import Any
 
 import streamlit as st
 
-from bpviz.app.bench import Bench
-from bpviz.app.routes import PREFIX
+from bpviz.app.experiment_state import ExperimentState
+from bpviz.app.server.routes import PREFIX
 from bpviz.app.session import Session
 from bpviz.app.workshop import WORKSHOP
+from bpviz.experiments.settings import SETTINGS
+from bpviz.exports import assets
 from bpviz.runs.run import Run
-from bpviz.runs.settings import SETTINGS
-from bpviz.view import assets
-from bpviz.view.look import Look
-from bpviz.view.packet import Packet
+from bpviz.service.display import Display
+from bpviz.service.packet import Packet
 
-Scene = Callable[[Run, Mapping[str, str], Look], Packet]
+Scene = Callable[[Run, Mapping[str, str], Display], Packet]
 
 # One import serves every call: several that wait together may end in any order, and an old scene would then win.
 _LOADER = """
@@ -28,18 +28,20 @@ export default function (component) {
 
 
 @st.fragment
-def show(session: Session, bench: Bench, key: str, scene: Scene, link: Callable[[], Mapping[str, str]]) -> None:
-    """Draw a scene of a bench's run, act on what the player reports, and keep the URL at `link()`."""
+def show(
+    session: Session, state: ExperimentState, key: str, scene: Scene, link: Callable[[], Mapping[str, str]]
+) -> None:
+    """Draw a scene of a state's run, act on what the player reports, and keep the URL at `link()`."""
     root = "/".join(["", *filter(None, [st.get_option("server.baseUrlPath").strip("/")]), PREFIX])
-    packet = WORKSHOP.ask(bench.experiment, lambda run: scene(run, bench.moment, session.look))
-    address = f"{root}/run/{WORKSHOP.admit(bench.experiment)}/{bench.experiment.config.epochs}/"
-    bench.shown = f"{address} {bench.jumps} {session.look} {packet.header.get('variant')}"
+    packet = WORKSHOP.ask(state.experiment, lambda run: scene(run, state.moment, session.display))
+    address = f"{root}/run/{WORKSHOP.admit(state.experiment)}/{state.experiment.config.epochs}/"
+    state.shown = f"{address} {state.jumps} {session.display} {packet.header.get('variant')}"
     header = {
-        "id": bench.shown,
+        "id": state.shown,
         "source": address,
-        "standsAt": f"{root}/moment/{bench.ticket}",
-        "look": session.look._asdict(),
-        "moment": bench.moment,
+        "standsAt": f"{root}/moment/{state.ticket}",
+        "look": session.display._asdict(),
+        "moment": state.moment,
     }
     component = st.components.v2.component(
         "bpviz_player",
@@ -50,21 +52,21 @@ def show(session: Session, bench: Bench, key: str, scene: Scene, link: Callable[
     reported = component(
         key=key,
         data=Packet(header, {}).join(packet).to_bytes(),
-        on_moment_change=lambda: bench.hear(st.session_state[key]["moment"]),
-        on_request_change=lambda: _change(bench, st.session_state[key].get("request")),
+        on_moment_change=lambda: state.hear(st.session_state[key]["moment"]),
+        on_request_change=lambda: _change(state, st.session_state[key].get("request")),
     )
     if (request := reported.get("request")) and request.get("page") in session.pages:
-        bench.move(request["moment"])
-        session.go(request["page"], bench, _settings(request))
+        state.move(request["moment"])
+        session.go(request["page"], state, _settings(request))
     session.write_url(link())
 
 
-def _change(bench: Bench, request: Mapping[str, Any] | None) -> None:
+def _change(state: ExperimentState, request: Mapping[str, Any] | None) -> None:
     """As a callback, this spares drawing the old scene once more, which can restart the player."""
     if request and "page" not in request:
-        bench.move(request["moment"])
-        bench.change(_settings(request))
-        bench.move(request.get("afterwards", {}))
+        state.move(request["moment"])
+        state.change(_settings(request))
+        state.move(request.get("afterwards", {}))
         st.rerun()
 
 

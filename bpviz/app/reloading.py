@@ -9,20 +9,20 @@ from collections.abc import Iterable
 import streamlit as st
 
 from bpviz.errors import InputError
-from bpviz.runs.own import OwnData, find
+from bpviz.experiments.uploads import Upload, find
 
 _SCRIPT = """<script>
 onpagehide = () => %s.forEach((pair) => { document.cookie = `${pair}; max-age=120; path=/; samesite=strict`; });
 </script>"""
 
 
-def prepare(brought: Iterable[OwnData]) -> None:
+def prepare(brought: Iterable[Upload]) -> None:
     """Tell the page what to leave behind."""
     if cookies := [f"bpviz_{own.tag}={own.key}" for own in brought]:
         st.html(_SCRIPT % cookies, unsafe_allow_javascript=True)
 
 
-def recovered() -> OwnData | None:
+def recovered() -> Upload | None:
     """The data that the URL names, if this browser brought it and the server still has it."""
     try:
         return find(st.context.cookies.get(f"bpviz_{st.query_params.get('upload')}", ""))

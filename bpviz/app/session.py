@@ -5,59 +5,59 @@ from collections.abc import Callable, Mapping
 import streamlit as st
 
 from bpviz.app import reloading
-from bpviz.app.bench import Bench
-from bpviz.engine.checks import one_of
+from bpviz.app.experiment_state import ExperimentState
 from bpviz.errors import InputError
 from bpviz.explain.notation import NOTATIONS
+from bpviz.service.display import Display
 from bpviz.text import LANGUAGES, Message, t
-from bpviz.view.look import Look
+from bpviz.validation import one_of
 
-LOOK_CHOICES = {"lang": LANGUAGES, "notation": tuple(NOTATIONS)}
+DISPLAY_CHOICES = {"lang": LANGUAGES, "notation": tuple(NOTATIONS)}
 
 
 class Session:
-    """Reading a lesson leaves the viewer's own experiment alone, so each has a bench."""
+    """Reading a lesson leaves the viewer's own experiment alone, so each has a state."""
 
     def __init__(self) -> None:
-        self.look = self._usual = Look("zh" if (st.context.locale or "").lower().startswith("zh") else "en")
+        self.display = self._usual = Display("zh" if (st.context.locale or "").lower().startswith("zh") else "en")
         self.presenting = False
-        self._look_problems: list[Message] = []
-        self.bench = Bench()
+        self._display_problems: list[Message] = []
+        self.state = ExperimentState()
         if own := reloading.recovered():
-            self.bench.brought[own.settings["dataset"]] = own
+            self.state.brought[own.settings["dataset"]] = own
         self.lesson = self.variant = ""
-        self.lesson_bench = Bench()
+        self.lesson_state = ExperimentState()
         self.pages: dict[str, st.Page] = {}
         self._written: dict[str, str] = {}
 
     def t(self, key: str, /, **params: object) -> str:
         """A string in this viewer's language."""
-        return t(key, self.look.lang, **params)
+        return t(key, self.display.lang, **params)
 
-    def read_look(self) -> None:
+    def read_display(self) -> None:
         """Take the language, notation and view from a URL that this session did not write."""
-        self._look_problems = []
+        self._display_problems = []
         if link := self._foreign_link():
             self.presenting = link.get("present") == "on"
-            for name, choices in LOOK_CHOICES.items():
+            for name, choices in DISPLAY_CHOICES.items():
                 try:
                     choice = one_of(name, link.get(name, getattr(self._usual, name)), choices)
-                    self.look = self.look._replace(**{name: choice})
+                    self.display = self.display._replace(**{name: choice})
                 except InputError as error:
-                    self._look_problems.append(error.message)
+                    self._display_problems.append(error.message)
 
-    def read_url(self, bench: Bench, follow: Callable[[Mapping[str, str]], None] | None = None) -> None:
+    def read_url(self, state: ExperimentState, follow: Callable[[Mapping[str, str]], None] | None = None) -> None:
         """Follow a URL that this session did not write. Moving to another page empties it, which changes nothing."""
         if link := self._foreign_link():
-            if (own := bench.brought.get(link.get("dataset", ""))) and own.tag == link.get("upload"):
+            if (own := state.brought.get(link.get("dataset", ""))) and own.tag == link.get("upload"):
                 link["own"] = own.key
-            (follow or bench.open)(link)
-            bench.problems += self._look_problems
+            (follow or state.open)(link)
+            state.problems += self._display_problems
 
     def write_url(self, link: Mapping[str, str]) -> None:
         """Make the URL lead back to here."""
-        look = {name: value for name, value in self.look._asdict().items() if value != getattr(self._usual, name)}
-        self._written = {**link, **look, **({"present": "on"} if self.presenting else {})}
+        display = {name: value for name, value in self.display._asdict().items() if value != getattr(self._usual, name)}
+        self._written = {**link, **display, **({"present": "on"} if self.presenting else {})}
         if st.query_params.to_dict() != self._written:
             st.query_params.from_dict(self._written)
 
@@ -65,10 +65,10 @@ class Session:
         link = {name: text for name, text in st.query_params.to_dict().items() if name != "own"}
         return {} if link == self._written else link
 
-    def go(self, page: str, bench: Bench, changes: Mapping[str, str] | None = None) -> None:
-        """Open a bench's experiment and moment on a page, with any changes."""
-        if bench is not self.bench or changes:
-            self.bench.open({**bench.experiment.values, **bench.moment, **(changes or {})})
+    def go(self, page: str, state: ExperimentState, changes: Mapping[str, str] | None = None) -> None:
+        """Open a state's experiment and moment on a page, with any changes."""
+        if state is not self.state or changes:
+            self.state.open({**state.experiment.values, **state.moment, **(changes or {})})
         st.switch_page(self.pages[page])
 
 

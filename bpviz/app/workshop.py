@@ -19,12 +19,12 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from bpviz.app.footprint import Holdings, holdings, total_bytes
 from bpviz.app.turns import Turns
 from bpviz.errors import InputError
-from bpviz.runs.experiment import Experiment
-from bpviz.runs.forks import Fork
-from bpviz.runs.own import OwnData
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.forks import Fork
+from bpviz.experiments.uploads import Upload
 from bpviz.runs.pausing import pause
 from bpviz.runs.run import Run
-from bpviz.runs.training import Training
+from bpviz.runs.trainer import Training
 
 CACHE_BYTES = 500_000_000
 OWN_SHARE = 0.6  # of the budget; viewers' own data cannot be dropped, and must leave room for training
@@ -57,7 +57,7 @@ class Workshop:
         self._threads = ThreadPoolExecutor(max_workers=MOST_REQUESTS, thread_name_prefix="bpviz")
         self._trainings: OrderedDict[str, Training] = OrderedDict()  # the least recently used comes first
         self._tokens: dict[object, str] = {}
-        self._brought: WeakKeyDictionary[OwnData, Holdings] = WeakKeyDictionary()
+        self._brought: WeakKeyDictionary[Upload, Holdings] = WeakKeyDictionary()
 
     @property
     def nbytes(self) -> int:
@@ -147,7 +147,7 @@ class Workshop:
         self._trainings[token], self._tokens[experiment.key] = training, token
         return token
 
-    def _take_in(self, own: OwnData) -> None:
+    def _take_in(self, own: Upload) -> None:
         held, limit = holdings(own), int(OWN_SHARE * self._budget)
 
         def fits() -> bool:

@@ -9,8 +9,8 @@ from bpviz.data import shapes
 from bpviz.data.dataset import Dataset
 from bpviz.data.digits import digits
 from bpviz.data.prepare import TEST_SHARE, Raw, prepare
-from bpviz.engine.chance import SEED, Purpose, stream
-from bpviz.engine.checks import Range, flag, one_of
+from bpviz.engine.randomness import SEED, Purpose, stream
+from bpviz.validation import Range, flag, one_of
 
 TRUTH_TABLES = {"and": (0, 0, 0, 1), "or": (0, 1, 1, 1), "xor": (0, 1, 1, 0)}
 GENERATED = {shape.__name__: shape for shape in (shapes.circle, shapes.moons, shapes.spiral, shapes.blobs, shapes.sine)}

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from bpviz.data.encoding import DERIVED, Column, with_derived
 from bpviz.engine.arrays import Array, Indices
-from bpviz.engine.checks import Range, finite_array, one_of, quote
 from bpviz.errors import InputError
 from bpviz.text import Message
+from bpviz.validation import Range, finite_array, one_of, quote
 
 T = TypeVar("T")
 

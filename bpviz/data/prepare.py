@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from bpviz.data.dataset import Dataset, Scaling
 from bpviz.data.encoding import Column
 from bpviz.engine.arrays import Array, Indices
-from bpviz.engine.chance import Purpose, stream
-from bpviz.engine.checks import Range, flag
+from bpviz.engine.randomness import Purpose, stream
+from bpviz.validation import Range, flag
 
 TEST_SHARE = Range("test_share", 0, 0.9)
 

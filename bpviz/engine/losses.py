@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.engine.arrays import Array
-from bpviz.engine.checks import one_of
 from bpviz.errors import InputError
+from bpviz.validation import one_of
 
 LOSS_NAMES = ("squared", "cross_entropy")
 

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
 from bpviz.engine.arrays import Array, allow_overflow
-from bpviz.engine.checks import check_layers, finite_array, one_of
 from bpviz.errors import InputError
 from bpviz.text import Message
+from bpviz.validation import check_layers, finite_array, one_of
 
 
 class Signals(NamedTuple):

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from bpviz.engine.activations import gaussian
 from bpviz.engine.arrays import Array
-from bpviz.engine.chance import Purpose, stream
-from bpviz.engine.checks import MAX_UNITS, Range, finite_array
-from bpviz.engine.descent import Descent
+from bpviz.engine.methods.descent import Descent
 from bpviz.engine.network import Network, Signals
+from bpviz.engine.randomness import Purpose, stream
 from bpviz.errors import InputError
 from bpviz.text import Message
+from bpviz.validation import MAX_UNITS, Range, finite_array
 
 CENTERS = Range("centers", 1, MAX_UNITS, whole=True)
 WIDTH = Range("width", 1e-6, 1e6)

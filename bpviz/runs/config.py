@@ -6,16 +6,16 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset
 from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
-from bpviz.engine.annealing import Annealing
-from bpviz.engine.chance import SEED, initial_parameters
-from bpviz.engine.checks import MAX_EPOCHS, Range, check_layers, flag, hidden_sizes, one_of, quote, require
-from bpviz.engine.descent import Descent
 from bpviz.engine.losses import Loss, check_targets, loss_for
+from bpviz.engine.methods.annealing import Annealing
+from bpviz.engine.methods.descent import Descent
+from bpviz.engine.methods.optimisers import Optimiser
+from bpviz.engine.methods.perceptron import PerceptronRule
 from bpviz.engine.network import Network
-from bpviz.engine.optimisers import Optimiser
-from bpviz.engine.perceptron import PerceptronRule
 from bpviz.engine.radial import RadialBasis, RadialNetwork
+from bpviz.engine.randomness import SEED, initial_parameters
 from bpviz.errors import InputError
+from bpviz.validation import MAX_EPOCHS, Range, check_layers, flag, hidden_sizes, one_of, quote, require
 
 L2 = Range("l2", 0, 1e12)
 EPOCHS = Range("epochs", 0, MAX_EPOCHS, whole=True)

@@ -6,17 +6,17 @@ from itertools import islice
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.engine.annealing import Annealing
 from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.backprop import backward, cost_and_gradient, total_cost
-from bpviz.engine.chance import Purpose, shuffled_rows, stream
-from bpviz.engine.descent import Descent
 from bpviz.engine.losses import Loss
+from bpviz.engine.methods.annealing import Annealing
+from bpviz.engine.methods.descent import Descent
+from bpviz.engine.methods.optimisers import Optimiser
+from bpviz.engine.methods.planted import MISTAKES, Planted
 from bpviz.engine.network import Network, Signals
-from bpviz.engine.optimisers import Optimiser
+from bpviz.engine.randomness import Purpose, shuffled_rows, stream
 from bpviz.errors import InputError
 from bpviz.runs.config import Config
-from bpviz.runs.mistakes import MISTAKES, Planted
 from bpviz.text import Message
 
 Update = tuple[Signals, list[Array], Network]  # the forward pass, the errors, and the network afterwards

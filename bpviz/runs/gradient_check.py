@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from bpviz.data.dataset import Dataset
 from bpviz.engine.arrays import Array, Indices, allow_overflow
 from bpviz.engine.differences import EPSILON, Landscape
+from bpviz.engine.methods.planted import Planted
 from bpviz.engine.network import Network
 from bpviz.engine.unrolling import Unrolling
 from bpviz.errors import InputError
 from bpviz.runs.config import fitting_loss
 from bpviz.runs.gradient import cost_and_gradient
-from bpviz.runs.mistakes import Planted
 
 ABSOLUTE, RELATIVE = 1e-8, 1e-6
 OF_LARGEST = 1e-4  # the absolute tolerance is at most this share of the gradient's largest entry

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bpviz.engine.arrays import Array
-from bpviz.engine.checks import MAX_EPOCHS
+from bpviz.validation import MAX_EPOCHS
 
 HISTORY_BYTES = 64_000_000
 SCORES = ("cost", "accuracy", "held_cost", "held_accuracy")

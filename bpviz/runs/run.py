@@ -6,17 +6,17 @@ from itertools import islice
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.engine.annealing import Annealing
 from bpviz.engine.arrays import Array, Indices, allow_overflow
 from bpviz.engine.backprop import backward
-from bpviz.engine.checks import Range, require
+from bpviz.engine.methods.annealing import Annealing
+from bpviz.engine.methods.perceptron import PerceptronRule
 from bpviz.engine.network import Network
-from bpviz.engine.perceptron import PerceptronRule
 from bpviz.errors import InputError
 from bpviz.runs.config import Config
 from bpviz.runs.epoch import DescentEpochs
 from bpviz.runs.pausing import pause
-from bpviz.runs.training import Training
+from bpviz.runs.trainer import Training
+from bpviz.validation import Range, require
 
 EXPLODED = 1e6  # a run whose cost ends this many times higher than it began has diverged, overflow or not
 

@@ -16,20 +16,20 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset, Scaling
 from bpviz.data.encoding import DERIVED, Column
-from bpviz.engine.annealing import Annealing
 from bpviz.engine.arrays import Array
-from bpviz.engine.checks import check_layers, one_of, quote, require
-from bpviz.engine.descent import Descent
+from bpviz.engine.methods.annealing import Annealing
+from bpviz.engine.methods.descent import Descent
+from bpviz.engine.methods.optimisers import LBFGS, ConjugateGradient
+from bpviz.engine.methods.perceptron import PerceptronRule
+from bpviz.engine.methods.planted import Planted
 from bpviz.engine.network import Network
-from bpviz.engine.optimisers import LBFGS, ConjugateGradient
-from bpviz.engine.perceptron import PerceptronRule
 from bpviz.engine.radial import RadialBasis, RadialNetwork
 from bpviz.errors import InputError
 from bpviz.runs.config import Config, Method
-from bpviz.runs.mistakes import Planted
 from bpviz.runs.pausing import aside
 from bpviz.runs.run import Run
-from bpviz.runs.training import Training
+from bpviz.runs.trainer import Training
+from bpviz.validation import check_layers, one_of, quote, require
 
 VERSION = 1
 MOST_BYTES = 200_000_000

@@ -8,14 +8,16 @@ from unittest.mock import Mock
 import psutil
 import pytest
 
-from bpviz.app import addresses, launcher
+from bpviz.app import launcher
+from bpviz.app.server import addresses
 from bpviz.text import t
 from tests.app.test_launch import ACCEPTED, FORBIDDEN, WEBSOCKET
 from tests.harness import start_server, status_of
 
 PRETENCE = f"""
 import runpy, socket, sys
-from bpviz.app import addresses, launcher
+from bpviz.app.server import addresses
+from bpviz.app import launcher
 launcher.EVERY_INTERFACE = "127.0.0.1"
 addresses.network_addresses = lambda: ["192.0.2.7"]
 socket.gethostname = lambda: "Lectern.example"

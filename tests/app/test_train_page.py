@@ -1,7 +1,7 @@
 import pytest
 
-from bpviz.runs.presets import PRESETS
-from bpviz.runs.settings import SETTINGS
+from bpviz.experiments.presets import PRESETS
+from bpviz.experiments.settings import SETTINGS
 from bpviz.text import catalogue
 from tests.apps import errors, open_app, scene
 

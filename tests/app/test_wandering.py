@@ -7,19 +7,19 @@ import random
 import pytest
 
 from bpviz.app.workshop import WORKSHOP
-from bpviz.engine.checks import Range
 from bpviz.errors import InputError
+from bpviz.experiments.settings import SETTINGS
+from bpviz.exports import csv_files
 from bpviz.runs import storage
 from bpviz.runs.run import Run
-from bpviz.runs.settings import SETTINGS
+from bpviz.service.checking import check_packet
+from bpviz.service.cost_slice import landscape
+from bpviz.service.drawing import Drawing
+from bpviz.service.findings import findings_packet
+from bpviz.service.frames import Animation
+from bpviz.service.steps import Position, chain_packet, step_packet
 from bpviz.text import t
-from bpviz.view import exports
-from bpviz.view.checking import check_packet
-from bpviz.view.drawing import Drawing
-from bpviz.view.frames import Film
-from bpviz.view.health import findings_packet
-from bpviz.view.landscape import landscape
-from bpviz.view.steps import Position, chain_packet, step_packet
+from bpviz.validation import Range
 from tests.apps import errors, open_app, visit
 
 WALKS = int(os.environ.get("BPVIZ_WALKS", "6"))
@@ -47,21 +47,21 @@ def any_value(rng, name):
     return rng.choice(TEXTS.get(name) or accepts)
 
 
-def ask_everything(run, look, rng):
+def ask_everything(run, display, rng):
     """What the player would ask the server about this run."""
     run.training.advance(run.config.epochs)
     position = Position(rng.randint(1, 7), rng.choice([0, -1]), rng.choice([0, -1]))
     edge = rng.randrange(len(Drawing(run.training.start.layers).edge_places()))
     storage.write(run, file := io.BytesIO())
     assert storage.read(file, "run").stop_reason == run.stop_reason
-    assert exports.curves_csv(run).count("\n") == run.epochs + 2
-    compile(exports.prediction_script(run, run.epochs), "predict.py", "exec")
+    assert csv_files.curves_csv(run).count("\n") == run.epochs + 2
+    compile(csv_files.prediction_script(run, run.epochs), "predict.py", "exec")
     for question in (
-        lambda: Film(run, look).following(0, 0, 1),
-        lambda: findings_packet(run, look),
-        lambda: step_packet(run, position, look, 4, False, 1),
-        lambda: chain_packet(run, position, look, edge),
-        lambda: check_packet(run, run.epochs, 0, look, 0.01),
+        lambda: Animation(run, display).following(0, 0, 1),
+        lambda: findings_packet(run, display),
+        lambda: step_packet(run, position, display, 4, False, 1),
+        lambda: chain_packet(run, position, display, edge),
+        lambda: check_packet(run, run.epochs, 0, display, 0.01),
         lambda: landscape([run, Run(run.training, 0)], None, 0, 0),
     ):
         try:
@@ -75,23 +75,26 @@ def test_no_walk_ends_in_an_exception(seed):
     rng = random.Random(seed)
     app = open_app(epochs="3", samples="30", lang=rng.choice(["en", "zh"]), notation=rng.choice(["han-kamber", "ng"]))
     session = app.session_state["session"]
-    bench, names = session.bench, [name for name in SETTINGS if name != "own"]
+    state, names = session.state, [name for name in SETTINGS if name != "own"]
     for _ in range(25):
         for name in rng.sample(names, 2) + rng.sample(["dataset", "method", "hidden", "rate", "init"], 1):
             value, setting = any_value(rng, name), SETTINGS[name]
             if setting.slider_step and value in ("", "-1", "0.5", "1", "3"):
                 continue  # a slider cannot hold these
-            bench.change({name: value})
-            bench.change({"epochs": any_value(rng, "epochs"), "moves": "2"})
-            if bench.problems and rng.random() < 0.8:
-                bench.draft = bench.draft | bench.experiment.values
-        bench.move(
+            state.change({name: value})
+            state.change({"epochs": any_value(rng, "epochs"), "moves": "2"})
+            if state.problems and rng.random() < 0.8:
+                state.draft = state.draft | state.experiment.values
+        state.move(
             {"epoch": rng.choice([0, 1, 7]), "fork": rng.choice([0, 2]), "part": rng.choice(["gradient", "hand"])}
         )
         page = rng.choice(PAGES)
-        assert t("launcher.unexpected_error", session.look.lang) not in errors(visit(app, page)), (page, bench.link())
+        assert t("launcher.unexpected_error", session.display.lang) not in errors(visit(app, page)), (
+            page,
+            state.link(),
+        )
         try:
-            WORKSHOP.ask(bench.experiment, lambda run: ask_everything(run, session.look, rng))
+            WORKSHOP.ask(state.experiment, lambda run: ask_everything(run, session.display, rng))
         except Exception as error:
-            error.add_note(str(bench.link()))
+            error.add_note(str(state.link()))
             raise

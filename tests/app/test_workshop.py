@@ -8,11 +8,11 @@ import pytest
 import bpviz
 from bpviz.app.footprint import holdings, total_bytes
 from bpviz.app.workshop import AbandonedError, GoneError, Workshop
-from bpviz.runs.experiment import Experiment
-from bpviz.runs.opened import OpenedRun
-from bpviz.runs.own import OwnData
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.uploaded_run import UploadedRun
+from bpviz.experiments.uploads import Upload
+from bpviz.exports import csv_files, page
 from bpviz.runs.run import Run
-from bpviz.view import exports, offline
 from tests.waiting import until
 
 
@@ -45,7 +45,7 @@ def test_the_least_recently_used_training_makes_room_and_can_begin_again():
 
 def opened(rows):
     data = bpviz.Dataset(np.ones((rows, 50)), np.ones((rows, 1)))
-    return Experiment((own := OpenedRun(bpviz.train(data, bpviz.Config(hidden=(), epochs=1)))).settings), own
+    return Experiment((own := UploadedRun(bpviz.train(data, bpviz.Config(hidden=(), epochs=1)))).settings), own
 
 
 def test_shared_data_counts_once():
@@ -57,7 +57,7 @@ def test_shared_data_counts_once():
 
 
 def test_the_cells_of_a_table_count():
-    own = OwnData()
+    own = Upload()
     own.cells = [[f"{row} {column}" for row in range(5000)] for column in range(4)]
     assert holdings(own).loose_bytes == pytest.approx(20_000 * 63, rel=0.2)
 
@@ -107,7 +107,7 @@ def test_a_job_whose_viewer_left_while_it_waited_is_not_done():
     assert done == []
 
 
-@pytest.mark.parametrize("work", [lambda run: run.network_at(3), exports.curves_csv, offline.to_html, Run.step_at])
+@pytest.mark.parametrize("work", [lambda run: run.network_at(3), csv_files.curves_csv, page.to_html, Run.step_at])
 def test_long_work_lets_a_question_pass_and_ends_when_its_viewer_leaves(work):
     def endless(run):
         started.set()

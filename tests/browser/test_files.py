@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import bpviz
 from tests.driving import expect_epoch, numbers, open_trained, player, run_of
-from tests.view.test_exports import NASTY, nasty_run
+from tests.exports.test_exports import NASTY, nasty_run
 
 
 def download(page, name):

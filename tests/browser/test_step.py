@@ -25,14 +25,14 @@ def expect_at(page, at):
     expect(player(page)).to_have_attribute("data-at", at)
 
 
-def expect_beat(page, beat):
-    phase, results = TEXTBOOK[beat]
-    expect_at(page, f"0.0.{beat}")
+def expect_beat(page, calculation):
+    phase, results = TEXTBOOK[calculation]
+    expect_at(page, f"0.0.{calculation}")
     expect(player(page)).to_have_attribute("data-phase", phase)
     expect(page.locator(".bp-answer")).to_have_text([f"= {result}" for result in results])
-    assert len(numbers(page, "[data-value=outputs]")) == 3 + min(beat, 3)
-    assert len(numbers(page, "[data-value=errors]")) == min(max(beat - 3, 0), 3)
-    assert numbers(page, "[data-edge='6']") == [-0.261 if beat >= 7 else -0.3]
+    assert len(numbers(page, "[data-value=outputs]")) == 3 + min(calculation, 3)
+    assert len(numbers(page, "[data-value=errors]")) == min(max(calculation - 3, 0), 3)
+    assert numbers(page, "[data-edge='6']") == [-0.261 if calculation >= 7 else -0.3]
 
 
 def test_the_textbook_example_walks_to_the_end_and_back_without_the_server(page):
@@ -44,11 +44,11 @@ def test_the_textbook_example_walks_to_the_end_and_back_without_the_server(page)
         assert box["y"] + box["height"] <= 768
     requests = []
     page.on("request", lambda request: "/run/" in request.url and requests.append(request.url))
-    for beat in range(9):
-        expect_beat(page, beat)
+    for calculation in range(9):
+        expect_beat(page, calculation)
         page.get_by_role("button", name="Next unit").click()
-    for beat in range(9, 0, -1):
-        expect_beat(page, beat)
+    for calculation in range(9, 0, -1):
+        expect_beat(page, calculation)
         page.keyboard.press("ArrowLeft")
     expect_beat(page, 0)
     assert requests == []

@@ -13,7 +13,7 @@ PACKAGE = Path(bpviz.__file__).parent
 
 
 def found_in(pattern, *folders):
-    files = [file for folder in folders for file in (PACKAGE / folder).glob("*.py")]
+    files = [file for folder in folders for file in (PACKAGE / folder).rglob("*.py")]
     return [match for file in files for match in re.findall(pattern, file.read_text("utf-8"), re.MULTILINE)]
 
 
@@ -30,7 +30,7 @@ def test_each_equation_tag_marks_one_line():
 
 
 def test_every_error_and_every_checked_value_has_its_words():
-    errors = {f"error.{key}" for key in found_in(r'InputError\(\s*"(\w+)"', "engine", "data", "runs")}
-    names = {f"name.{key}" for key in found_in(r'(?:Range|one_of|Setting)\("(\w+)"', "engine", "data", "runs")}
+    errors = {f"error.{key}" for key in found_in(r'InputError\(\s*"(\w+)"', "")}
+    names = {f"name.{key}" for key in found_in(r'(?:Range|one_of|Setting)\("(\w+)"', "")}
     assert errors
     assert (errors | names) - set(catalogue()) == {"name.hidden", "name.own"}  # they have whole sentences instead

@@ -1,6 +1,6 @@
 import bpviz
+from bpviz.experiments.experiment import Experiment
 from bpviz.explain.lessons import LESSONS
-from bpviz.runs.experiment import Experiment
 
 
 def lesson_run(name, variant="", **changes):

@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from bpviz.explain.rework import Slot
+from bpviz.explain.grading.recomputed import Slot
 
 
 def work_by_hand(step, data, rate, decimals, random):

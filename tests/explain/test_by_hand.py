@@ -4,10 +4,10 @@ from random import Random
 import pytest
 
 import bpviz
-from bpviz.explain.by_hand import check_by_hand, slots, symbol
+from bpviz.explain.grading.by_hand import check_by_hand, slots, symbol
+from bpviz.explain.grading.recomputed import Recomputed, Slot
 from bpviz.explain.lessons import LESSONS
-from bpviz.explain.rework import Rework, Slot
-from bpviz.explain.working import Working
+from bpviz.explain.step.working import Working
 from tests.explain.lesson_runs import lesson_run
 from tests.explain.pencil import work_by_hand
 
@@ -102,7 +102,7 @@ def test_reworking_without_a_slip_gives_the_runs_own_update(changes):
     run = lesson_run("xor", hidden="3,2", activation="tanh", epochs=2, **changes)
     step = run.step_at(2, 0)
     work = Working(run, step, len(step.rows) - 1)
-    again, new = Rework(work, {}), [slot for slot in slots(work, work.layers) if slot.kind == "new"]
+    again, new = Recomputed(work, {}), [slot for slot in slots(work, work.layers) if slot.kind == "new"]
     own = [work.new_parameter((slot.layer, slot.source, slot.unit)).number for slot in new]
     assert [again[slot] for slot in new] == pytest.approx(own, abs=1e-12)
 

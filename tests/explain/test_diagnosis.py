@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import bpviz
-from bpviz.explain import probe
-from bpviz.explain.diagnosis import judge
-from bpviz.explain.printed import read_printed
+from bpviz.explain.grading import probe
+from bpviz.explain.grading.diagnosis import judge
+from bpviz.explain.grading.pasted_output import read_printed
 from tests.students import loop_style, matrix_style
 
 HIDING = [  # pairs in which one mistake hides or undoes the other

@@ -4,16 +4,17 @@ import numpy as np
 import pytest
 
 import bpviz
+from bpviz.experiments.experiment import Experiment
 from bpviz.explain.lessons import LESSONS
-from bpviz.explain.source import tagged_lines
-from bpviz.runs.experiment import Experiment
-from bpviz.view.drawing import Drawing, unit_drawing
-from bpviz.view.look import Look
-from bpviz.view.steps import Position, chain_packet, step_packet
+from bpviz.explain.step.source import tagged_lines
+from bpviz.service.display import Display
+from bpviz.service.drawing import Drawing, unit_drawing
+from bpviz.service.steps import Position, chain_packet, step_packet
 from tests.driving import number
 from tests.explain.reading import assert_holds, work_out
 from tests.harness import ROOT
 
+ENGINE = ROOT / "bpviz/engine"
 ENDS = [
     ("sigmoid", "squared"),
     ("sigmoid", "cross_entropy"),
@@ -45,7 +46,7 @@ def generated_run(seed):
 
 
 def step_of(run, position, notation="han-kamber"):
-    return step_packet(run, position, Look("en", notation), 4, False, 1).header["step"]
+    return step_packet(run, position, Display("en", notation), 4, False, 1).header["step"]
 
 
 def textbook():
@@ -59,9 +60,11 @@ def test_every_displayed_equation_gives_its_displayed_result(seed, notation):
     edges = len(Drawing(run.network_at(0).layers).edge_places())
     equations = []
     for position in (Position(1, 0, 0), Position(2, 0, -1), Position(2, -1, -1)):
-        equations += [one for beat in step_of(run, position, notation)["beats"] for one in beat["equations"]]
+        equations += [
+            one for calculation in step_of(run, position, notation)["beats"] for one in calculation["equations"]
+        ]
         for edge in {0, edges // 2, edges - 1}:
-            chain = chain_packet(run, position, Look("en", notation), edge).header
+            chain = chain_packet(run, position, Display("en", notation), edge).header
             equations += chain["equations"] + chain["further"]
     assert len(equations) > 30
     for equation in equations:
@@ -81,7 +84,7 @@ def test_the_chain_rule_gives_the_slope_that_finite_differences_give(seed):
         return bpviz.cost_and_gradient(net, row, run.config.loss)[0]
 
     for notation in ("han-kamber", "ng"):
-        chain = chain_packet(run, Position(1, 0, 0), Look("en", notation), 0).header["equations"]
+        chain = chain_packet(run, Position(1, 0, 0), Display("en", notation), 0).header["equations"]
         (shown,) = [one["result"] for one in chain if re.match("∂E/∂[wΘ]", one["left"])]
         assert work_out(shown) == pytest.approx((cost(1e-6) - cost(-1e-6)) / 2e-6, rel=1e-3, abs=1e-8)
 
@@ -101,7 +104,7 @@ def test_late_in_a_run_the_digits_still_hold_and_every_change_can_be_seen(datase
     run, updates = bpviz.train(experiment.data(), experiment.config), 0
     for update in range(4):
         step = step_of(run, Position(60, update, -1), notation)
-        for equation in (one for beat in step["beats"] for one in beat["equations"]):
+        for equation in (one for calculation in step["beats"] for one in calculation["equations"]):
             assert_holds(equation)
             old, _, change = equation["numbers"].partition(" ")
             if "′" in equation["left"] and abs(work_out(change)) > 1e-10:
@@ -126,7 +129,7 @@ def test_ngs_gradient_has_the_same_shape_in_the_working_and_in_the_table(biases)
     experiment = Experiment({"dataset": "xor", "hidden": "3", "update": "epoch", "epochs": "1", "biases": biases})
     step = step_of(bpviz.train(experiment.data(), experiment.config), Position(1, 0, -1), "ng")
     captions = dict(table["caption"].split() for table in step["tables"][3]["tables"])
-    forms = [beat["matrix"] for beat in step["beats"] if beat["phase"] in ("sums", "update")]
+    forms = [calculation["matrix"] for calculation in step["beats"] if calculation["phase"] in ("sums", "update")]
     assert len(forms) == 8
     for form in forms:
         assert re.search(r"\d+×\d+", form)[0] == captions[form.split()[0]]
@@ -144,13 +147,15 @@ def test_ngs_delta_is_minus_err_only_under_the_same_loss():
 
 def test_only_the_last_row_of_a_batch_moves_the_weights():
     run = bpviz.train(bpviz.load_dataset("xor"), bpviz.Config(epochs=1, method=bpviz.Descent(batch_size=None)))
-    phases = [{beat["phase"] for beat in step_of(run, Position(1, 0, member))["beats"]} for member in range(4)]
+    phases = [
+        {calculation["phase"] for calculation in step_of(run, Position(1, 0, member))["beats"]} for member in range(4)
+    ]
     assert ["update" in found for found in phases] == [False, False, False, True]
     assert all("sums" in found for found in phases)
 
 
 def test_each_code_tag_exists_once_and_its_place_holds_its_line():
-    sources = {file.name: file.read_text("utf-8") for file in (ROOT / "bpviz/engine").glob("*.py")}
+    sources = {file.relative_to(ENGINE).as_posix(): file.read_text("utf-8") for file in ENGINE.rglob("*.py")}
     tags = re.findall(r"  # eq: ([\w-]+)$", "\n".join(sources.values()), re.MULTILINE)
     assert sorted(tags) == sorted(tagged_lines())
     for line in tagged_lines().values():
@@ -175,10 +180,10 @@ def test_each_code_tag_exists_once_and_its_place_holds_its_line():
 def test_the_other_methods_equations_hold_too(settings, dataset, notation):
     experiment = Experiment({"dataset": dataset, "epochs": "2"} | settings)
     run = bpviz.train(experiment.data(), experiment.config, experiment.start)
-    position, look = Position(2, 0, -1), Look("en", notation)
+    position, display = Position(2, 0, -1), Display("en", notation)
     step = step_of(run, position, notation)
     edges = len(Drawing(run.network_at(0).layers).edge_places())
-    worked = [*step["beats"], *(chain_packet(run, position, look, edge).header for edge in (0, edges - 1))]
+    worked = [*step["beats"], *(chain_packet(run, position, display, edge).header for edge in (0, edges - 1))]
     for equation in (one for part in worked for one in part["equations"]):
         assert_holds(equation)
     assert step["phases"][-1] == ("update" if settings["method"] in ("perceptron", "rbf") else "gradient")
@@ -187,7 +192,7 @@ def test_the_other_methods_equations_hold_too(settings, dataset, notation):
 
 def test_an_optimisers_step_shows_the_gradient_that_it_was_given():
     run = bpviz.train(bpviz.load_dataset("xor"), bpviz.Config((2,), l2=0.3, epochs=3, method=bpviz.LBFGS()))
-    arrays = step_packet(run, Position(3, 0, -1), Look(), 4, False, 1).arrays
+    arrays = step_packet(run, Position(3, 0, -1), Display(), 4, False, 1).arrays
     gradient = run.network_at(2).roll(bpviz.cost_and_gradient(run.network_at(2), run.data, l2=0.3)[1])
     np.testing.assert_allclose(arrays["gradient.weights"], np.concatenate(gradient.weights, axis=None))
 
@@ -196,14 +201,14 @@ def test_an_optimisers_step_shows_the_gradient_that_it_was_given():
 def test_a_digits_drawn_pixels_have_ink_and_keep_their_own_numbers(notation):
     digits = bpviz.load_dataset("digits")
     run = bpviz.train(digits, bpviz.Config(hidden=(3,), epochs=1))
-    drawing, step, look = unit_drawing(run), run.step_at(1, 7), Look("en", notation)
-    pixels = [unit["number"] - 1 for unit in drawing.describe(step.before, digits, look)["units"][:10]]
+    drawing, step, display = unit_drawing(run), run.step_at(1, 7), Display("en", notation)
+    pixels = [unit["number"] - 1 for unit in drawing.describe(step.before, digits, display)["units"][:10]]
     assert (digits.x[:, pixels].max(axis=1) > 0.3).mean() > 0.99
-    packet = step_packet(run, Position(1, 7, 0), look, 4, False, 1)
+    packet = step_packet(run, Position(1, 7, 0), display, 4, False, 1)
     assert np.array_equal(packet.arrays["outputs"][:10], digits.x[step.rows[0], pixels])
     assert np.array_equal(packet.arrays["after.weights"][:30], step.after.weights[0][pixels].ravel())
-    symbol = look.names(step.before).parameter(1, pixels[4], 1)
-    assert symbol in chain_packet(run, Position(1, 7, 0), look, 13).header["title"]
+    symbol = display.names(step.before).parameter(1, pixels[4], 1)
+    assert symbol in chain_packet(run, Position(1, 7, 0), display, 13).header["title"]
     given = packet.header["step"]["tables"][0]["tables"][0]
     cells = given["rows"][0][2:] if notation == "ng" else [row[1] for row in given["rows"][:10]]
     assert [number(cell["text"]) for cell in cells] == pytest.approx(digits.x[step.rows[0], pixels], abs=1e-4)

@@ -1,12 +1,12 @@
 import pytest
 
 import bpviz
-from bpviz.explain.findings import findings
-from bpviz.explain.vitals import Vitals
-from bpviz.runs.experiment import Experiment
-from bpviz.runs.presets import PRESETS
-from bpviz.view.health import findings_packet
-from bpviz.view.look import Look
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.presets import PRESETS
+from bpviz.explain.health.findings import findings
+from bpviz.explain.health.measurements import Measurements
+from bpviz.service.display import Display
+from bpviz.service.findings import findings_packet
 
 NOISY = "dataset=moons samples=200 noise=0.2 test_share=0.6 hidden=10 method=lbfgs"
 
@@ -52,7 +52,7 @@ def test_a_finding_is_raised_and_its_change_helps(name, setting, link):
     (finding,) = [finding for finding in findings(run) if finding.name == name]
     assert finding.change[0] == setting
     assert 0 <= finding.epoch <= run.epochs
-    assert all(one["evidence"] and one["offer"] for one in findings_packet(run, Look()).header["findings"])
+    assert all(one["evidence"] and one["offer"] for one in findings_packet(run, Display()).header["findings"])
     mended = run_of(values | dict([finding.change]))
     before, after = (one.held_cost if name == "overfitting" else one.cost for one in (run, mended))
     late = slice(len(before) // 2 if name == "oscillating" else -1, None)  # an oscillating cost ends by chance
@@ -66,7 +66,7 @@ def test_healthy_defaults_raise_nothing_from_ten_seeds(dataset):
 
 def test_a_plateau_that_is_only_noise_raises_nothing():
     run = run_of({"dataset": "circle", "noise": "0.35", "samples": "1000", "epochs": "100"})
-    assert Vitals(run).left > 0.45
+    assert Measurements(run).left > 0.45
     assert findings(run) == []
 
 

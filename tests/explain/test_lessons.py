@@ -6,10 +6,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 import bpviz
+from bpviz.explain.health.measurements import Measurements
 from bpviz.explain.lessons import LESSONS, mean_absolute_error
-from bpviz.explain.tables import Tables, Value
-from bpviz.explain.vitals import Vitals
-from bpviz.explain.working import Working
+from bpviz.explain.step.tables import Tables, Value
+from bpviz.explain.step.working import Working
 from bpviz.text import catalogue
 from tests.explain.lesson_runs import lesson_run
 
@@ -162,7 +162,7 @@ def test_the_middle_learning_rate_is_the_one_that_learns():
 
 def test_errors_vanish_through_sigmoids_and_not_through_relus():
     sigmoid, relu = (lesson_run("vanishing", one) for one in ("sigmoid", "relu"))
-    sizes = [[np.abs(errors).mean() for errors in Vitals(run).errors] for run in (sigmoid, relu)]
+    sizes = [[np.abs(errors).mean() for errors in Measurements(run).errors] for run in (sigmoid, relu)]
     assert (sizes[0][-1] > 1000 * sizes[0][0], sigmoid.cost[-1] > 0.12) == (True, True)
     assert (1 / 30 < sizes[1][-1] / sizes[1][0] < 30, relu.accuracy[-1]) == (True, 1)
     assert lesson_run("vanishing", "relu", seed=0).accuracy[-1] < 0.6

@@ -4,11 +4,11 @@ import io
 import pytest
 
 import bpviz
+from bpviz.experiments.experiment import Experiment
 from bpviz.explain.lessons import LESSONS
-from bpviz.explain.table_files import FORMATS, to_csv, to_latex, to_markdown
-from bpviz.explain.tables import Tables
-from bpviz.explain.working import Working
-from bpviz.runs.experiment import Experiment
+from bpviz.explain.step.table_files import FORMATS, to_csv, to_latex, to_markdown
+from bpviz.explain.step.tables import Tables
+from bpviz.explain.step.working import Working
 
 
 def textbook_tables(notation="han-kamber"):

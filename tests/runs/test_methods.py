@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 import bpviz
 from bpviz import LBFGS, Annealing, Config, ConjugateGradient, InputError, PerceptronRule, RadialBasis
 from bpviz.runs.run import Run, begin
-from bpviz.runs.training import Training
+from bpviz.runs.trainer import Training
 
 IRIS, XOR = bpviz.load_dataset("iris"), bpviz.load_dataset("xor")
 

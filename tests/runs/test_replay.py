@@ -8,10 +8,10 @@ from numpy.testing import assert_array_equal
 
 import bpviz
 from bpviz import Config, Descent
-from bpviz.engine.checks import MAX_EPOCHS, MAX_PARAMETERS
 from bpviz.runs.history import CHECKPOINT_BYTES, HISTORY_BYTES, SCORES, History
 from bpviz.runs.run import begin
-from bpviz.runs.training import Training
+from bpviz.runs.trainer import Training
+from bpviz.validation import MAX_EPOCHS, MAX_PARAMETERS
 
 EPOCHS = 45
 MOONS = bpviz.load_dataset("moons", samples=80)  # 64 training rows, so the shuffle enters a new block at epoch 32

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import bpviz
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.uploaded_run import UploadedRun
 from bpviz.runs import storage
-from bpviz.runs.experiment import Experiment
-from bpviz.runs.opened import OpenedRun
 from bpviz.runs.run import Run
-from bpviz.runs.training import Training
+from bpviz.runs.trainer import Training
 from tests.driving import run_of
 from tests.harness import ROOT
 
@@ -42,7 +42,7 @@ def test_a_run_comes_back_whole_in_python_and_in_the_dashboard(link, tmp_path):
     bpviz.save(run, tmp_path / "a run")
     loaded = bpviz.load(tmp_path / "a run")
     assert_same(run, loaded)
-    opened = OpenedRun(loaded)
+    opened = UploadedRun(loaded)
     experiment = Experiment(opened.settings)
     assert_same(run, Run(experiment.begin(), experiment.config.epochs))
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from bpviz.data.dataset import Dataset
 from bpviz.data.tables.options import MAX_BYTES, Answer, Reading
-from bpviz.engine.chance import SEED
-from bpviz.engine.checks import quote, require
 from bpviz.engine.network import Network
+from bpviz.engine.randomness import SEED
 from bpviz.errors import InputError
+from bpviz.validation import quote, require
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

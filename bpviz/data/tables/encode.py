@@ -12,9 +12,9 @@ from bpviz.data.tables.cells import MAY_BE_NAMES, Categories, Mask
 from bpviz.data.tables.plan import Plan
 from bpviz.data.tables.table import Field, Table
 from bpviz.engine.arrays import Array, Indices
-from bpviz.engine.checks import MAX_UNITS, quote
 from bpviz.errors import InputError
 from bpviz.text import Message
+from bpviz.validation import MAX_UNITS, quote
 
 
 class Encoded(NamedTuple):

@@ -8,8 +8,8 @@ import pandas as pd
 
 from bpviz.data.tables.cells import find_name
 from bpviz.data.tables.grid import cell_text
-from bpviz.engine.checks import quote
 from bpviz.errors import InputError
+from bpviz.validation import quote
 
 
 def given_cells(rows: object, names: Sequence[str]) -> pd.DataFrame:

@@ -12,9 +12,9 @@ from bpviz.data.tables import options
 from bpviz.data.tables.cells import Mask, Texts, fold, read_numbers
 from bpviz.data.tables.grid import Grid
 from bpviz.data.tables.options import PREVIEW_CELLS, AmbiguityError, Reading, preview
-from bpviz.engine.checks import quote
 from bpviz.errors import InputError
 from bpviz.text import Message
+from bpviz.validation import quote
 
 _TOTAL = r"(?:grand |sub-? ?)?totals?|sum|(?:zwischen)?summe|gesamt|[合总總小共] *[计計]|汇总"
 _STATISTIC = (

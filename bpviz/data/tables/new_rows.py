@@ -17,10 +17,10 @@ from bpviz.data.tables.layout import SKIPPED_ROWS
 from bpviz.data.tables.options import Reading
 from bpviz.data.tables.table import Field, Table, check_answers, settle_decimals
 from bpviz.engine.arrays import Array
-from bpviz.engine.checks import quote
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
 from bpviz.text import Message, t
+from bpviz.validation import quote
 
 
 class Prediction(NamedTuple):

@@ -6,9 +6,9 @@ from itertools import islice
 from numbers import Integral
 from typing import Any, TypeAlias
 
-from bpviz.engine.checks import flag, one_of, quote
 from bpviz.errors import InputError
 from bpviz.text import Message, t
+from bpviz.validation import flag, one_of, quote
 
 MAX_BYTES = 20 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20

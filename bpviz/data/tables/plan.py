@@ -9,9 +9,9 @@ import numpy as np
 from bpviz.data.tables.cells import fold
 from bpviz.data.tables.options import TASKS
 from bpviz.data.tables.table import Field, Table
-from bpviz.engine.checks import one_of, quote
 from bpviz.errors import InputError
 from bpviz.text import Message
+from bpviz.validation import one_of, quote
 
 _CLASS_NAME = r"class|label|species|digit|类别|标签"
 _TARGET_NAME = rf"{_CLASS_NAME}|target|y1?|outcome|survived|diagnosis|目标"

@@ -27,9 +27,9 @@ from bpviz.data.tables.layout import find_layout
 from bpviz.data.tables.options import PREVIEW_CELLS, AmbiguityError, Reading, preview
 from bpviz.data.tables.workbook import read_workbook
 from bpviz.engine.arrays import Array
-from bpviz.engine.checks import quote
 from bpviz.errors import InputError
 from bpviz.text import Message
+from bpviz.validation import quote
 
 _LARGEST = 1e150  # its square, which scaling needs, is still a float
 _FEW_VALUES = 10

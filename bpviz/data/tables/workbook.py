@@ -14,9 +14,9 @@ import pandas as pd
 
 from bpviz.data.tables import options
 from bpviz.data.tables.grid import SHEET_ROWS, Grid, cell_text, check_size
-from bpviz.engine.checks import quote
 from bpviz.errors import InputError
 from bpviz.text import Message
+from bpviz.validation import quote
 
 
 def read_workbook(content: bytes, wanted: str | int | None) -> Grid:

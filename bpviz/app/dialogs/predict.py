@@ -1,0 +1,87 @@
+"""The dialog that sends new rows through the network, as it is at the player's epoch."""
+
+# pandas is loaded when the dialog first opens, so that the first page opens sooner.
+# ruff: noqa: PLC0415
+from typing import Any
+
+import streamlit as st
+
+from bpviz.app.dialogs import table_questions
+from bpviz.app.notices import plain, uploader
+from bpviz.app.session import Session
+from bpviz.app.workshop import WORKSHOP
+from bpviz.data.dataset import Dataset
+from bpviz.data.tables.options import Reading
+from bpviz.engine.methods.optimisers import Optimiser
+from bpviz.engine.network import Network
+from bpviz.errors import InputError
+from bpviz.runs.run import Run
+from bpviz.validation import quote
+
+_MOST_BOXES = 60
+_PREVIEW_ROWS = 200
+
+
+def button(session: Session) -> None:
+    """The sidebar's button. The digits have a drawing pad instead."""
+    state = session.state
+
+    def now(run: Run) -> tuple[Network, Dataset, int]:
+        epoch = min(int(state.moment["epoch"]), run.epochs)
+        return run.network_at(epoch), run.data, epoch
+
+    if state.experiment.values["dataset"] != "digits" and st.sidebar.button(session.t("predict.open"), width="stretch"):
+        st.session_state["predict.answers"] = {}
+        st.dialog(session.t("predict.title"), width="large")(_form)(session, *WORKSHOP.ask(state.experiment, now))
+
+
+def _form(session: Session, net: Network, data: Dataset, epoch: int) -> None:
+    from bpviz.data.tables.new_rows import predict_file, predict_rows, results, to_csv
+
+    answers: dict[str, Any] = st.session_state["predict.answers"]
+    lang = session.display.lang
+    iterates = isinstance(session.state.experiment.config.method, Optimiser)
+    if epoch:
+        st.caption(session.t("predict.iteration" if iterates else "predict.epoch", epoch=epoch))
+    else:
+        st.info(session.t("predict.untrained"))
+    file = uploader(session, session.t("predict.upload"), key="predict.file", on_change=answers.clear)
+    try:
+        if file:
+            table_questions.options(session, answers, "predict.option")
+            prediction = predict_file(net, data, file.getvalue(), Reading(**answers))
+        elif len(data.columns) <= _MOST_BOXES and not data.image_side:
+            prediction = predict_rows(net, data, [_typed_row(session, data)], Reading(**answers))
+        else:
+            st.caption(session.t("predict.too_wide", limit=_MOST_BOXES))
+            return
+    except InputError as error:
+        table_questions.problem(session, error, answers)
+        return
+    columns = results(prediction, data, lang)
+    if not file:
+        first = columns[0][1][0]
+        value = first if isinstance(first, str) else ", ".join(f"{cells[0]:.6g}" for _, cells in columns)
+        st.success(plain(session.t("predict.result", name=data.target_name, value=value)))
+    given = [(one.name, one.cells.iloc[:_PREVIEW_ROWS].tolist()) for one in prediction.given] if file else []
+    table_questions.preview([*((name, cells[:_PREVIEW_ROWS]) for name, cells in columns), *given])
+    table_questions.notes(session, prediction.messages)
+    label = session.t("predict.download")
+    st.download_button(label, to_csv(prediction, data, lang), "predictions.csv", "text/csv", on_click="ignore")
+
+
+def _typed_row(session: Session, data: Dataset) -> list[str]:
+    """The boxes start at typical values."""
+    from bpviz.data.tables.grid import cell_text
+
+    st.caption(session.t("predict.guide"))
+    row, places = [], st.columns(min(4, len(data.columns)))
+    for number, column in enumerate(data.columns):
+        place, key = places[number % len(places)], f"predict.box.{number}"
+        label = plain(quote(column.name) + (f" ({column.unit})" if column.unit else ""))
+        if column.categories:
+            row.append(place.selectbox(label, column.categories, column.categories.index(str(column.fill)), key=key))
+        else:
+            typical = cell_text(float(f"{column.fill:.6g}")).removesuffix(".0")
+            row.append(place.text_input(label, typical, key=key, autocomplete="off"))
+    return row

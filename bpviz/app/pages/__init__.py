@@ -1,0 +1,1 @@
+"""The pages. Streamlit runs `main.py` for every viewer."""

@@ -1,0 +1,16 @@
+"""Train: what happens as it learns?"""
+
+from bpviz.app import controls, notices, player
+from bpviz.app.dialogs import predict
+from bpviz.app.session import current
+from bpviz.service.scene import train_scene
+
+
+def page() -> None:
+    """The controls beside the player."""
+    session = current()
+    session.read_url(session.state)
+    controls.sidebar(session)
+    predict.button(session)
+    notices.problems(session, session.state)
+    player.show(session, session.state, "train", train_scene, session.state.link)

@@ -1,0 +1,73 @@
+"""The web server that dashboard.py and the `bpviz` command both start."""
+
+import asyncio
+import ctypes
+import gc
+import platform
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit import net_util
+from threadpoolctl import threadpool_limits
+
+from bpviz.app.server.routes import ROUTES
+from bpviz.app.session import current
+
+SWEEP_SECONDS = 30
+_M_ARENA_MAX = -8  # from glibc's malloc.h
+
+
+def prevent_address_lookups() -> None:
+    """Keep Streamlit from finding out this machine's addresses, for which it turns to outside hosts.
+
+    It does so whenever a websocket comes from a foreign origin, and has no setting against it.
+    """
+    for lookup in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, lookup, lambda: None)
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each would grow to the most that it was ever asked to hold."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+async def _sweep() -> None:
+    """Ended sessions lie in reference cycles, with their uploads. Python counts objects, not bytes, and would wait."""
+    while True:
+        await asyncio.sleep(SWEEP_SECONDS)
+        gc.collect()
+
+
+@asynccontextmanager
+async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    """Prepare the process before it takes its first request."""
+    prevent_address_lookups()
+    _share_one_heap()
+    import_module("scipy.optimize")  # it brings a BLAS of its own, and the limit covers only those that are loaded
+    gc.freeze()  # the modules stay for good, so no collection need look through them
+    sweeping = asyncio.create_task(_sweep())
+    # Replay is exact only with the thread count that trained, and small matrices gain nothing from more.
+    with threadpool_limits(limits=1, user_api="blas"):
+        try:
+            yield
+        finally:
+            sweeping.cancel()
+
+
+def apologise(_error: Exception) -> bool:
+    """Show one sentence in place of an unexpected exception. Streamlit has already logged the traceback."""
+    st.error(current().t("launcher.unexpected_error"))
+    return True
+
+
+APP_ARGUMENTS: dict[str, Any] = {
+    "script_path": Path(__file__).resolve().parents[1] / "pages" / "main.py",
+    "routes": ROUTES,
+    "lifespan": lifespan,
+    "on_script_error": apologise,
+}

@@ -1,0 +1,45 @@
+"""The tools at the top of every page: notation, language, presentation view and Copy link."""
+
+from importlib.resources import files
+
+import streamlit as st
+
+from bpviz.app import reloading
+from bpviz.app.session import DISPLAY_CHOICES, Session
+from bpviz.experiments.uploads import UPLOADED
+from bpviz.service.scene import strings
+
+_COPY_LINK = (files("bpviz.app") / "copy-link.js").read_text("utf-8")
+
+
+def show(session: Session) -> None:
+    """None of them changes the run."""
+    with st.container(key="tools", horizontal=True, vertical_alignment="center"):
+        for name in ("notation", "lang"):
+            _switch(session, name)
+        st.session_state["present"] = session.presenting
+        st.toggle(
+            session.t("tools.present"),
+            key="present",
+            on_change=lambda: setattr(session, "presenting", st.session_state["present"]),
+        )
+        copy_link = st.components.v2.component("bpviz_copy_link", js=_COPY_LINK, isolate_styles=False)
+        data = {"text": strings("link.", session.display.lang), "look": session.display._asdict(), "private": UPLOADED}
+        copy_link(key="copy_link", data=data, width="content")
+        reloading.prepare(session.state.brought.values())
+
+
+def _switch(session: Session, name: str) -> None:
+    def changed() -> None:
+        session.display = session.display._replace(**{name: st.session_state[name]})
+
+    st.session_state[name] = getattr(session.display, name)
+    st.segmented_control(
+        session.t(f"{name}.label"),
+        DISPLAY_CHOICES[name],
+        format_func=lambda choice: session.t(f"{name}.{choice}"),
+        required=True,
+        key=name,
+        on_change=changed,
+        label_visibility="collapsed",
+    )

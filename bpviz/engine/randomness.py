@@ -1,0 +1,63 @@
+"""Everything random. Each draw is keyed by (seed, purpose, epoch), so any epoch can be replayed alone."""
+
+import math
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from bpviz.engine.arrays import Array, Indices
+from bpviz.validation import Range
+
+SEED = Range("seed", 0, 2**32 - 1, whole=True)
+_BLOCK_ROWS = 2048  # it decides every shuffled result, so it never changes
+
+
+class Purpose(IntEnum):
+    """What a stream is for. The numbers decide every seeded result, so they never change."""
+
+    WEIGHTS = 0
+    SHUFFLE = 1
+    POINTS = 2
+    SPLIT = 3
+    MOVES = 4
+    CENTERS = 5
+
+
+def _bits(seed: int, purpose: Purpose, epoch: int) -> np.random.PCG64:
+    return np.random.PCG64(np.random.SeedSequence(seed, spawn_key=(purpose.value, epoch)))
+
+
+def stream(seed: int, purpose: Purpose, epoch: int = 0) -> np.random.RandomState:
+    """Random numbers that NumPy keeps the same between its versions, which it does not promise for `Generator`."""
+    return np.random.RandomState(_bits(seed, purpose, epoch))
+
+
+def shuffled_rows(seed: int, epoch: int, count: int) -> Indices:
+    """The order in which one epoch visits the rows.
+
+    Keying a stream costs as much as a small update, so the epochs of a small data set are shuffled in blocks.
+    """
+    epochs = max(1, _BLOCK_ROWS // count)
+    order: Indices = _shuffled_block(seed, epoch // epochs, epochs, count)[epoch % epochs]
+    return order
+
+
+@lru_cache(maxsize=4)
+def _shuffled_block(seed: int, block: int, epochs: int, count: int) -> Indices:
+    orders = _bits(seed, Purpose.SHUFFLE, block).random_raw((epochs, count)).argsort(kind="stable")
+    orders.flags.writeable = False
+    return orders
+
+
+def initial_parameters(layers: Sequence[int], seed: int, epsilon: float | None) -> tuple[list[Array], list[Array]]:
+    """Weights and biases, uniform in ±ε. Without an ε, each layer gets sqrt(6 / (units before + units after))."""
+    random = stream(seed, Purpose.WEIGHTS)
+    weights, biases = [], []
+    for inputs, units in pairwise(layers):
+        reach = math.sqrt(6 / (inputs + units)) if epsilon is None else epsilon
+        weights.append(random.uniform(-reach, reach, (inputs, units)) + 0.0)  # adding 0 turns -0 into 0
+        biases.append(random.uniform(-reach, reach, units) + 0.0)
+    return weights, biases

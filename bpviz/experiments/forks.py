@@ -1,0 +1,73 @@
+"""Forks: runs that go on from the same weights, each with settings of its own."""
+
+from collections.abc import Sequence
+
+from bpviz.engine.network import Network
+from bpviz.errors import InputError
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.settings import SETTINGS, Values
+from bpviz.runs.run import Run, begin
+from bpviz.runs.trainer import Training
+from bpviz.text import Message
+from bpviz.validation import one_of
+
+MOST_RUNS = 4
+CHANGEABLE = ("rate", "update", "batch_size", "method", "l2", "activation", "loss", "mistake")
+LAYERED_METHODS = ("descent", "cg", "lbfgs", "annealing")  # the methods that can take over each other's weights
+
+
+class Fork(Experiment):
+    """The parent's weights at an epoch, trained on with some settings changed."""
+
+    def __init__(self, parent: Experiment, epoch: int, changes: Values) -> None:
+        methods = {parent.values["method"], changes.get("method", parent.values["method"])}
+        if len(methods) > 1 and not methods <= set(LAYERED_METHODS):
+            raise InputError("fork_method")
+        super().__init__({**parent.values, **changes})
+        for name in changes:
+            if not SETTINGS[name].applies(self.values):
+                raise InputError("fork_setting", name=Message(f"setting.{name}.label"))
+        self.parent, self.epoch, self.changes = parent, epoch, changes
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """From the start, a fork is an experiment like any other, and shares its training."""
+        return (*super().key, str(self.epoch), *self.parent.key) if self.epoch else super().key
+
+    def begin_from(self, parent: Run) -> Training:
+        """A new training from the parent's run, which must have reached the epoch."""
+        net = parent.network_at(self.epoch)
+        if "activation" in self.changes:
+            net = Network(net.weights, net.biases, self.config.activation, net.output)
+        training = begin(parent.data, self.config, net)
+        training.epochs.offset = self.epoch
+        return training
+
+
+def read_changes(text: str) -> list[dict[str, str]]:
+    """Each run's changes from a link's form: "same|rate:0.1|method:descent,update:case"."""
+    runs = text.split("|")
+    if len(runs) > MOST_RUNS:
+        raise InputError("too_many_runs", limit=MOST_RUNS)
+    pairs = [[] if run == "same" else [part.partition(":")[::2] for part in run.split(",")] for run in runs]
+    return [{name: SETTINGS[one_of("change", name, CHANGEABLE)].clean(value) for name, value in run} for run in pairs]
+
+
+def write_changes(runs: Sequence[Values]) -> str:
+    """The inverse of `read_changes`."""
+    return "|".join(",".join(f"{name}:{value}" for name, value in run.items()) or "same" for run in runs)
+
+
+def ready_comparisons(parent: Experiment, rows: int) -> dict[str, list[dict[str, str]]]:
+    """The comparisons that take one click, for an experiment with this many training rows."""
+    values, method = parent.values, parent.values["method"]
+    by_row = {} if SETTINGS["rate"].applies(values) else {"method": "descent"}
+    rates = [min(float(values["rate"]) * factor, 1e12) for factor in (0.1, 1, 10, 100)]
+    ready = {"rates": [by_row | {"rate": SETTINGS["rate"].clean(f"{rate:.6g}")} for rate in rates]}
+    if method != "perceptron":
+        smaller = {"batch_size": str(max(2, rows // 2))} if int(values["batch_size"]) >= rows else {}
+        modes = [{"update": "case"}, *[{"update": "batch"} | smaller] * (rows > 2), {"update": "epoch"}]
+        ready["updates"] = [by_row | mode for mode in modes]
+    if method in LAYERED_METHODS:
+        ready["methods"] = [{"method": name} for name in ("descent", "cg", "lbfgs")]
+    return ready

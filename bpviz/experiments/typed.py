@@ -1,0 +1,87 @@
+"""Numbers that a user types or pastes: rows of data, weights and biases."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from bpviz.errors import InputError
+from bpviz.text import Message
+from bpviz.validation import quote
+
+MOST_NUMBERS = 600  # in one setting; they all have to fit into a link
+
+Matrix = list[list[float]]
+
+
+def plain_signs(text: str) -> str:
+    """Full-width digits as plain ones, and every dash that a word processor or a PDF makes of a minus as a minus."""
+    return re.sub("[\u2010-\u2014\u2212]", "-", unicodedata.normalize("NFKC", text))
+
+
+def read_matrix(text: str, name: Message, shape: tuple[int | None, int | None] = (None, None)) -> Matrix:
+    """Rows as Python, NumPy, Octave or a spreadsheet writes them. A fault is named by its row and column.
+
+    Where one row or one column of a known length is wanted, either will do.
+    """
+    if len(text) > 100 * MOST_NUMBERS:
+        raise InputError("typed_too_many", name=name, limit=MOST_NUMBERS)
+    plain = re.sub(r"(np\.)?array\(|^\s*\w+\s*=", " ", plain_signs(text))
+    lines = [line.strip(" \t\r,") for line in re.split(r"[;\n\])]", re.sub(r"[\[(]", " ", plain))]
+    rows = [_read_row(line, name, row) for row, line in enumerate(filter(None, lines), 1)]
+    if not rows:
+        raise InputError("typed_empty", name=name)
+    if sum(map(len, rows)) > MOST_NUMBERS:
+        raise InputError("typed_too_many", name=name, limit=MOST_NUMBERS)
+    height, width = shape
+    if len(rows) == 1 and width in (1, None) and height == len(rows[0]) > 1:
+        return [[value] for value in rows[0]]
+    if height == 1 and width == len(rows) and all(len(row) == 1 for row in rows):
+        return [[value for (value,) in rows]]
+    wanted = width or len(rows[0])
+    for row, values in enumerate(rows, 1):
+        if len(values) != wanted:
+            key = "typed_missing" if len(values) < wanted else "typed_extra"
+            raise InputError(key, name=name, row=row, column=min(len(values), wanted) + 1, wanted=wanted)
+    if height and len(rows) != height:
+        raise InputError("typed_rows", name=name, found=len(rows), wanted=height)
+    return rows
+
+
+def _read_row(line: str, name: Message, row: int) -> list[float]:
+    # A spreadsheet separates cells by tabs, so a comma inside one of them is a decimal comma.
+    if "\t" in line and ",\t" not in line:
+        cells = line.replace(",", ".").split("\t")
+    elif re.search(r"\d +[-+]?\d", line) and not re.search(r"\.|,\s|\s,|,\S*,", line):  # so it is in "0,2 -0,3"
+        cells = line.replace(",", ".").split()
+    else:
+        cells = re.split(r"\s*,\s*|\s+", line)
+    values = []
+    for column, cell in enumerate(cells, 1):
+        try:
+            value = float(cell)
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise InputError("typed_cell", name=name, row=row, column=column, value=quote(cell))
+        values.append(value)
+    return values
+
+
+def write_matrix(rows: Iterable[Iterable[float]], between: str = ",", below: str = ";") -> str:
+    """The short form that a link holds, unless other separators are given."""
+    return below.join(between.join(repr(float(value) + 0.0).removesuffix(".0") for value in row) for row in rows)
+
+
+def read_layers(text: str, name: str) -> list[Matrix]:
+    """One matrix for each layer, with bars between them."""
+    parts = text.split("|") if text.strip() else []
+    layers = [read_matrix(part, Message("name.layer_of", name=name, layer=n)) for n, part in enumerate(parts)]
+    if sum(len(row) for matrix in layers for row in matrix) > MOST_NUMBERS:
+        raise InputError("typed_too_many", name=name, limit=MOST_NUMBERS)
+    return layers
+
+
+def write_layers(layers: Sequence[Iterable[Iterable[float]]]) -> str:
+    """The inverse of `read_layers`."""
+    return "|".join(map(write_matrix, layers))

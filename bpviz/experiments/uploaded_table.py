@@ -1,0 +1,45 @@
+"""A viewer's table as an experiment's data, and settings that suit it."""
+
+from collections.abc import Mapping
+from math import ceil
+
+from bpviz.data.dataset import Dataset
+from bpviz.data.tables.encode import encode
+from bpviz.data.tables.plan import Plan
+from bpviz.data.tables.table import Table
+from bpviz.experiments.uploads import Upload
+
+_ROWS_IN_A_RUN = 1_500_000  # rows times epochs, which decides how long a run takes
+
+
+class UploadedTable(Upload):
+    """It keeps the cells, so that another split is filled and scaled afresh."""
+
+    def __init__(self, table: Table, plan: Plan, settings: Mapping[str, str]) -> None:
+        super().__init__()
+        self.table, self.plan = table, plan
+        self.settings = {**settings, "dataset": "table", "own": self.key}
+
+    def dataset(self, values: Mapping[str, str]) -> Dataset:
+        """The rows, under the settings `test_share`, `data_seed`, `scale` and `output`."""
+        share, seed = float(values["test_share"]), int(values["data_seed"])
+        return encode(self.table, self.plan, share, seed, values["scale"] == "on", values["output"] == "softmax").data
+
+
+def suggested_settings(data: Dataset) -> dict[str, str]:
+    """One hidden layer, and at most about 200 updates an epoch however long the table is."""
+    (rows, inputs), outputs = data.x.shape, data.y.shape[1]
+    # Classes on a plane need a high rate and many epochs to bend their border, and larger batches to keep that steady.
+    bends = data.has_classes and inputs <= 2
+    settings = {
+        "hidden": str(min(max(8, outputs), 32)),
+        "activation": "tanh",
+        "update": "batch",
+        "batch_size": str(min(rows, max(32 if bends else 10, ceil(rows / 200)))),
+        "epochs": str(min(max(_ROWS_IN_A_RUN // rows, 20), 1000 if bends else 100 if rows > 500 else 300)),
+    }
+    if not data.has_classes:  # a linear output diverges at a rate that is too high for its many inputs
+        return settings | {"output": "linear", "loss": "squared", "rate": "0.1" if inputs <= 30 else "0.02"}
+    output = "softmax" if outputs > 1 else "sigmoid"
+    rate = "0.3" if rows > 5000 or bends else "0.05"
+    return settings | {"output": output, "loss": "cross_entropy", "rate": rate, "l2": "0.1"}

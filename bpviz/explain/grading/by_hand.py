@@ -1,0 +1,167 @@
+"""Finds the first wrong value in an update that a student worked by hand, and its likely cause."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from functools import cache, partial
+from typing import NamedTuple
+
+from bpviz.engine.arrays import allow_overflow
+from bpviz.experiments.typed import plain_signs
+from bpviz.explain.grading.recomputed import SLIPS, Recomputed, Slot
+from bpviz.explain.grading.report import Block, Report, say
+from bpviz.explain.grading.rounding import Interval, Pencil
+from bpviz.explain.step.formula import Number, write
+from bpviz.explain.step.working import Working
+from bpviz.text import Message
+
+ENOUGH = 3  # decimals, as the textbook keeps
+_NUMBER = re.compile(r"[-+]?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?")
+
+
+class Entry(NamedTuple):
+    """A typed value, and its number of decimals."""
+
+    value: float
+    decimals: int
+
+    def is_rounded(self, number: float) -> bool:
+        """Whether it is that number, to as many decimals as were typed."""
+        return abs(self.value - number) <= 0.5 * 10.0**-self.decimals + 1e-12
+
+    @property
+    def margin(self) -> float:
+        """Half of the last digit, taking 0.5 as 0.50 and 0 as 0.000. A fourth decimal may be cut off instead."""
+        decimals = max(self.decimals, 2 if self.value else ENOUGH)
+        return (1.0 if decimals > ENOUGH else 0.5) * 10.0**-decimals + 1e-7 * abs(self.value) + 1e-12
+
+
+def slots(work: Working, shown: Sequence[int]) -> list[Slot]:
+    """The results of the first `shown` units of each layer, in the order in which they are worked out."""
+    layers = range(1, work.last + 1)
+    forward = [Slot(kind, layer, unit) for layer in layers for unit in range(shown[layer]) for kind in "IO"]
+    errors = [Slot("Err", layer, unit) for layer in reversed(layers) for unit in range(shown[layer])]
+    new = [
+        Slot("new", layer, unit, source)
+        for layer in reversed(layers)
+        for source in (*range(shown[layer - 1]), *[None] * work.biases_move)
+        for unit in range(shown[layer])
+    ]
+    return forward + errors + new
+
+
+def symbol(work: Working, slot: Slot) -> str:
+    """A result's symbol in the working's notation."""
+    if slot.kind == "new":
+        return work.new_parameter((slot.layer, slot.source, slot.unit)).symbol
+    number: Number = {"I": work.net_input, "O": work.output, "Err": work.error}[slot.kind](slot.layer, slot.unit)
+    return number.symbol
+
+
+def _read(text: str) -> Entry | None:
+    plain = plain_signs(text).strip().replace(",", ".")
+    return Entry(float(plain), -int(Decimal(plain).as_tuple().exponent)) if _NUMBER.fullmatch(plain) else None
+
+
+class _Marking:
+    """Holds each entry against what follows from the student's own earlier ones, with room for rounding."""
+
+    def __init__(self, work: Working, entries: Mapping[Slot, Entry]) -> None:
+        self.work, self.entries, self.right = work, entries, Recomputed(work, {})
+        self.own = {slot: entry.value for slot, entry in entries.items()}
+        self.room: dict[Slot, list[Interval]] = {}
+        written: dict[str, Interval] = {}
+        as_typed = Pencil(work, {symbol(work, slot): Interval(v, v) for slot, v in self.own.items()}, 15, None)
+        pencil = cache(partial(Pencil, work, written))
+        for slot, entry in entries.items():
+            decimals = entry.decimals if entry.decimals > 1 else ENOUGH
+            ways = [pencil(decimals, copied)[slot] for copied in (None, 3, 4)]
+            ways = [way for way in ways if math.isfinite(way.high - way.low)]
+            centre = as_typed[slot].low
+            self.room[slot] = [Interval(0, 0), *(Interval(way.low - centre, way.high - centre) for way in ways)]
+            # The calculator may have kept more digits than were written down.
+            kept = [min(max(end, entry.value - entry.margin), entry.value + entry.margin) for w in ways for end in w]
+            written[symbol(work, slot)] = Interval(min([entry.value, *kept]), max([entry.value, *kept]))
+
+    def misfits(self, slip: str = "") -> list[Slot]:
+        """The entries that no arithmetic with this slip gives."""
+        ways = Recomputed(self.work, {}, slip), Recomputed(self.work, self.own, slip)
+
+        def fits(slot: Slot, entry: Entry) -> bool:
+            exact, off = (entry.value - way[slot] for way in ways)
+            within = (room.low - entry.margin <= off <= room.high + entry.margin for room in self.room[slot])
+            return abs(exact) <= entry.margin or any(within)
+
+        return [slot for slot, entry in self.entries.items() if not fits(slot, entry)]
+
+    def causes(self, first: Slot) -> list[str]:
+        """The slips that give every value up to the first wrong one, and the rest of its kind in its layer.
+
+        Of several, those that leave the fewest of the later values unexplained."""
+        order = list(self.entries)
+        needed = {*order[: order.index(first)], *(slot for slot in order if slot[:2] == first[:2])}
+        left = {slip: self.misfits(slip) for slip in SLIPS}
+        possible = {slip: len(misfits) for slip, misfits in left.items() if needed.isdisjoint(misfits)}
+        return [slip for slip, count in possible.items() if count == min(possible.values())]
+
+    def unchanged(self, slot: Slot) -> bool:
+        """Whether the entry is the old value of a parameter that the update moves."""
+        if slot.kind != "new":
+            return False
+        old = self.work.parameter((slot.layer, slot.source, slot.unit)).number
+        return self.entries[slot].is_rounded(old) and self.right[slot] != old
+
+    def undecided(self, slot: Slot) -> bool:
+        """Whether an unchanged entry hides a move that more digits, or the student's own error, would settle."""
+        entry = self.entries[slot]
+        if entry.decimals >= ENOUGH and Slot("Err", slot.layer, slot.unit) in self.entries:
+            return False
+        finer = entry._replace(decimals=max(entry.decimals, ENOUGH))
+        return self.unchanged(slot) and not finer.is_rounded(self.right[slot])
+
+
+@allow_overflow()
+def check_by_hand(work: Working, texts: Mapping[Slot, str]) -> tuple[Report, Slot | None]:
+    """The report on the typed values, which come in the order of `slots`, and the first that is not right.
+
+    Blanks are skipped. The standard is correct backpropagation, even if the run has a planted mistake."""
+    entries = {}
+    for slot, text in texts.items():
+        if entry := _read(text):
+            entries[slot] = entry
+        elif text.strip():
+            blocks = [say("hand.unreadable", "verdict", symbol=symbol(work, slot)), Block("quote", [[text]])]
+            return Report(False, blocks), slot
+    if not entries:
+        return Report(False, [say("hand.empty")]), None
+    marking = _Marking(work, entries)
+    misfits = marking.misfits()
+    first = next((slot for slot in entries if slot in misfits or marking.undecided(slot)), None)
+    if first is None:
+        unseen = sum(map(marking.unchanged, entries))
+        blocks = [say("hand.right", "verdict"), say("hand.counted", count=len(entries), total=len(texts))]
+        return Report(True, blocks + [say("hand.unseen", count=unseen)] * bool(unseen)), None
+    entry, right, unchanged = entries[first], marking.right[first], marking.unchanged(first)
+    if first not in misfits or entry.is_rounded(right):
+        why = say("hand.same_as_old") if unchanged else say("hand.coarse")
+        return Report(False, [say("hand.more_digits", "verdict", symbol=symbol(work, first)), why]), first
+    causes = marking.causes(first)
+    blocks = [
+        say("hand.wrong", "verdict", symbol=symbol(work, first)),
+        say("hand.values", yours=write(entry.value, 12), right=write(right, max(6, entry.decimals + 2))),
+    ]
+    if unchanged:
+        blocks.append(say("hand.not_updated"))
+    elif not causes:
+        blocks.append(say("hand.unknown"))
+    if len(causes) > 1:
+        blocks.append(say("hand.several"))
+    blocks += [block for cause in causes for block in _explain(work, cause)]
+    return Report(False, blocks, tuple(causes) if len(causes) == 1 else ()), first
+
+
+def _explain(work: Working, slip: str) -> list[Block]:
+    symbols = work.names.general | {"I": "z_{j}" if work.is_ng else "I_{j}"}
+    title = Message(f"diagnose.slip.{slip}.title")
+    return [say("hand.cause", "heading", title=title), say(f"slip.{slip}.what", **symbols)]

@@ -1,0 +1,73 @@
+"""A verdict on a student's numbers, and how it reads in a terminal and in a notebook."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import NamedTuple
+
+from bpviz.explain.step.working import Place
+from bpviz.text import Message
+
+Words = Message | str
+
+
+class Block(NamedTuple):
+    """A "verdict", a "heading", a "sentence", a "table" or a "quote". All but a table have one cell.
+
+    A quote is the student's own text. Anything else may hold `_{...}` and `^{...}`.
+    """
+
+    kind: str
+    rows: Sequence[Sequence[Words]]
+
+    def cells(self, lang: str = "en") -> list[list[str]]:
+        """The rows in one language."""
+        return [[cell if isinstance(cell, str) else cell.render(lang) for cell in row] for row in self.rows]
+
+
+def say(key: str, kind: str = "sentence", /, **params: object) -> Block:
+    """A block of one string from the catalogue."""
+    return Block(kind, [[Message(f"diagnose.{key}", **params)]])
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """`mistakes` names only what reproduces the numbers, so it may be empty although `ok` is false."""
+
+    ok: bool
+    blocks: Sequence[Block]
+    mistakes: tuple[str, ...] = ()
+    wrong: tuple[Place, ...] = ()  # the parameters whose numbers differ
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(_as_text, self.blocks))
+
+    def _repr_html_(self) -> str:
+        return f"<div>{''.join(map(_as_html, self.blocks))}</div>"
+
+
+def _as_text(block: Block) -> str:
+    if block.kind == "quote":
+        return textwrap.indent(block.cells()[0][0], "    ")
+    rows = [[re.sub(r"_\{(.*?)\}", r"[\1]", re.sub(r"\^\{(.*?)\}", r"\1", c)) for c in row] for row in block.cells()]
+    if block.kind != "table":
+        return textwrap.fill(rows[0][0], 100)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("    " + "    ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _as_html(block: Block) -> str:
+    def marked(text: str) -> str:
+        return re.sub(r"_\{(.*?)\}", r"<sub>\1</sub>", re.sub(r"\^\{(.*?)\}", r"<sup>\1</sup>", escape(text)))
+
+    def row_of(tag: str, cells: list[str]) -> str:
+        return "<tr>" + "".join(f'<{tag} style="text-align: left">{marked(cell)}</{tag}>' for cell in cells) + "</tr>"
+
+    first, *rest = block.cells()
+    if block.kind == "quote":
+        return f"<pre>{escape(first[0])}</pre>"
+    if block.kind == "table":
+        return f"<table>{row_of('th', first)}{''.join(row_of('td', row) for row in rest)}</table>"
+    return f"<p>{marked(first[0])}</p>" if block.kind == "sentence" else f"<p><b>{marked(first[0])}</b></p>"

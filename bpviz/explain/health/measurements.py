@@ -1,0 +1,103 @@
+"""Measurements of a run's health, which the findings are drawn from."""
+
+from functools import cached_property
+
+import numpy as np
+
+from bpviz.engine.activations import SLOPES
+from bpviz.engine.arrays import Array
+from bpviz.engine.methods.descent import Descent
+from bpviz.runs.run import Run
+
+_MOST_ROWS = 2000
+_STEEPEST = {"sigmoid": 0.25, "tanh": 1.0}
+
+
+class Measurements:
+    """Signals are those at the run's end, on an even sample of the training rows. Layer 0 is the input."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        every = -(-len(run.data.x) // _MOST_ROWS)
+        self._x, self._y = run.data.x[::every], run.data.y[::every]
+
+    @cached_property
+    def guessing(self) -> float:
+        """The cost of answering every row with the mean target."""
+        y, config = self.run.data.y, self.run.config
+        if config.loss == "squared":
+            return 0.5 * float(y.var(axis=0).sum())
+        mean = y.mean(axis=0)
+        shares = mean if config.output == "softmax" else np.concatenate([mean, 1 - mean])
+        return -float((shares * np.log(np.where(shares > 0, shares, 1.0))).sum())
+
+    @property
+    def left(self) -> float:
+        """The final cost as a share of guessing's. With all targets alike there is nothing to learn."""
+        return float(self.run.cost[-1]) / self.guessing if self.guessing else 0.0
+
+    @property
+    def learned(self) -> bool:
+        """Whether training did well enough that flat units and small errors are no worry."""
+        return self.left < 0.3
+
+    @cached_property
+    def at_noise(self) -> bool:
+        """Whether the error that is left looks like noise: a row's five nearest neighbours predict it no better."""
+        if len(self._x) < 100 or self.left > 0.9:
+            return False
+        distances = (self._x**2).sum(axis=1) - 2 * self._x[:500] @ self._x.T
+        np.fill_diagonal(distances, np.inf)
+        neighbours = self._y[distances.argpartition(5, axis=1)[:, :5]].mean(axis=1)
+        return bool(((self.outputs[-1] - self._y)[:500] ** 2).sum() <= ((neighbours - self._y[:500]) ** 2).sum())
+
+    @cached_property
+    def first_outputs(self) -> list[Array]:
+        """O of every layer before training."""
+        return self.run.network_at(0).forward(self._x).outputs
+
+    @cached_property
+    def outputs(self) -> list[Array]:
+        """O of every layer."""
+        return self.run.network_at(self.run.epochs).forward(self._x).outputs
+
+    @cached_property
+    def errors(self) -> list[Array]:
+        """Err of every layer but the input."""
+        epochs = self.run.training.epochs
+        return epochs.backward(self.run.network_at(self.run.epochs), self.outputs, self._y, epochs.loss)
+
+    @cached_property
+    def unscaled(self) -> list[int]:
+        """The inputs that lie far from 0, the farthest first, unless the data has been scaled."""
+        reach = np.sqrt((self._x**2).mean(axis=0)) * (self.run.data.x_scaling.spread == 1)
+        return [int(column) for column in np.argsort(-reach) if reach[column] > 5]
+
+    @property
+    def penalty_overshoots(self) -> bool:
+        """Whether the penalty alone throws each weight further past zero at every update."""
+        method, epochs = self.run.config.method, self.run.training.epochs
+        if not isinstance(method, Descent):
+            return False
+        return method.rate * epochs.decay * (epochs.batch_size if method.reduce == "sum" else 1) > 2
+
+    def flat_shares(self, outputs: list[Array]) -> dict[int, Array]:
+        """For each layer whose slope matters, each unit's share of rows where it is under 4% of its steepest."""
+        net = self.run.network_at(0)
+        kinds = dict.fromkeys(range(1, len(outputs) - 1), net.activation)
+        if self.run.config.loss == "squared":
+            kinds[len(outputs) - 1] = net.output
+        return {
+            layer: (SLOPES[kind](outputs[layer]) < 0.04 * _STEEPEST[kind]).mean(axis=0)
+            for layer, kind in kinds.items()
+            if kind in _STEEPEST
+        }
+
+    def twins(self, epoch: int) -> list[tuple[int, int]]:
+        """The hidden units whose weights and bias are those of another in their layer."""
+        net, found = self.run.network_at(epoch), []
+        for layer in range(net.fixed_layers, len(net.weights) - 1):
+            incoming = np.vstack([net.weights[layer], *([net.biases[layer]] if net.biases else [])]).T
+            _, group, sizes = np.unique(incoming.round(8) + 0.0, axis=0, return_inverse=True, return_counts=True)
+            found += [(layer + 1, int(unit)) for unit in np.flatnonzero(sizes[group.ravel()] > 1)]
+        return found

@@ -1,0 +1,1 @@
+"""One update, written out: its equations with their numbers, and the textbook's tables."""

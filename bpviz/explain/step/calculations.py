@@ -1,0 +1,121 @@
+"""One row's way through an update as a list of calculations: one for each unit in each phase."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bpviz.engine.methods.annealing import Annealing
+from bpviz.engine.methods.planted import Planted
+from bpviz.explain.step import equations
+from bpviz.explain.step.equations import Line
+from bpviz.explain.step.formula import equation
+from bpviz.explain.step.matrices import matrix_form
+from bpviz.explain.step.source import tagged_lines
+from bpviz.explain.step.working import Place, Working
+from bpviz.text import Message, t
+
+MOST_WEIGHTS = 3  # a calculation writes out this many of a unit's weights; the others are a click away
+
+
+class Calculation(NamedTuple):
+    """What is computed at one unit, and a sentence on it."""
+
+    phase: str
+    layer: int
+    unit: int
+    lines: Sequence[Line]
+    sentence: str
+
+
+def phases(work: Working) -> list[str]:
+    """The phases of this update, in order."""
+    hidden, batch = ["hidden_errors"] * (work.last > work.first), ["sums"] * (work.size > 1)
+    return ["inputs", "forward", "output_error", *hidden, *batch, "update" if work.by_rows else "gradient"]
+
+
+def calculations(work: Working, drawn: Sequence[range]) -> Iterator[Calculation]:
+    """The calculations of the `drawn` units of each layer. Only a batch's last row goes on to the update."""
+    forwards = [(layer, unit) for layer in range(1, work.last + 1) for unit in drawn[layer]]
+    backwards = sorted((place for place in forwards if place[0] >= work.first), key=lambda place: -place[0])
+    yield Calculation(
+        "inputs",
+        0,
+        drawn[0][0],
+        [],
+        _say(work, "inputs_whole" if not work.by_rows else "inputs_batch" if work.size > 1 else "inputs"),
+    )
+    for layer, unit in forwards:
+        lines = [equations.net_input(work, layer, unit), equations.output(work, layer, unit)]
+        start = _say(
+            work, "net_input_bias" if work.has_biases else "net_input", then=Message(f"say.{work.kind(layer)}")
+        )
+        yield Calculation("forward", layer, unit, lines, _say(work, "gaussian") if layer < work.first else start)
+    for layer, unit in backwards:
+        phase = "output_error" if layer == work.last else "hidden_errors"
+        yield Calculation(
+            phase, layer, unit, [equations.error(work, layer, unit)], _say(work, _error_sentence(work, layer))
+        )
+    if work.size > 1:
+        for layer, unit in backwards:
+            lines = [equations.running_sum(work, place) for place in _written(work, drawn, layer, unit)]
+            yield Calculation("sums", layer, unit, lines, _say(work, "sums") + _others(work, layer))
+    if work.member == work.size - 1:
+        for layer, unit in backwards:
+            lines = [line for place in _written(work, drawn, layer, unit) for line in closing_lines(work, place)]
+            yield Calculation(phases(work)[-1], layer, unit, lines, _update_sentence(work) + _others(work, layer))
+
+
+def closing_lines(work: Working, place: Place) -> list[Line]:
+    """A parameter's update, or its gradient if the method has no updates by row."""
+    return equations.update(work, place) if work.by_rows else [equations.gradient(work, place)]
+
+
+def describe(work: Working, calculation: Calculation) -> dict[str, object]:
+    """A calculation as the page shows it."""
+    title = work.names.title(calculation.layer, calculation.unit).render(work.lang) if calculation.layer else ""
+    matrix = matrix_form(work, calculation.phase, calculation.layer) if work.is_ng and calculation.layer else ""
+    return {
+        "phase": calculation.phase,
+        "title": title,
+        "matrix": matrix,
+        **worked(work, calculation.lines, calculation.sentence),
+    }
+
+
+def worked(work: Working, lines: Sequence[Line], sentence: str) -> dict[str, object]:
+    """Equations with their numbers, a sentence, and the lines of the engine that computed them."""
+    planted = isinstance(work.method, Planted)
+    tags = dict.fromkeys(tag for line in lines for tag in line.tags)
+    return {
+        "equations": [equation(line.result, line.formula, planted) for line in lines],
+        "sentence": sentence,
+        "code": [tagged_lines()[tag] for tag in tags],
+    }
+
+
+def _say(work: Working, key: str, **params: object) -> str:
+    return t(f"say.{key}", work.lang, member=work.member + 1, size=work.size, **params)
+
+
+def _written(work: Working, drawn: Sequence[range], layer: int, unit: int) -> list[Place]:
+    return [(layer, source, unit) for source in (*drawn[layer - 1][:MOST_WEIGHTS], *[None] * work.biases_move)]
+
+
+def _others(work: Working, layer: int) -> str:
+    return " " + _say(work, "others") if work.layers[layer - 1] > MOST_WEIGHTS else ""
+
+
+def _error_sentence(work: Working, layer: int) -> str:
+    if layer < work.last:
+        return "hidden_step" if work.kind(layer) == "step" else "hidden_error"
+    kind = equations.output_error_kind(work)
+    return f"{work.net.output}-error" if work.net.output in ("linear", "step") else kind
+
+
+def _update_sentence(work: Working) -> str:
+    if not work.by_rows:
+        return _say(work, "gradient_unused" if isinstance(work.run.config.method, Annealing) else "gradient")
+    if work.net.output == "step":
+        return _say(work, "perceptron")
+    parts = ["update" if work.size == 1 else f"update_{work.method.reduce}"]
+    parts += ["penalty"] * bool(work.decay) + ["frozen"] * (work.has_biases and not work.biases_move)
+    return " ".join(_say(work, part) for part in parts)

@@ -1,0 +1,181 @@
+"""The textbook's four tables for one update: lists in Han & Kamber's notation, and matrices in Ng's."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bpviz.engine.arrays import Array
+from bpviz.engine.radial import RadialNetwork
+from bpviz.explain.step.formula import write
+from bpviz.explain.step.working import Place, Working, entry
+from bpviz.text import Message, t
+
+SECTIONS = ("given", "forward", "errors", "new")
+
+
+class Value(NamedTuple):
+    """A number in a table. One with a key is a result, which an exercise leaves blank.
+
+    A key is Han & Kamber's symbol in plain letters, in either notation: I4, O4, Err4, w14 or θ4.
+    """
+
+    number: float
+    key: str = ""
+    small: bool = False  # an error or a change, which matters however small it is
+
+    def text(self, places: int, blank: bool) -> str:
+        """A result to that many decimal places, unless that would hide it or be absurdly long.
+
+        A given is not rounded so, or the results would no longer follow from it.
+        """
+        if not self.key:
+            return write(self.number, max(7, places + 3))
+        if blank:
+            return ""
+        if not abs(self.number) < 1e9 or (self.small and 0 < abs(self.number) < 10.0**-places):
+            return write(self.number, min(places, 3))
+        return f"{round(float(self.number), places) + 0.0:.{places}f}".replace("-", "−")
+
+
+Cell = Value | str
+
+
+class Table(NamedTuple):
+    """Each row starts with its heading."""
+
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+class Tables:
+    """The tables of the `drawn` units of each layer, or else of all."""
+
+    def __init__(self, work: Working, drawn: Sequence[range] | None = None) -> None:
+        self.work, self.drawn = work, drawn or [range(size) for size in work.layers]
+        self.units = [(layer, unit) for layer in range(1, work.last + 1) for unit in self.drawn[layer]]
+
+    def sections(self) -> dict[str, list[Table]]:
+        """The tables of each of `SECTIONS`."""
+        return dict(zip(SECTIONS, self._matrices() if self.work.is_ng else self._lists(), strict=True))
+
+    def conditions(self) -> str:
+        """The settings that it takes, beside the givens, to work out the results."""
+        work, config = self.work, self.work.run.config
+        kinds = {
+            "hidden": work.last > 1 and work.net.activation,
+            "output": work.net.output,
+            "loss": not work.net.has_steps and config.loss,
+        }
+        parts = [
+            t(f"table.{name}", work.lang, kind=Message(f"table.kind.{kind}")) for name, kind in kinds.items() if kind
+        ]
+        parts += [t("table.rate", work.lang, rate=work.method.rate)] * work.by_rows
+        parts += [t("table.penalty", work.lang, l2=config.l2, m=len(work.run.data.x))] * bool(work.decay)
+        parts += [t("say.frozen", work.lang)] * (work.has_biases and not work.biases_move)
+        if isinstance(work.net, RadialNetwork):
+            parts.append(t("table.width", work.lang, width=work.net.width))
+        if work.size > 1 or not work.by_rows:
+            how = f"batch_{work.method.reduce}" if work.by_rows else "search"
+            parts.append(t(f"table.{how}", work.lang, member=work.member + 1, size=work.size))
+        return " ".join(parts)
+
+    def batch(self) -> Table:
+        """The inputs and targets of every row of the batch."""
+        work = self.work
+        header = [
+            *(work.names.output(0, i) for i in range(work.layers[0])),
+            *map(work.names.target, range(work.layers[-1])),
+        ]
+        rows = zip(work.batch_outputs[0], work.run.data.y[work.step.rows], strict=True)
+        return Table("", ["", *header], [[str(n), *map(Value, (*x, *y))] for n, (x, y) in enumerate(rows, 1)])
+
+    def _lists(self) -> list[list[Table]]:
+        work, names = self.work, self.work.names
+        unit_j, value = t("table.unit", work.lang), t("table.value", work.lang)
+        backwards = sorted((at for at in self.units if at[0] >= work.first), key=lambda at: -at[0])
+        given = [
+            *(work.output(0, unit) for unit in self.drawn[0]),
+            *(work.target(unit) for unit in self.drawn[-1]),
+            *map(work.parameter, self._places(range(1, work.last + 1))),
+        ]
+        signals: list[list[Cell]] = [
+            [names.unit(*at), self._signal("I", *at), self._signal("O", *at)] for at in self.units
+        ]
+        errors: list[list[Cell]] = [[names.unit(*at), self._signal("Err", *at)] for at in backwards]
+        new: list[list[Cell]] = [
+            [names.parameter(*place), *self._new(place)] for place in self._places(range(work.last, work.first - 1, -1))
+        ]
+        return [
+            [Table("", ["", value], [[number.symbol, Value(number.number)] for number in given])],
+            [Table("", [unit_j, "I_{j}", "O_{j}"], signals)],
+            [Table("", [unit_j, "Err_{j}"], errors)],
+            [Table("", ["", t("table.change", work.lang), t("table.new_value", work.lang)], new)],
+        ]
+
+    def _matrices(self) -> list[list[Table]]:
+        work, layers = self.work, range(1, self.work.last + 1)
+        inputs = self._vector("A", 0, [Value(value) for value in work.outputs[0][self.drawn[0]]])
+        targets = self._vector("Y", work.last, [Value(value) for value in work.targets[self.drawn[-1]]])
+
+        def signals(letter: str, kind: str, layer: int) -> Table:
+            return self._vector(letter, layer, [self._signal(kind, layer, unit) for unit in self.drawn[layer]])
+
+        learning = range(work.first, work.last + 1)
+        made = (("Δ", work.totals), ("D", work.directions), ("Θ′", work.after))
+        return [
+            [
+                inputs,
+                targets,
+                *(self._matrix("Θ" if layer in learning else "c", layer, work.before) for layer in layers),
+            ],
+            [signals(letter, kind, layer) for layer in layers for letter, kind in ("ZI", "AO")],
+            [signals("δ", "Err", layer) for layer in reversed(learning)],
+            [self._matrix(letter, layer, values) for letter, values in made for layer in learning],
+        ]
+
+    def _vector(self, letter: str, layer: int, values: list[Value]) -> Table:
+        bias_unit = letter == "A" and self.work.first - 1 <= layer < self.work.last and self.work.has_biases
+        name = letter if letter == "Y" else f"{letter}^{{({layer + 1})}}"
+        columns = self._numbers(layer, bias_unit)
+        caption = f"{f'[1 {name}]' if bias_unit else name}  {self.work.size}×{self.work.layers[layer] + bias_unit}"
+        return Table(caption, ["", *columns], [[str(self.work.member + 1), *[Value(1.0)] * bias_unit, *values]])
+
+    def _matrix(self, letter: str, layer: int, values: list[Array]) -> Table:
+        work = self.work
+        biased = layer >= work.first and (work.has_biases if letter[0] == "Θ" else work.biases_move)
+        sources: list[int | None] = [*[None] * biased, *self.drawn[layer - 1]]
+
+        def cell(place: Place) -> Value:
+            prefix = {"Θ": None, "c": None, "Θ′": ""}.get(letter, letter)
+            return Value(entry(values, place), "" if prefix is None else prefix + self._key(place), bool(prefix))
+
+        rows: list[list[Cell]] = [
+            [str(unit + 1), *(cell((layer, source, unit)) for source in sources)] for unit in self.drawn[layer]
+        ]
+        caption = f"{letter}^{{({layer})}}  {work.layers[layer]}×{work.layers[layer - 1] + biased}"
+        return Table(caption, ["", *self._numbers(layer - 1, biased)], rows)
+
+    def _numbers(self, layer: int, bias_unit: bool) -> list[str]:
+        return ["0"] * bias_unit + [str(unit + 1) for unit in self.drawn[layer]]
+
+    def _places(self, layers: range) -> list[Place]:
+        """The weights of these layers, then their biases, as the book lists them."""
+        weights = [(on, i, j) for on in layers for i in self.drawn[on - 1] for j in self.drawn[on]]
+        biased = [on for on in layers if self.work.has_biases and on >= self.work.first]
+        return [*weights, *((on, None, j) for on in biased for j in self.drawn[on])]
+
+    def _number(self, layer: int, unit: int) -> int:
+        return sum(self.work.layers[:layer]) + unit + 1
+
+    def _key(self, place: Place) -> str:
+        layer, source, unit = place
+        j = self._number(layer, unit)
+        return f"θ{j}" if source is None else f"w{self._number(layer - 1, source)}{',' * (j > 9)}{j}"
+
+    def _signal(self, kind: str, layer: int, unit: int) -> Value:
+        values = {"I": self.work.net_inputs, "O": self.work.outputs, "Err": self.work.errors}[kind]
+        return Value(values[layer][unit], f"{kind}{self._number(layer, unit)}", kind == "Err")
+
+    def _new(self, place: Place) -> list[Value]:
+        old, new, key = entry(self.work.before, place), entry(self.work.after, place), self._key(place)
+        return [Value(new - old, f"Δ{key}", small=True), Value(new, key)]

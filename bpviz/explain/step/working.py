@@ -1,0 +1,122 @@
+"""The numbers of one row within one update, each with its symbol and in its notation's sign."""
+
+from functools import cached_property
+
+import numpy as np
+
+from bpviz.engine.arrays import Array
+from bpviz.engine.backprop import bias_pull, weight_pull
+from bpviz.engine.methods.descent import Descent
+from bpviz.explain.notation import NOTATIONS
+from bpviz.explain.step.formula import Number
+from bpviz.runs.run import Run, Step
+
+Place = tuple[int, int | None, int]  # a parameter's layer, its source (None for a bias) and its unit
+
+
+class Working:
+    """Every list has an entry for each layer, and layer 0 is the input.
+
+    Parameters are held as in Ng's Θ, transposed: row 0 has the biases, and row i + 1 the weights from unit i.
+    """
+
+    def __init__(self, run: Run, step: Step, member: int, notation: str = "han-kamber", lang: str = "en") -> None:
+        self.run, self.step, self.member, self.lang = run, step, member, lang
+        self.net, method = step.before, run.config.method
+        self.by_rows = isinstance(method, Descent)
+        # A method with no updates by row is shown the gradient, which is epoch update's direction.
+        self.method = method if isinstance(method, Descent) else Descent(batch_size=None)
+        self.first = self.net.fixed_layers + 1  # the first layer that learns
+        self.layers = self.net.layers
+        self.last = len(self.layers) - 1
+        self.names = NOTATIONS[notation](self.net)
+        self.is_ng = notation == "ng"
+        self.size = len(step.rows)
+        self.decay = run.training.epochs.decay
+        self.has_biases = self.net.biases is not None
+        self.biases_move = self.has_biases and run.config.train_biases
+        self.batch_outputs = [run.data.x[step.rows], *step.outputs]
+        self.batch_errors = [np.empty((self.size, 0)), *(self.names.error_sign * errors for errors in step.errors)]
+        self.outputs = [values[member] for values in self.batch_outputs]
+        self.errors = [values[member] for values in self.batch_errors]
+        self.net_inputs = [np.empty(0), *(values[member] for values in step.net_inputs)]
+        self.targets = run.data.y[step.rows[member]]
+        self.before, self.after = (
+            [np.empty(0), *(_stacked(w, net.biases[n] if net.biases else None) for n, w in enumerate(net.weights))]
+            for net in (step.before, step.after)
+        )
+        for fixed in range(1, self.first):
+            self.before[fixed][0] = self.after[fixed][0] = np.nan
+
+    def of_row(self, member: int) -> "Working":
+        """The working of another row of the same batch."""
+        return Working(self.run, self.step, member, "ng" if self.is_ng else "han-kamber", self.lang)
+
+    def kind(self, layer: int) -> str:
+        """The activation of a layer's units."""
+        return self.net.output if layer == self.last else self.net.activation
+
+    def net_input(self, layer: int, unit: int) -> Number:
+        """I_j."""
+        return Number(self.names.net_input(layer, unit), self.net_inputs[layer][unit])
+
+    def output(self, layer: int, unit: int) -> Number:
+        """O_j."""
+        return Number(self.names.output(layer, unit), self.outputs[layer][unit])
+
+    def target(self, unit: int) -> Number:
+        """T_j."""
+        return Number(self.names.target(unit), self.targets[unit])
+
+    def error(self, layer: int, unit: int) -> Number:
+        """Err_j, or δ_j."""
+        return Number(self.names.error(layer, unit), self.errors[layer][unit])
+
+    def parameter(self, place: Place) -> Number:
+        """A weight or a bias before the update."""
+        return Number(self.names.parameter(*place), entry(self.before, place))
+
+    def new_parameter(self, place: Place) -> Number:
+        """The same after the update."""
+        symbol = self.names.parameter(*place)
+        return Number(f"{symbol[0]}′{symbol[1:]}", entry(self.after, place))
+
+    @cached_property
+    def earlier_sums(self) -> list[Array]:
+        """The batch's sums over the rows before this one."""
+        return self._pulls(self.member, 0.0)
+
+    @cached_property
+    def sums(self) -> list[Array]:
+        """The batch's sums over the rows up to this one."""
+        return self._pulls(self.member + 1, 0.0)
+
+    @cached_property
+    def totals(self) -> list[Array]:
+        """The sums over the whole batch."""
+        return self._pulls(self.size, 0.0)
+
+    @cached_property
+    def directions(self) -> list[Array]:
+        """What the learning rate multiplies: the way downhill, or in Ng's sign the gradient D."""
+        divisor = self.size if self.method.reduce == "mean" else 1
+        return [pull / divisor for pull in self._pulls(self.size, self.decay)]
+
+    def _pulls(self, rows: int, decay: float) -> list[Array]:
+        pulls = [np.empty(0)]
+        for layer, errors in enumerate(self.step.errors):
+            weights = weight_pull(self.net.weights[layer], self.batch_outputs[layer][:rows], errors[:rows], decay)
+            pulls.append(
+                self.names.error_sign * _stacked(weights, bias_pull(errors[:rows]) if self.biases_move else None)
+            )
+        return pulls
+
+
+def entry(matrices: list[Array], place: Place) -> float:
+    """One parameter's number."""
+    layer, source, unit = place
+    return float(matrices[layer][0 if source is None else source + 1, unit])
+
+
+def _stacked(weights: Array, biases: Array | None) -> Array:
+    return np.vstack([np.full(weights.shape[1], np.nan) if biases is None else biases, weights])

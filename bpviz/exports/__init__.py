@@ -1,0 +1,1 @@
+"""Files made from a run: the page, CSV and the script."""

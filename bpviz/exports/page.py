@@ -1,0 +1,87 @@
+"""One HTML file that plays a run with no server: the player, plotly.js, the frames and a few rows."""
+
+import gzip
+import json
+import math
+from base64 import b64encode
+from functools import cache
+from html import escape
+
+from bpviz.engine.methods.planted import Planted
+from bpviz.exports import assets
+from bpviz.runs.pausing import aside
+from bpviz.runs.run import Run
+from bpviz.service.display import Display
+from bpviz.service.findings import findings_packet
+from bpviz.service.frames import Animation
+from bpviz.service.packet import Packet
+from bpviz.service.scene import train_scene
+from bpviz.text import t
+from bpviz.validation import require
+
+ROWS = 8
+_START = {"epoch": "0", "row": "0", "select": "", "edges": "weights"}
+_PAGE = """<!doctype html>
+<html lang="{lang}">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none';
+  script-src 'unsafe-inline' data: blob:; style-src 'unsafe-inline'; img-src data:">
+<title>bpviz</title>
+<!-- bpviz and plotly.js are under the MIT licence. plotly.js is by Plotly, Inc., and carries its notice inside. -->
+<style>
+:root {{ --bp-above: {above}px; }}
+body {{ margin: 8px; background: #fff; font-family: system-ui, sans-serif; }}
+{css}
+</style>
+<script type="importmap">{imports}</script>
+<script type="application/json" id="bpviz-run">{packets}</script>
+<main>{banner}</main>
+<script type="module">import {{ playFile }} from "bpviz/hosts/exported-page.js"; playFile();</script>
+</html>
+"""
+
+
+@aside()
+def _packed(data: bytes) -> str:
+    return b64encode(gzip.compress(data, 6, mtime=0)).decode()
+
+
+@cache
+def _program() -> tuple[str, str]:
+    """The import map that holds the player's modules, and plotly.js."""
+    imports = {
+        name: f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"
+        for name, source in assets.inlined_modules().items()
+    }
+    return json.dumps({"imports": imports}), _packed(assets.scripts()["plotly.min.js"])
+
+
+def to_html(run: Run, lang: str = "en", notation: str = "han-kamber") -> str:
+    """The page. Users' text is only ever inside its packed bytes. A run still in training ends where it stands."""
+    require("run", run, Run)
+    run, display = run if run.stop_reason else Run(run.training, run.epochs), Display.checked(lang, notation)
+    animation = Animation(run, display, ROWS)
+    frames = animation.following(0, 0, math.inf)
+    epochs = sorted({*range(0, run.epochs, animation.stride), run.epochs})
+    rows = animation.result.rows if animation.result.offered is None else animation.result.offered
+    header = {"id": "file", "moment": _START, "look": display._asdict()}
+    packets = {
+        "scene": Packet(header, {}).join(train_scene(run, _START, display, ROWS)),
+        "more": frames,
+        "findings": findings_packet(run, display),
+        **{f"row{row}": animation.row_signals(epochs, row) for row in rows.tolist()},
+    }
+    imports, plotly = _program()
+    packed = {name: _packed(packet.to_bytes()) for name, packet in packets.items()} | {"plotly": plotly}
+    method, banner = run.config.method, ""
+    if isinstance(method, Planted):
+        banner = f"<p>{escape(t('planted.banner', lang, name=t(f'setting.mistake.{method.mistake}', lang)))}</p>"
+    parts = {"css": assets.stylesheet(), "imports": imports, "packets": json.dumps(packed), "banner": banner}
+    return _PAGE.format(lang=lang, above=70 if banner else 16, **parts)
+
+
+def notebook_html(run: Run) -> str:
+    """The same page in a frame of its own, which keeps its styles and keys from the notebook's."""
+    looks = 'title="bpviz" style="width: 100%; height: 640px; border: 0"'
+    return f'<iframe {looks} sandbox="allow-scripts allow-downloads" srcdoc="{escape(to_html(run))}"></iframe>'

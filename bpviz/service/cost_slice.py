@@ -1,0 +1,67 @@
+"""A slice through the cost surface, with the paths of some runs projected onto it."""
+
+from collections.abc import Sequence
+from time import perf_counter
+
+import numpy as np
+
+from bpviz.engine.arrays import Array, Indices, allow_overflow
+from bpviz.runs.run import Run
+from bpviz.service.drawing import Drawing
+from bpviz.service.packet import Packet
+
+PATH_POINTS = 60
+
+
+def _path_epochs(run: Run) -> Indices:
+    """Checkpoints, so that nothing is replayed, and more of them early on. An exploded part is left out."""
+    stride = run.training.history.stride
+    epochs = np.unique(
+        np.append((np.linspace(0, 1, PATH_POINTS) ** 2 * run.epochs).astype(np.intp) // stride * stride, run.epochs)
+    )
+    sane: Indices = epochs[run.cost[epochs] <= 100 * max(1.0, run.cost[0])]
+    return sane
+
+
+def _main_directions(moves: Array) -> tuple[Array, float]:
+    """The two directions along which the rows spread most, and the share of the spread that they hold."""
+    spreads, mixes = np.linalg.eigh(moves @ moves.T)
+    spare = 1e-9 * np.eye(moves.shape[1], 2)  # paths that never move, or run straight, still need two axes
+    axes = np.linalg.qr(moves.T @ np.resize(mixes[:, ::-1].T, (2, len(moves))).T + spare)[0].T
+    return np.resize(axes, (2, moves.shape[1])), float(spreads[-2:].sum() / spreads.sum()) if spreads.sum() > 0 else 1.0
+
+
+@allow_overflow()
+def landscape(runs: Sequence[Run], edges: tuple[int, int] | None, done: int, seconds: float) -> Packet:
+    """The first run's cost on a plane through its last weights: over two drawn edges, or the paths' main directions.
+
+    A large network's grid takes several turns, so this gives the costs from the point `done` on, as far as it gets.
+    """
+    deadline, first = perf_counter() + seconds, runs[0]
+    epochs = [_path_epochs(run) for run in runs]
+    paths = [
+        np.array([run.network_at(epoch).unroll() for epoch in some]) for run, some in zip(runs, epochs, strict=True)
+    ]
+    net, anchor = first.training.start, paths[0][-1]
+    if edges:
+        places = Drawing(net.layers).edges(net.roll(np.arange(len(anchor), dtype=np.float64)).weights)[list(edges)]
+        axes, share = (places[:, None] == np.arange(len(anchor))).astype(np.float64), None
+        origin = axes @ anchor  # so that the axes read as the weights themselves
+    else:
+        (axes, share), origin = _main_directions(np.vstack(paths) - anchor), np.zeros(2)
+    points = [(path - anchor) @ axes.T + origin for path in paths]
+    low, high = np.vstack(points).min(axis=0), np.vstack(points).max(axis=0)
+    margin = np.maximum(0.2 * (high - low), 0.3)
+    side = 31 if len(anchor) * len(first.data.x) < 1e6 else 15
+    grid = np.linspace(low - margin, high + margin, side)
+    across, up = (grid + origin - grid[np.abs(grid - origin).argmin(axis=0), [0, 1]]).T  # with a point at the anchor
+    costs: list[float] = []
+    while done + len(costs) < side * side and (perf_counter() < deadline or len(costs) < 5):
+        row, column = divmod(done + len(costs), side)
+        trial = net.roll(anchor + ([across[column], up[row]] - origin) @ axes)
+        costs.append(first.training.epochs.cost(trial, trial.forward(first.data.x)))
+    arrays = {f"path{n}": np.vstack([some, path.T]) for n, (some, path) in enumerate(zip(epochs, points, strict=True))}
+    exploded = [bool(some[-1] < run.epochs) for run, some in zip(runs, epochs, strict=True)]
+    return Packet(
+        {"share": share, "exploded": exploded}, {**arrays, "across": across, "up": up, "costs": np.array(costs)}
+    )

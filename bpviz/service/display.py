@@ -1,0 +1,24 @@
+"""How a viewer wants a run written down. None of this changes the run."""
+
+from typing import NamedTuple
+
+from bpviz.engine.network import Network
+from bpviz.explain.notation import NOTATIONS, Notation
+from bpviz.text import LANGUAGES
+from bpviz.validation import one_of
+
+
+class Display(NamedTuple):
+    """A language and a notation."""
+
+    lang: str = "en"
+    notation: str = "han-kamber"
+
+    @classmethod
+    def checked(cls, lang: str, notation: str) -> "Display":
+        """A display from names that may be wrong."""
+        return cls(one_of("lang", lang, LANGUAGES), one_of("notation", notation, NOTATIONS))
+
+    def names(self, net: Network) -> Notation:
+        """The symbols for a network of this shape."""
+        return NOTATIONS[self.notation](net)

@@ -1,0 +1,37 @@
+"""A run's findings, in words, for the player."""
+
+from bpviz.experiments.settings import SETTINGS, SWITCH
+from bpviz.explain.health.findings import Finding, findings
+from bpviz.runs.run import Run
+from bpviz.service.display import Display
+from bpviz.service.drawing import Drawing
+from bpviz.service.packet import Packet
+from bpviz.text import t
+
+
+def setting_phrase(name: str, value: str, lang: str) -> str:
+    """A setting and its value, as the controls write them."""
+    accepts = SETTINGS[name].accepts
+    if accepts == SWITCH or not value:
+        value = t(f"setting.{value or 'off'}", lang)
+    elif isinstance(accepts, tuple):
+        value = t(f"setting.{name}.{value}", lang)
+    return t("setting.phrase", lang, name=t(f"setting.{name}.label", lang), value=value)
+
+
+def findings_packet(run: Run, display: Display) -> Packet:
+    """Only units that are drawn can be marked."""
+    drawing = Drawing(run.training.start.layers, run.data.image_side)
+
+    def describe(finding: Finding) -> dict[str, object]:
+        title, evidence = finding.words(display.lang)
+        return {
+            "title": title,
+            "evidence": evidence,
+            "epoch": finding.epoch,
+            "units": [drawing.unit_index(layer, unit) for layer, unit in finding.units if unit < drawing.shown[layer]],
+            "settings": dict([finding.change]),
+            "offer": setting_phrase(*finding.change, display.lang),
+        }
+
+    return Packet({"findings": [describe(finding) for finding in findings(run)]}, {})

@@ -1,0 +1,127 @@
+"""Frames: everything that the player draws for one epoch, computed by the engine."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from time import perf_counter
+
+import numpy as np
+
+from bpviz.data.dataset import classes_of
+from bpviz.data.digits import from_strokes
+from bpviz.engine.arrays import Array, allow_overflow
+from bpviz.engine.network import Network
+from bpviz.runs.run import Run
+from bpviz.service.curves import curves, scores_at
+from bpviz.service.display import Display
+from bpviz.service.drawing import Drawing
+from bpviz.service.packet import Arrays, Packet
+from bpviz.service.results import as_images, result_kind
+
+MOST_FRAMES = 640
+FRAME_BYTES = 8_000_000  # for all of a run's frames together
+MOST_INK = 5000  # characters in a drawn digit
+
+Row = int | str  # a row of the data, or a drawn digit: "d", then strokes of x,y,x,y... with semicolons between them
+
+
+class Animation:
+    """A run's frames, one every `stride` epochs and one at the end. Any other epoch can be asked for."""
+
+    def __init__(self, run: Run, display: Display, most_offered: int | None = None) -> None:
+        self.run = run
+        self._sign = display.names(run.training.start).error_sign
+        self.drawing = Drawing(run.training.start.layers, run.data.image_side)
+        self.result = result_kind(run.data)(run.data, most_offered)
+        self.stride = 1  # a power of two, like the checkpoints' stride, so that a frame needs no replay
+        most = min(MOST_FRAMES, run.training.history.capacity, FRAME_BYTES // self._bytes_each())
+        while run.config.epochs // self.stride >= most:
+            self.stride *= 2
+
+    def following(self, after: int, row: Row, seconds: float) -> Packet:
+        """Train for a short turn, and give the frames after an epoch, with the progress so far."""
+        run, deadline = self.run, perf_counter() + seconds
+        frames: dict[int, Arrays] = {}
+        while perf_counter() < deadline or not (frames or run.stop_reason is None):
+            due = min((after // self.stride + 1) * self.stride, run.config.epochs)
+            run.training.advance(due, deadline)
+            due = min(due, run.epochs) if run.stop_reason else due
+            if not after < due <= run.epochs:
+                break
+            frames[due] = self._frame(due, row)
+            after = due
+        return _stack(frames, row).join(self.progress())
+
+    def frames(self, epochs: Sequence[int], row: Row) -> Packet:
+        """The frames of these epochs."""
+        return _stack({epoch: self._frame(epoch, row) for epoch in epochs}, row)
+
+    def row_signals(self, epochs: Sequence[int], row: Row) -> Packet:
+        """Only the part of these epochs' frames that depends on the row."""
+        return _stack({epoch: self._row(self.run.network_at(epoch), row) for epoch in epochs}, row)
+
+    def progress(self) -> Packet:
+        """How far the training is, and its curves."""
+        run = self.run
+        seconds = run.training.seconds / max(1, run.training.history.epochs)
+        return Packet({"trained": run.epochs, "stopReason": run.stop_reason, "seconds": seconds}, curves(run))
+
+    @allow_overflow()
+    def _frame(self, epoch: int, row: Row) -> Arrays:
+        run, units, edges = self.run, self.drawing.units, self.drawing.edges
+        net = run.network_at(epoch)
+        before = run.training.replay(epoch)[0]
+        signals = net.forward(run.data.x)
+        errors = run.training.epochs.backward(net, signals.outputs, run.data.y, run.training.loss)
+        weights, biases, rows = (
+            edges(net.weights),
+            units(net.biases and net.biases[net.fixed_layers :]),
+            len(run.data.x),
+        )
+        mean = np.full(rows, 1 / rows).dot
+        return {
+            "scores": scores_at(run, np.array([epoch]))[0],
+            "weights": weights,
+            "biases": biases,
+            "weightChanges": weights - edges(before.weights),
+            "biasChanges": biases - units(before.biases),
+            "meanNetInputs": units([mean(values) for values in signals.net_inputs]),
+            "meanOutputs": units([mean(run.data.x).round(12), *map(mean, signals.outputs[1:])]),  # 0, not -2e-17
+            "meanErrors": units([mean(np.abs(values)) for values in errors[net.fixed_layers :]]),
+            "layerErrors": np.array([np.abs(values).mean() for values in errors[net.fixed_layers :]]),
+            **self._row(net, row),
+            **self.result.frame(net, signals),
+        }
+
+    @allow_overflow()
+    def _row(self, net: Network, row: Row) -> Arrays:
+        """A drawn digit has no target, and so no errors."""
+        units, data = self.drawing.units, self.run.data
+        x, target = data.row(row) if isinstance(row, int) else (_drawn(row), np.full((1, net.layers[-1]), np.nan))
+        signals = net.forward(x)
+        errors = self.run.training.epochs.backward(net, signals.outputs, target, self.run.training.loss)
+        return {
+            "netInputs": units([values[0] for values in signals.net_inputs]),
+            "outputs": units([values[0] for values in signals.outputs]),
+            "errors": self._sign * units([values[0] for values in errors[net.fixed_layers :]]),
+            "targets": units([target[0]]),
+            "verdict": np.concatenate([classes_of(net.evidence(signals)), classes_of(target)]).astype(np.uint16),
+            **({"image": as_images(x, data.image_side)} if data.image_side else {}),
+        }
+
+    def _bytes_each(self) -> int:
+        """A frame's size, rounded up."""
+        shown = self.drawing.shown
+        return 16 * len(self.drawing.edge_places()) + 80 * sum(shown) + self.result.frame_bytes(shown)
+
+
+@lru_cache(maxsize=1)
+def _drawn(row: str) -> Array:
+    strokes = [np.array(stroke.split(","), np.float64).reshape(-1, 2) for stroke in row[1:MOST_INK].split(";")]
+    return from_strokes(strokes)
+
+
+def _stack(frames: dict[int, Arrays], row: Row) -> Packet:
+    """Each kind of array becomes one, with a slice for each frame."""
+    names = next(iter(frames.values()), {})
+    arrays = {f"frame.{name}": np.array([frame[name] for frame in frames.values()]) for name in names}
+    return Packet({"epochs": list(frames), "row": row}, arrays)

@@ -1,0 +1,76 @@
+"""What the player gets to show a report on a student's numbers beside the graph."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from bpviz.engine.arrays import allow_overflow
+from bpviz.engine.network import Network
+from bpviz.explain.grading import probe
+from bpviz.explain.grading.by_hand import slots
+from bpviz.explain.grading.recomputed import Slot
+from bpviz.explain.grading.report import Report, say
+from bpviz.explain.step.formula import write
+from bpviz.explain.step.tables import Tables
+from bpviz.explain.step.working import Place, Working
+from bpviz.runs.run import Run
+from bpviz.service.display import Display
+from bpviz.service.drawing import MOST_DRAWN, Drawing
+from bpviz.service.packet import Arrays, Packet
+from bpviz.service.scene import scene_of
+
+MOST_BOXES = 150
+
+
+def listed_units(work: Working) -> list[int]:
+    """How many units of each layer get boxes to type in: all that are drawn, unless that takes too many."""
+    choices = ([min(size, most) for size in work.layers] for most in range(MOST_DRAWN, 0, -1))
+    return next(shown for shown in choices if len(slots(work, shown)) <= MOST_BOXES)
+
+
+def probe_scene(run: Run, display: Display, report: Report | None) -> Packet:
+    """The probe's network with its right gradient, always in Ng's notation. The run only lends the player its words."""
+    display, drawing = display._replace(notation="ng"), Drawing(probe.LAYERS)
+    report = report or Report(False, [say("page.waiting")])
+    header = {
+        "graph": drawing.describe(probe.NET, probe.DATA, display),
+        "caption": "wrong_gradient" if report.wrong else "right_gradient",
+        **_report(report, drawing, report.wrong, display),
+    }
+    arrays = _parameters(probe.NET.roll(probe.candidates()[0].gradient), drawing)
+    return scene_of("report", run, display).join(Packet(header, arrays | {"outputs": drawing.units(None)}))
+
+
+@allow_overflow()
+def hand_scene(work: Working, display: Display, report: Report, first: Slot | None) -> Packet:
+    """The givens of an update, none of its results, and the report on a student's, of which `first` is wrong."""
+    drawing, shown = Drawing(work.layers), listed_units(work)
+    numbers = [
+        *(work.output(0, unit) for unit in range(shown[0])),
+        *map(work.target, range(shown[-1])),
+        *(work.parameter((s.layer, s.source, s.unit)) for s in slots(work, shown) if s.kind == "new"),
+    ]
+    header = {
+        "caption": "wrong_value" if first else "before",
+        "conditions": Tables(work).conditions(),
+        "givens": [f"{number.symbol} = {write(number.number, 7)}" for number in numbers],
+        **_report(report, drawing, [(first.layer, first.source, first.unit)] if first else [], display),
+    }
+    header["variant"] = [header["variant"], work.step.epoch, work.step.update, work.member]
+    outputs = drawing.units([work.outputs[0], *(np.full(size, np.nan) for size in work.layers[1:])])
+    arrays = _parameters(work.net, drawing) | {"outputs": outputs, "targets": drawing.units([work.targets])}
+    return scene_of("report", work.run, display).join(Packet(header, arrays))
+
+
+def _parameters(net: Network, drawing: Drawing) -> Arrays:
+    return {"weights": drawing.edges(net.weights), "biases": drawing.units(net.biases)}
+
+
+def _report(report: Report, drawing: Drawing, wrong: Iterable[Place], display: Display) -> dict[str, object]:
+    blocks = [{"kind": block.kind, "rows": block.cells(display.lang)} for block in report.blocks]
+    places = set(wrong)
+    marks = {
+        "edges": [n for n, place in enumerate(drawing.edge_places()) if place in places],
+        "units": sorted(drawing.unit_index(layer, unit) for layer, source, unit in places if source is None),
+    }
+    return {"ok": report.ok, "blocks": blocks, "wrong": marks, "variant": hash(repr((blocks, marks)))}

@@ -1,0 +1,110 @@
+"""The limits, and the checks that turn a caller's values into ones that the maths can trust."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from numbers import Real
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bpviz.errors import InputError
+from bpviz.text import Message
+
+MAX_HIDDEN_LAYERS = 10
+MAX_UNITS = 512
+MAX_PARAMETERS = 200_000
+MAX_EPOCHS = 1_000_000
+
+
+def quote(value: object) -> str:
+    """A caller's value, short enough for a message."""
+    text = str(value)
+    return text if len(text) <= 40 else text[:39] + "…"
+
+
+@dataclass(frozen=True)
+class Range:
+    """The numbers that one named value may take."""
+
+    name: str
+    low: float
+    high: float
+    whole: bool = False
+    above_low: bool = False
+
+    def check(self, value: object) -> float:
+        """The value as a plain number, or an error that states the range."""
+        if isinstance(value, Real) and not isinstance(value, bool):
+            inside = value <= self.high and not value < self.low and not (self.above_low and value == self.low)
+            if inside and (not self.whole or value % 1 == 0):
+                return int(float(value)) if self.whole else float(value)
+        raise self.refusal(value)
+
+    def refusal(self, value: object) -> InputError:
+        """The error for a value outside this range."""
+        key = "whole_range" if self.whole else "above_range" if self.above_low else "range"
+        low, high = f"{self.low:,.10g}", f"{self.high:,.10g}"
+        return InputError(key, name=Message(f"name.{self.name}"), low=low, high=high, value=quote(value))
+
+
+def one_of(name: str, value: object, choices: Collection[str]) -> str:
+    """The value, if it is one of the choices."""
+    if isinstance(value, str) and value in choices:
+        return value
+    raise InputError("choice", name=Message(f"name.{name}"), choices=", ".join(choices), value=quote(value))
+
+
+def flag(name: str, value: object) -> bool:
+    """The value, if it is True or False. "off" is neither, although Python takes it for true."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError("type", name=name, wanted="True / False", value=quote(value))
+    return bool(value)
+
+
+def require(name: str, value: object, kind: type) -> None:
+    """Refuse an argument that is not of one of bpviz's own types."""
+    if not isinstance(value, kind):
+        raise InputError("type", name=name, wanted=f"bpviz.{kind.__name__}", value=quote(value))
+
+
+def finite_array(name: Message, values: object, dimensions: int, *, or_column: bool = False) -> NDArray[np.float64]:
+    """A read-only, C-ordered float64 copy. Replay is bit-exact only with this layout.
+
+    With `or_column`, a flat list is taken as a matrix of one column.
+    """
+    if isinstance(values, np.ndarray) and values.dtype.kind == "c":  # NumPy would drop the imaginary parts
+        raise InputError("not_numbers", name=name)
+    try:
+        array = np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as cause:
+        raise InputError("not_numbers", name=name) from cause
+    if or_column and array.ndim == 1:
+        array = array[:, None]
+    if array.ndim != dimensions:
+        raise InputError("dimensions", name=name, wanted=dimensions, shape=array.shape)
+    if not np.isfinite(array).all():
+        place = tuple(np.argwhere(~np.isfinite(array))[0])
+        raise InputError("not_finite", name=name, value=array[place], place=[int(index) for index in place])
+    array.flags.writeable = False
+    return array
+
+
+def hidden_sizes(hidden: object) -> tuple[int, ...]:
+    """The sizes of the hidden layers, if they are within the limits."""
+    if isinstance(hidden, np.ndarray):
+        hidden = hidden.tolist()
+    if isinstance(hidden, str | bytes) or not isinstance(hidden, Sequence):
+        raise InputError("hidden_type", value=quote(hidden))
+    if len(hidden) > MAX_HIDDEN_LAYERS:
+        raise InputError("too_many_layers", count=len(hidden), limit=MAX_HIDDEN_LAYERS)
+    return tuple(int(Range("units", 1, MAX_UNITS, whole=True).check(size)) for size in hidden)
+
+
+def check_layers(layers: Sequence[int], biases: bool) -> None:
+    """Refuse a network that is past a limit. `layers` holds every layer's size, the input's first."""
+    hidden_sizes(layers[1:-1])
+    Range("units", 1, MAX_UNITS, whole=True).check(layers[-1])
+    count = sum((inputs + biases) * units for inputs, units in pairwise(layers))
+    if count > MAX_PARAMETERS:
+        raise InputError("too_many_parameters", count=count, limit=MAX_PARAMETERS)

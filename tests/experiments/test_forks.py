@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+import bpviz
+from bpviz.engine.methods.planted import MISTAKES
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.forks import Fork, read_changes, ready_comparisons, write_changes
+from bpviz.explain.step.calculations import calculations, describe
+from bpviz.explain.step.working import Working
+from bpviz.runs.run import Run
+from bpviz.service.cost_slice import landscape
+
+PARENT = Experiment({"dataset": "iris", "epochs": "20", "loss": "cross_entropy", "l2": "0.1"})
+RUN = bpviz.train(PARENT.data(), PARENT.config)
+
+
+def forked(epoch, **changes):
+    training = Fork(PARENT, epoch, changes).begin_from(RUN)
+    training.advance(10)
+    return Run(training, 10)
+
+
+def test_an_unchanged_fork_goes_on_exactly_as_its_parent_did():
+    assert list(forked(7).cost) == list(RUN.cost[7:18])
+
+
+@pytest.mark.parametrize("changes", [{"rate": "1"}, {"method": "lbfgs"}, {"activation": "relu"}, {"loss": "squared"}])
+def test_a_fork_starts_from_the_same_weights_and_then_differs(changes):
+    run = forked(7, **changes)
+    assert np.array_equal(run.network_at(0).unroll(), RUN.network_at(7).unroll())
+    assert not np.allclose(run.network_at(10).unroll(), RUN.network_at(17).unroll())
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_a_planted_mistake_changes_the_run_and_step_points_it_out(mistake):
+    run = forked(0, mistake=mistake)
+    assert not np.array_equal(run.network_at(1).unroll(), RUN.network_at(1).unroll())
+    work = Working(run, run.step_at(1), 9)
+    assert any(
+        "mistaken" in one
+        for calculation in calculations(work, list(map(range, work.layers)))
+        for one in describe(work, calculation)["equations"]
+    )
+
+
+def test_a_mistake_that_would_change_nothing_is_refused():
+    with pytest.raises(bpviz.InputError, match="needs an L2 penalty"):
+        Experiment({"mistake": "regularization_missing"}).begin()
+
+
+def test_changes_survive_a_link_and_bad_ones_are_named():
+    runs = [{}, {"rate": "1e-05"}, {"method": "descent", "update": "case"}]
+    assert read_changes(write_changes(runs)) == runs
+    for text, cause in [("hidden:9", "“hidden”"), ("rate:x", "learning rate"), ("same|" * 4 + "same", "At most 4")]:
+        with pytest.raises(bpviz.InputError, match=cause):
+            read_changes(text)
+
+
+def test_the_slice_over_two_weights_is_the_cost_with_only_those_changed():
+    arrays = landscape([RUN, forked(0, rate="1")], (0, 17), 0, 60).arrays
+    end = RUN.network_at(20)
+    weights = [matrix.copy() for matrix in end.weights]
+    weights[0][0, 0], weights[1][0, 1] = arrays["across"][3], arrays["up"][20]
+    cost, _ = bpviz.cost_and_gradient(bpviz.Network(weights, end.biases), RUN.data, "cross_entropy", 0.1)
+    assert arrays["costs"].reshape(31, 31)[20, 3] == pytest.approx(cost)
+    assert arrays["path0"][:, -1] == pytest.approx([20, end.weights[0][0, 0], end.weights[1][0, 1]])
+
+
+def test_the_main_directions_keep_the_length_of_a_flat_path():
+    packet = landscape([RUN], None, 0, 0)
+    travelled = np.linalg.norm(RUN.network_at(0).unroll() - RUN.network_at(20).unroll())
+    assert packet.header["share"] > 0.98
+    assert np.linalg.norm(packet.arrays["path0"][1:, 0]) == pytest.approx(travelled, rel=0.02)
+
+
+@pytest.mark.parametrize(("dataset", "updates"), [("xor", [4, 2, 1]), ("circle", [200, 20, 1])])
+def test_the_ready_update_modes_all_differ(dataset, updates):
+    parent = Experiment({"dataset": dataset, "epochs": "1"})
+    forks = [Fork(parent, 0, changes) for changes in ready_comparisons(parent, len(parent.data().x))["updates"]]
+    assert [bpviz.train(fork.data(), fork.config).updates_per_epoch for fork in forks] == updates
