@@ -1,7 +1,7 @@
 """Set bpviz up in .venv and run it. Needs only Python 3.11 or newer.
 
 python3 start.py [--port N] [--no-browser]    open the dashboard
-python3 start.py test [pytest arguments]      run the tests
+python3 start.py test [pytest arguments]      run the tests; --quick takes under a minute
 """
 
 # An older Python has to get as far as the message that asks for a newer one.
@@ -110,7 +110,8 @@ def main(arguments: list[str]) -> None:
         sys.exit(f"bpviz needs Python 3.11 or newer, and this is {platform.python_version()}.")
     if arguments[:1] == ["test"]:
         install(for_tests=True)
-        install_chromium()
+        if "--quick" not in arguments:
+            install_chromium()
         hand_over("pytest", arguments[1:])
     install(for_tests=False)
     hand_over("bpviz", arguments)

@@ -114,8 +114,9 @@ def report_memory(name, build):
     history = build()
     held, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    print(f"{name:38}{history.nbytes / MB:8.1f}{held / MB:14.1f}{peak / MB:9.1f}  (limit {HISTORY_BYTES / MB:.0f})")
-    return max(history.nbytes, peak) <= HISTORY_BYTES
+    reckoned = history.bytes_for(history.last.epoch)
+    print(f"{name:38}{reckoned / MB:8.1f}{held / MB:14.1f}{peak / MB:9.1f}  (limit {HISTORY_BYTES / MB:.0f})")
+    return max(reckoned, peak) <= HISTORY_BYTES
 
 
 def xor_run(epochs):
@@ -127,7 +128,7 @@ def longest_history():
     parameters = xor_run(0).network_at(0).unroll()
     history = History(parameters.size)
     for _ in range(MAX_EPOCHS + 1):
-        history.append((0.0, 0.0, 0.0, 0.0), parameters)
+        history.append((0.0, 0.0, 0.0, 0.0), parameters, ())
     return history
 
 
@@ -137,7 +138,7 @@ def report_seek(epochs):
     times = []
     for epoch in np.random.RandomState(0).randint(1, epochs + 1, 500):
         began = perf_counter()
-        step_packet(run, Position(int(epoch), -1, 0), Display(), 4, False, 1).to_bytes()
+        step_packet(run, Position(int(epoch), -1, 0), Display(), 4, False).to_bytes()
         times.append(1000 * (perf_counter() - began))
     print(f"\nReaching an update of {epochs:,} XOR epochs: median {median(times):.2f} ms, worst {max(times):.2f} ms")
 
@@ -147,8 +148,8 @@ def main():
         print(f"{'Epochs a second':38}{'bpviz':>8}{'scikit-learn':>14}{'ratio':>9}")
         met = [report_speed(race) for race in races()]
         report_seek(100_000)
-        print(f"\n{'History, in MB':38}{'nbytes':>8}{'tracemalloc':>14}{'peak':>9}")
-        met.append(report_memory("300,000 XOR epochs, trained", lambda: xor_run(300_000).training.history))
+        print(f"\n{'History, in MB':38}{'reckoned':>8}{'tracemalloc':>14}{'peak':>9}")
+        met.append(report_memory("300,000 XOR epochs, trained", lambda: xor_run(300_000).recording.history))
         met.append(report_memory("1,000,000 XOR epochs, appended", longest_history))
     print("\nEvery target is met." if all(met) else "\nA target is missed.")
     return 0 if all(met) else 1

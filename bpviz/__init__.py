@@ -7,18 +7,19 @@ from bpviz.engine.methods.annealing import Annealing
 from bpviz.engine.methods.descent import Descent
 from bpviz.engine.methods.optimisers import LBFGS, ConjugateGradient
 from bpviz.engine.methods.perceptron import PerceptronRule
+from bpviz.engine.methods.radial_basis import RadialBasis
 from bpviz.engine.network import Network
-from bpviz.engine.radial import RadialBasis
 from bpviz.errors import InputError
 from bpviz.explain.grading.diagnosis import diagnose
 from bpviz.explain.health.findings import findings
-from bpviz.exports.csv_files import curves_csv, prediction_script, weights_csv
+from bpviz.exports.csv_files import curves_csv, weights_csv
 from bpviz.exports.page import notebook_html, to_html
+from bpviz.exports.script import prediction_script
 from bpviz.runs.config import Config
-from bpviz.runs.gradient import cost_and_gradient
-from bpviz.runs.gradient_check import check_gradient
-from bpviz.runs.run import Run, Step, train
+from bpviz.runs.gradient_check import check_gradient, cost_and_gradient
+from bpviz.runs.run import Run, Step
 from bpviz.runs.storage import load, save
+from bpviz.runs.trainer import train
 
 # In a notebook a run shows as the player, which the layer that defines `Run` knows nothing of.
 Run._repr_html_ = notebook_html  # type: ignore[attr-defined]

@@ -1,6 +1,29 @@
-"""`python -m bpviz` is the `bpviz` command."""
+"""The `bpviz` command, which is also `python -m bpviz`."""
 
-from bpviz.app.launcher import main
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+# Replay is exact only with the thread count that trained, and small matrices gain nothing from more than one.
+ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+
+def main() -> None:
+    """Every BLAS reads these variables as it loads, which importing bpviz has done. So Python starts anew with them."""
+    if not ONE_THREAD.items() <= os.environ.items():
+        os.environ |= ONE_THREAD
+        command = [sys.executable, *sys.orig_argv[1:]]
+        if os.name != "nt":
+            os.execv(sys.executable, command)  # noqa: S606
+        with suppress(KeyboardInterrupt):  # on Windows, exec would return to the prompt at once
+            sys.exit(subprocess.call(command))
+    else:
+        import_module("bpviz.app.launcher").main()
+
 
 if __name__ == "__main__":
     main()

@@ -32,6 +32,7 @@ class Range:
     high: float
     whole: bool = False
     above_low: bool = False
+    optional: bool = False  # whoever holds it may hold None instead
 
     def check(self, value: object) -> float:
         """The value as a plain number, or an error that states the range."""

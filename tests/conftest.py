@@ -1,4 +1,6 @@
-"""Fixtures for the browser tests. Without a browser they fail; they never skip."""
+"""The quick tier, and fixtures for the browser tests. Without a browser those fail; they never skip."""
+
+import os
 
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +9,16 @@ from tests.harness import launch_browser, open_page, start_server
 
 # Only a failing test waits this long, and a busy machine should not fail a sound one.
 expect.set_options(timeout=30_000)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as on the server; more only slow these small networks down
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the browser tests, and those marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = [item for item in items if "browser" not in item.fixturenames and "slow" not in item.keywords]
 
 
 @pytest.fixture(scope="session")

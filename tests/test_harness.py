@@ -4,6 +4,8 @@ import pytest
 
 from tests.harness import HOST, open_page
 
+pytestmark = pytest.mark.slow
+
 URL = f"http://{HOST}:8501"  # never visited
 
 

@@ -1,21 +1,22 @@
-"""The runs that a state compares, shared by the Compare page and the lessons."""
+"""The runs that a viewer compares, shared by the Compare page and the lessons."""
 
 from collections.abc import Mapping
 
 from bpviz.app.experiment_state import ExperimentState
 from bpviz.app.player import Scene
-from bpviz.app.workshop import WORKSHOP
+from bpviz.app.server import workers
 from bpviz.errors import InputError
 from bpviz.experiments.forks import Fork, read_changes, ready_comparisons
-from bpviz.runs.run import Run
+from bpviz.runs.size import signal_count
+from bpviz.service.cache import check_signals
 from bpviz.service.comparison import compare_scene
-from bpviz.service.display import Display
 from bpviz.service.packet import Packet
+from bpviz.service.questions import Request
 
 
 def ready_for(state: ExperimentState) -> dict[str, list[dict[str, str]]]:
     """The comparisons that take one click."""
-    return ready_comparisons(state.experiment, WORKSHOP.ask(state.experiment, lambda run: len(run.data.x)))
+    return ready_comparisons(state.experiment, len(workers.SERVICE.run_of(state.experiment).data.x))
 
 
 def changes_of(state: ExperimentState) -> list[dict[str, str]]:
@@ -26,17 +27,18 @@ def changes_of(state: ExperimentState) -> list[dict[str, str]]:
     return ready["methods"] if "method" in ready["rates"][0] else ready["rates"]
 
 
-def fork(state: ExperimentState, changes: Mapping[str, str]) -> Fork:
-    """A fork that is known to run. Its parent is trained as far as it needs."""
-    parent, epoch = state.experiment, int(state.moment["fork"])
-    forked = Fork(parent, WORKSHOP.reach(parent, epoch) if epoch else 0, changes)
-    WORKSHOP.admit(forked)
+def fork(state: ExperimentState, changes: Mapping[str, str], beside: int = 0) -> Fork:
+    """A fork that is known to run, `beside` so many others. Its parent is trained as far as it needs."""
+    parent = workers.reach(state.experiment, int(state.moment["fork"]))
+    check_signals((beside + 1) * signal_count(parent.recording))
+    forked = Fork(state.experiment, parent.epochs, changes)
+    workers.SERVICE.open(forked)
     return forked
 
 
 def scene_for(state: ExperimentState) -> Scene:
-    """A run that no longer fits the experiment is named, and left out."""
-    forks = []
+    """A run that no longer fits the experiment, or the server, is named and left out."""
+    forks: list[Fork] = []
     try:
         wanted = changes_of(state)
     except InputError as error:
@@ -44,13 +46,13 @@ def scene_for(state: ExperimentState) -> Scene:
         state.note(error.message)
     for changes in wanted:
         try:
-            forks.append(fork(state, changes))
+            forks.append(fork(state, changes, len(forks)))
         except InputError as error:
             state.note(error.message)
     forks = forks or [fork(state, {})]
 
-    def scene(_run: Run, _moment: Mapping[str, str], display: Display) -> Packet:
-        tokens, runs = zip(*map(WORKSHOP.in_job, forks), strict=True)
-        return compare_scene(forks, runs, tokens, display)
+    def scene(ask: Request) -> Packet:
+        tokens = list(map(workers.SERVICE.open, forks))
+        return compare_scene(forks, list(map(workers.SERVICE.run_of, forks)), tokens, ask.display)
 
     return scene

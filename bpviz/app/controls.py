@@ -75,7 +75,8 @@ def _control(session: Session, state: ExperimentState, setting: Setting) -> None
     else:
         st.session_state[key] = text
         at_hand = {"typed": state.draft["x" if name == "dataset" else "w"]} | {
-            own: own in state.brought and (name == "dataset" or own == state.draft["dataset"]) for own in UPLOADED
+            upload: upload in state.uploads and (name == "dataset" or upload == state.draft["dataset"])
+            for upload in UPLOADED
         }
         offered = [choice for choice in accepts if choice == text or at_hand.get(choice, True)]
         st.selectbox(label, offered, format_func=option, key=key, help=hint, on_change=changed)

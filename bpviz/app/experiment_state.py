@@ -5,11 +5,11 @@ import secrets
 from collections.abc import Mapping
 from weakref import WeakValueDictionary
 
-from bpviz.app.workshop import WORKSHOP
+from bpviz.app.server import workers
 from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.presets import METHOD_PRESETS, PRESETS
-from bpviz.experiments.settings import SETTINGS, Values, starting_values
+from bpviz.experiments.settings import SETTINGS, Texts, starting_values
 from bpviz.experiments.uploads import UPLOADED, Upload
 from bpviz.text import Message
 from bpviz.validation import quote
@@ -20,12 +20,12 @@ MOMENT = {
     "row": ("0", r"[0-9]{1,7}|all"),
     "select": ("", r"([ue][0-9]{1,5})?"),
     "edges": ("weights", r"weights|changes"),
-    "at": ("0.0.0", r"[0-9]{1,6}\.[0-9]{1,6}\.[0-9]{1,6}"),  # the update, the row within its batch, and the calculation
+    "at": ("0.0.0", r"[0-9]{1,6}\.[0-9]{1,6}\.[0-9]{1,6}"),  # update, row of the batch, calculation
     "digits": ("4", r"[1-9]|1[0-2]"),
     "results": ("filled", r"filled|blank"),
     "part": ("gradient", r"gradient|code|hand"),  # of the Check page
     "panel": ("", r"(findings)?"),
-    "tabs": ("", r"[a-z.]{0,30}"),  # those that are open, in the view's own words
+    "tabs": ("", r"[a-z.]{0,30}"),  # those that are open, in the view's upload words
     "vs": ("", r"[\w.:,|+-]{0,300}"),  # the compared runs, as `forks.read_changes` takes them
     "fork": ("0", r"[0-9]{1,7}"),
     "since": ("", r"[0-9]{0,7}"),  # epochs since the fork; empty for the end
@@ -42,21 +42,21 @@ class ExperimentState:
 
     def __init__(self) -> None:
         self.experiment = Experiment({})
-        self.draft = dict(self.experiment.values)
+        self.draft = dict(self.experiment.texts)
         self.moment = dict(START)
         self.problems: list[Message] = []
-        self.brought: dict[str, Upload] = {}  # by data set
+        self.uploads: dict[str, Upload] = {}  # by data set
         self.jumps = 0  # counts the times that the moment was set from outside the player
         self.shown = ""  # names the scene that the player has of this experiment
         self.ticket = secrets.token_urlsafe(16)
         STATES[self.ticket] = self
 
-    def change(self, changes: Values) -> None:
+    def change(self, changes: Texts) -> None:
         """Run the draft with these changes. If it cannot be run, say why and keep the last good experiment."""
         dataset = changes.get("dataset", self.draft["dataset"])
         if dataset != self.draft["dataset"]:
             typed = {name: self.draft[name] for name, setting in SETTINGS.items() if setting.group == "typed"}
-            typed |= self.brought[dataset].settings if dataset in self.brought else {}
+            typed |= self.uploads[dataset].settings if dataset in self.uploads else {}
             self.draft = (
                 starting_values(dataset) | typed | ({"init": "typed"} if dataset == "typed" and typed["w"] else {})
             )
@@ -70,7 +70,7 @@ class ExperimentState:
         self.draft |= changes
         self.problems = []
         if self._adopt(self.draft) and self.experiment.start:
-            self.draft["hidden"] = self.experiment.values["hidden"]
+            self.draft["hidden"] = self.experiment.texts["hidden"]
 
     def open(self, link: Mapping[str, str]) -> None:
         """Go to the experiment and moment of a link. A bad parameter is named and left out; the others count."""
@@ -82,11 +82,11 @@ class ExperimentState:
             except InputError as error:
                 self.problems.append(error.message)
         if self._adopt(given):
-            self.draft = dict(self.experiment.values)
+            self.draft = dict(self.experiment.texts)
         else:  # the settings do not go together, so they wait in the controls beside their data set's starting run
             self._adopt({"dataset": given["dataset"]} if given.get("dataset") in PRESETS else {})
-            waiting = {} if given.get("dataset") in UPLOADED and "own" not in given else given
-            self.draft = self.experiment.values | {
+            waiting = {} if given.get("dataset") in UPLOADED and "upload_key" not in given else given
+            self.draft = self.experiment.texts | {
                 name: text for name, text in waiting.items() if text not in ("typed", *UPLOADED)
             }
         self.move(START | dict(link))
@@ -95,11 +95,11 @@ class ExperimentState:
             self.moment["epoch"] = str(self.experiment.config.epochs)
         self.jumps += 1
 
-    def bring(self, own: Upload) -> None:
+    def bring(self, upload: Upload) -> None:
         """Turn to a viewer's own data. If it cannot be run, this raises, and nothing changes."""
-        WORKSHOP.admit(Experiment(own.settings))
-        self.brought[own.settings["dataset"]] = own
-        self.open(own.settings)
+        workers.SERVICE.open(Experiment(upload.settings))
+        self.uploads[upload.settings["dataset"]] = upload
+        self.open(upload.settings)
 
     def move(self, moment: Mapping[str, object]) -> None:
         """Note where the player stands. Another epoch starts at its first update, unless one is given."""
@@ -125,16 +125,17 @@ class ExperimentState:
         """The URL parameters that lead back to here."""
         return self.experiment.link() | {name: text for name, text in self.moment.items() if text != START[name]}
 
-    def _starting_values(self, dataset: str, method: str) -> Values:
+    def _starting_values(self, dataset: str, method: str) -> Texts:
         """A viewer's own data has settings of its own, where a built-in data set has its preset."""
-        own = self.brought[dataset].settings if dataset in self.brought else {}
-        fixed = {} if method == own.get("method", "descent") else METHOD_PRESETS[method]
-        return starting_values(dataset, method) | {name: own[name] for name in own if name not in fixed}
+        upload = self.uploads[dataset].settings if dataset in self.uploads else {}
+        fixed = {} if method == upload.get("method", "descent") else METHOD_PRESETS[method]
+        return starting_values(dataset, method) | {name: upload[name] for name in upload if name not in fixed}
 
-    def _adopt(self, values: Values) -> bool:
+    def _adopt(self, values: Texts) -> bool:
         try:
             experiment = Experiment(values)
-            WORKSHOP.admit(experiment)
+            workers.SERVICE.leave(self.experiment)
+            workers.SERVICE.open(experiment)
         except InputError as error:
             self.problems.append(error.message)
             return False

@@ -39,5 +39,5 @@ def problems(session: Session, state: ExperimentState) -> None:
         if state.problems:
             sentences = [problem.render(session.display.lang) for problem in state.problems]
             st.error(plain(" ".join([*sentences, session.t("app.kept")])))
-        if (mistake := state.experiment.values["mistake"]) != "none":
+        if (mistake := state.experiment.texts["mistake"]) != "none":
             st.warning(plain(session.t("planted.banner", name=session.t(f"setting.mistake.{mistake}"))))

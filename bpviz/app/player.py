@@ -6,16 +6,15 @@ from typing import Any
 import streamlit as st
 
 from bpviz.app.experiment_state import ExperimentState
+from bpviz.app.server import workers
 from bpviz.app.server.routes import PREFIX
 from bpviz.app.session import Session
-from bpviz.app.workshop import WORKSHOP
 from bpviz.experiments.settings import SETTINGS
 from bpviz.exports import assets
-from bpviz.runs.run import Run
-from bpviz.service.display import Display
 from bpviz.service.packet import Packet
+from bpviz.service.questions import QUESTIONS, Request
 
-Scene = Callable[[Run, Mapping[str, str], Display], Packet]
+Scene = Callable[[Request], Packet]
 
 # One import serves every call: several that wait together may end in any order, and an old scene would then win.
 _LOADER = """
@@ -29,12 +28,13 @@ export default function (component) {
 
 @st.fragment
 def show(
-    session: Session, state: ExperimentState, key: str, scene: Scene, link: Callable[[], Mapping[str, str]]
+    session: Session, state: ExperimentState, key: str, scene: Scene | str, link: Callable[[], Mapping[str, str]]
 ) -> None:
-    """Draw a scene of a state's run, act on what the player reports, and keep the URL at `link()`."""
+    """Draw a view by its name, or a page's own scene, act on what the player reports, and keep the URL at `link()`."""
     root = "/".join(["", *filter(None, [st.get_option("server.baseUrlPath").strip("/")]), PREFIX])
-    packet = WORKSHOP.ask(state.experiment, lambda run: scene(run, state.moment, session.display))
-    address = f"{root}/run/{WORKSHOP.admit(state.experiment)}/{state.experiment.config.epochs}/"
+    job, view = (QUESTIONS["scene"], scene) if isinstance(scene, str) else (scene, "")
+    packet = workers.ask(state.experiment, job, {**state.moment, **session.display._asdict(), "view": view})
+    address = f"{root}/run/{workers.SERVICE.open(state.experiment)}/{state.experiment.config.epochs}/"
     state.shown = f"{address} {state.jumps} {session.display} {packet.header.get('variant')}"
     header = {
         "id": state.shown,

@@ -18,7 +18,7 @@ onpagehide = () => %s.forEach((pair) => { document.cookie = `${pair}; max-age=12
 
 def prepare(brought: Iterable[Upload]) -> None:
     """Tell the page what to leave behind."""
-    if cookies := [f"bpviz_{own.tag}={own.key}" for own in brought]:
+    if cookies := [f"bpviz_{upload.tag}={upload.key}" for upload in brought]:
         st.html(_SCRIPT % cookies, unsafe_allow_javascript=True)
 
 

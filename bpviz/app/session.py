@@ -16,15 +16,15 @@ DISPLAY_CHOICES = {"lang": LANGUAGES, "notation": tuple(NOTATIONS)}
 
 
 class Session:
-    """Reading a lesson leaves the viewer's own experiment alone, so each has a state."""
+    """Reading a lesson leaves the viewer's own experiment alone, so each has its state."""
 
     def __init__(self) -> None:
         self.display = self._usual = Display("zh" if (st.context.locale or "").lower().startswith("zh") else "en")
         self.presenting = False
         self._display_problems: list[Message] = []
         self.state = ExperimentState()
-        if own := reloading.recovered():
-            self.state.brought[own.settings["dataset"]] = own
+        if upload := reloading.recovered():
+            self.state.uploads[upload.settings["dataset"]] = upload
         self.lesson = self.variant = ""
         self.lesson_state = ExperimentState()
         self.pages: dict[str, st.Page] = {}
@@ -49,8 +49,8 @@ class Session:
     def read_url(self, state: ExperimentState, follow: Callable[[Mapping[str, str]], None] | None = None) -> None:
         """Follow a URL that this session did not write. Moving to another page empties it, which changes nothing."""
         if link := self._foreign_link():
-            if (own := state.brought.get(link.get("dataset", ""))) and own.tag == link.get("upload"):
-                link["own"] = own.key
+            if (upload := state.uploads.get(link.get("dataset", ""))) and upload.tag == link.get("upload"):
+                link["upload_key"] = upload.key
             (follow or state.open)(link)
             state.problems += self._display_problems
 
@@ -62,13 +62,13 @@ class Session:
             st.query_params.from_dict(self._written)
 
     def _foreign_link(self) -> dict[str, str]:
-        link = {name: text for name, text in st.query_params.to_dict().items() if name != "own"}
+        link = {name: text for name, text in st.query_params.to_dict().items() if name != "upload_key"}
         return {} if link == self._written else link
 
     def go(self, page: str, state: ExperimentState, changes: Mapping[str, str] | None = None) -> None:
-        """Open a state's experiment and moment on a page, with any changes."""
+        """Open an experiment and its moment on a page, with any changes."""
         if state is not self.state or changes:
-            self.state.open({**state.experiment.values, **state.moment, **(changes or {})})
+            self.state.open({**state.experiment.texts, **state.moment, **(changes or {})})
         st.switch_page(self.pages[page])
 
 

@@ -26,7 +26,7 @@ def show(session: Session) -> None:
         copy_link = st.components.v2.component("bpviz_copy_link", js=_COPY_LINK, isolate_styles=False)
         data = {"text": strings("link.", session.display.lang), "look": session.display._asdict(), "private": UPLOADED}
         copy_link(key="copy_link", data=data, width="content")
-        reloading.prepare(session.state.brought.values())
+        reloading.prepare(session.state.uploads.values())
 
 
 def _switch(session: Session, name: str) -> None:

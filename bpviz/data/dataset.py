@@ -87,6 +87,11 @@ class Dataset:
         binary = y_scaling is None and bool(np.isin(self.y, (0.0, 1.0)).all())
         self.has_classes = binary and (outputs == 1 or bool((self.y.sum(axis=1) == 1).all()))
 
+    @property
+    def nbytes(self) -> int:
+        """The memory that its rows take."""
+        return self.x.nbytes + self.y.nbytes + self.held_x.nbytes + self.held_y.nbytes
+
     def inputs_for(self, given: Array) -> Array:
         """New rows as the network sees them, from numbers in the data's own units, with categories one-hot."""
         return self.x_scaling.apply(with_derived(given, self.derived))

@@ -1,5 +1,4 @@
-"""The maths, in Han & Kamber's symbols. Start with `backprop.py`, then read `descent.py`.
+"""The maths, in Han & Kamber's symbols. `backprop.py` is the whole algorithm; `methods/` has one file a method.
 
-Every function works on a batch: a matrix with one row for each case. A line that ends in `# eq: name` is the one
-that the dashboard shows beside the equation of that name.
+A line that ends in `# eq: name` is the one that the dashboard shows beside the equation of that name.
 """

@@ -1,4 +1,7 @@
-"""What a unit makes of its net input I, and the slope dO/dI there, written in terms of the output O."""
+"""What a unit makes of its net input I: the output O = g(I), and the derivative dO/dI.
+
+A new kind of unit is two functions and an entry of `HIDDEN_UNITS`. Step, the exports and the findings follow from that.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,9 +16,9 @@ def sigmoid(net_input: Array) -> Array:
     return 1.0 / (1.0 + np.exp(-net_input))  # eq: sigmoid
 
 
-def sigmoid_slope(output: Array) -> Array:
+def sigmoid_derivative(_net_input: Array, output: Array) -> Array:
     """At most 1/4, which is why errors fade in a deep sigmoid network."""
-    return output * (1.0 - output)  # eq: sigmoid-slope
+    return output * (1.0 - output)  # eq: sigmoid-derivative
 
 
 def tanh(net_input: Array) -> Array:
@@ -23,9 +26,9 @@ def tanh(net_input: Array) -> Array:
     return np.tanh(net_input)  # eq: tanh
 
 
-def tanh_slope(output: Array) -> Array:
+def tanh_derivative(_net_input: Array, output: Array) -> Array:
     """At most 1."""
-    return 1.0 - output * output  # eq: tanh-slope
+    return 1.0 - output * output  # eq: tanh-derivative
 
 
 def relu(net_input: Array) -> Array:
@@ -33,9 +36,9 @@ def relu(net_input: Array) -> Array:
     return np.maximum(net_input, 0.0)  # eq: relu
 
 
-def relu_slope(output: Array) -> Array:
+def relu_derivative(_net_input: Array, output: Array) -> Array:
     """1 for an active unit and 0 for a silent one. At the kink, I = 0, we take 0."""
-    return np.sign(output)  # eq: relu-slope
+    return np.sign(output)  # eq: relu-derivative
 
 
 def linear(net_input: Array) -> Array:
@@ -43,9 +46,9 @@ def linear(net_input: Array) -> Array:
     return net_input  # eq: linear
 
 
-def linear_slope(output: Array) -> Array:
+def linear_derivative(_net_input: Array, output: Array) -> Array:
     """1 everywhere."""
-    return np.ones_like(output)  # eq: linear-slope
+    return np.ones_like(output)  # eq: linear-derivative
 
 
 def step(net_input: Array) -> Array:
@@ -53,41 +56,38 @@ def step(net_input: Array) -> Array:
     return (net_input >= -1e-9).astype(np.float64)  # eq: step
 
 
-def no_slope(output: Array) -> Array:
-    """A step is flat wherever it has a slope at all, so no error gets through it. Nor into a unit that is fixed."""
-    return np.zeros_like(output)  # eq: step-slope
-
-
-def gaussian(squared_distance: Array, width: float) -> Array:
-    """1 at the unit's centre, and fading with the distance from it."""
-    return np.exp(-squared_distance / (2.0 * width * width))  # eq: gaussian
+def no_derivative(_net_input: Array, output: Array) -> Array:
+    """A step is flat on both sides, so no error gets through it. Nor does any get into a unit that is fixed."""
+    return np.zeros_like(output)  # eq: step-derivative
 
 
 def softmax(net_input: Array) -> Array:
-    """Make each row's outputs sum to 1. It ties the units together, so its slope is in `losses.py`."""
+    """Make each row's outputs sum to 1. It ties the units together, so its derivative is in `losses.py`."""
     power: Array = np.exp(net_input - net_input.max(axis=1, keepdims=True))  # the shift cancels; it avoids overflow
     total: Array = power.sum(axis=1, keepdims=True)
     return power / total  # eq: softmax
 
 
-class Unit(NamedTuple):
-    """A kind of unit that works alone."""
+class Activation(NamedTuple):
+    """A kind of unit. Its function's tagged line is also what an exported script runs."""
 
-    activate: Callable[[Array], Array]
-    slope: Callable[[Array], Array]
+    function: Callable[[Array], Array]
+    derivative: Callable[[Array, Array], Array]
+    formula: str  # as Step writes it, in Python's syntax
+    derivative_formula: str
+    shape: str  # "squashing" (it flattens at both ends), "curved", "kinked" (straight on each side of 0) or "straight"
 
 
 HIDDEN_UNITS = {
-    "sigmoid": Unit(sigmoid, sigmoid_slope),
-    "tanh": Unit(tanh, tanh_slope),
-    "relu": Unit(relu, relu_slope),
-    "linear": Unit(linear, linear_slope),
-    "step": Unit(step, no_slope),
+    "sigmoid": Activation(sigmoid, sigmoid_derivative, "1 / (1 + exp(-I))", "O * (1 - O)", "squashing"),
+    "tanh": Activation(tanh, tanh_derivative, "tanh(I)", "1 - O * O", "squashing"),
+    "relu": Activation(relu, relu_derivative, "max(I, 0)", "sign(O)", "kinked"),
+    "linear": Activation(linear, linear_derivative, "I", "1", "straight"),
+    "step": Activation(step, no_derivative, "step(I)", "0", "kinked"),
 }
-OUTPUT_UNITS: dict[str, Callable[[Array], Array]] = {
-    "sigmoid": sigmoid,
-    "linear": linear,
-    "softmax": softmax,
-    "step": step,
+OUTPUT_UNITS = {
+    "sigmoid": HIDDEN_UNITS["sigmoid"],
+    "linear": HIDDEN_UNITS["linear"],
+    "softmax": Activation(softmax, no_derivative, "", "", "curved"),
+    "step": HIDDEN_UNITS["step"],
 }
-SLOPES = {name: unit.slope for name, unit in HIDDEN_UNITS.items()} | {"gaussian": no_slope}

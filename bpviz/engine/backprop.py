@@ -1,65 +1,93 @@
-"""Backpropagation: from the outputs' miss to every unit's error, and from the errors to the gradient.
+"""Backpropagation, in the order in which it happens: forward, cost, errors, gradient, update.
 
-The error of unit j is Err_j = -dE/dI_j: how much a larger net input would lower the row's cost E.
+The symbols are Han & Kamber's. Unit j has a net input I_j, an output O_j and an error Err_j. The weight w_ij leads to
+it from unit i, and θ_j is its bias. T_j is an output unit's target.
+
+A batch is a matrix with one row for each case, and each list has one entry for each layer.
 """
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bpviz.engine.activations import SLOPES
-from bpviz.engine.arrays import Array, ones
-from bpviz.engine.losses import Loss
-from bpviz.engine.network import Network, Signals
+if TYPE_CHECKING:
+    from bpviz.engine.arrays import Array
+    from bpviz.engine.losses import Loss
+    from bpviz.engine.network import Network
 
 
-def backward(net: Network, outputs: list[Array], target: Array, loss: Loss) -> list[Array]:
-    """Err of every layer but the input, each (rows, units). No weight changes until all of them are known."""
-    slope = SLOPES[net.activation]
+class Signals(NamedTuple):
+    """What a forward pass computed. Each array has the shape (rows, units)."""
+
+    net_inputs: list[Array]  # I of every layer but the input
+    outputs: list[Array]  # O of every layer; outputs[0] is the input
+
+
+def forward(net: Network, x: Array) -> Signals:
+    """1. Send the rows through the layers: I_j = Σ_i w_ij O_i + θ_j, and O_j = g(I_j)."""
+    net_inputs, outputs = [], [x]
+    for layer, weights in enumerate(net.weights):
+        net_input = outputs[layer] @ weights  # eq: net-input
+        if net.biases:
+            net_input += net.biases[layer]  # eq: net-input-bias
+        net_inputs.append(net_input)
+        outputs.append(net.activations[layer].function(net_input))
+    return Signals(net_inputs, outputs)
+
+
+def cost(net: Network, signals: Signals, target: Array, loss: Loss, decay: float = 0.0) -> float:
+    """2. Measure how wrong the outputs are: J is the mean of the rows' costs E, plus λ/(2m) Σ w².
+
+    `decay` is λ/m: the strength of the L2 penalty, shared among the m training rows. Biases are not penalised.
+    """
+    mean = loss.cost(signals.net_inputs[-1], signals.outputs[-1], target) / len(target)
+    if not decay:
+        return mean
+    return mean + decay / 2 * sum(float((weights**2).sum()) for weights in net.weights[net.fixed_layers :])
+
+
+def backward(net: Network, signals: Signals, target: Array, loss: Loss) -> list[Array]:
+    """3. Send the errors back. Err_j = -∂E/∂I_j says how much a larger net input would lower the row's cost.
+
+    An output unit's error comes from its target. A hidden unit's is Err_j = g'(I_j) Σ_k Err_k w_jk, over the next
+    layer. No weight changes until all errors are known.
+    """
+    net_inputs, outputs = signals
     error = loss.output_error(outputs[-1], target)
     errors = [error]
-    for layer in range(len(net.weights) - 1, 0, -1):
-        error = slope(outputs[layer]) * error.dot(net.weights[layer].T)  # eq: hidden-error
+    for layer in reversed(range(1, len(net.weights))):
+        derivative = net.activations[layer - 1].derivative(net_inputs[layer - 1], outputs[layer])
+        error = derivative * (error @ net.weights[layer].T)  # eq: hidden-error
         errors.append(error)
     return errors[::-1]
 
 
-def weight_pull(weights: Array, previous_output: Array, error: Array, decay: float) -> Array:
-    """The way downhill for one layer's weights: Err_j O_i at [i][j], summed over the batch.
+def gradient(net: Network, outputs: list[Array], errors: list[Array], decay: float = 0.0) -> Array:
+    """4. Turn the errors into ∂J/∂w_ij = -Err_j O_i and ∂J/∂θ_j = -Err_j, averaged over the rows.
 
-    `decay` is λ/m, each row's share of λ.
+    The result is one vector in the order of `net.parameters`: layer by layer, the biases and then the weights.
     """
-    # The same product as previous_output.T.dot(error), which BLAS computes more slowly for wide inputs.
-    pull: Array = error.T.dot(previous_output).T  # eq: weight-pull
-    if decay:
-        pull -= len(error) * decay * weights  # eq: weight-decay
-    return pull
+    rows, sums = len(outputs[0]), []
+    for layer, error in enumerate(errors):
+        if net.biases:
+            bias_sums = error.sum(axis=0)  # eq: bias-sum
+            sums.append(bias_sums)
+        weight_sums = outputs[layer].T @ error  # eq: weight-sum
+        if decay and layer >= net.fixed_layers:
+            weight_sums -= rows * decay * net.weights[layer]  # eq: weight-decay
+        sums.append(weight_sums)
+    unrolled: Array = np.concatenate(sums, axis=None)
+    return -unrolled / rows  # eq: gradient
 
 
-def bias_pull(error: Array) -> Array:
-    """The same for the biases: each is a weight from a unit whose output is always 1. They are never penalised."""
-    pull: Array = ones(len(error)).dot(error)  # eq: bias-pull
-    return pull
+def descent(gradient: Array, rate: float) -> Array:
+    """5. Choose the change. Gradient descent goes straight downhill: for one row, Δw_ij = ℓ Err_j O_i."""
+    return -rate * gradient  # eq: change
 
 
-def mean_cost(signals: Signals, target: Array, loss: Loss) -> float:
-    """The mean of the rows' costs."""
-    return loss.cost(signals.net_inputs[-1], signals.outputs[-1], target) / len(target)
-
-
-def total_cost(net: Network, signals: Signals, target: Array, loss: Loss, decay: float) -> float:
-    """J: the mean cost, plus λ/(2m) times the sum of the squared weights."""
-    squares = sum(float(np.vdot(weights, weights)) for weights in net.weights[net.fixed_layers :]) if decay else 0.0
-    return mean_cost(signals, target, loss) + decay / 2 * squares
-
-
-def cost_and_gradient(net: Network, signals: Signals, target: Array, loss: Loss, decay: float) -> tuple[float, Array]:
-    """J from a forward pass over all rows, and dJ by each parameter that learns, in the order of `Network.unroll`."""
-    errors = backward(net, signals.outputs, target, loss)
-    pulls = net.with_parameters(
-        [
-            weight_pull(net.weights[layer], signals.outputs[layer], error, decay if layer >= net.fixed_layers else 0.0)
-            for layer, error in enumerate(errors)
-        ],
-        None if net.biases is None else [bias_pull(error) for error in errors],
-    )
-    gradient = -pulls.unroll() / len(target)  # eq: gradient
-    return total_cost(net, signals, target, loss, decay), gradient
+def update(net: Network, change: Array) -> Network:
+    """6. Move every weight and bias: w_ij + Δw_ij and θ_j + Δθ_j. The next batch starts again at 1."""
+    parameters = net.parameters + change  # eq: update
+    return net.with_parameters(parameters)

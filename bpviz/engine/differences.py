@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz.engine import backprop
 from bpviz.engine.arrays import Array
-from bpviz.engine.backprop import backward, total_cost
-from bpviz.engine.losses import Loss
-from bpviz.engine.network import Network, Signals
+from bpviz.engine.backprop import Signals
+from bpviz.engine.network import Network
+from bpviz.engine.objective import Objective
 
 EPSILON = 1e-4
 ROUNDING = 8 * float(np.finfo(np.float64).eps)  # a few roundings of one number, as a share of it
@@ -25,20 +26,19 @@ class Secant(NamedTuple):
     gentle: bool  # no curved unit is pushed far between them
 
 
-class Landscape:
-    """The cost J around one network. A `place` is an index into `net.unroll()`."""
+class Differences:
+    """The cost J around an objective's start. A `place` is an index into its parameters."""
 
-    def __init__(self, net: Network, x: Array, target: Array, loss: Loss, l2: float) -> None:
-        self.net, self.x, self.target, self.loss, self.decay = net, x, target, loss, l2 / len(x)
-        self.parameters = net.unroll()
+    def __init__(self, objective: Objective) -> None:
+        self.objective, self.net, self.x = objective, objective.start, objective.x
+        net = self.net
         self.cost, self._signals = self._cost_of(net)
-        self._kinds = [net.activation] * (len(net.weights) - 1) + [net.output]
         # A net input is rounded in proportion to the sizes of its terms, and Err_j passes that on to the cost.
-        errors = backward(net, self._signals.outputs, target, loss)
+        errors = backprop.backward(net, self._signals, objective.y, objective.loss)
         sizes = [self._term_sizes(layer) for layer in range(net.fixed_layers, len(net.weights))]
         passed_on = sum(np.vdot(abs(error), size) for error, size in zip(errors[-len(sizes) :], sizes, strict=True))
         self._output_sizes = sizes[-1]
-        self._blur = 1.0 + abs(self.cost) + float(passed_on) / len(x)
+        self._blur = 1.0 + abs(self.cost) + float(passed_on) / len(self.x)
 
     def secant(self, place: int, epsilon: float = EPSILON) -> Secant:
         """The central difference for one parameter, and how far it can be trusted."""
@@ -48,23 +48,22 @@ class Landscape:
         moved = float(np.vdot(abs(high.outputs[-1] - low.outputs[-1]), self._output_sizes)) / len(self.x)
         rounding = ROUNDING * (self._blur + abs(above) + abs(below) + moved) / epsilon
         kink, gentle = False, True
-        for layer in range(self.net.fixed_layers, len(self._kinds)):
+        for layer in range(self.net.fixed_layers, len(self.net.weights)):
             here, ends = self._signals.net_inputs[layer], (low.net_inputs[layer], high.net_inputs[layer])
-            if self._kinds[layer] == "relu":
+            if self.net.activations[layer].shape == "kinked":
                 kink = kink or any(((end > 0) != (here > 0)).any() for end in ends)
-            elif self._kinds[layer] != "linear":
+            elif self.net.activations[layer].shape != "straight":
                 gentle = gentle and bool((abs(ends[1] - ends[0]) <= GENTLE + 1e-6 * abs(here)).all())
         return Secant(below, above, slope, rounding, kink, gentle)
 
     def _nudged(self, place: int, by: float) -> tuple[float, Signals]:
-        parameters = self.parameters.copy()
+        parameters = self.net.unroll()
         parameters[place] += by
-        return self._cost_of(self.net.roll(parameters))
+        return self._cost_of(self.net.with_parameters(parameters))
 
     def _cost_of(self, net: Network) -> tuple[float, Signals]:
-        signals = net.forward(self.x)
-        return total_cost(net, signals, self.target, self.loss, self.decay), signals
+        return self.objective.cost(net), self.objective.forward(net)
 
     def _term_sizes(self, layer: int) -> Array:
-        sizes: Array = abs(self._signals.outputs[layer]).dot(abs(self.net.weights[layer]))
+        sizes: Array = abs(self._signals.outputs[layer]) @ abs(self.net.weights[layer])
         return sizes if self.net.biases is None else sizes + abs(self.net.biases[layer])

@@ -17,8 +17,7 @@ LOSS_NAMES = ("squared", "cross_entropy")
 
 def squared_cost(_net_input: Array, output: Array, target: Array) -> float:
     """Half the squared error."""
-    miss = target - output
-    return 0.5 * float(np.vdot(miss, miss))  # eq: squared-cost
+    return 0.5 * float(((target - output) ** 2).sum())  # eq: squared-cost
 
 
 def sigmoid_cross_entropy(net_input: Array, _output: Array, target: Array) -> float:
@@ -35,18 +34,18 @@ def softmax_cross_entropy(net_input: Array, output: Array, target: Array) -> flo
 
 
 def sigmoid_squared_error(output: Array, target: Array) -> Array:
-    """The textbook's case: the miss, times the sigmoid's slope."""
+    """The textbook's case: T - O, times the sigmoid's derivative."""
     return output * (1.0 - output) * (target - output)  # eq: sigmoid-squared-error
 
 
 def softmax_squared_error(output: Array, target: Array) -> Array:
-    """Raising one softmax output lowers the others, so every unit's miss counts."""
+    """Raising one softmax output lowers the others, so every unit's T - O counts."""
     shared: Array = (output * (target - output)).sum(axis=1, keepdims=True)
     return output * (target - output - shared)  # eq: softmax-squared-error
 
 
 def plain_error(output: Array, target: Array) -> Array:
-    """The miss alone: a linear unit's slope is 1, and cross-entropy cancels the slope of a sigmoid or softmax."""
+    """T - O alone: a linear unit's derivative is 1, and cross-entropy cancels that of a sigmoid or softmax."""
     return target - output  # eq: plain-error
 
 

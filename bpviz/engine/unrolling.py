@@ -12,7 +12,7 @@ class Unrolling:
     """`weights` and `biases` are shaped like the network's, and hold each parameter's index into `net.unroll()`."""
 
     def __init__(self, net: Network) -> None:
-        self.size = len(net.unroll())
+        self.size = len(net.parameters)
         numbered = net.roll(np.arange(self.size, dtype=np.float64))
         self.weights: list[Indices] = [places.astype(np.intp) for places in numbered.weights]
         self.biases: list[Indices] = [places.astype(np.intp) for places in numbered.biases or ()]

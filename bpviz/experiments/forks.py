@@ -2,46 +2,46 @@
 
 from collections.abc import Sequence
 
+from bpviz.engine.methods.base import METHODS
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
-from bpviz.experiments.settings import SETTINGS, Values
-from bpviz.runs.run import Run, begin
-from bpviz.runs.trainer import Training
+from bpviz.experiments.presets import METHOD_PRESETS
+from bpviz.experiments.settings import SETTINGS, Texts
+from bpviz.runs.recording import Recording
+from bpviz.runs.run import Run
 from bpviz.text import Message
 from bpviz.validation import one_of
 
 MOST_RUNS = 4
 CHANGEABLE = ("rate", "update", "batch_size", "method", "l2", "activation", "loss", "mistake")
-LAYERED_METHODS = ("descent", "cg", "lbfgs", "annealing")  # the methods that can take over each other's weights
+LAYERED_METHODS = tuple(name for name in METHOD_PRESETS if METHODS[name].layered)
 
 
 class Fork(Experiment):
     """The parent's weights at an epoch, trained on with some settings changed."""
 
-    def __init__(self, parent: Experiment, epoch: int, changes: Values) -> None:
-        methods = {parent.values["method"], changes.get("method", parent.values["method"])}
+    def __init__(self, parent: Experiment, epoch: int, changes: Texts) -> None:
+        methods = {parent.texts["method"], changes.get("method", parent.texts["method"])}
         if len(methods) > 1 and not methods <= set(LAYERED_METHODS):
             raise InputError("fork_method")
-        super().__init__({**parent.values, **changes})
+        super().__init__({**parent.texts, **changes})
         for name in changes:
-            if not SETTINGS[name].applies(self.values):
+            if not SETTINGS[name].applies(self.texts):
                 raise InputError("fork_setting", name=Message(f"setting.{name}.label"))
         self.parent, self.epoch, self.changes = parent, epoch, changes
 
     @property
     def key(self) -> tuple[str, ...]:
-        """From the start, a fork is an experiment like any other, and shares its training."""
+        """From the start, a fork is an experiment like any other, and shares its recording."""
         return (*super().key, str(self.epoch), *self.parent.key) if self.epoch else super().key
 
-    def begin_from(self, parent: Run) -> Training:
-        """A new training from the parent's run, which must have reached the epoch."""
+    def recording_from(self, parent: Run) -> Recording:
+        """An empty recording that starts from the parent's run, which must have reached the epoch."""
         net = parent.network_at(self.epoch)
         if "activation" in self.changes:
             net = Network(net.weights, net.biases, self.config.activation, net.output)
-        training = begin(parent.data, self.config, net)
-        training.epochs.offset = self.epoch
-        return training
+        return Recording(parent.data, self.config, net, offset=self.epoch)
 
 
 def read_changes(text: str) -> list[dict[str, str]]:
@@ -53,7 +53,7 @@ def read_changes(text: str) -> list[dict[str, str]]:
     return [{name: SETTINGS[one_of("change", name, CHANGEABLE)].clean(value) for name, value in run} for run in pairs]
 
 
-def write_changes(runs: Sequence[Values]) -> str:
+def write_changes(runs: Sequence[Texts]) -> str:
     """The inverse of `read_changes`."""
     return "|".join(",".join(f"{name}:{value}" for name, value in run.items()) or "same" for run in runs)
 
@@ -61,11 +61,11 @@ def write_changes(runs: Sequence[Values]) -> str:
 def ready_comparisons(parent: Experiment, rows: int) -> dict[str, list[dict[str, str]]]:
     """The comparisons that take one click, for an experiment with this many training rows."""
     values, method = parent.values, parent.values["method"]
-    by_row = {} if SETTINGS["rate"].applies(values) else {"method": "descent"}
-    rates = [min(float(values["rate"]) * factor, 1e12) for factor in (0.1, 1, 10, 100)]
+    by_row = {} if SETTINGS["rate"].applies(parent.texts) else {"method": "descent"}
+    rates = [min(values["rate"] * factor, 1e12) for factor in (0.1, 1, 10, 100)]
     ready = {"rates": [by_row | {"rate": SETTINGS["rate"].clean(f"{rate:.6g}")} for rate in rates]}
-    if method != "perceptron":
-        smaller = {"batch_size": str(max(2, rows // 2))} if int(values["batch_size"]) >= rows else {}
+    if SETTINGS["update"].applies(parent.texts | by_row):
+        smaller = {"batch_size": str(max(2, rows // 2))} if values["batch_size"] >= rows else {}
         modes = [{"update": "case"}, *[{"update": "batch"} | smaller] * (rows > 2), {"update": "epoch"}]
         ready["updates"] = [by_row | mode for mode in modes]
     if method in LAYERED_METHODS:

@@ -1,31 +1,36 @@
 """The dashboard's settings, each declared once. Its widget, its place in the URL and its check follow from here.
 
-A setting's value is text, as it is typed and as the URL holds it.
+Controls and links hold text. `Setting.read` makes a value of it, once, for `Experiment`.
 """
 
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from bpviz.data.builtin import DATASETS, GENERATED, NOISE, SAMPLES, TRUTH_TABLES
 from bpviz.data.encoding import DERIVED
 from bpviz.data.prepare import TEST_SHARE
+from bpviz.engine.activations import HIDDEN_UNITS
 from bpviz.engine.losses import LOSS_NAMES
 from bpviz.engine.methods.annealing import COOLING, JUMP, MOVES, TEMPERATURE
+from bpviz.engine.methods.base import METHODS
 from bpviz.engine.methods.descent import BATCH_SIZE, RATE, REDUCTIONS
 from bpviz.engine.methods.planted import MISTAKES
-from bpviz.engine.radial import CENTERS, WIDTH
+from bpviz.engine.methods.radial_basis import CENTERS
+from bpviz.engine.radial import WIDTH
 from bpviz.engine.randomness import SEED
 from bpviz.errors import InputError
 from bpviz.experiments.presets import DEFAULT_DATASET, FIRST_POINTS, METHOD_PRESETS, OTHER_PRESETS, PRESETS
-from bpviz.experiments.typed import plain_signs, read_layers, read_matrix, write_layers, write_matrix
+from bpviz.experiments.typed import plain_signs, read_layers, read_matrix, write_value
 from bpviz.experiments.uploads import UPLOADED
 from bpviz.runs.config import EPOCHS, EPSILON, L2, STOP_CHANGE, STOP_ERROR
 from bpviz.text import Message
 from bpviz.validation import Range, hidden_sizes, one_of, quote
 
-Values = Mapping[str, str]
+Texts = Mapping[str, str]
 SWITCH = ("on", "off")
 
 
@@ -56,76 +61,84 @@ def read_hidden(text: str) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Setting:
-    """One control. `accepts` is its choices, its range, or a function that gives typed text its clean form."""
+    """One control. `accepts` is its choices, its range, or the function that reads it."""
 
     name: str
     group: str
     default: str
-    accepts: tuple[str, ...] | Range | Callable[[str], str]
-    applies: Callable[[Values], bool] = lambda _: True
-    empty: str = ""  # the word for what an empty value means, if one is allowed
+    accepts: tuple[str, ...] | Range | Callable[[str], Any]
+    applies: Callable[[Texts], bool] = lambda _: True
+    empty: str = ""  # the word for what an empty text means, if one is allowed; its value is None
     slider_step: float | None = None
 
-    def clean(self, text: str) -> str:
-        """The one way to write this value, or an error that names the setting."""
-        if isinstance(self.accepts, tuple):
-            return one_of(self.name, text.strip().lower(), self.accepts)
-        if not isinstance(self.accepts, Range):
-            return self.accepts(text)
+    def read(self, text: str) -> Any:
+        """The value, or an error that names the setting."""
         if self.empty and not text.strip():
-            return ""
-        return repr(read_number(text, self.accepts) + 0).removesuffix(".0")
+            return None
+        if isinstance(self.accepts, tuple):
+            choice = one_of(self.name, text.strip().lower(), self.accepts)
+            return choice == "on" if self.accepts == SWITCH else choice
+        return read_number(text, self.accepts) if isinstance(self.accepts, Range) else self.accepts(text)
+
+    def clean(self, text: str) -> str:
+        """The one way to write this value."""
+        return write_value(self.read(text))
 
 
-def _generated(values: Values) -> bool:
+def _generated(values: Texts) -> bool:
     return values["dataset"] in GENERATED
 
 
-def _measured(values: Values) -> bool:
+def _measured(values: Texts) -> bool:
     return values["dataset"] not in (*TRUTH_TABLES, "points", "typed", "saved")
 
 
-def _typed(name: str, chooser: str) -> Setting:
+def _typed(name: str, chooser: str, read: Callable[[str], Any]) -> Setting:
     """Typed numbers have no control of their own; they apply when the setting `chooser` says "typed"."""
-    return Setting(
-        name, "typed", "", lambda text: write_layers(read_layers(text, name)), lambda values: values[chooser] == "typed"
-    )
+    return Setting(name, "typed", "", read, lambda values: values[chooser] == "typed", empty="off")
 
 
-def _under(*methods: str) -> Callable[[Values], bool]:
-    return lambda values: values["method"] in methods
+def _takes(name: str) -> Callable[[Texts], bool]:
+    return lambda values: name in METHODS[values["method"]].setting_names()
 
 
-def _clean_centers(text: str) -> str:
+def _of_method(bounds: Range, group: str, default: str, empty: str = "") -> Setting:
+    """A number that applies to every method that has a field of its name."""
+    return Setting(bounds.name, group, default, bounds, _takes(bounds.name), empty)
+
+
+def _layered(values: Texts) -> bool:
+    return METHODS[values["method"]].layered
+
+
+def _read_centers(text: str) -> object:
     """One number is a count; anything else is the centres themselves."""
     rows = read_matrix(text, Message("setting.centers.label"))
-    return str(CENTERS.check(rows[0][0])) if len(rows) == len(rows[0]) == 1 else write_matrix(rows)
+    return CENTERS.check(rows[0][0]) if len(rows) == len(rows[0]) == 1 else rows
 
 
-def _clean_derived(text: str) -> str:
+def _read_derived(text: str) -> list[str]:
     chosen = {one_of("derived", name.strip(), DERIVED) for name in text.split(",") if name.strip()}
-    return ",".join(name for name in DERIVED if name in chosen)
+    return [name for name in DERIVED if name in chosen]
 
 
-_layered = _under("descent", "cg", "lbfgs", "annealing")
-_batched = _under("descent", "rbf")
-_by_row = _under("descent", "rbf", "perceptron")
+_batched, _by_row = _takes("batch_size"), _takes("rate")
 
 SETTINGS = {
     setting.name: setting
     for setting in (
         Setting("dataset", "main", DEFAULT_DATASET, (*DATASETS, "points", "typed", *UPLOADED)),
         Setting("method", "main", "descent", tuple(METHOD_PRESETS)),
-        Setting("hidden", "main", "4", lambda text: ",".join(map(str, read_hidden(text))), _layered),
-        Setting("centers", "main", "12", _clean_centers, _under("rbf")),
-        Setting("width", "main", "", WIDTH, _under("rbf"), empty="automatic"),
-        Setting("rate", "main", "0.9", RATE, _by_row),
+        Setting("hidden", "main", "4", read_hidden, _layered),
+        Setting("centers", "main", "12", _read_centers, _takes("centers")),
+        _of_method(WIDTH, "main", "", empty="automatic"),
+        _of_method(RATE, "main", "0.9"),
         Setting("update", "main", "batch", ("case", "batch", "epoch"), _batched),
         Setting(
             "batch_size", "main", "10", BATCH_SIZE, lambda values: _batched(values) and values["update"] == "batch"
         ),
-        Setting("temperature", "main", "0.005", TEMPERATURE, _under("annealing")),
-        Setting("cooling", "main", "0.99", COOLING, _under("annealing")),
+        _of_method(TEMPERATURE, "main", "0.005"),
+        _of_method(COOLING, "main", "0.99"),
         Setting("samples", "data", "250", SAMPLES, _generated, slider_step=10),
         Setting("noise", "data", "0.05", NOISE, _generated, slider_step=0.01),
         Setting("test_share", "data", "0.2", TEST_SHARE, _measured, slider_step=0.05),
@@ -141,10 +154,10 @@ SETTINGS = {
             "derived",
             "data",
             "",
-            _clean_derived,
+            _read_derived,
             lambda values: values["dataset"] not in ("sine", "iris", "digits", "saved"),
         ),
-        Setting("activation", "network", "sigmoid", ("sigmoid", "tanh", "relu", "linear"), _layered),
+        Setting("activation", "network", "sigmoid", tuple(name for name in HIDDEN_UNITS if name != "step"), _layered),
         Setting("output", "network", "sigmoid", ("sigmoid", "linear", "softmax"), _layered),
         Setting("biases", "network", "trained", ("trained", "frozen", "absent")),
         Setting(
@@ -168,24 +181,22 @@ SETTINGS = {
             "reduce", "training", "mean", REDUCTIONS, lambda values: _batched(values) and values["update"] != "case"
         ),
         Setting("shuffle", "training", "on", SWITCH, lambda values: _by_row(values) and values["update"] != "epoch"),
-        Setting("mistake", "training", "none", ("none", *MISTAKES), _under("descent")),
-        Setting("jump", "training", "1", JUMP, _under("annealing")),
-        Setting("moves", "training", "50", MOVES, _under("annealing")),
+        Setting("mistake", "training", "none", ("none", *MISTAKES), lambda values: values["method"] == "descent"),
+        _of_method(JUMP, "training", "1"),
+        _of_method(MOVES, "training", "50"),
         Setting("epochs", "stopping", "500", EPOCHS),
         Setting("stop_change", "stopping", "", STOP_CHANGE, empty="off"),
         Setting("stop_error", "stopping", "", STOP_ERROR, lambda values: values["dataset"] != "sine", empty="off"),
-        Setting("own", "typed", "", str, lambda values: values["dataset"] in UPLOADED),
+        Setting("upload_key", "typed", "", str, lambda values: values["dataset"] in UPLOADED),
         Setting(
             "points",
             "typed",
             FIRST_POINTS,
-            lambda text: write_layers(read_layers(text, "points")),
+            partial(read_matrix, name=Message("setting.dataset.points")),
             lambda values: values["dataset"] == "points",
         ),
-        _typed("x", "dataset"),
-        _typed("y", "dataset"),
-        _typed("w", "init"),
-        _typed("theta", "init"),
+        *(_typed(name, "dataset", partial(read_matrix, name=Message(f"name.{name}"))) for name in "xy"),
+        *(_typed(name, "init", partial(read_layers, name=name)) for name in ("w", "theta")),
     )
 }
 

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from bpviz.errors import InputError
 from bpviz.text import Message
@@ -69,8 +69,8 @@ def _read_row(line: str, name: Message, row: int) -> list[float]:
 
 
 def write_matrix(rows: Iterable[Iterable[float]], between: str = ",", below: str = ";") -> str:
-    """The short form that a link holds, unless other separators are given."""
-    return below.join(between.join(repr(float(value) + 0.0).removesuffix(".0") for value in row) for row in rows)
+    """The numbers with all their digits."""
+    return below.join(between.join(write_value(float(value)) for value in row) for row in rows)
 
 
 def read_layers(text: str, name: str) -> list[Matrix]:
@@ -82,6 +82,13 @@ def read_layers(text: str, name: str) -> list[Matrix]:
     return layers
 
 
-def write_layers(layers: Sequence[Iterable[Iterable[float]]]) -> str:
-    """The inverse of `read_layers`."""
-    return "|".join(map(write_matrix, layers))
+def write_value(value: object) -> str:
+    """Any setting's value as a link holds it: commas within a row, semicolons between rows, bars between layers."""
+    if isinstance(value, list | tuple):
+        depth, inner = 0, value
+        while inner and isinstance(inner[0], list | tuple):
+            depth, inner = depth + 1, inner[0]
+        return ",;|"[depth].join(map(write_value, value))
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return repr(value + 0).removesuffix(".0") if isinstance(value, float) else "" if value is None else str(value)

@@ -9,6 +9,7 @@ from bpviz.data.tables.plan import Plan
 from bpviz.data.tables.table import Table
 from bpviz.experiments.uploads import Upload
 
+_CELL_BYTES = 80  # a cell's text and the number that was read from it
 _ROWS_IN_A_RUN = 1_500_000  # rows times epochs, which decides how long a run takes
 
 
@@ -16,14 +17,11 @@ class UploadedTable(Upload):
     """It keeps the cells, so that another split is filled and scaled afresh."""
 
     def __init__(self, table: Table, plan: Plan, settings: Mapping[str, str]) -> None:
-        super().__init__()
+        super().__init__({**settings, "dataset": "table"}, _CELL_BYTES * table.rows * len(table.fields))
         self.table, self.plan = table, plan
-        self.settings = {**settings, "dataset": "table", "own": self.key}
 
-    def dataset(self, values: Mapping[str, str]) -> Dataset:
-        """The rows, under the settings `test_share`, `data_seed`, `scale` and `output`."""
-        share, seed = float(values["test_share"]), int(values["data_seed"])
-        return encode(self.table, self.plan, share, seed, values["scale"] == "on", values["output"] == "softmax").data
+    def dataset(self, test_share: float, seed: int, scale: bool, unit_per_class: bool) -> Dataset:
+        return encode(self.table, self.plan, test_share, seed, scale, unit_per_class).data
 
 
 def suggested_settings(data: Dataset) -> dict[str, str]:

@@ -2,36 +2,33 @@
 
 import secrets
 from collections.abc import Mapping
-from types import MappingProxyType
 from weakref import WeakValueDictionary
 
 from bpviz.data.dataset import Dataset
-from bpviz.engine.network import Network
 from bpviz.errors import InputError
-from bpviz.runs.trainer import Training
+from bpviz.runs.recording import Recording
 
-UPLOADED = ("table", "saved")
+UPLOADED = ("table", "saved")  # the values of the setting `dataset` that stand for an upload
 _KEPT: "WeakValueDictionary[str, Upload]" = WeakValueDictionary()
 
 
 class Upload:
-    """It can be found by its key for as long as someone holds it."""
+    """It can be found by its key for as long as someone holds it. `settings` are those that it came with."""
 
-    settings: Mapping[str, str]  # those that it came with
-    start: Network | None = None  # a saved run's first weights
-    trained: Mapping[tuple[str, ...], Training] = MappingProxyType({})  # and its history, by its experiment's key
+    recording: Recording | None = None  # if it is a saved run
 
-    def __init__(self) -> None:
-        self.key, self.tag = secrets.token_hex(16), secrets.token_hex(4)
+    def __init__(self, settings: Mapping[str, str], nbytes: int) -> None:
+        self.key, self.tag, self.nbytes = secrets.token_hex(16), secrets.token_hex(4), nbytes
+        self.settings = {**settings, "upload_key": self.key}
         _KEPT[self.key] = self
 
-    def dataset(self, values: Mapping[str, str]) -> Dataset:
-        """The rows, under the settings `test_share`, `data_seed`, `scale` and `output`."""
+    def dataset(self, test_share: float, seed: int, scale: bool, unit_per_class: bool) -> Dataset:
+        """The rows, prepared as `load_dataset` would."""
         raise NotImplementedError
 
 
 def find(key: str) -> Upload:
-    """The data with this key."""
+    """The upload with this key."""
     if (found := _KEPT.get(key)) is None:
         raise InputError("own_data_gone")
     return found

@@ -2,20 +2,15 @@
 
 import gzip
 import json
-import math
 from base64 import b64encode
 from functools import cache
 from html import escape
 
-from bpviz.engine.methods.planted import Planted
 from bpviz.exports import assets
-from bpviz.runs.pausing import aside
 from bpviz.runs.run import Run
 from bpviz.service.display import Display
-from bpviz.service.findings import findings_packet
-from bpviz.service.frames import Animation
 from bpviz.service.packet import Packet
-from bpviz.service.scene import train_scene
+from bpviz.service.questions import QUESTIONS, Request
 from bpviz.text import t
 from bpviz.validation import require
 
@@ -42,7 +37,6 @@ body {{ margin: 8px; background: #fff; font-family: system-ui, sans-serif; }}
 """
 
 
-@aside()
 def _packed(data: bytes) -> str:
     return b64encode(gzip.compress(data, 6, mtime=0)).decode()
 
@@ -60,23 +54,24 @@ def _program() -> tuple[str, str]:
 def to_html(run: Run, lang: str = "en", notation: str = "han-kamber") -> str:
     """The page. Users' text is only ever inside its packed bytes. A run still in training ends where it stands."""
     require("run", run, Run)
-    run, display = run if run.stop_reason else Run(run.training, run.epochs), Display.checked(lang, notation)
-    animation = Animation(run, display, ROWS)
-    frames = animation.following(0, 0, math.inf)
-    epochs = sorted({*range(0, run.epochs, animation.stride), run.epochs})
-    rows = animation.result.rows if animation.result.offered is None else animation.result.offered
-    header = {"id": "file", "moment": _START, "look": display._asdict()}
+    run, display = run if run.stop_reason else Run(run.recording, run.epochs), Display.checked(lang, notation)._asdict()
+
+    def ask(question: str, **query: str) -> Packet:
+        return QUESTIONS[question](Request(run, _START | display | query, most_offered=ROWS))
+
+    scene, frames = ask("scene", view="train"), ask("more", after="0")
+    epochs = ",".join(map(str, [0, *frames.header["epochs"]]))
     packets = {
-        "scene": Packet(header, {}).join(train_scene(run, _START, display, ROWS)),
+        "scene": Packet({"id": "file", "moment": _START, "look": display}, {}).join(scene),
         "more": frames,
-        "findings": findings_packet(run, display),
-        **{f"row{row}": animation.row_signals(epochs, row) for row in rows.tolist()},
+        "findings": ask("findings"),
+        **{f"row{row}": ask("row", row=str(row), epochs=epochs) for row in scene.header["result"]["offered"]},
     }
     imports, plotly = _program()
     packed = {name: _packed(packet.to_bytes()) for name, packet in packets.items()} | {"plotly": plotly}
-    method, banner = run.config.method, ""
-    if isinstance(method, Planted):
-        banner = f"<p>{escape(t('planted.banner', lang, name=t(f'setting.mistake.{method.mistake}', lang)))}</p>"
+    banner = ""
+    if mistake := run.config.method.settings().get("mistake"):
+        banner = f"<p>{escape(t('planted.banner', lang, name=t(f'setting.mistake.{mistake}', lang)))}</p>"
     parts = {"css": assets.stylesheet(), "imports": imports, "packets": json.dumps(packed), "banner": banner}
     return _PAGE.format(lang=lang, above=70 if banner else 16, **parts)
 

@@ -2,28 +2,22 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from bpviz.data.dataset import Dataset
 from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
-from bpviz.engine.losses import Loss, check_targets, loss_for
-from bpviz.engine.methods.annealing import Annealing
+from bpviz.engine.losses import check_targets, loss_for
+from bpviz.engine.methods.base import Design, Method
 from bpviz.engine.methods.descent import Descent
-from bpviz.engine.methods.optimisers import Optimiser
-from bpviz.engine.methods.perceptron import PerceptronRule
 from bpviz.engine.network import Network
-from bpviz.engine.radial import RadialBasis, RadialNetwork
-from bpviz.engine.randomness import SEED, initial_parameters
+from bpviz.engine.objective import Objective
+from bpviz.engine.randomness import SEED
 from bpviz.errors import InputError
-from bpviz.validation import MAX_EPOCHS, Range, check_layers, flag, hidden_sizes, one_of, quote, require
+from bpviz.validation import MAX_EPOCHS, Range, flag, hidden_sizes, one_of, quote, require
 
 L2 = Range("l2", 0, 1e12)
 EPOCHS = Range("epochs", 0, MAX_EPOCHS, whole=True)
 EPSILON = Range("epsilon", 0, 1e6)
 STOP_CHANGE = Range("stop_change", 0, 1e6, above_low=True)
 STOP_ERROR = Range("stop_error", 0, 1)
-
-Method = Descent | Optimiser | Annealing  # PerceptronRule and RadialBasis are kinds of descent
 
 
 @dataclass(frozen=True)
@@ -59,37 +53,19 @@ class Config:
 
     def initial_network(self, data: Dataset) -> Network:
         """The seeded network that fits this data."""
-        if isinstance(self.method, RadialBasis):
-            centers, width = self.method.place(data.x, self.seed)
-            weights, biases = initial_parameters((centers.shape[1], data.y.shape[1]), self.seed, self.epsilon)
-            return RadialNetwork(
-                [centers, *weights], [np.zeros(centers.shape[1]), *biases] if self.biases else None, width
-            )
-        steps = isinstance(self.method, PerceptronRule)
-        if steps and self.hidden:
-            raise InputError("perceptron_hidden")
         layers = (data.x.shape[1], *self.hidden, data.y.shape[1])
-        check_layers(layers, self.biases)
-        weights, biases = initial_parameters(layers, self.seed, self.epsilon)
-        units = ("step", "step") if steps else (self.activation, self.output)
-        return Network(weights, biases if self.biases else None, *units)
+        design = Design(layers, self.activation, self.output, self.biases, self.seed, self.epsilon)
+        return self.method.initial_network(design, data.x)
 
     def around(self, start: Network) -> "Config":
-        """These settings with the shape and units of a network, if the method can train that network."""
-        steps, radial = isinstance(self.method, PerceptronRule), isinstance(self.method, RadialBasis)
-        if radial != isinstance(start, RadialNetwork):
-            raise InputError("radial_start")
-        if steps and self.l2:
-            raise InputError("perceptron_penalty")
-        if start.has_steps and not steps and not isinstance(self.method, Annealing):
-            raise InputError("no_slope")
-        activation = self.activation if radial else start.activation
+        """These settings with the shape and units of a network."""
+        activation = self.activation if start.fixed_layers else start.activation
         shape = replace(self, hidden=start.layers[1:-1], biases=start.biases is not None)
         return replace(shape, activation=activation, output=start.output)
 
 
-def fitting_loss(net: Network, data: Dataset, loss: str) -> Loss:
-    """The loss of that name, once the network, the data and the loss are known to fit each other."""
+def objective_for(net: Network, data: Dataset, loss: str, l2: float, train_biases: bool = True) -> Objective:
+    """The cost to lower, once the network, the data and the loss are known to fit each other."""
     require("net", net, Network)
     require("data", data, Dataset)
     if net.layers[0] != data.x.shape[1]:
@@ -98,4 +74,4 @@ def fitting_loss(net: Network, data: Dataset, loss: str) -> Loss:
         raise InputError("output_width", network=net.layers[-1], data=data.y.shape[1])
     found = loss_for(net.output, loss)
     check_targets(data.y, net.output, loss)
-    return found
+    return Objective(net, data.x, data.y, found, L2.check(l2), train_biases)

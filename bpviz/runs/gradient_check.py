@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from bpviz.data.dataset import Dataset
 from bpviz.engine.arrays import Array, Indices, allow_overflow
-from bpviz.engine.differences import EPSILON, Landscape
-from bpviz.engine.methods.planted import Planted
+from bpviz.engine.differences import EPSILON, Differences
+from bpviz.engine.methods.base import Method
 from bpviz.engine.network import Network
+from bpviz.engine.objective import Objective
 from bpviz.engine.unrolling import Unrolling
 from bpviz.errors import InputError
-from bpviz.runs.config import fitting_loss
-from bpviz.runs.gradient import cost_and_gradient
+from bpviz.runs.config import objective_for
+from bpviz.runs.size import work_per_row
 
 ABSOLUTE, RELATIVE = 1e-8, 1e-6
 OF_LARGEST = 1e-4  # the absolute tolerance is at most this share of the gradient's largest entry
@@ -66,34 +67,43 @@ class GradientCheck:
         )
 
 
-def work_per_row(net: Network) -> int:
-    """About what a forward pass costs. A unit's activation takes as long as a hundred multiplications."""
-    distances = 20 * sum(centers.size for centers in net.weights[: net.fixed_layers])  # which BLAS does not compute
-    return distances + sum(weights.size for weights in net.weights) + 100 * sum(net.layers[1:])
+def differentiable(net: Network, data: Dataset, loss: str, l2: float) -> Objective:
+    """The cost around a network, if it has a gradient."""
+    objective = objective_for(net, data, loss, l2)
+    if net.has_steps:
+        raise InputError("no_slope")
+    return objective
+
+
+@allow_overflow()
+def cost_and_gradient(net: Network, data: Dataset, loss: str = "squared", l2: float = 0.0) -> tuple[float, Array]:
+    """The cost J over the training rows, and dJ by each parameter, in the order of `net.unroll()`."""
+    objective = differentiable(net, data, loss, l2)
+    return objective.cost(net), objective.gradient(net)
 
 
 class Checker:
-    """A check that can be done an entry at a time."""
+    """A check of the gradient that a method computes at an objective's start. It can be done an entry at a time."""
 
     @allow_overflow()
-    def __init__(self, net: Network, data: Dataset, loss: str, l2: float, planted: Planted | None = None) -> None:
-        cost, self.gradient = cost_and_gradient(net, data, loss, l2)
-        if planted:
-            self.gradient = planted.gradient(net, data.x, data.y, fitting_loss(net, data, loss), l2)
-        if not math.isfinite(cost) or not np.isfinite(self.gradient).all():
+    def __init__(self, objective: Objective, method: Method) -> None:
+        net, signals = objective.start, objective.forward(objective.start)
+        errors = method.backward(net, signals, objective.y, objective.loss)
+        self.gradient = method.gradient(objective, net, signals.outputs, errors)
+        if not math.isfinite(objective.cost(net)) or not np.isfinite(self.gradient).all():
             raise InputError("check_overflow")
-        self.landscape = Landscape(net, data.x, data.y, fitting_loss(net, data, loss), l2)
+        self.differences = Differences(objective)
         self.unrolling = Unrolling(net)
         groups = self.unrolling.groups()
         self.total = sum(map(len, groups))
-        work = len(data.x) * work_per_row(net) + 20 * self.unrolling.size
+        work = len(objective.x) * work_per_row(net) + 20 * self.unrolling.size
         self.checked = _sample(groups, min(MOST_ENTRIES, int(WORK / (2 * work))))
         self._largest = float(abs(self.gradient).max())
 
     @allow_overflow()
     def examine(self, place: int) -> Finding:
         """Judge one entry. Where the usual ε disagrees, the fault may be that ε's, so a smaller one decides."""
-        backprop, usual = float(self.gradient[place]), self.landscape.secant(place)
+        backprop, usual = float(self.gradient[place]), self.differences.secant(place)
         allowed = min(ABSOLUTE, OF_LARGEST * self._largest) + RELATIVE * abs(backprop)
         slope, error = usual.slope, usual.rounding
         if not abs(slope - backprop) <= allowed + error:
@@ -110,9 +120,9 @@ class Checker:
     def _closer_look(self, place: int) -> tuple[float, float]:
         """A slope from a step over which the cost is smooth, and a bound on its error."""
         for epsilon in SMALLER_STEPS:
-            wide = self.landscape.secant(place, epsilon)
+            wide = self.differences.secant(place, epsilon)
             if wide.gentle and not wide.kink:
-                narrow = self.landscape.secant(place, epsilon / 2)
+                narrow = self.differences.secant(place, epsilon / 2)
                 # Truncation falls with ε², so the narrow secant's is a third of the gap between the two.
                 return narrow.slope, narrow.rounding + 2 * abs(wide.slope - narrow.slope)
         return math.nan, math.inf
@@ -130,5 +140,5 @@ def _sample(groups: list[Indices], count: int) -> Indices:
 
 def check_gradient(net: Network, data: Dataset, loss: str = "squared", l2: float = 0.0) -> GradientCheck:
     """Compare `cost_and_gradient` with central differences: every entry, or a seeded sample of a large network's."""
-    checker = Checker(net, data, loss, l2)
+    checker = Checker(differentiable(net, data, loss, l2), Method())
     return checker.result([checker.examine(place) for place in checker.checked])

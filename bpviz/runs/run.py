@@ -1,22 +1,18 @@
-"""A run: training up to an epoch limit, and any moment of it on request."""
+"""A run: a recording up to an epoch limit. Pages, exports and findings read this, whoever made it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
-from bpviz.data.dataset import Dataset
 from bpviz.engine.arrays import Array, Indices, allow_overflow
-from bpviz.engine.backprop import backward
-from bpviz.engine.methods.annealing import Annealing
-from bpviz.engine.methods.perceptron import PerceptronRule
+from bpviz.engine.backprop import Signals
+from bpviz.engine.methods.descent import Descent
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
-from bpviz.runs.config import Config
-from bpviz.runs.epoch import DescentEpochs
-from bpviz.runs.pausing import pause
-from bpviz.runs.trainer import Training
-from bpviz.validation import Range, require
+from bpviz.runs.recording import Recording
+from bpviz.validation import Range
 
 EXPLODED = 1e6  # a run whose cost ends this many times higher than it began has diverged, overflow or not
 
@@ -33,43 +29,33 @@ class Step:
     errors: tuple[Array, ...]
     before: Network
     after: Network
+    states: tuple[Array, Array]  # the method's, before and after
 
 
 class Run:
-    """The first `epochs` epochs of a training. Every score has one entry for each epoch, and entry 0 is the start."""
+    """A recording as it stands now, up to a limit. Every score has one entry for each epoch; entry 0 is the start."""
 
-    def __init__(self, training: Training, epochs: int) -> None:
-        self.training = training
-        self.data = training.data
-        self.config = replace(training.config, epochs=epochs)
-        if not training.epochs.replayable and epochs >= training.history.capacity:
-            raise InputError("too_many_iterations", limit=training.history.capacity - 1)
-
-    @property
-    def epochs(self) -> int:
-        """How many epochs have been trained."""
-        return min(self.training.history.epochs, self.config.epochs)
-
-    @property
-    def updates_per_epoch(self) -> int:
-        """How many batches an epoch has."""
-        return len(self.training.epochs.starts)
+    def __init__(self, recording: Recording, limit: int) -> None:
+        if limit > recording.most_epochs:
+            raise InputError("too_many_iterations", limit=recording.most_epochs)
+        self.recording, self.config = recording, replace(recording.config, epochs=limit)
+        self.data, self.start, self.objective = recording.data, recording.start, recording.objective
+        ended, recorded = recording.ended, recording.history.last.epoch
+        self.epochs = min(recorded, limit)
+        self.scores = recording.history.scores(self.epochs)  # the four below, as the columns of one table
+        method = self.config.method
+        self.descent = method if isinstance(method, Descent) else None  # if each update follows from one batch
+        self.batches = method.batches(len(self.data.x))
+        self.updates_per_epoch = len(self.batches)
+        # The epoch that diverged is not kept, so it lies one past the history.
+        self.ended = ended if recorded + (ended == "diverged") <= limit else None
 
     @property
     def stop_reason(self) -> str | None:
         """One of "max_epochs", "weights_settled", "error_rate" and "diverged"; None while there is more to train."""
-        ended = self.training.ended
-        # The epoch that diverged is not kept, so it lies one past the history.
-        if ended and self.training.history.epochs + (ended == "diverged") <= self.config.epochs:
-            return ended
-        if self.epochs < self.config.epochs:
-            return None
+        if self.ended or self.epochs < self.config.epochs:
+            return self.ended
         return "diverged" if self.cost[-1] / EXPLODED > max(1.0, self.cost[0]) else "max_epochs"
-
-    @property
-    def scores(self) -> Array:
-        """The four scores below as the columns of one table."""
-        return self.training.history.scores[: self.epochs + 1]
 
     @property
     def cost(self) -> Array:
@@ -99,12 +85,16 @@ class Run:
     @property
     def temperature(self) -> Array | None:
         """The temperature in each epoch of simulated annealing; None for other methods."""
-        method = self.config.method
-        return method.temperature_in(np.arange(self.epochs + 1)) if isinstance(method, Annealing) else None
+        return self.curves.get("temperature")
+
+    @cached_property
+    def curves(self) -> dict[str, Array]:
+        """The method's own scores."""
+        return self.config.method.curves(self.cost)
 
     def network_at(self, epoch: int) -> Network:
         """The network after that many epochs; 0 is the start."""
-        return self.training.replay(int(Range("epoch", 0, self.epochs, whole=True).check(epoch)))[1]
+        return self.recording.replay(int(Range("epoch", 0, self.epochs, whole=True).check(epoch))).after
 
     @allow_overflow()
     def step_at(self, epoch: int, update: int = 0) -> Step:
@@ -113,39 +103,25 @@ class Run:
             raise InputError("no_updates")
         epoch = int(Range("epoch", 1, self.epochs, whole=True).check(epoch))
         update = int(Range("update_index", 0, self.updates_per_epoch - 1, whole=True).check(update))
-        epochs, before = self.training.epochs, self.network_at(epoch - 1)
-        if isinstance(epochs, DescentEpochs):
-            updates = epochs.updates(before, epoch)
-            for _, _, net in islice(updates, update):
-                before = net
-                pause()
-            signals, errors, after = next(updates)
-        else:  # no updates by row: this is the pass over all rows that gives the gradient before the epoch
-            signals, after = before.forward(self.data.x), self.network_at(epoch)
-            errors = backward(before, signals.outputs, self.data.y, epochs.loss)
-        rows = epochs.order(epoch)[epochs.starts[update] :][: epochs.batch_size]
+        method, (_, before, state) = self.config.method, self.recording.replay(epoch - 1)
+        if self.descent:
+            updates = self.recording.updates(before, state, epoch)
+            for earlier in islice(updates, update):
+                before, state, _ = earlier
+            after, new_state, working = next(updates)
+        else:
+            after, new_state, working = self.network_at(epoch), state, None
+        # Without updates by row, this is the pass over all rows that gives the gradient before the epoch.
+        signals, errors = working or self.pass_over(before, self.data.x, self.data.y)
+        rows = method.order(len(self.data.x), self.recording.epoch(epoch))[self.batches[update] :][: self.batches.step]
         layers = tuple(signals.net_inputs), tuple(signals.outputs[1:]), tuple(errors)
-        return Step(epoch, update, rows, *layers, before.roll(before.unroll()), after.roll(after.unroll()))
+        return Step(epoch, update, rows, *layers, before, after, (state, new_state))
+
+    @allow_overflow()
+    def pass_over(self, net: Network, x: Array, y: Array) -> tuple[Signals, list[Array]]:
+        """A forward and a backward pass over some rows, as this run's method makes them."""
+        signals = net.forward(x)
+        return signals, self.config.method.backward(net, signals, y, self.objective.loss)
 
     def __repr__(self) -> str:
         return f"Run(epochs={self.epochs}, cost={self.cost[-1]:.6g}, stop_reason={self.stop_reason!r})"
-
-
-def begin(data: Dataset, config: Config, start: Network | None = None) -> Training:
-    """A training that stands at epoch 0. A given start overrides the shape and the units of `config`."""
-    require("data", data, Dataset)
-    require("config", config, Config)
-    start = config.initial_network(data) if start is None else start
-    require("start", start, Network)
-    if isinstance(config.method, PerceptronRule):  # the rule chooses its own units
-        start = Network(start.weights, start.biases, "step", "step")
-    return Training(data, config.around(start), start)
-
-
-def train(data: Dataset, config: Config | None = None, start: Network | None = None) -> Run:
-    """Train until a stop rule fires."""
-    training = begin(data, Config() if config is None else config, start)
-    run = Run(training, training.config.epochs)
-    training.advance(run.config.epochs)
-    training.epochs.release()
-    return run

@@ -7,7 +7,6 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import fields, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
@@ -17,31 +16,18 @@ import numpy as np
 from bpviz.data.dataset import Dataset, Scaling
 from bpviz.data.encoding import DERIVED, Column
 from bpviz.engine.arrays import Array
-from bpviz.engine.methods.annealing import Annealing
-from bpviz.engine.methods.descent import Descent
-from bpviz.engine.methods.optimisers import LBFGS, ConjugateGradient
-from bpviz.engine.methods.perceptron import PerceptronRule
-from bpviz.engine.methods.planted import Planted
+from bpviz.engine.methods.base import METHODS
 from bpviz.engine.network import Network
-from bpviz.engine.radial import RadialBasis, RadialNetwork
+from bpviz.engine.radial import RadialNetwork
 from bpviz.errors import InputError
-from bpviz.runs.config import Config, Method
-from bpviz.runs.pausing import aside
+from bpviz.runs.config import Config
+from bpviz.runs.history import Checkpoint
+from bpviz.runs.recording import Recording
 from bpviz.runs.run import Run
-from bpviz.runs.trainer import Training
 from bpviz.validation import check_layers, one_of, quote, require
 
 VERSION = 1
 MOST_BYTES = 200_000_000
-METHODS: dict[str, type[Method]] = {
-    "descent": Descent,
-    "planted": Planted,
-    "cg": ConjugateGradient,
-    "lbfgs": LBFGS,
-    "annealing": Annealing,
-    "perceptron": PerceptronRule,
-    "rbf": RadialBasis,
-}
 _DAMAGE = (
     ValueError,
     LookupError,
@@ -104,42 +90,36 @@ def load(path: str | os.PathLike[str]) -> Run:
 
 def write(run: Run, file: IO[bytes]) -> None:
     """A run that is still training is saved as one that ends where it stands."""
-    data, training, start = run.data, run.training, run.training.start
-    config = run.config if run.stop_reason else replace(run.config, epochs=run.epochs)
-    stride = training.history.stride
-    kept = [training.history.checkpoint(epoch)[1:] for epoch in range(0, run.epochs + 1, stride)]
+    data, recording, start, config = run.data, run.recording, run.start, run.config
+    stride = recording.history.stride
+    kept = [recording.replay(epoch) for epoch in range(0, run.epochs + 1, stride)]
+    last, limit = recording.replay(run.epochs), config.epochs if run.stop_reason else run.epochs
     meta = {
         "format": "bpviz run",
         "version": VERSION,
-        "config": _fields(config) | {"method": _fields(config.method)},
-        "method": next(name for name, kind in METHODS.items() if type(config.method) is kind),
+        "config": vars(config) | {"epochs": limit, "method": config.method.settings()},
+        "method": config.method.name,
         "width": start.width if isinstance(start, RadialNetwork) else None,
         "data": {name: getattr(data, name) for name in _DATA_FIELDS} | {"has_classes": data.has_classes},
         "stride": stride,
-        "offset": training.epochs.offset,
-        "ended": training.ended
-        if training.ended == run.stop_reason and training.history.epochs == run.epochs
-        else None,
+        "offset": recording.offset,
+        "ended": run.ended,
     }
     arrays: dict[str, Any] = {
         "meta": np.frombuffer(json.dumps(meta).encode(), np.uint8),
         **{name: getattr(data, name) for name in ("x", "y", "held_x", "held_y", "x_scaling", "y_scaling")},
         "scores": run.scores,
-        "checkpoints": np.array([after for _, after in kept]),
-        "befores": np.array([before for before, _ in kept] if stride > 1 else []),
-        "last": np.array([net.unroll() for net in training.replay(run.epochs)]),
+        "checkpoints": np.array([one.after.parameters for one in kept]),
+        "befores": np.array([one.before.parameters for one in kept] if stride > 1 else []),
+        "last": np.array([last.before.parameters, last.after.parameters]),
+        **({"states": np.array([one.state for one in (*kept, last)])} if last.state.size else {}),
     }
     if sum(np.asarray(array).nbytes for array in arrays.values()) > MOST_BYTES - 10_000:
         raise InputError("too_large_to_save", limit=MOST_BYTES // 10**6)
-    with aside():
-        np.savez_compressed(file, **arrays)
+    np.savez_compressed(file, **arrays)
 
 
 _DATA_FIELDS = ("labels", "feature_names", "columns", "derived", "target_name", "notes", "image_side", "plane")
-
-
-def _fields(settings: Config | Method) -> dict[str, object]:
-    return {field.name: getattr(settings, field.name) for field in fields(settings) if field.init}
 
 
 def read(file: IO[bytes], name: str) -> Run:
@@ -178,14 +158,17 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
         if meta["width"]
         else Network(weights, biases, config.activation, config.output)
     )
-    scores, stride, size = arrays["scores"], meta["stride"], len(blank.unroll())
+    scores, stride, size = arrays["scores"], meta["stride"], len(blank.parameters)
     afters, last = arrays["checkpoints"], arrays["last"]
     befores = arrays["befores"] if stride > 1 else [afters[0], *afters[:-1]]
     count = len(range(0, len(scores), stride))
-    fitting = (
-        afters.shape == (count, size) and last.shape == (2, size) and (stride == 1 or np.shape(befores) == afters.shape)
+    state_shape = (count + 1, len(config.method.state_names), size)
+    states = arrays.get("states", np.empty((count + 1, 0, size)))
+    fitting = afters.shape == np.shape(befores) == (count, size) and (last.shape, states.shape) == (
+        (2, size),
+        state_shape,
     )
-    finite = np.isfinite(afters).all() and np.isfinite(last).all() and np.isfinite(scores[:, 0]).all()
+    finite = all(np.isfinite(array).all() for array in (afters, last, scores[:, 0]))
     ended = meta["ended"] and one_of("ending", meta["ended"], ("weights_settled", "error_rate", "diverged"))
     if not (
         fitting
@@ -194,12 +177,11 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
         and (len(scores) - 1 == config.epochs or (ended and len(scores) <= config.epochs))
     ):
         raise InputError("history_mismatch")
-    start = blank.roll(afters[0])
-    training = Training(data, config.around(start), start)
-    training.epochs.offset = int(meta["offset"])
-    training.history.restore(scores, stride, list(zip(befores, afters, strict=True)), (last[0], last[1]))
-    training.resume(ended)
-    return Run(training, config.epochs)
+    recording = Recording(data, config, blank.roll(afters[0]), int(meta["offset"]))
+    checkpoints = list(map(Checkpoint, range(0, len(scores), stride), befores, afters, states))
+    recording.history.restore(scores, stride, checkpoints, Checkpoint(len(scores) - 1, last[0], last[1], states[-1]))
+    recording.ended = ended or None
+    return Run(recording, config.epochs)
 
 
 def _dataset(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Dataset:

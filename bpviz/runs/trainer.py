@@ -1,138 +1,97 @@
-"""The training loop, with its stop rules. It can pause after any update, and go on later."""
+"""The training loop, with its stop rules. It makes a recording longer, and can pause after any update."""
 
 import math
 from collections.abc import Iterator
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset, classes_of
+from bpviz.engine import backprop
 from bpviz.engine.arrays import allow_overflow
-from bpviz.engine.backprop import mean_cost
-from bpviz.engine.network import Network, Signals
+from bpviz.engine.network import Network
 from bpviz.errors import InputError
-from bpviz.runs.config import Config, fitting_loss
-from bpviz.runs.epoch import epochs_for
-from bpviz.runs.history import CHECKPOINT_BYTES, History
-from bpviz.runs.pausing import pause
-from bpviz.validation import MAX_EPOCHS
-
-_OPTIMISER_VECTORS = 40  # about what SciPy's L-BFGS keeps, each as long as the parameters
+from bpviz.runs.config import Config
+from bpviz.runs.recording import Recording
+from bpviz.runs.run import Run
 
 
-class Training:
-    """One line of training from one start. It has no epoch limit: runs that differ only in that can share it."""
+class Trainer:
+    """It stands at the end of a recording, whoever made that. An empty one gets its epoch 0."""
 
     @allow_overflow()
-    def __init__(self, data: Dataset, config: Config, start: Network, checkpoint_bytes: int = CHECKPOINT_BYTES) -> None:
-        self.data, self.config, self.start = data, config, start
-        self.loss = fitting_loss(start, data, config.loss)
-        if config.stop_error is not None and not data.has_classes:
-            raise InputError("stop_error_numeric")
-        self.epochs = epochs_for(data, config, self.loss, start)
-        self.history = History(start.unroll().size, checkpoint_bytes, thins=self.epochs.replayable)
-        self.seconds = 0.0  # spent on training so far
-        self.ended: str | None = None  # "weights_settled", "error_rate" or "diverged"
-        self._classes, self._held_classes = classes_of(data.y), classes_of(data.held_y)
-        self._replayed = (0, start, start)
-        self._net, self._all_rows = start, start.forward(data.x)
-        self._under_way: Iterator[None] | None = None
-        if not self._record(start, self._all_rows):
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        scorer = _Scorer(recording)
+        if recording.history.last.epoch < 0 and not scorer.record(recording.start, recording.first_state):
             raise InputError("start_overflows")
+        self._updates = _train(recording, scorer)
 
     @allow_overflow()
     def advance(self, epoch: int, deadline: float = math.inf) -> None:
         """Train up to an epoch, unless the training ends or `perf_counter` passes the deadline first."""
-        began = perf_counter()
-        self._advance(epoch, deadline)
-        self.seconds += perf_counter() - began
+        recording, began = self.recording, perf_counter()
+        while recording.history.last.epoch < epoch and not recording.ended:
+            next(self._updates)
+            if perf_counter() > deadline:
+                break
+        recording.seconds += perf_counter() - began
 
-    @allow_overflow()
-    def resume(self, ended: str | None) -> None:
-        """Stand at the end of a history that has been restored."""
-        self._net = self.start.roll(self.history.checkpoint(self.history.epochs)[2])
-        self._all_rows, self.ended = self._net.forward(self.data.x), ended
 
-    def release(self) -> None:
-        """Give up an epoch that is under way, which refers back to this object, and end an optimiser's thread."""
-        self._under_way = None
-        self.epochs.release()
+class _Scorer:
+    def __init__(self, recording: Recording) -> None:
+        self.recording, self.wrong = recording, 0
+        self._classes, self._held_classes = classes_of(recording.data.y), classes_of(recording.data.held_y)
 
-    def _advance(self, epoch: int, deadline: float) -> None:
-        while self.history.epochs < epoch and not self.ended:
-            self._under_way = self._under_way or self._next_epoch()
-            for _ in self._under_way:
-                if perf_counter() > deadline:
-                    return
-            self._under_way = None
-
-    def _next_epoch(self) -> Iterator[None]:
-        net, threshold = self._net, self.config.stop_change
-        settled = threshold is not None
-        for after in self.epochs.networks(net, self.history.epochs + 1, self._all_rows):
-            settled = settled and np.abs(after.unroll() - net.unroll()).max() < threshold
-            net = after
-            yield
-        if net is self._net:  # the optimiser finds no way further down
-            self.ended = "weights_settled"
-            return
-        self._net, self._all_rows = net, self.epochs.forward(net)
-        if not self._record(net, self._all_rows):
-            self.ended = "diverged"
-        elif self._few_enough_errors():
-            self.ended = "error_rate"
-        elif settled:
-            self.ended = "weights_settled"
-
-    def _few_enough_errors(self) -> bool:
-        if self.config.stop_error is None:
-            return False
-        wrong = np.count_nonzero(classes_of(self._net.evidence(self._all_rows)) != self._classes)
-        return bool(wrong / len(self._classes) <= self.config.stop_error)
-
-    def _record(self, net: Network, all_rows: Signals) -> bool:
+    def record(self, net: Network, state: Any) -> bool:
         """Keep an epoch if it is finite, and say whether it was."""
-        data, parameters = self.data, net.unroll()
-        cost = self.epochs.cost(net, all_rows)
-        if not math.isfinite(cost) or np.count_nonzero(np.isfinite(parameters)) < len(parameters):
+        data, objective = self.recording.data, self.recording.objective
+        cost = objective.cost(net)
+        if not math.isfinite(cost) or not np.isfinite(net.parameters).all():
             return False
         accuracy = held_cost = held_accuracy = math.nan
         if data.has_classes:
-            accuracy = np.count_nonzero(classes_of(net.evidence(all_rows)) == self._classes) / len(data.y)
+            self.wrong = int(np.count_nonzero(classes_of(net.evidence(objective.forward(net))) != self._classes))
+            accuracy = (len(data.y) - self.wrong) / len(data.y)
         if len(data.held_x):
             held = net.forward(data.held_x)
-            held_cost = mean_cost(held, data.held_y, self.loss)
+            held_cost = backprop.cost(net, held, data.held_y, objective.loss)
             if data.has_classes:
                 held_accuracy = np.count_nonzero(classes_of(net.evidence(held)) == self._held_classes) / len(
                     data.held_y
                 )
-        self.history.append((cost, accuracy, held_cost, held_accuracy), parameters)
+        kept = state if self.recording.method.replayable else self.recording.first_state
+        self.recording.history.append((cost, accuracy, held_cost, held_accuracy), net.parameters, kept)
         return True
 
-    @allow_overflow()
-    def replay(self, epoch: int) -> tuple[Network, Network]:
-        """The network before and after a recorded epoch, from a checkpoint or, if nearer, the last replay."""
-        pause()
-        kept, *vectors = self.history.checkpoint(epoch)
-        at, before, after = self._replayed
-        if not kept <= at <= epoch:
-            at, (before, after) = kept, map(self.start.roll, np.array(vectors))
-        for following in range(at + 1, epoch + 1):
-            for net in self.epochs.networks(after, following):  # noqa: B007 (the last one is wanted)
-                pause()
-            before, after = after, self.start.roll(net.unroll())
-        self._replayed = (epoch, before, after)
-        return before, after
 
-    @property
-    def most_epochs(self) -> int:
-        """How far it can go: an optimiser must keep every iterate."""
-        return MAX_EPOCHS if self.epochs.replayable else self.history.capacity - 1
+def _train(recording: Recording, scorer: _Scorer) -> Iterator[None]:
+    """Pauses after each update, and after each epoch is recorded."""
+    config = recording.config
+    epoch, _, parameters, state = recording.history.last
+    net = recording.start.roll(parameters)
+    while not recording.ended:
+        epoch, moved, settled = epoch + 1, False, config.stop_change is not None
+        for update in recording.updates(net, state, epoch):
+            settled = settled and np.abs(update[0].parameters - net.parameters).max() < config.stop_change
+            moved = moved or update[0] is not net or recording.method.replayable
+            net, state, _ = update
+            yield
+        if not moved:  # an optimiser finds no way further down
+            recording.ended = "weights_settled"
+        elif not scorer.record(net, state):
+            recording.ended = "diverged"
+        elif config.stop_error is not None and scorer.wrong / len(recording.data.y) <= config.stop_error:
+            recording.ended = "error_rate"
+        elif settled:
+            recording.ended = "weights_settled"
+        yield
 
-    @property
-    def nbytes(self) -> int:
-        """The memory that this training holds on to, apart from its data, which others may share."""
-        signals = sum(array.nbytes for array in (*self._all_rows.net_inputs, *self._all_rows.outputs[1:]))
-        shuffled = self.data.x.nbytes if self._under_way and self.epochs.batch_size < len(self.data.x) else 0
-        search = 0 if self.epochs.replayable else _OPTIMISER_VECTORS * self.history.checkpoint(0)[2].nbytes
-        return self.history.nbytes + signals + shuffled + search
+
+def train(data: Dataset, config: Config | None = None, start: Network | None = None) -> Run:
+    """Train until a stop rule fires."""
+    recording = Recording(data, Config() if config is None else config, start)
+    limit = Run(recording, recording.config.epochs).config.epochs  # which refuses more iterations than can be kept
+    Trainer(recording).advance(limit)
+    return Run(recording, limit)

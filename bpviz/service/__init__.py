@@ -1,1 +1,1 @@
-"""Every question that the player can ask: plain arguments in, bytes out. Start with `questions.py`."""
+"""Every question that the player can ask: plain arguments in, bytes out. Start with `service.py`."""

@@ -1,4 +1,4 @@
-"""What the Check page's player gets. Each answer is one short turn of work, and the player asks for the rest."""
+"""What the Check page's player gets. Each answer is the work of one time slice, and the player asks for the rest."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -10,17 +10,17 @@ import numpy as np
 from bpviz.data.dataset import Dataset
 from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.engine.differences import EPSILON
-from bpviz.engine.methods.planted import Planted
 from bpviz.engine.network import Network
 from bpviz.engine.unrolling import Unrolling
-from bpviz.runs.gradient_check import SEED, Checker, Finding, work_per_row
+from bpviz.runs.gradient_check import SEED, Checker, Finding, differentiable
 from bpviz.runs.run import Run
+from bpviz.runs.size import work_per_row
 from bpviz.service.display import Display
 from bpviz.service.drawing import MOST_DRAWN, unit_drawing
 from bpviz.service.packet import Arrays, Packet
 from bpviz.service.scene import scene_of
 
-PASS_WORK = 7e7  # the most that one forward pass may cost the shared worker: about 15 ms
+PASS_WORK = 7e7  # the most that one forward pass may cost: about 15 ms
 # Powers of ten for the error against ε, then even steps that outline the cost.
 STEPS = [float(f"{digit}e{power}") for power in range(-12, -1) for digit in (1, 3)] + [n / 10 for n in range(1, 21)]
 
@@ -28,14 +28,13 @@ T = TypeVar("T")
 
 
 def _checker(run: Run, epoch: int) -> Checker:
-    """On all training rows if a turn allows it, or else on a seeded sample of them with the same λ/m."""
+    """On all training rows if a time slice allows it, or else on a seeded sample of them with the same λ/m."""
     net, data, l2 = run.network_at(epoch), run.data, run.config.l2
     most = max(1, int(PASS_WORK / work_per_row(net)))
     if len(data.x) > most:
         rows = np.random.RandomState(SEED).choice(len(data.x), most, replace=False)
         data, l2 = Dataset(data.x[rows], data.y[rows]), l2 * most / len(data.x)
-    method = run.config.method
-    return Checker(net, data, run.config.loss, l2, method if isinstance(method, Planted) else None)
+    return Checker(differentiable(net, data, run.config.loss, l2), run.config.method)
 
 
 def _until(deadline: float, results: Iterable[T]) -> list[T]:
@@ -66,7 +65,7 @@ def _matrices(net: Network, unrolling: Unrolling) -> list[dict[str, object]]:
 
 def check_scene(run: Run, _moment: Mapping[str, str], display: Display) -> Packet:
     """The Check page's scene. `parts` has the place of each drawn edge and bias that is trained."""
-    net = run.training.start
+    net = run.start
     unrolling, drawing = Unrolling(net), unit_drawing(run)
     parts = {
         f"e{n}": int(unrolling.weights[layer - 1][source, unit])
@@ -86,17 +85,15 @@ def refuse_unless_checkable(run: Run) -> None:
 
 
 @allow_overflow()
-def check_packet(run: Run, epoch: int, start: int, display: Display, seconds: float) -> Packet:
+def check_packet(run: Run, epoch: int, start: int, display: Display, deadline: float) -> Packet:
     """The findings from the `start`th checked entry on. If the epoch is not trained yet, only the progress so far."""
-    deadline = perf_counter() + seconds
-    run.training.advance(min(epoch, run.config.epochs), deadline)
     progress = {"trained": run.epochs, "stopReason": run.stop_reason}
     if run.epochs < epoch and not run.stop_reason:
         return Packet(progress, {})
     epoch = min(epoch, run.epochs)
     checker = _checker(run, epoch)
     findings = _until(deadline, map(checker.examine, checker.checked[start:]))
-    places, symbol = checker.checked[start:][: len(findings)], _symbols(checker.landscape.net, display)
+    places, symbol = checker.checked[start:][: len(findings)], _symbols(checker.differences.net, display)
     entries = [
         {"place": place, "symbol": symbol(place), "kink": one.kink, "wrong": one.wrong, "undecided": one.undecided}
         for place, one in zip(places.tolist(), findings, strict=True)
@@ -106,7 +103,7 @@ def check_packet(run: Run, epoch: int, start: int, display: Display, seconds: fl
         "entries": entries,
         "count": len(checker.checked),
         "total": checker.total,
-        "rows": len(checker.landscape.x),
+        "rows": len(checker.differences.x),
         "allRows": len(run.data.x),
     }
     return Packet(progress | header, _columns(checker.gradient[places], findings))
@@ -120,13 +117,12 @@ def _columns(backprop: Array, findings: list[Finding]) -> Arrays:
 
 
 @allow_overflow()
-def secants_packet(run: Run, epoch: int, place: int, start: int, display: Display, seconds: float) -> Packet:
+def secants_packet(run: Run, epoch: int, place: int, start: int, display: Display, deadline: float) -> Packet:
     """One parameter's secants, from the `start`th of `STEPS` on."""
-    deadline = perf_counter() + seconds
     checker = _checker(run, epoch)
-    landscape = checker.landscape
-    symbol, tangent = _symbols(landscape.net, display)(place), checker.gradient[place]
-    secants = _until(deadline, (landscape.secant(place, epsilon) for epsilon in STEPS[start:]))
+    differences = checker.differences
+    symbol, tangent = _symbols(differences.net, display)(place), checker.gradient[place]
+    secants = _until(deadline, (differences.secant(place, epsilon) for epsilon in STEPS[start:]))
     arrays = {name: np.array([getattr(one, name) for one in secants]) for name in ("below", "above", "slope")}
-    point = np.array([landscape.parameters[place], landscape.cost, tangent])
+    point = np.array([differences.net.parameters[place], differences.cost, tangent])
     return Packet({"symbol": symbol}, {**arrays, "error": abs(arrays["slope"] - tangent), "point": point})

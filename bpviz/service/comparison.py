@@ -19,13 +19,13 @@ def _label(fork: Fork, forks: Sequence[Fork], lang: str) -> str:
     differing = [
         name
         for name in CHANGEABLE
-        if len({one.values[name] for one in forks}) > 1 and any(name in one.changes for one in forks)
+        if len({one.texts[name] for one in forks}) > 1 and any(name in one.changes for one in forks)
     ]
     if len(differing) > 1:
         differing = [name for name in differing if name in fork.changes]
-    planted = ["mistake"] * (fork.values["mistake"] != "none")
-    names = [name for name in dict.fromkeys([*differing, *planted]) if SETTINGS[name].applies(fork.values)]
-    return "; ".join(setting_phrase(name, fork.values[name], lang) for name in names) or t("compare.same", lang)
+    planted = ["mistake"] * (fork.texts["mistake"] != "none")
+    names = [name for name in dict.fromkeys([*differing, *planted]) if SETTINGS[name].applies(fork.texts)]
+    return "; ".join(setting_phrase(name, fork.texts[name], lang) for name in names) or t("compare.same", lang)
 
 
 def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[str], display: Display) -> Packet:

@@ -1,24 +1,26 @@
 """A slice through the cost surface, with the paths of some runs projected onto it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from time import perf_counter
 
 import numpy as np
 
+from bpviz.engine import backprop
 from bpviz.engine.arrays import Array, Indices, allow_overflow
+from bpviz.engine.network import Network
 from bpviz.runs.run import Run
 from bpviz.service.drawing import Drawing
 from bpviz.service.packet import Packet
 
 PATH_POINTS = 60
+PATH_NUMBERS = 1_000_000  # a large network's path has fewer points, so that they fit in this
 
 
 def _path_epochs(run: Run) -> Indices:
     """Checkpoints, so that nothing is replayed, and more of them early on. An exploded part is left out."""
-    stride = run.training.history.stride
-    epochs = np.unique(
-        np.append((np.linspace(0, 1, PATH_POINTS) ** 2 * run.epochs).astype(np.intp) // stride * stride, run.epochs)
-    )
+    stride, points = run.recording.history.stride, min(PATH_POINTS, PATH_NUMBERS // len(run.start.parameters))
+    spaced = (np.linspace(0, 1, points) ** 2 * run.epochs).astype(np.intp)
+    epochs = np.unique(np.append(spaced // stride * stride, run.epochs))
     sane: Indices = epochs[run.cost[epochs] <= 100 * max(1.0, run.cost[0])]
     return sane
 
@@ -31,18 +33,32 @@ def _main_directions(moves: Array) -> tuple[Array, float]:
     return np.resize(axes, (2, moves.shape[1])), float(spreads[-2:].sum() / spreads.sum()) if spreads.sum() > 0 else 1.0
 
 
+def _cost_function(run: Run, axes: Array) -> Callable[[Network], float]:
+    """Where the plane moves no RBF centre, the hidden outputs are the same all over it, and are computed once."""
+    objective, start = run.objective, run.start
+    if not start.fixed_layers or any(np.abs(start.roll(axis).weights[0]).max() > 1e-6 for axis in axes):
+        return objective.cost
+    hidden = objective.forward(start).outputs[1]
+
+    def cost(net: Network) -> float:
+        last = Network(net.weights[1:], net.biases and net.biases[1:], output=net.output)
+        return backprop.cost(last, last.forward(hidden), objective.y, objective.loss, objective.decay)
+
+    return cost
+
+
 @allow_overflow()
-def landscape(runs: Sequence[Run], edges: tuple[int, int] | None, done: int, seconds: float) -> Packet:
+def cost_slice(runs: Sequence[Run], edges: tuple[int, int] | None, done: int, deadline: float) -> Packet:
     """The first run's cost on a plane through its last weights: over two drawn edges, or the paths' main directions.
 
-    A large network's grid takes several turns, so this gives the costs from the point `done` on, as far as it gets.
+    A large network's grid takes several requests, so this gives the costs from the point `done` on, as far as it gets.
     """
-    deadline, first = perf_counter() + seconds, runs[0]
+    first = runs[0]
     epochs = [_path_epochs(run) for run in runs]
     paths = [
         np.array([run.network_at(epoch).unroll() for epoch in some]) for run, some in zip(runs, epochs, strict=True)
     ]
-    net, anchor = first.training.start, paths[0][-1]
+    net, anchor = first.start, paths[0][-1]
     if edges:
         places = Drawing(net.layers).edges(net.roll(np.arange(len(anchor), dtype=np.float64)).weights)[list(edges)]
         axes, share = (places[:, None] == np.arange(len(anchor))).astype(np.float64), None
@@ -55,11 +71,11 @@ def landscape(runs: Sequence[Run], edges: tuple[int, int] | None, done: int, sec
     side = 31 if len(anchor) * len(first.data.x) < 1e6 else 15
     grid = np.linspace(low - margin, high + margin, side)
     across, up = (grid + origin - grid[np.abs(grid - origin).argmin(axis=0), [0, 1]]).T  # with a point at the anchor
+    cost = _cost_function(first, axes)
     costs: list[float] = []
-    while done + len(costs) < side * side and (perf_counter() < deadline or len(costs) < 5):
+    while done + len(costs) < side * side and (perf_counter() < deadline or not costs):
         row, column = divmod(done + len(costs), side)
-        trial = net.roll(anchor + ([across[column], up[row]] - origin) @ axes)
-        costs.append(first.training.epochs.cost(trial, trial.forward(first.data.x)))
+        costs.append(cost(net.roll(anchor + ([across[column], up[row]] - origin) @ axes)))
     arrays = {f"path{n}": np.vstack([some, path.T]) for n, (some, path) in enumerate(zip(epochs, points, strict=True))}
     exploded = [bool(some[-1] < run.epochs) for run, some in zip(runs, epochs, strict=True)]
     return Packet(

@@ -3,7 +3,6 @@
 import numpy as np
 
 from bpviz.engine.arrays import Array, Indices
-from bpviz.engine.methods.annealing import Annealing
 from bpviz.runs.run import Run
 from bpviz.service.packet import Arrays
 
@@ -25,10 +24,8 @@ def telling_epochs(cost: Array) -> Indices:
 
 
 def scores_at(run: Run, epochs: Indices) -> Array:
-    """A row for each epoch: the four scores, and for annealing the best cost and the temperature."""
-    method = run.config.method
-    extras = [run.best_cost[epochs], method.temperature_in(epochs)] if isinstance(method, Annealing) else []
-    return np.column_stack([run.scores[epochs], *extras])
+    """A row for each epoch: the four scores, and then the method's own."""
+    return np.column_stack([run.scores[epochs], *(curve[epochs] for curve in run.curves.values())])
 
 
 def curves(run: Run) -> Arrays:

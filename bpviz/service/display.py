@@ -16,7 +16,7 @@ class Display(NamedTuple):
 
     @classmethod
     def checked(cls, lang: str, notation: str) -> "Display":
-        """A display from names that may be wrong."""
+        """One from names that may be wrong."""
         return cls(one_of("lang", lang, LANGUAGES), one_of("notation", notation, NOTATIONS))
 
     def names(self, net: Network) -> Notation:

@@ -116,7 +116,7 @@ class Drawing:
 
 def unit_drawing(run: Run) -> Drawing:
     """For the pages that follow single numbers, where every layer is a column of units."""
-    return Drawing(run.training.start.layers, run.data.image_side, pictures=False)
+    return Drawing(run.start.layers, run.data.image_side, pictures=False)
 
 
 def _output_captions(data: Dataset, display: Display) -> Sequence[str]:

@@ -21,7 +21,7 @@ def setting_phrase(name: str, value: str, lang: str) -> str:
 
 def findings_packet(run: Run, display: Display) -> Packet:
     """Only units that are drawn can be marked."""
-    drawing = Drawing(run.training.start.layers, run.data.image_side)
+    drawing = Drawing(run.start.layers, run.data.image_side)
 
     def describe(finding: Finding) -> dict[str, object]:
         title, evidence = finding.words(display.lang)

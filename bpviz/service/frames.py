@@ -1,6 +1,6 @@
 """Frames: everything that the player draws for one epoch, computed by the engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from time import perf_counter
 
@@ -29,23 +29,22 @@ class Animation:
 
     def __init__(self, run: Run, display: Display, most_offered: int | None = None) -> None:
         self.run = run
-        self._sign = display.names(run.training.start).error_sign
-        self.drawing = Drawing(run.training.start.layers, run.data.image_side)
+        self._sign = display.names(run.start).error_sign
+        self.drawing = Drawing(run.start.layers, run.data.image_side)
         self.result = result_kind(run.data)(run.data, most_offered)
         self.stride = 1  # a power of two, like the checkpoints' stride, so that a frame needs no replay
-        most = min(MOST_FRAMES, run.training.history.capacity, FRAME_BYTES // self._bytes_each())
+        most = min(MOST_FRAMES, run.recording.history.capacity, FRAME_BYTES // self._bytes_each())
         while run.config.epochs // self.stride >= most:
             self.stride *= 2
 
-    def following(self, after: int, row: Row, seconds: float) -> Packet:
-        """Train for a short turn, and give the frames after an epoch, with the progress so far."""
-        run, deadline = self.run, perf_counter() + seconds
+    def following(self, after: int, row: Row, deadline: float, train: Callable[[int], Run]) -> Packet:
+        """The frames after an epoch, as many as can be trained and drawn by the deadline, with the progress so far."""
         frames: dict[int, Arrays] = {}
-        while perf_counter() < deadline or not (frames or run.stop_reason is None):
-            due = min((after // self.stride + 1) * self.stride, run.config.epochs)
-            run.training.advance(due, deadline)
-            due = min(due, run.epochs) if run.stop_reason else due
-            if not after < due <= run.epochs:
+        while not frames or perf_counter() < deadline:
+            due = min((after // self.stride + 1) * self.stride, self.run.config.epochs)
+            self.run = train(due) if self.run.epochs < due else self.run
+            due = min(due, self.run.epochs) if self.run.stop_reason else due
+            if not after < due <= self.run.epochs:
                 break
             frames[due] = self._frame(due, row)
             after = due
@@ -62,22 +61,16 @@ class Animation:
     def progress(self) -> Packet:
         """How far the training is, and its curves."""
         run = self.run
-        seconds = run.training.seconds / max(1, run.training.history.epochs)
+        seconds = run.recording.seconds / max(1, run.recording.history.last.epoch)
         return Packet({"trained": run.epochs, "stopReason": run.stop_reason, "seconds": seconds}, curves(run))
 
     @allow_overflow()
     def _frame(self, epoch: int, row: Row) -> Arrays:
         run, units, edges = self.run, self.drawing.units, self.drawing.edges
-        net = run.network_at(epoch)
-        before = run.training.replay(epoch)[0]
-        signals = net.forward(run.data.x)
-        errors = run.training.epochs.backward(net, signals.outputs, run.data.y, run.training.loss)
-        weights, biases, rows = (
-            edges(net.weights),
-            units(net.biases and net.biases[net.fixed_layers :]),
-            len(run.data.x),
-        )
-        mean = np.full(rows, 1 / rows).dot
+        net, before = run.network_at(epoch), run.recording.replay(epoch).before
+        signals, errors = run.pass_over(net, run.data.x, run.data.y)
+        weights, biases = edges(net.weights), units(net.biases and net.biases[net.fixed_layers :])
+        mean = np.full(len(run.data.x), 1 / len(run.data.x)).dot
         return {
             "scores": scores_at(run, np.array([epoch]))[0],
             "weights": weights,
@@ -97,8 +90,7 @@ class Animation:
         """A drawn digit has no target, and so no errors."""
         units, data = self.drawing.units, self.run.data
         x, target = data.row(row) if isinstance(row, int) else (_drawn(row), np.full((1, net.layers[-1]), np.nan))
-        signals = net.forward(x)
-        errors = self.run.training.epochs.backward(net, signals.outputs, target, self.run.training.loss)
+        signals, errors = self.run.pass_over(net, x, target)
         return {
             "netInputs": units([values[0] for values in signals.net_inputs]),
             "outputs": units([values[0] for values in signals.outputs]),

@@ -1,4 +1,4 @@
-"""The bytes that go to the browser: a length, a JSON header, then raw arrays. `player/packet.js` reads them.
+"""The bytes that go to the browser: a length, a JSON header, then raw arrays. `player/core/packet.js` reads them.
 
 Numbers that may be NaN or infinite travel in the arrays, since JSON has no way to write them.
 """
@@ -15,7 +15,7 @@ Arrays = dict[str, NDArray[Any]]
 class Packet(NamedTuple):
     """A header with the arrays that go with it."""
 
-    header: Mapping[str, object]
+    header: Mapping[str, Any]
     arrays: Arrays
 
     def join(self, other: "Packet") -> "Packet":

@@ -6,7 +6,8 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset, classes_of
 from bpviz.engine.arrays import Array, Indices
-from bpviz.engine.network import Network, Signals
+from bpviz.engine.backprop import Signals
+from bpviz.engine.network import Network
 from bpviz.engine.radial import RadialNetwork
 from bpviz.service.drawing import MOST_DRAWN, MOST_PICTURES
 from bpviz.service.packet import Arrays, Packet
@@ -128,7 +129,8 @@ class Surface(Result):
             winner, lead = net.evidence(signals).argmax(axis=1), best[:, -1] - best[:, -2]
         lead *= 2.0 if net.output == "linear" else 0.5
         margin = lead / (lead + 1)
-        pictures = [_pictures(layer, bounded=net.activation not in ("relu", "linear")) for layer in hidden]
+        bounded = net.activations[0].shape == "squashing" or net.has_steps or bool(net.fixed_layers)
+        pictures = [_pictures(layer, bounded=bounded) for layer in hidden]
         return {
             "winner": winner.astype(np.uint16 if output.shape[1] > 255 else np.uint8),
             "margin": np.clip(np.rint(np.sqrt(margin) * 255), 1, 255).astype(np.uint8),

@@ -1,10 +1,7 @@
 """The first packet that the player gets: all that stays the same during a run, and something to draw at once."""
 
 from collections.abc import Mapping
-from time import perf_counter
 
-from bpviz.engine.methods.descent import Descent
-from bpviz.engine.methods.optimisers import Optimiser
 from bpviz.explain.health.measurements import Measurements
 from bpviz.runs.run import Run
 from bpviz.service.display import Display
@@ -14,13 +11,11 @@ from bpviz.service.packet import Packet
 from bpviz.service.steps import Position, moving_line, step_packet
 from bpviz.text import Message, catalogue, t
 
-HEAD_START_SECONDS = 0.03
-
 
 def _cure(run: Run) -> Message:
     """What to change if the run diverges."""
-    method, measured = run.config.method, Measurements(run)
-    if not isinstance(method, Descent):
+    method, measured = run.descent, Measurements(run)
+    if not method:
         return Message("stop.start_smaller")
     key = "lower_l2" if measured.penalty_overshoots else "scale_inputs" if measured.unscaled else "lower_rate"
     return Message(f"stop.{key}", rate=method.rate, l2=run.config.l2)
@@ -31,7 +26,7 @@ def _stop_sentences(run: Run, lang: str) -> dict[str, str]:
     limits = {"change": config.stop_change or 0, "share": config.stop_error or 0, "advice": _cure(run)}
     reasons = ("max_epochs", "weights_settled", "error_rate", "diverged")
     sentences = {reason: t(f"stop.{reason}", lang, **limits) for reason in reasons}
-    if isinstance(config.method, Optimiser):
+    if config.method.counts_iterations:
         sentences["max_epochs"] = t("stop.max_iterations", lang)
         sentences["weights_settled"] = t("stop.no_descent", lang)
     return sentences
@@ -44,14 +39,14 @@ def strings(prefix: str, lang: str) -> dict[str, str]:
 
 def scene_of(view: str, run: Run, display: Display, drawing: Drawing | None = None) -> Packet:
     """What every view needs. An optimiser's epochs are called iterations."""
-    start, iterates = run.training.start, isinstance(run.config.method, Optimiser)
+    start, iterates = run.start, run.config.method.counts_iterations
     header = {
         "view": view,
         "text": strings("player.", display.lang) | (strings("iteration.", display.lang) if iterates else {}),
         "symbols": display.names(start).general,
         "graph": (drawing or Drawing(start.layers)).describe(start, run.data, display),
         "limit": run.config.epochs,
-        "most": run.training.most_epochs,
+        "most": run.recording.most_epochs,
         "stops": _stop_sentences(run, display.lang),
     }
     return Packet(header, {})
@@ -60,15 +55,12 @@ def scene_of(view: str, run: Run, display: Display, drawing: Drawing | None = No
 def train_scene(run: Run, moment: Mapping[str, str], display: Display, most_offered: int | None = None) -> Packet:
     """The Train page's scene, with the frames of the start and of the moment's epoch, as far as that is trained."""
     epoch, row = int(moment["epoch"]), moment["row"]
-    if not run.epochs or run.epochs < epoch:
-        run.training.advance(run.config.epochs, perf_counter() + HEAD_START_SECONDS)
     animation = Animation(run, display, most_offered)
     listed = row != "all" and int(row) < len(run.data.x) + len(run.data.held_x)
     frames = animation.frames(sorted({0, min(epoch, run.epochs)}), int(row) if listed else 0)
-    scene = scene_of("train", run, display, animation.drawing).join(
-        Packet({"stride": animation.stride, "placed": bool(run.data.plane)}, {})
-    )
-    return scene.join(animation.result.describe(run.training.start)).join(frames).join(animation.progress())
+    scene = scene_of("train", run, display, animation.drawing).join(animation.result.describe(run.start))
+    extras = {"stride": animation.stride, "placed": bool(run.data.plane)}
+    return scene.join(Packet(extras, {})).join(frames).join(animation.progress())
 
 
 def _in_sign(printed: Mapping[str, str], display: Display) -> dict[str, str]:
@@ -81,16 +73,16 @@ def step_scene(
 ) -> Packet:
     """The Step page's scene. `printed` holds a book's values for the first update, by their keys in the tables."""
     update, member, _ = map(int, moment["at"].split("."))
-    at_gradient = not isinstance(run.config.method, Descent) and moment["at"] == "0.0.0"
+    at_gradient = not run.descent and moment["at"] == "0.0.0"
     position = Position(int(moment["epoch"]), update, -1 if at_gradient else member)
-    step = step_packet(run, position, display, int(moment["digits"]), moment["results"] == "blank", HEAD_START_SECONDS)
+    step = step_packet(run, position, display, int(moment["digits"]), moment["results"] == "blank")
     note = t(f"notation.{run.config.loss}_note", display.lang) if display.notation == "ng" else ""
     extras = {
         "printed": _in_sign(printed or {}, display),
         "notationNote": note,
         "atGradient": at_gradient,
         "imageSide": run.data.image_side,
-        "hasSteps": run.training.start.has_steps,
+        "hasSteps": run.start.has_steps,
     }
     scene = scene_of("step", run, display, unit_drawing(run)).join(Packet(extras, {})).join(step)
-    return scene.join(line.describe(run.training.start)) if (line := moving_line(run)) else scene
+    return scene.join(line.describe(run.start)) if (line := moving_line(run)) else scene

@@ -1,6 +1,5 @@
 """What the Step page's player gets for one row of one update: enough to walk all its phases without asking again."""
 
-from time import perf_counter
 from typing import NamedTuple
 
 from bpviz.engine.arrays import Array, allow_overflow
@@ -24,6 +23,7 @@ class Position(NamedTuple):
     member: int
 
 
+@allow_overflow()
 def working_at(run: Run, position: Position, display: Display) -> Working:
     """The working of the recorded row that is nearest to a position."""
 
@@ -35,9 +35,8 @@ def working_at(run: Run, position: Position, display: Display) -> Working:
 
 
 @allow_overflow()
-def step_packet(run: Run, position: Position, display: Display, places: int, blank: bool, seconds: float) -> Packet:
-    """The row at a position. If that is not trained after a short turn, only the progress so far."""
-    run.training.advance(min(max(1, position.epoch), run.config.epochs), perf_counter() + seconds)
+def step_packet(run: Run, position: Position, display: Display, places: int, blank: bool) -> Packet:
+    """The row at a position. If that is not trained yet, only the progress so far."""
     progress = {"trained": run.epochs, "stopReason": run.stop_reason}
     if not run.epochs or (run.epochs < position.epoch and not run.stop_reason):
         return Packet({**progress, "step": None}, {})
@@ -67,7 +66,7 @@ def step_packet(run: Run, position: Position, display: Display, places: int, bla
 
 def moving_line(run: Run) -> Surface | None:
     """The plane, if this is a perceptron with two inputs, whose every update is worth watching there."""
-    return Surface(run.data) if run.training.start.output == "step" and run.data.given_inputs == 2 else None
+    return Surface(run.data) if run.start.output == "step" and run.data.given_inputs == 2 else None
 
 
 @allow_overflow()

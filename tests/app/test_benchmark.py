@@ -2,7 +2,11 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.harness import ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_classroom_benchmark_drives_its_viewers_without_errors():

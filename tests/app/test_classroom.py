@@ -14,6 +14,8 @@ from bpviz.text import t
 from tests.app.test_launch import ACCEPTED, FORBIDDEN, WEBSOCKET
 from tests.harness import start_server, status_of
 
+pytestmark = pytest.mark.slow
+
 PRETENCE = f"""
 import runpy, socket, sys
 from bpviz.app.server import addresses

@@ -16,9 +16,11 @@ from streamlit import config, net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from bpviz.app import launcher
-from bpviz.app.server import prevent_address_lookups
+from bpviz.app.server.application import prevent_address_lookups
 from bpviz.text import t
 from tests.harness import HOST, ROOT, open_page, start_server, status_of
+
+pytestmark = pytest.mark.slow
 
 SEALED = str(Path(__file__).with_name("sealed.py"))
 WAYS = {
@@ -46,8 +48,9 @@ def with_page_script(folder, source):
     """Arguments that start the `bpviz` command with another page script."""
     script = folder / "page.py"
     script.write_text(source)
-    swap = f"server.APP_ARGUMENTS['script_path'] = {str(script)!r}"
-    return ("-c", f"from bpviz.app import launcher, server; {swap}; launcher.main()", "--no-browser", "--port")
+    imports = "from bpviz.__main__ import main; from bpviz.app.server import application"
+    swap = f"application.APP_ARGUMENTS['script_path'] = {str(script)!r}"
+    return ("-c", f"{imports}; {swap}; main()", "--no-browser", "--port")
 
 
 def test_the_player_appears_without_any_outside_request(started, browser):
@@ -113,13 +116,24 @@ def test_the_command_opens_a_browser_and_overrules_other_streamlit_settings(tmp_
 def test_pages_run_with_one_blas_thread(browser, tmp_path):
     source = (
         "import streamlit, threadpoolctl\n"
-        "pools = [pool for pool in threadpoolctl.threadpool_info() if pool['user_api'] == 'blas']\n"
-        "streamlit.text(max((pool['num_threads'] for pool in pools), default=1))\n"
+        "import os\n"
+        "counts = {str(pool['num_threads']) for pool in threadpoolctl.threadpool_info()}\n"
+        "counts |= {os.environ[name] for name in ('MKL_NUM_THREADS', 'OMP_NUM_THREADS', 'VECLIB_MAXIMUM_THREADS')}\n"
+        "streamlit.text(' '.join(counts))\n"
     )
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
     with start_server(with_page_script(tmp_path, source), env=environment) as url, open_page(browser, url) as page:
         page.goto("/")
         expect(page.get_by_test_id("stText")).to_have_text("1")
+
+
+def test_dashboard_py_limits_the_threads_before_numpy_loads():
+    source = (
+        "import streamlit.web.cli, dashboard, threadpoolctl\n"
+        "print({pool['num_threads'] for pool in threadpoolctl.threadpool_info()})"
+    )
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", source], cwd=ROOT, env=environment, text=True) == "{1}\n"
 
 
 def test_an_unexpected_exception_is_one_sentence_on_the_page_and_a_traceback_in_the_terminal(browser, tmp_path):

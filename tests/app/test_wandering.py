@@ -1,26 +1,22 @@
 """Seeded random walks through the settings and the pages. Anything may be refused, but nothing may break."""
 
 import io
+import math
 import os
 import random
 
 import pytest
 
-from bpviz.app.workshop import WORKSHOP
+from bpviz.app.server import workers
 from bpviz.errors import InputError
 from bpviz.experiments.settings import SETTINGS
-from bpviz.exports import csv_files
 from bpviz.runs import storage
-from bpviz.runs.run import Run
-from bpviz.service.checking import check_packet
-from bpviz.service.cost_slice import landscape
 from bpviz.service.drawing import Drawing
-from bpviz.service.findings import findings_packet
-from bpviz.service.frames import Animation
-from bpviz.service.steps import Position, chain_packet, step_packet
 from bpviz.text import t
 from bpviz.validation import Range
 from tests.apps import errors, open_app, visit
+
+pytestmark = pytest.mark.slow
 
 WALKS = int(os.environ.get("BPVIZ_WALKS", "6"))
 PAGES = ("train", "step", "compare", "check", "lessons")
@@ -47,25 +43,25 @@ def any_value(rng, name):
     return rng.choice(TEXTS.get(name) or accepts)
 
 
-def ask_everything(run, display, rng):
+def ask_everything(experiment, display, rng):
     """What the player would ask the server about this run."""
-    run.training.advance(run.config.epochs)
-    position = Position(rng.randint(1, 7), rng.choice([0, -1]), rng.choice([0, -1]))
-    edge = rng.randrange(len(Drawing(run.training.start.layers).edge_places()))
-    storage.write(run, file := io.BytesIO())
-    assert storage.read(file, "run").stop_reason == run.stop_reason
-    assert csv_files.curves_csv(run).count("\n") == run.epochs + 2
-    compile(csv_files.prediction_script(run, run.epochs), "predict.py", "exec")
-    for question in (
-        lambda: Animation(run, display).following(0, 0, 1),
-        lambda: findings_packet(run, display),
-        lambda: step_packet(run, position, display, 4, False, 1),
-        lambda: chain_packet(run, position, display, edge),
-        lambda: check_packet(run, run.epochs, 0, display, 0.01),
-        lambda: landscape([run, Run(run.training, 0)], None, 0, 0),
-    ):
+    token, limit = workers.SERVICE.open(experiment), experiment.config.epochs
+    run = workers.SERVICE.train(token, limit, math.inf)
+    query = {"epoch": min(rng.randint(1, 7), run.epochs), "update": rng.choice([0, -1]), "member": rng.choice([0, -1])}
+    query |= {"edge": rng.randrange(len(Drawing(run.start.layers).edge_places())), "runs": token, "edges": ""}
+    query |= {"after": 0, "row": 0, "start": 0, "done": 0, "digits": 4, "results": "filled", **display._asdict()}
+
+    def ask(question, **more):
+        return workers.answer(
+            token, limit, question, {name: str(value) for name, value in (query | more).items()}
+        ).result()
+
+    assert storage.read(io.BytesIO(ask("file", kind="run")), "run").stop_reason == run.stop_reason
+    assert ask("file", kind="curves").count(b"\n") == run.epochs + 2
+    compile(ask("file", kind="script"), "predict.py", "exec")
+    for question in ("more", "findings", "step", "chain", "check", "landscape"):
         try:
-            assert question().to_bytes()
+            assert ask(question)
         except InputError as refusal:
             assert str(refusal)  # noqa: PT017
 
@@ -75,7 +71,7 @@ def test_no_walk_ends_in_an_exception(seed):
     rng = random.Random(seed)
     app = open_app(epochs="3", samples="30", lang=rng.choice(["en", "zh"]), notation=rng.choice(["han-kamber", "ng"]))
     session = app.session_state["session"]
-    state, names = session.state, [name for name in SETTINGS if name != "own"]
+    state, names = session.state, [name for name in SETTINGS if name != "upload_key"]
     for _ in range(25):
         for name in rng.sample(names, 2) + rng.sample(["dataset", "method", "hidden", "rate", "init"], 1):
             value, setting = any_value(rng, name), SETTINGS[name]
@@ -84,7 +80,7 @@ def test_no_walk_ends_in_an_exception(seed):
             state.change({name: value})
             state.change({"epochs": any_value(rng, "epochs"), "moves": "2"})
             if state.problems and rng.random() < 0.8:
-                state.draft = state.draft | state.experiment.values
+                state.draft = state.draft | state.experiment.texts
         state.move(
             {"epoch": rng.choice([0, 1, 7]), "fork": rng.choice([0, 2]), "part": rng.choice(["gradient", "hand"])}
         )
@@ -94,7 +90,7 @@ def test_no_walk_ends_in_an_exception(seed):
             state.link(),
         )
         try:
-            WORKSHOP.ask(state.experiment, lambda run: ask_everything(run, session.display, rng))
+            ask_everything(state.experiment, session.display, rng)
         except Exception as error:
             error.add_note(str(state.link()))
             raise

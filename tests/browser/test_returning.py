@@ -12,7 +12,7 @@ from tests.waiting import until
 # The server notes how each `finish` begins and ends in its output.
 WATCHED = """
 from bpviz.app import launcher
-from bpviz.app.workshop import WORKSHOP
+from bpviz.app.server import workers
 finish = WORKSHOP.finish
 def watched(*arguments):
     print("BEGAN", flush=True)

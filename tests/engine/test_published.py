@@ -66,6 +66,7 @@ def test_trasks_two_layer_network_prints_his_outputs():
     assert last.after.biases is None
 
 
+@pytest.mark.slow
 def test_trasks_three_layer_network_prints_his_mean_absolute_errors():
     net, data, published = load_example("trask_3layer")
     run = bpviz.train(data, bpviz.Config(epochs=50_000, method=TRASK), net)

@@ -8,16 +8,17 @@ from bpviz.experiments.forks import Fork, read_changes, ready_comparisons, write
 from bpviz.explain.step.calculations import calculations, describe
 from bpviz.explain.step.working import Working
 from bpviz.runs.run import Run
-from bpviz.service.cost_slice import landscape
+from bpviz.runs.trainer import Trainer
+from bpviz.service.cost_slice import cost_slice
 
 PARENT = Experiment({"dataset": "iris", "epochs": "20", "loss": "cross_entropy", "l2": "0.1"})
 RUN = bpviz.train(PARENT.data(), PARENT.config)
 
 
 def forked(epoch, **changes):
-    training = Fork(PARENT, epoch, changes).begin_from(RUN)
+    training = Trainer(Fork(PARENT, epoch, changes).recording_from(RUN))
     training.advance(10)
-    return Run(training, 10)
+    return Run(training.recording, 10)
 
 
 def test_an_unchanged_fork_goes_on_exactly_as_its_parent_did():
@@ -45,7 +46,7 @@ def test_a_planted_mistake_changes_the_run_and_step_points_it_out(mistake):
 
 def test_a_mistake_that_would_change_nothing_is_refused():
     with pytest.raises(bpviz.InputError, match="needs an L2 penalty"):
-        Experiment({"mistake": "regularization_missing"}).begin()
+        Experiment({"mistake": "regularization_missing"}).recording()
 
 
 def test_changes_survive_a_link_and_bad_ones_are_named():
@@ -57,7 +58,7 @@ def test_changes_survive_a_link_and_bad_ones_are_named():
 
 
 def test_the_slice_over_two_weights_is_the_cost_with_only_those_changed():
-    arrays = landscape([RUN, forked(0, rate="1")], (0, 17), 0, 60).arrays
+    arrays = cost_slice([RUN, forked(0, rate="1")], (0, 17), 0, np.inf).arrays
     end = RUN.network_at(20)
     weights = [matrix.copy() for matrix in end.weights]
     weights[0][0, 0], weights[1][0, 1] = arrays["across"][3], arrays["up"][20]
@@ -67,7 +68,7 @@ def test_the_slice_over_two_weights_is_the_cost_with_only_those_changed():
 
 
 def test_the_main_directions_keep_the_length_of_a_flat_path():
-    packet = landscape([RUN], None, 0, 0)
+    packet = cost_slice([RUN], None, 0, 0)
     travelled = np.linalg.norm(RUN.network_at(0).unroll() - RUN.network_at(20).unroll())
     assert packet.header["share"] > 0.98
     assert np.linalg.norm(packet.arrays["path0"][1:, 0]) == pytest.approx(travelled, rel=0.02)
@@ -78,3 +79,13 @@ def test_the_ready_update_modes_all_differ(dataset, updates):
     parent = Experiment({"dataset": dataset, "epochs": "1"})
     forks = [Fork(parent, 0, changes) for changes in ready_comparisons(parent, len(parent.data().x))["updates"]]
     assert [bpviz.train(fork.data(), fork.config).updates_per_epoch for fork in forks] == updates
+
+
+@pytest.mark.parametrize("edges", [None, (0, 21), (20, 21)])
+def test_an_rbf_networks_slice_is_its_cost_whether_or_not_it_moves_a_centre(edges):
+    run = bpviz.train(RUN.data, bpviz.Config(l2=0.5, epochs=3, method=bpviz.RadialBasis(5)))
+    arrays = cost_slice([run], edges, 0, np.inf).arrays
+    across, up = (np.abs(arrays[axis] - arrays["path0"][n, -1]).argmin() for n, axis in ((1, "across"), (2, "up")))
+    costs = arrays["costs"].reshape(31, 31)
+    assert costs[up, across] == pytest.approx(run.cost[-1])
+    assert costs[up, across + 1] != pytest.approx(run.cost[-1])

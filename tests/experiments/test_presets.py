@@ -7,6 +7,8 @@ import bpviz
 from bpviz.data.builtin import DATASETS
 from bpviz.experiments.experiment import Experiment
 
+pytestmark = pytest.mark.slow
+
 LEAST_HELD_ACCURACY = {"iris": 26 / 30}  # see the remark on its preset
 
 

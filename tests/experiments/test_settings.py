@@ -66,7 +66,7 @@ def test_bad_text_is_refused_with_the_cause(name, text, cause):
         Experiment({name: text})
 
 
-@pytest.mark.parametrize("name", [name for name in SETTINGS if name != "own"])  # which nobody types
+@pytest.mark.parametrize("name", [name for name in SETTINGS if name != "upload_key"])  # which nobody types
 @pytest.mark.parametrize("text", ["{x}", "nan", "-inf"])
 def test_every_setting_can_say_what_is_wrong(name, text):
     with pytest.raises(bpviz.InputError) as refusal:
@@ -102,8 +102,8 @@ def test_settings_become_the_config_that_they_describe():
         stop_error=0,
     )
     assert experiment.config == config
-    assert experiment.begin().data.y.shape == (50, 2)
-    assert Experiment(experiment.link()).values == experiment.values
+    assert experiment.recording().data.y.shape == (50, 2)
+    assert Experiment(experiment.link()).texts == experiment.texts
 
 
 @pytest.mark.parametrize(("update", "batch_size"), [("case", 1), ("batch", 5), ("epoch", None)])

@@ -19,8 +19,8 @@ TARGETS = {
 
 def trained_as_suggested(rows):
     table = Table("".join(rows).encode(), Reading())
-    own = UploadedTable(table, make_plan(table), {})
-    given = {"dataset": "table", "own": own.key}
+    upload = UploadedTable(table, make_plan(table), {})
+    given = upload.settings
     experiment = Experiment(given | suggested_settings(Experiment(given).data()))
     return bpviz.train(experiment.data(), experiment.config)
 
@@ -46,8 +46,8 @@ def test_trying_another_method_and_coming_back_keeps_the_tables_settings():
     table = Table("".join(f"{n % 7},{n % 5},{'abc'[n % 3]}\n" for n in range(30)).encode(), Reading(header=False))
     state = ExperimentState()
     state.bring(UploadedTable(table, make_plan(table), {"hidden": "8", "output": "softmax", "loss": "cross_entropy"}))
-    before = state.experiment.values
+    before = state.experiment.texts
     for method in ("perceptron", "descent"):
         state.change({"method": method})
-        assert state.experiment.values["method"] == method
-    assert state.experiment.values == before
+        assert state.experiment.texts["method"] == method
+    assert state.experiment.texts == before

@@ -8,7 +8,7 @@ def tanh(x):
     return 1 - 2 / ((2 * x).exp() + 1)
 
 
-CALCULATOR = {"exp": Decimal.exp, "tanh": tanh, "max": max, "D": Decimal}
+CALCULATOR = {"exp": Decimal.exp, "tanh": tanh, "max": max, "ln": Decimal.ln, "D": Decimal}
 CALCULATOR |= {"sign": lambda v: Decimal((v > 0) - (v < 0)), "step": lambda v: Decimal(v >= -1e-9)}
 
 

@@ -8,6 +8,7 @@ from bpviz.explain.grading.by_hand import check_by_hand, slots, symbol
 from bpviz.explain.grading.recomputed import Recomputed, Slot
 from bpviz.explain.lessons import LESSONS
 from bpviz.explain.step.working import Working
+from tests.driving import run_of
 from tests.explain.lesson_runs import lesson_run
 from tests.explain.pencil import work_by_hand
 
@@ -170,3 +171,20 @@ def test_a_change_below_the_last_digit_passes_with_a_word_on_it():
     report, _ = check_by_hand(Working(run, run.step_at(1), 0), {Slot("new", 1, 0, 0): "6.400"})
     assert report.ok
     assert "Keep more decimals" in str(report)
+
+
+def on_xor(epoch, typed):
+    run = run_of(dataset="xor", epochs=epoch)
+    work = Working(run, run.step_at(epoch), 0)
+    return check_by_hand(work, typed)[0]
+
+
+def test_weights_may_be_read_off_the_graph_with_its_mix_of_decimals():
+    assert on_xor(1, {Slot("I", 1, 2): "-0.3435"}).ok  # w15 = −0.0805 and θ5 = −0.263
+
+
+def test_a_small_update_that_was_skipped_is_wrong_and_gets_no_false_cause():
+    for typed in ({Slot("Err", 2, 0): "-0.0052", Slot("new", 2, 0, 3): "4.4638"}, {Slot("new", 2, 0, 0): "4.792"}):
+        report = on_xor(590, typed)
+        assert (report.ok, report.mistakes) == (False, ())
+        assert "has not been updated" in str(report)

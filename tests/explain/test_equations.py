@@ -46,7 +46,7 @@ def generated_run(seed):
 
 
 def step_of(run, position, notation="han-kamber"):
-    return step_packet(run, position, Display("en", notation), 4, False, 1).header["step"]
+    return step_packet(run, position, Display("en", notation), 4, False).header["step"]
 
 
 def textbook():
@@ -137,7 +137,7 @@ def test_ngs_gradient_has_the_same_shape_in_the_working_and_in_the_table(biases)
 
 def test_ngs_delta_is_minus_err_only_under_the_same_loss():
     def output_error(notation, **changes):
-        experiment = Experiment(textbook().values | changes)
+        experiment = Experiment(textbook().texts | changes)
         run = bpviz.train(experiment.data(), experiment.config, experiment.start)
         return step_of(run, Position(1, 0, 0), notation)["beats"][4]["equations"][0]["result"]
 
@@ -192,7 +192,7 @@ def test_the_other_methods_equations_hold_too(settings, dataset, notation):
 
 def test_an_optimisers_step_shows_the_gradient_that_it_was_given():
     run = bpviz.train(bpviz.load_dataset("xor"), bpviz.Config((2,), l2=0.3, epochs=3, method=bpviz.LBFGS()))
-    arrays = step_packet(run, Position(3, 0, -1), Display(), 4, False, 1).arrays
+    arrays = step_packet(run, Position(3, 0, -1), Display(), 4, False).arrays
     gradient = run.network_at(2).roll(bpviz.cost_and_gradient(run.network_at(2), run.data, l2=0.3)[1])
     np.testing.assert_allclose(arrays["gradient.weights"], np.concatenate(gradient.weights, axis=None))
 
@@ -204,7 +204,7 @@ def test_a_digits_drawn_pixels_have_ink_and_keep_their_own_numbers(notation):
     drawing, step, display = unit_drawing(run), run.step_at(1, 7), Display("en", notation)
     pixels = [unit["number"] - 1 for unit in drawing.describe(step.before, digits, display)["units"][:10]]
     assert (digits.x[:, pixels].max(axis=1) > 0.3).mean() > 0.99
-    packet = step_packet(run, Position(1, 7, 0), display, 4, False, 1)
+    packet = step_packet(run, Position(1, 7, 0), display, 4, False)
     assert np.array_equal(packet.arrays["outputs"][:10], digits.x[step.rows[0], pixels])
     assert np.array_equal(packet.arrays["after.weights"][:30], step.after.weights[0][pixels].ravel())
     symbol = display.names(step.before).parameter(1, pixels[4], 1)

@@ -60,6 +60,7 @@ def test_a_finding_is_raised_and_its_change_helps(name, setting, link):
 
 
 @pytest.mark.parametrize("dataset", PRESETS)
+@pytest.mark.slow
 def test_healthy_defaults_raise_nothing_from_ten_seeds(dataset):
     assert [findings(run_of({"dataset": dataset, "seed": str(seed)})) for seed in range(10)] == [[]] * 10
 

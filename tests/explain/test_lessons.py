@@ -13,6 +13,8 @@ from bpviz.explain.step.working import Working
 from bpviz.text import catalogue
 from tests.explain.lesson_runs import lesson_run
 
+pytestmark = pytest.mark.slow
+
 
 def first_update(name):
     run = lesson_run(name, epochs=1)
@@ -162,7 +164,7 @@ def test_the_middle_learning_rate_is_the_one_that_learns():
 
 def test_errors_vanish_through_sigmoids_and_not_through_relus():
     sigmoid, relu = (lesson_run("vanishing", one) for one in ("sigmoid", "relu"))
-    sizes = [[np.abs(errors).mean() for errors in Measurements(run).errors] for run in (sigmoid, relu)]
+    sizes = [[np.abs(errors).mean() for errors in Measurements(run).last[1]] for run in (sigmoid, relu)]
     assert (sizes[0][-1] > 1000 * sizes[0][0], sigmoid.cost[-1] > 0.12) == (True, True)
     assert (1 / 30 < sizes[1][-1] / sizes[1][0] < 30, relu.accuracy[-1]) == (True, 1)
     assert lesson_run("vanishing", "relu", seed=0).accuracy[-1] < 0.6

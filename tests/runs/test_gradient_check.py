@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import bpviz
+from bpviz.engine.methods.base import Method
 from bpviz.engine.unrolling import Unrolling
-from bpviz.runs import gradient_check
 from tests.examples import load_example
 
 ENDS = [*product(["sigmoid", "softmax"], ["squared", "cross_entropy"]), ("linear", "squared")]
@@ -43,10 +43,10 @@ def test_correct_code_passes_after_training(activation, output, loss, rate):
 @pytest.mark.parametrize(("activation", "output", "loss"), KINDS)
 def test_a_small_slip_in_one_entry_is_caught_there(activation, output, loss, monkeypatch):
     net, data = problem(1, activation, output)
-    cost, gradient = bpviz.cost_and_gradient(net, data, loss, 1.0)
+    _, gradient = bpviz.cost_and_gradient(net, data, loss, 1.0)
     for place in range(0, len(gradient), 4):
         slipped = gradient + 1e-5 * (np.arange(len(gradient)) == place)
-        monkeypatch.setattr(gradient_check, "cost_and_gradient", lambda *_, slipped=slipped: (cost, slipped))
+        monkeypatch.setattr(Method, "gradient", lambda *_, slipped=slipped: slipped)
         check = bpviz.check_gradient(net, data, loss, 1.0)
         assert not check.ok
         assert check.checked[check.wrong].tolist() == [place]
@@ -96,8 +96,8 @@ def test_a_saturated_network_gives_no_pass():
 def test_a_flipped_sign_agrees_at_no_entry_however_small_the_gradient(activation, output, loss, monkeypatch):
     for seed, size in enumerate([1e-6, 1e-3, 1, 5, 10, 15, 20, 30, 50, 100]):
         net, data = problem(seed, activation, output, size)
-        cost, gradient = bpviz.cost_and_gradient(net, data, loss)
-        monkeypatch.setattr(gradient_check, "cost_and_gradient", lambda *_, answer=(cost, -gradient): answer)
+        _, gradient = bpviz.cost_and_gradient(net, data, loss)
+        monkeypatch.setattr(Method, "gradient", lambda *_, answer=-gradient: answer)
         check = bpviz.check_gradient(net, data, loss)
         assert not check.ok
         assert (check.wrong | check.undecided | (check.backprop == 0)).all()

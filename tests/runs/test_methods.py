@@ -7,8 +7,9 @@ from scipy.optimize import minimize
 
 import bpviz
 from bpviz import LBFGS, Annealing, Config, ConjugateGradient, InputError, PerceptronRule, RadialBasis
-from bpviz.runs.run import Run, begin
-from bpviz.runs.trainer import Training
+from bpviz.runs.run import Run
+from bpviz.runs.trainer import Trainer
+from tests.training import begin
 
 IRIS, XOR = bpviz.load_dataset("iris"), bpviz.load_dataset("xor")
 
@@ -16,20 +17,20 @@ IRIS, XOR = bpviz.load_dataset("iris"), bpviz.load_dataset("xor")
 @pytest.mark.parametrize("method", [ConjugateGradient(), LBFGS()])
 def test_an_optimisers_iterates_are_scipys_even_when_it_is_paused_and_let_go(method):
     training = begin(IRIS, Config(l2=0.1, method=method))
-    start, iterates = training.start, []
+    start, iterates = training.recording.start, []
     minimize(
         lambda vector: bpviz.cost_and_gradient(start.roll(vector), IRIS, l2=0.1),
         start.unroll(),
         jac=True,
-        method=method.name,
+        method=method.scipy_name,
         options={"maxiter": 12},
         callback=lambda vector: iterates.append(vector.copy()),
     )
     training.advance(5)
-    training.epochs.release()
-    while training.history.epochs < 12:
+    training = Trainer(training.recording)
+    while training.recording.history.last.epoch < 12:
         training.advance(12, deadline=0)
-    run = Run(training, 12)
+    run = Run(training.recording, 12)
     np.testing.assert_array_equal([run.network_at(epoch).unroll() for epoch in range(1, 13)], iterates)
     assert run.cost[7] == bpviz.cost_and_gradient(run.network_at(7), IRIS, l2=0.1)[0]
 
@@ -65,11 +66,11 @@ def test_frozen_biases_stay(method):
 
 def test_annealing_replays_exactly_and_never_climbs_when_cold():
     config = Config(epochs=40, method=Annealing(moves=5))
-    thinned = Training(XOR, config, config.initial_network(XOR), checkpoint_bytes=3000)
+    thinned = begin(XOR, config, 3000)
     thinned.advance(40)
     whole = bpviz.train(XOR, config)
-    assert thinned.history.stride > 1
-    assert np.array_equal(Run(thinned, 40).network_at(27).unroll(), whole.network_at(27).unroll())
+    assert thinned.recording.history.stride > 1
+    assert np.array_equal(Run(thinned.recording, 40).network_at(27).unroll(), whole.network_at(27).unroll())
     assert (np.diff(whole.cost) > 0).any()
     assert whole.best_cost[-1] == whole.cost.min()
     assert whole.temperature[[1, 11]] == pytest.approx([0.005, 0.005 * 0.99**10])

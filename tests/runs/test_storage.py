@@ -11,9 +11,10 @@ from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.uploaded_run import UploadedRun
 from bpviz.runs import storage
 from bpviz.runs.run import Run
-from bpviz.runs.trainer import Training
+from bpviz.runs.trainer import Trainer
 from tests.driving import run_of
 from tests.harness import ROOT
+from tests.training import begin
 
 LINKS = [
     {"dataset": "iris", "l2": 0.1},
@@ -32,7 +33,7 @@ def assert_same(one, other):
     np.testing.assert_equal(vars(one.data), vars(other.data))
     np.testing.assert_array_equal(one.scores, other.scores)
     for epoch in range(one.epochs + 1):
-        for mine, theirs in zip(one.training.replay(epoch), other.training.replay(epoch), strict=True):
+        for mine, theirs in zip(one.recording.replay(epoch)[:2], other.recording.replay(epoch)[:2], strict=True):
             np.testing.assert_array_equal(mine.predict(one.data.x), theirs.predict(one.data.x))
 
 
@@ -44,24 +45,24 @@ def test_a_run_comes_back_whole_in_python_and_in_the_dashboard(link, tmp_path):
     assert_same(run, loaded)
     opened = UploadedRun(loaded)
     experiment = Experiment(opened.settings)
-    assert_same(run, Run(experiment.begin(), experiment.config.epochs))
+    assert_same(run, Run(experiment.recording(), experiment.config.epochs))
 
 
 @pytest.mark.parametrize("method", ["descent", "lbfgs", "annealing"])
 def test_an_opened_run_trains_on_as_if_it_had_never_stopped(method, tmp_path):
     bpviz.save(run_of(dataset="iris", method=method, epochs=5), tmp_path / "run.npz")
-    training = bpviz.load(tmp_path / "run.npz").training
+    training = Trainer(bpviz.load(tmp_path / "run.npz").recording)
     training.advance(12)
-    assert list(Run(training, 12).cost) == list(run_of(dataset="iris", method=method, epochs=12).cost)
+    assert list(Run(training.recording, 12).cost) == list(run_of(dataset="iris", method=method, epochs=12).cost)
 
 
 def test_the_start_of_a_longer_thinned_training_is_saved_as_its_own_run(tmp_path):
     data, config = bpviz.load_dataset("xor"), bpviz.Config()
-    training = Training(data, config, config.initial_network(data), checkpoint_bytes=4000)
+    training = begin(data, config, 4000)
     training.advance(100)
-    bpviz.save(Run(training, 37), tmp_path / "run.npz")
-    assert training.history.stride > 1
-    assert_same(Run(training, 37), bpviz.load(tmp_path / "run.npz"))
+    bpviz.save(Run(training.recording, 37), tmp_path / "run.npz")
+    assert training.recording.history.stride > 1
+    assert_same(Run(training.recording, 37), bpviz.load(tmp_path / "run.npz"))
 
 
 @pytest.mark.parametrize(("name", "epochs", "cost"), json.loads((ROOT / "tests/saved/expected.json").read_text()))

@@ -1,5 +1,6 @@
 """Batches, scores, stop rules and divergence."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,10 @@ from numpy.testing import assert_array_equal
 
 import bpviz
 from bpviz import Config, Descent
-from bpviz.runs.run import begin
+from tests.driving import run_of
+from tests.harness import ROOT
 from tests.oracles import NaiveNetwork, generated
+from tests.training import begin
 
 AND, XOR = bpviz.load_dataset("and"), bpviz.load_dataset("xor")
 
@@ -149,12 +152,18 @@ def test_a_diverging_run_ends_at_its_very_last_finite_epoch():
     data, start = bpviz.Dataset([[1]], [[0]]), bpviz.Network([[[1]]], output="linear")
     runs = [bpviz.train(data, Config(epochs=epochs, method=Descent(11)), start) for epochs in (154, 155)]
     assert [(run.epochs, run.stop_reason) for run in runs] == [(154, "diverged"), (154, "diverged")]
-    assert [run.training.ended for run in runs] == [None, "diverged"]  # the first has exploded but not overflowed
+    assert [run.recording.ended for run in runs] == [None, "diverged"]  # the first has exploded but not overflowed
 
 
 def test_runs_that_share_a_training_each_end_at_their_own_limit():
     training = begin(AND, Config(stop_error=0))
-    short, long = bpviz.Run(training, 2), bpviz.Run(training, 500)
-    assert (short.stop_reason, long.stop_reason) == (None, None)
+    assert bpviz.Run(training.recording, 2).stop_reason is None
     training.advance(500)
+    short, long = (bpviz.Run(training.recording, limit) for limit in (2, 500))
     assert (short.epochs, len(short.cost), short.stop_reason, long.stop_reason) == (2, 3, "max_epochs", "error_rate")
+
+
+@pytest.mark.parametrize(("link", "cost", "last"), json.loads((ROOT / "tests/saved/seeded.json").read_text()), ids=str)
+def test_a_seed_gives_the_run_that_it_gave_in_the_first_release(link, cost, last):
+    run = run_of(**link, epochs=4)
+    assert (run.cost[4], run.network_at(4).parameters[-1]) == pytest.approx((cost, last), rel=1e-10)

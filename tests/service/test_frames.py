@@ -1,20 +1,24 @@
+from time import perf_counter
+
 import numpy as np
 import pytest
 
 import bpviz
 from bpviz.experiments.experiment import Experiment
 from bpviz.runs.run import Run
+from bpviz.runs.trainer import Trainer
 from bpviz.service.curves import telling_epochs
 from bpviz.service.display import Display
 from bpviz.service.frames import FRAME_BYTES, MOST_FRAMES, Animation
 from bpviz.service.results import GRID
 from bpviz.service.scene import train_scene
+from bpviz.service.service import Service
 from tests.packets import unpack
 
 
 def untrained(**settings):
     experiment = Experiment(settings)
-    return Animation(Run(experiment.begin(), experiment.config.epochs), Display())
+    return Animation(Service().run_of(experiment), Display())
 
 
 def trained(**settings):
@@ -24,9 +28,15 @@ def trained(**settings):
 
 def stream(animation, seconds=0.01):
     """Every packet that a player would fetch."""
-    packets, after = [], 0
+    packets, after, trainer = [], 0, Trainer(animation.run.recording)
+
+    def train(epoch):
+        trainer.advance(epoch, deadline)
+        return Run(trainer.recording, animation.run.config.epochs)
+
     while not (packets and packets[-1][0]["stopReason"] and after == packets[-1][0]["trained"]):
-        data = animation.following(after, 0, seconds).to_bytes()
+        deadline = perf_counter() + seconds
+        data = animation.following(after, 0, deadline, train).to_bytes()
         packets.append((*unpack(data), len(data)))
         after = max([after, *packets[-1][0]["epochs"]])
     return packets

@@ -8,14 +8,13 @@ import streamlit as st
 
 from bpviz.app.dialogs import table_questions
 from bpviz.app.notices import plain, uploader
+from bpviz.app.server import workers
 from bpviz.app.session import Session
-from bpviz.app.workshop import WORKSHOP
 from bpviz.data.dataset import Dataset
 from bpviz.data.tables.options import Reading
-from bpviz.engine.methods.optimisers import Optimiser
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
-from bpviz.runs.run import Run
+from bpviz.service.questions import Request
 from bpviz.validation import quote
 
 _MOST_BOXES = 60
@@ -26,13 +25,14 @@ def button(session: Session) -> None:
     """The sidebar's button. The digits have a drawing pad instead."""
     state = session.state
 
-    def now(run: Run) -> tuple[Network, Dataset, int]:
+    def now(request: Request) -> tuple[Network, Dataset, int]:
+        run = request.run
         epoch = min(int(state.moment["epoch"]), run.epochs)
         return run.network_at(epoch), run.data, epoch
 
-    if state.experiment.values["dataset"] != "digits" and st.sidebar.button(session.t("predict.open"), width="stretch"):
+    if state.experiment.texts["dataset"] != "digits" and st.sidebar.button(session.t("predict.open"), width="stretch"):
         st.session_state["predict.answers"] = {}
-        st.dialog(session.t("predict.title"), width="large")(_form)(session, *WORKSHOP.ask(state.experiment, now))
+        st.dialog(session.t("predict.title"), width="large")(_form)(session, *workers.ask(state.experiment, now))
 
 
 def _form(session: Session, net: Network, data: Dataset, epoch: int) -> None:
@@ -40,7 +40,7 @@ def _form(session: Session, net: Network, data: Dataset, epoch: int) -> None:
 
     answers: dict[str, Any] = st.session_state["predict.answers"]
     lang = session.display.lang
-    iterates = isinstance(session.state.experiment.config.method, Optimiser)
+    iterates = session.state.experiment.config.method.counts_iterations
     if epoch:
         st.caption(session.t("predict.iteration" if iterates else "predict.epoch", epoch=epoch))
     else:

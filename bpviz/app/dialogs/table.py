@@ -96,13 +96,13 @@ def _choose(session: Session, draft: Draft, table: "Table") -> None:
     with left:
         choices = _choices(session, draft, table)
     plan = make_plan(table, **choices)
-    values = session.state.experiment.values
+    values = session.state.experiment.texts
     split = {name: values[name] for name in ("test_share", "data_seed")} if values["dataset"] == "table" else {}
     data, notes = encode(table, plan, float(split.get("test_share", 0.2)), int(split.get("data_seed", 0)))
     with right:
         table_questions.notes(session, notes)
     if left.button(session.t("tables.use"), type="primary"):
-        old = session.state.experiment.own
+        old = session.state.experiment.upload
         same_task = isinstance(old, UploadedTable) and (old.plan.target, old.plan.task) == (plan.target, plan.task)
         session.state.bring(UploadedTable(table, plan, values if same_task else suggested_settings(data) | split))
         st.rerun()

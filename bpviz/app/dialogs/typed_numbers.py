@@ -7,14 +7,14 @@ import numpy as np
 import streamlit as st
 
 from bpviz.app.notices import worded
+from bpviz.app.server import workers
 from bpviz.app.session import Session
-from bpviz.app.workshop import WORKSHOP
 from bpviz.engine.arrays import Array
 from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.presets import TYPED_PRESET
 from bpviz.experiments.settings import read_hidden
-from bpviz.experiments.typed import MOST_NUMBERS, Matrix, read_matrix, write_layers, write_matrix
+from bpviz.experiments.typed import MOST_NUMBERS, Matrix, read_matrix, write_matrix, write_value
 from bpviz.runs.run import Run
 from bpviz.service.steps import Position, working_at
 from bpviz.text import Message
@@ -26,7 +26,7 @@ def open_dialog(session: Session) -> None:
     """The boxes start with the numbers on screen. What was typed but not used comes back."""
     state = session.state
     if not st.session_state.get(_store(session), {}).get("unused"):
-        st.session_state[_store(session)] = WORKSHOP.ask(state.experiment, lambda run: _on_screen(session, run))
+        st.session_state[_store(session)] = workers.ask(state.experiment, lambda ask: _on_screen(session, ask.run))
     st.dialog(session.t("editor.title"), width="large")(_form)(session)
 
 
@@ -36,11 +36,11 @@ def _store(session: Session) -> str:
 
 
 def _on_screen(session: Session, run: Run) -> dict[str, str]:
-    moment, net, rows = session.state.moment, run.training.start, np.arange(1)
+    moment, net, rows = session.state.moment, run.start, np.arange(1)
     if run.epochs and not session.state.experiment.start:
         step = working_at(run, Position(int(moment["epoch"]), int(moment["at"].split(".")[0]), 0), session.display).step
         net, rows = step.before, step.rows[:_OWN_ROWS_UP_TO]
-    values = session.state.experiment.values
+    values = session.state.experiment.texts
     whole = len(run.data.x) <= _OWN_ROWS_UP_TO or values["dataset"] == "typed"
     arrays = {"x": run.data.x if whole else run.data.x[rows], "y": run.data.y if whole else run.data.y[rows]}
     for layer, weights in enumerate(net.weights if net.unroll().size <= MOST_NUMBERS else ()):
@@ -104,21 +104,21 @@ def _label(kind: str, layer: int, ng: bool) -> Message:
 
 def _use(session: Session, texts: dict[str, str], own_rows: bool) -> None:
     state = session.state
-    values = dict(state.experiment.values)
+    values = dict(state.experiment.texts)
     if own_rows:
         x = read_matrix(texts["x"], Message("editor.x"))
         y = read_matrix(texts["y"], Message("editor.y"), (len(x), None))
-        ends = len(x[0]), len(y[0])
+        ends: tuple[int, ...] = len(x[0]), len(y[0])
         values |= {} if values["dataset"] == "typed" else TYPED_PRESET
         values |= {"dataset": "typed", "x": write_matrix(x), "y": write_matrix(y)}
     else:
-        ends = WORKSHOP.ask(state.experiment, lambda run: (run.data.x.shape[1], run.data.y.shape[1]))
-    layers = (ends[0], *read_hidden(texts["hidden"]), ends[1])
+        ends = workers.SERVICE.run_of(state.experiment).start.layers
+    layers = (ends[0], *read_hidden(texts["hidden"]), ends[-1])
     read = _read_thetas if session.display.notation == "ng" else _read_weights
     weights, biases = read(texts, layers, values["biases"] != "absent")
     kind = "absent" if not biases else "frozen" if values["biases"] == "frozen" else "trained"
-    values |= {"init": "typed", "w": write_layers(weights), "theta": write_layers(biases), "biases": kind}
-    WORKSHOP.admit(Experiment(values))  # so that a fault is named here, beside what was typed
+    values |= {"init": "typed", "w": write_value(weights), "theta": write_value(biases), "biases": kind}
+    workers.SERVICE.open(Experiment(values))  # so that a fault is named here, beside what was typed
     state.open(values)
     texts["unused"] = ""
 

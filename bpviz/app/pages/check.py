@@ -4,10 +4,10 @@ import streamlit as st
 
 from bpviz.app import controls, notices, player
 from bpviz.app.pages import check_code, check_hand
+from bpviz.app.server import workers
 from bpviz.app.session import Session, current
-from bpviz.app.workshop import WORKSHOP
 from bpviz.errors import InputError
-from bpviz.service.checking import check_scene, refuse_unless_checkable
+from bpviz.service.checking import refuse_unless_checkable
 
 
 def page() -> None:
@@ -39,9 +39,9 @@ def _switch(session: Session, parts: list[str]) -> None:
 
 def _gradient(session: Session) -> None:
     try:
-        WORKSHOP.ask(session.state.experiment, refuse_unless_checkable)
+        workers.ask(session.state.experiment, lambda request: refuse_unless_checkable(request.run))
     except InputError as error:
         st.info(notices.worded(session, error.message))
         session.write_url(session.state.link())
     else:
-        player.show(session, session.state, "check", check_scene, session.state.link)
+        player.show(session, session.state, "check", "check", session.state.link)

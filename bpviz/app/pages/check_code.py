@@ -44,4 +44,4 @@ def show(session: Session) -> None:
             except InputError as error:
                 st.error(notices.worded(session, error.message))
     state = session.state
-    player.show(session, state, "check-code", lambda run, _, display: probe_scene(run, display, report), state.link)
+    player.show(session, state, "check-code", lambda ask: probe_scene(ask.run, ask.display, report), state.link)

@@ -3,15 +3,12 @@
 import streamlit as st
 
 from bpviz.app import notices, player
+from bpviz.app.server import workers
 from bpviz.app.session import Session
-from bpviz.app.workshop import WORKSHOP
-from bpviz.engine.arrays import allow_overflow
-from bpviz.engine.methods.descent import Descent
 from bpviz.explain.grading.by_hand import check_by_hand, slots, symbol
 from bpviz.explain.grading.recomputed import Slot
 from bpviz.explain.notation import in_unicode
 from bpviz.explain.step.working import Working
-from bpviz.runs.run import Run
 from bpviz.service.reports import hand_scene, listed_units
 from bpviz.service.steps import Position, working_at
 
@@ -21,10 +18,9 @@ _GROUPS = {"forward": ("I", "O"), "errors": ("Err",), "new": ("new",)}
 def show(session: Session) -> None:
     """The report, above a box for each result."""
     state = session.state
-    work = None
-    if isinstance(state.experiment.config.method, Descent):
-        with st.spinner(session.t("diagnose.page.training")):
-            work = _working(session)
+    descent = workers.SERVICE.run_of(state.experiment).descent
+    with st.spinner(session.t("diagnose.page.training")):
+        work = _working(session) if descent and not descent.formulas else None
     if work is None or work.net.fixed_layers:
         st.info(notices.plain(session.t("diagnose.page.no_update")))
         session.write_url(state.link())
@@ -43,7 +39,7 @@ def show(session: Session) -> None:
                 st.session_state.update(dict.fromkeys(keys.values(), ""))
         above = st.container()
         texts = _boxes(session, work, keys)
-        report, wrong = WORKSHOP.ask(state.experiment, lambda _: check_by_hand(work, texts))
+        report, wrong = workers.ask(state.experiment, lambda _: check_by_hand(work, texts))
         if wrong:
             st.html(f"<style>.st-key-{keys[wrong]} {{ --bp-box: dotted; }}</style>")
         if tuple(shown) != work.layers:
@@ -55,17 +51,13 @@ def show(session: Session) -> None:
 
 
 def _working(session: Session) -> Working | None:
-    """The update that Step stands on, trained in short turns if need be. None if the run ends before any."""
+    """The update that Step stands on, trained if need be. None if the run ends before any."""
     state = session.state
     update, member, _ = map(int, state.moment["at"].split("."))
     position = Position(max(1, int(state.moment["epoch"])), update, member)
-
-    @allow_overflow()
-    def working(run: Run) -> Working | None:
-        return working_at(run, position, session.display) if run.epochs else None
-
-    WORKSHOP.reach(state.experiment, position.epoch)
-    return WORKSHOP.ask(state.experiment, working)
+    if not workers.reach(state.experiment, position.epoch).epochs:
+        return None
+    return workers.ask(state.experiment, lambda request: working_at(request.run, position, session.display))
 
 
 def _boxes(session: Session, work: Working, keys: dict[Slot, str]) -> dict[Slot, str]:

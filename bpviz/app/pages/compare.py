@@ -37,16 +37,16 @@ def _ready_made(session: Session) -> None:
 
 def _one_change(session: Session) -> None:
     state = session.state
-    names = [name for name in CHANGEABLE if SETTINGS[name].applies(state.experiment.values)]
+    names = [name for name in CHANGEABLE if SETTINGS[name].applies(state.experiment.texts)]
     name = st.selectbox(session.t("compare.what"), names, format_func=lambda one: session.t(f"setting.{one}.label"))
     accepts, key, label = SETTINGS[name].accepts, f"compare.value.{name}", session.t("compare.to")
     if isinstance(accepts, tuple):
         choices = [
-            one for one in (LAYERED_METHODS if name == "method" else accepts) if one != state.experiment.values[name]
+            one for one in (LAYERED_METHODS if name == "method" else accepts) if one != state.experiment.texts[name]
         ]
         st.selectbox(label, choices, format_func=lambda one: session.t(f"setting.{name}.{one}"), key=key)
     else:
-        st.text_input(label, key=key, value=state.experiment.values[name], autocomplete="off")
+        st.text_input(label, key=key, value=state.experiment.texts[name], autocomplete="off")
     if st.button(session.t("compare.fork"), type="primary"):
         try:
             _add(state, name, st.session_state[key])
@@ -60,11 +60,11 @@ def _one_change(session: Session) -> None:
 def _add(state: ExperimentState, name: str, value: str) -> None:
     """The first run that is added by hand replaces the ready-made ones, beside the current run."""
     changes = {name: SETTINGS[name].clean(value)}
-    comparing.fork(state, changes)
     runs = comparing.changes_of(state) if state.moment["vs"] else []
     runs = runs if {} in runs else [{}]
     if len(runs) == MOST_RUNS:
         raise InputError("too_many_runs", limit=MOST_RUNS)
+    comparing.fork(state, changes, len(runs))
     state.problems = []
     state.move({"vs": write_changes([*runs, changes])})
 

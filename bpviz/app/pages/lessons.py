@@ -7,13 +7,13 @@ import streamlit as st
 
 from bpviz.app import comparing, controls, notices, player
 from bpviz.app.experiment_state import START, ExperimentState
+from bpviz.app.server import workers
 from bpviz.app.session import Session, current
-from bpviz.app.workshop import WORKSHOP
 from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
 from bpviz.explain.lessons import LESSONS, Lesson, mean_absolute_error
 from bpviz.runs.run import Run
-from bpviz.service.scene import step_scene, train_scene
+from bpviz.service.scene import step_scene
 from bpviz.validation import one_of
 
 _FIRST = next(iter(LESSONS))
@@ -38,16 +38,15 @@ def page() -> None:
         notices.problems(session, state)
         player.show(session, state, f"lesson.{lesson.view}", scene, partial(_link, session))
     if lesson.printed_errors:
-        WORKSHOP.finish(state.experiment, lambda run: figures.progress(run.epochs / run.config.epochs))
-        figures.markdown(WORKSHOP.ask(state.experiment, partial(_error_table, session, lesson)))
+        limit = state.experiment.config.epochs
+        workers.reach(state.experiment, limit, lambda run: figures.progress(run.epochs / limit))
+        figures.markdown(workers.ask(state.experiment, lambda request: _error_table(session, lesson, request.run)))
 
 
-def _scene(lesson: Lesson, state: ExperimentState) -> player.Scene:
-    if lesson.view == "step":
-        return partial(
-            step_scene, printed=lesson.printed if state.experiment.key == Experiment(lesson.link).key else None
-        )
-    return comparing.scene_for(state) if lesson.view == "compare" else train_scene
+def _scene(lesson: Lesson, state: ExperimentState) -> player.Scene | str:
+    if lesson.view == "step" and state.experiment.key == Experiment(lesson.link).key:
+        return lambda ask: step_scene(ask.train(max(1, ask["epoch"])), ask.query, ask.display, lesson.printed)
+    return comparing.scene_for(state) if lesson.view == "compare" else lesson.view
 
 
 def _follow(session: Session, link: Mapping[str, str]) -> None:
@@ -68,8 +67,8 @@ def _follow(session: Session, link: Mapping[str, str]) -> None:
 def _link(session: Session) -> dict[str, str]:
     """The lesson's name, and whatever differs from how it opens."""
     state, given = session.lesson_state, LESSONS[session.lesson].link_of(session.variant)
-    opening = START | given | Experiment(given).values
-    changed = {name: text for name, text in (state.experiment.values | state.moment).items() if text != opening[name]}
+    opening = START | given | Experiment(given).texts
+    changed = {name: text for name, text in (state.experiment.texts | state.moment).items() if text != opening[name]}
     return _opening_link(session) | changed
 
 
@@ -116,7 +115,7 @@ def _caveats(session: Session, lesson: Lesson) -> None:
     with st.container():
         if session.display.notation == "ng" and lesson.view == "step":
             st.caption(session.t("lessons.other_notation"))
-        if session.lesson_state.experiment.values != Experiment(lesson.link_of(session.variant)).values:
+        if session.lesson_state.experiment.texts != Experiment(lesson.link_of(session.variant)).texts:
             st.caption(session.t("lessons.changed"))
             st.button(
                 session.t("lessons.reset"), on_click=_follow, args=(session, _opening_link(session)), width="stretch"

@@ -6,16 +6,15 @@ from bpviz.app import controls, notices, player
 from bpviz.app.dialogs import typed_numbers
 from bpviz.app.session import current
 from bpviz.experiments.settings import SETTINGS
-from bpviz.service.scene import step_scene
 
 
 def page() -> None:
-    """One update, calculation by calculation."""
+    """One update, unit by unit."""
     session = current()
     session.read_url(session.state)
-    typeable = SETTINGS["init"].applies(session.state.experiment.values)
+    typeable = SETTINGS["init"].applies(session.state.experiment.texts)
     if typeable and st.sidebar.button(session.t("editor.open"), width="stretch"):
         typed_numbers.open_dialog(session)
     controls.sidebar(session)
     notices.problems(session, session.state)
-    player.show(session, session.state, "step", step_scene, session.state.link)
+    player.show(session, session.state, "step", "step", session.state.link)

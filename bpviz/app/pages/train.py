@@ -3,7 +3,6 @@
 from bpviz.app import controls, notices, player
 from bpviz.app.dialogs import predict
 from bpviz.app.session import current
-from bpviz.service.scene import train_scene
 
 
 def page() -> None:
@@ -13,4 +12,4 @@ def page() -> None:
     controls.sidebar(session)
     predict.button(session)
     notices.problems(session, session.state)
-    player.show(session, session.state, "train", train_scene, session.state.link)
+    player.show(session, session.state, "train", "train", session.state.link)

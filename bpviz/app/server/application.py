@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import gc
 import platform
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -12,7 +13,6 @@ from typing import Any
 
 import streamlit as st
 from streamlit import net_util
-from threadpoolctl import threadpool_limits
 
 from bpviz.app.server.routes import ROUTES
 from bpviz.app.session import current
@@ -48,15 +48,14 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
     """Prepare the process before it takes its first request."""
     prevent_address_lookups()
     _share_one_heap()
-    import_module("scipy.optimize")  # it brings a BLAS of its own, and the limit covers only those that are loaded
+    sys.setswitchinterval(0.001)  # NumPy frees the GIL in every large call, and waits this long to get it back
+    import_module("scipy.optimize")  # or the first viewer of the digits would wait for it
     gc.freeze()  # the modules stay for good, so no collection need look through them
     sweeping = asyncio.create_task(_sweep())
-    # Replay is exact only with the thread count that trained, and small matrices gain nothing from more.
-    with threadpool_limits(limits=1, user_api="blas"):
-        try:
-            yield
-        finally:
-            sweeping.cancel()
+    try:
+        yield
+    finally:
+        sweeping.cancel()
 
 
 def apologise(_error: Exception) -> bool:

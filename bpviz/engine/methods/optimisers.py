@@ -3,28 +3,53 @@
 Backpropagation only supplies the gradient. These choose their own direction and step, so they have no learning rate.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from queue import SimpleQueue
 from threading import Thread
-from typing import ClassVar
+from typing import Any, ClassVar
+
+import numpy as np
 
 from bpviz.engine.arrays import Array, allow_overflow
+from bpviz.engine.methods.base import Epoch, Method, Update
+from bpviz.engine.network import Network
+from bpviz.engine.objective import Objective
 
 _ENDLESS = 10**9  # the caller ends the search
 
 
 @dataclass(frozen=True)
-class Optimiser:
-    """A method of `scipy.optimize.minimize`."""
+class Optimiser(Method):
+    """A method of `scipy.optimize.minimize`. An epoch is one iteration, and the state is SciPy's search under way."""
 
-    name: ClassVar[str]
+    scipy_name: ClassVar[str]
     options: ClassVar[dict[str, float]]
+    replayable, counts_iterations = False, True
 
-    def iterates(
-        self, cost_and_gradient: Callable[[Array], tuple[float, Array]], start: Array
-    ) -> Generator[Array, None, None]:
+    def updates(self, objective: Objective, net: Network, state: Any, epoch: Epoch) -> Iterator[Update]:
+        if not isinstance(state, Generator):  # a search cannot be stored, so an opened run first repeats it
+            state = self._search(objective)
+            for _ in zip(range(epoch.number - 1), state, strict=False):
+                yield net, state, None
+        if iterate := next(state, None):
+            yield iterate, state, None
+
+    def _search(self, objective: Objective) -> Generator[Network, None, None]:
+        tried = objective.start
+
+        def cost_and_gradient(vector: Array) -> tuple[float, Array]:
+            nonlocal tried
+            gradient = objective.gradient(tried := tried.roll(vector))
+            gradient[objective.frozen] = 0.0
+            return objective.cost(tried), gradient
+
+        for vector in self._iterates(cost_and_gradient, tried.unroll()):
+            # An iterate is nearly always the last point tried, whose forward pass the objective still has.
+            yield tried if np.array_equal(tried.parameters, vector) else tried.roll(vector)
+
+    def _iterates(self, cost_and_gradient: Callable[[Array], tuple[float, Array]], start: Array) -> Iterator[Array]:
         """The parameters after each iteration, until no step goes further down.
 
         SciPy cannot pause, so it runs in a thread of its own, which waits whenever nobody is asking for an iterate.
@@ -41,7 +66,9 @@ class Optimiser:
         @allow_overflow()
         def search() -> None:
             try:
-                minimize(cost_and_gradient, start, jac=True, method=self.name, callback=hand_over, options=self.options)
+                minimize(
+                    cost_and_gradient, start, (), self.scipy_name, jac=True, callback=hand_over, options=self.options
+                )
                 found.put(None)
             except Exception as error:  # noqa: BLE001 (it is raised again in the caller's thread)
                 found.put(error)
@@ -61,7 +88,7 @@ class Optimiser:
 class ConjugateGradient(Optimiser):
     """Each direction mixes the new gradient with the direction before (Polak and Ribière)."""
 
-    name = "CG"
+    name, scipy_name = "cg", "CG"
     options: ClassVar = {"maxiter": _ENDLESS, "gtol": 1e-9}
 
 
@@ -69,5 +96,5 @@ class ConjugateGradient(Optimiser):
 class LBFGS(Optimiser):
     """Estimates the cost's curvature from the last ten gradients."""
 
-    name = "L-BFGS-B"
+    name, scipy_name = "lbfgs", "L-BFGS-B"
     options: ClassVar = {"maxiter": _ENDLESS, "maxfun": _ENDLESS, "gtol": 1e-9, "ftol": 1e-14}

@@ -2,13 +2,34 @@
 
 from dataclasses import dataclass, field
 
+from bpviz.engine.arrays import Array
+from bpviz.engine.methods.base import Design
 from bpviz.engine.methods.descent import Descent
+from bpviz.engine.network import Network
+from bpviz.engine.objective import Objective
+from bpviz.errors import InputError
 
 
 @dataclass(frozen=True)
 class PerceptronRule(Descent):
-    """Case update with the plain miss T - O as the error. It is not a gradient: a step has no slope to follow."""
+    """Case update with T - O as the error. It is not a gradient: a step has no slope to follow."""
 
     rate: float = 0.1
     batch_size: int | None = field(default=1, init=False, repr=False)
     reduce: str = field(default="mean", init=False, repr=False)
+
+    name = "perceptron"
+    layered = uses_gradient = False
+
+    def initial_network(self, design: Design, x: Array) -> Network:
+        if len(design.layers) > 2:
+            raise InputError("perceptron_hidden")
+        return self.adopt(super().initial_network(design, x))
+
+    def adopt(self, start: Network) -> Network:
+        """The rule chooses its own units."""
+        return Network(start.weights, start.biases, "step", "step")
+
+    def check(self, objective: Objective) -> None:
+        if objective.l2:
+            raise InputError("perceptron_penalty")

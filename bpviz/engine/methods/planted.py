@@ -1,16 +1,18 @@
 """Backpropagation with mistakes planted in it. It varies single steps of the engine from outside."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from bpviz.engine.activations import HIDDEN_UNITS
 from bpviz.engine.arrays import Array
-from bpviz.engine.backprop import bias_pull, weight_pull
-from bpviz.engine.losses import Loss
+from bpviz.engine.backprop import Signals
+from bpviz.engine.losses import Loss, sigmoid_cross_entropy
 from bpviz.engine.methods.descent import Descent
 from bpviz.engine.network import Network
+from bpviz.engine.objective import Objective
+from bpviz.errors import InputError
+from bpviz.text import Message
 from bpviz.validation import one_of
 
 # Each mistake, and what a run must have for it to make any difference.
@@ -32,21 +34,33 @@ MISTAKES = {
 
 
 def mistaken_errors(
-    net: Network, outputs: list[Array], target: Array, loss: Loss, mistakes: Collection[str], step: float = 0.0
+    net: Network,
+    signals: Signals,
+    target: Array,
+    loss: Loss,
+    mistakes: Collection[str],
+    step: float = 0.0,
+    carry: Callable[[int, Array], Array] = lambda _, error: error,
 ) -> list[Array]:
-    """Err of every layer but the input. `step` is how far an update moves, for `updated_weights_used`."""
-    unit = HIDDEN_UNITS[net.activation]
-    errors = [loss.output_error(outputs[-1], target) * (-1 if "sign_flipped" in mistakes else 1)]
+    """Err of every layer but the input. `step` is how far an update moves, for `updated_weights_used`.
+
+    `carry` gets each layer's number and errors, and gives those to go on with, such as a student's own.
+    """
+    net_inputs, outputs = signals
+    error = loss.output_error(outputs[-1], target) * (-1 if "sign_flipped" in mistakes else 1)
     if "extra_output_derivative" in mistakes:
-        errors[0] = errors[0] * outputs[-1] * (1 - outputs[-1])
+        error = error * outputs[-1] * (1 - outputs[-1])
+    errors = [carry(len(net.weights), error)]
     for layer in range(len(net.weights) - 1, 0, -1):
-        weights, output = net.weights[layer], outputs[layer]
+        weights, unit, at = net.weights[layer], net.activations[layer - 1], (net_inputs[layer - 1], outputs[layer])
         if "updated_weights_used" in mistakes:
-            weights = weights + step * weight_pull(weights, output, errors[0], 0.0)
+            weights = weights + step * outputs[layer].T @ errors[0]
         if "wrong_bias_column" in mistakes and net.biases is not None:
             weights = np.vstack([net.biases[layer], weights[:-1]])
-        slope = unit.slope(unit.activate(output) if "derivative_of_activation" in mistakes else output)
-        errors.insert(0, errors[0].dot(weights.T) * (1.0 if "derivative_missing" in mistakes else slope))
+        if "derivative_of_activation" in mistakes:
+            at = outputs[layer], unit.function(outputs[layer])
+        derivative = 1.0 if "derivative_missing" in mistakes else unit.derivative(*at)
+        errors.insert(0, carry(layer, derivative * (errors[0] @ weights.T)))
     return errors
 
 
@@ -60,9 +74,9 @@ def mistaken_gradient(
     layers = []
     for layer, error in enumerate(errors):
         weights = net.weights[layer]
-        gradient = decay * weights - weight_pull(weights, outputs[layer], error, 0.0) / divisor
+        gradient = decay * weights - outputs[layer].T @ error / divisor
         if net.biases is not None:
-            of_biases = ("bias_regularized" in mistakes) * decay * net.biases[layer] - bias_pull(error) / divisor
+            of_biases = ("bias_regularized" in mistakes) * decay * net.biases[layer] - error.sum(axis=0) / divisor
             gradient = np.vstack([of_biases * ("bias_gradient_missing" not in mistakes), gradient])
         layers.append(gradient.T if "unroll_order" in mistakes else gradient)
     return np.concatenate(layers, axis=None)
@@ -74,24 +88,34 @@ class Planted(Descent):
 
     mistake: str = field(kw_only=True)
 
+    name = "planted"
+    has_mistake = True
+
     def __post_init__(self) -> None:
         super().__post_init__()
         one_of("mistake", self.mistake, MISTAKES)
 
-    def backward(self, net: Network, outputs: list[Array], target: Array, loss: Loss) -> list[Array]:
-        """The errors that the mistaken program computes."""
+    def check(self, objective: Objective) -> None:
+        """A mistake that could make no difference is refused, since the run would mislead."""
+        start = objective.start
+        has = {
+            "batch": self.batches(len(objective.x)).step > 1 and self.reduce == "mean",
+            "penalty": objective.l2 > 0,
+            "biases": objective.train_biases,
+            "hidden": len(start.weights) > 1,
+            "bend": start.activations[0].shape != "straight",
+            "squash": start.activations[0].shape in ("squashing", "curved"),
+            "entropy": objective.loss.cost is sigmoid_cross_entropy,
+            "matrix": max(start.layers[1:]) > 1,
+        }
+        for need in MISTAKES[self.mistake]:
+            if not has[need]:
+                name = Message(f"setting.mistake.{self.mistake}")
+                raise InputError("mistake_needs", name=name, need=Message(f"needs.{need}"))
+
+    def backward(self, net: Network, signals: Signals, target: Array, loss: Loss) -> list[Array]:
         step = self.rate / len(target) if self.reduce == "mean" else self.rate
-        return mistaken_errors(net, outputs, target, loss, [self.mistake], step)
+        return mistaken_errors(net, signals, target, loss, [self.mistake], step)
 
-    def gradient(self, net: Network, x: Array, target: Array, loss: Loss, l2: float) -> Array:
-        """What the mistaken program takes for the gradient over all rows."""
-        outputs = net.forward(x).outputs
-        return mistaken_gradient(net, outputs, self.backward(net, outputs, target, loss), l2, len(x), [self.mistake])
-
-    def mistaken_update(
-        self, net: Network, outputs: list[Array], errors: list[Array], l2: float, m: int, train_biases: bool
-    ) -> Network:
-        """The network after one batch."""
-        step = self.rate if self.reduce == "mean" else self.rate * len(errors[0])
-        after = net.roll(net.unroll() - step * mistaken_gradient(net, outputs, errors, l2, m, [self.mistake]))
-        return after if train_biases else net.with_parameters(after.weights, net.biases)
+    def gradient(self, objective: Objective, net: Network, outputs: list[Array], errors: list[Array]) -> Array:
+        return mistaken_gradient(net, outputs, errors, objective.l2, len(objective.x), [self.mistake])

@@ -91,6 +91,9 @@ class _Marking:
         def fits(slot: Slot, entry: Entry) -> bool:
             exact, off = (entry.value - way[slot] for way in ways)
             within = (room.low - entry.margin <= off <= room.high + entry.margin for room in self.room[slot])
+            if self.unchanged(slot) and entry.decimals >= ENOUGH:  # only a change that rounds to nothing excuses that
+                half, room = 0.5 * 10.0**-entry.decimals + 1e-12, self.room[slot][:2][-1]
+                return abs(exact) <= half or room.low - half <= off <= room.high + half
             return abs(exact) <= entry.margin or any(within)
 
         return [slot for slot, entry in self.entries.items() if not fits(slot, entry)]
@@ -101,7 +104,9 @@ class _Marking:
         Of several, those that leave the fewest of the later values unexplained."""
         order = list(self.entries)
         needed = {*order[: order.index(first)], *(slot for slot in order if slot[:2] == first[:2])}
-        left = {slip: self.misfits(slip) for slip in SLIPS}
+        slips = ["bias_gradient_missing"] if self.unchanged(first) else SLIPS
+        squared = self.work.run.config.loss == "squared"  # whose output error has that derivative by right
+        left = {slip: self.misfits(slip) for slip in slips if not (squared and slip == "extra_output_derivative")}
         possible = {slip: len(misfits) for slip, misfits in left.items() if needed.isdisjoint(misfits)}
         return [slip for slip, count in possible.items() if count == min(possible.values())]
 
@@ -139,9 +144,12 @@ def check_by_hand(work: Working, texts: Mapping[Slot, str]) -> tuple[Report, Slo
     misfits = marking.misfits()
     first = next((slot for slot in entries if slot in misfits or marking.undecided(slot)), None)
     if first is None:
-        unseen = sum(map(marking.unchanged, entries))
+        unseen = [symbol(work, slot) for slot in entries if marking.unchanged(slot)]
         blocks = [say("hand.right", "verdict"), say("hand.counted", count=len(entries), total=len(texts))]
-        return Report(True, blocks + [say("hand.unseen", count=unseen)] * bool(unseen)), None
+        return Report(
+            True,
+            blocks + [say("hand.unseen", symbols=", ".join(unseen[:5] + ["…"] * (len(unseen) > 5)))] * bool(unseen),
+        ), None
     entry, right, unchanged = entries[first], marking.right[first], marking.unchanged(first)
     if first not in misfits or entry.is_rounded(right):
         why = say("hand.same_as_old") if unchanged else say("hand.coarse")

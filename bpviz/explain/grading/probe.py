@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.engine import backprop
 from bpviz.engine.arrays import Array
-from bpviz.engine.backprop import mean_cost
 from bpviz.engine.losses import loss_for
 from bpviz.engine.methods.planted import MISTAKES, mistaken_errors, mistaken_gradient
 from bpviz.engine.network import Network
@@ -59,9 +59,9 @@ def candidates() -> tuple[Candidate, ...]:
     for mistakes in (chosen for count in range(3) for chosen in combinations(NAMEABLE, count)):
         for read_by_rows in (False, True) if "unroll_order" in mistakes else (False,):
             net = _network(read_by_rows)
-            outputs = net.forward(DATA.x).outputs
-            errors = mistaken_errors(net, outputs, DATA.y, _LOSS, mistakes)
-            gradient = mistaken_gradient(net, outputs, errors, LAMBDA, len(DATA.x), mistakes)
+            signals = net.forward(DATA.x)
+            errors = mistaken_errors(net, signals, DATA.y, _LOSS, mistakes)
+            gradient = mistaken_gradient(net, signals.outputs, errors, LAMBDA, len(DATA.x), mistakes)
             if not any(np.allclose(gradient, other.gradient) for other in found):
                 found.append(Candidate(mistakes, read_by_rows, gradient))
     return tuple(found)
@@ -72,7 +72,7 @@ def costs(read_by_rows: bool = False) -> dict[tuple[str, ...], float]:
     """J by the slips in it: at most one in the data term, and one in the penalty. The right J is at `()`."""
     net, m = _network(read_by_rows), len(DATA.x)
     signals = net.forward(DATA.x)
-    mean = mean_cost(signals, DATA.y, _LOSS)
+    mean = backprop.cost(net, signals, DATA.y, _LOSS)
     squares, all_squares = sum(float((w**2).sum()) for w in net.weights), float((net.unroll() ** 2).sum())
     data_terms = {
         "": mean,
@@ -80,7 +80,7 @@ def costs(read_by_rows: bool = False) -> dict[tuple[str, ...], float]:
         "sum": mean * m,
         "twice": mean / m,
         "per_output": mean / LAYERS[-1],
-        "squared": mean_cost(signals, DATA.y, loss_for("sigmoid", "squared")),
+        "squared": backprop.cost(net, signals, DATA.y, loss_for("sigmoid", "squared")),
         "one_sided": -float((DATA.y * np.log(signals.outputs[-1])).sum()) / m,
     }
     penalties = {

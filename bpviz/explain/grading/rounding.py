@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 
 from bpviz.explain.grading.recomputed import Slot
 from bpviz.explain.step import equations
-from bpviz.explain.step.formula import FUNCTIONS, Call, Folded, Number, Pair, Term
+from bpviz.explain.step.formula import Call, Folded, Number, Pair, Term, function
 from bpviz.explain.step.working import Place, Working, entry
 
 MOST_FOLLOWED = 12  # hidden terms of a sum that are followed one by one; of more, each may be off by half a digit
@@ -103,7 +103,7 @@ class Pencil:
             return self._number(term)
         if isinstance(term, Call):
             ends = zip(*map(self._operand, term.terms), strict=True)
-            return _hull(float(FUNCTIONS[term.name](*end)) for end in ends)  # each of them only rises, or only falls
+            return _hull(float(function(term.name)(*end)) for end in ends)  # each of them only rises, or only falls
         term = cast(Pair, term)
         if term.sign == "·":
             return self._product([self._operand(factor) for factor in _factors(term)])
@@ -116,13 +116,18 @@ class Pencil:
         if (known := self.own.get(number.symbol) or self._results.get(number.symbol)) is not None:
             return known
         if number.symbol not in self._lines:
-            exact = self.copied is None or number == equations.rate(self.work)
-            given = float(number.number) if exact else round(float(number.number), self.copied)
-            return Interval(given, given)
+            return self._copy(float(number.number), exact=number == equations.rate(self.work))
         if self._coarse is not self:
             return self._coarse._number(number)
         self._results[number.symbol] = self._operand(self._lines[number.symbol]().formula)
         return self._results[number.symbol]
+
+    def _copy(self, given: float, exact: bool) -> Interval:
+        """The graph gives small numbers a fourth decimal, and Step's lines give large ones only three."""
+        if exact or self.copied is None:
+            return Interval(given, given)
+        shown = 4 if abs(given) < 0.1 else 3 if abs(given) >= 1 else self.copied
+        return _hull([round(given, self.copied), round(given, shown)])
 
     def _product(self, factors: list[Interval]) -> Interval:
         @cache

@@ -7,8 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
-from bpviz.engine.methods.descent import Descent
-from bpviz.engine.methods.planted import Planted
 from bpviz.explain.health.measurements import Measurements
 from bpviz.runs.run import Run
 from bpviz.text import t
@@ -36,8 +34,7 @@ class Finding(NamedTuple):
 
 def _scale_rate(run: Run, factor: float, at_most: float = np.inf) -> tuple[str, str]:
     """Another rate, or for a method that has none, another start."""
-    method = run.config.method
-    return ("rate", f"{min(method.rate * factor, at_most):.3g}") if isinstance(method, Descent) else _reseed(run)
+    return ("rate", f"{min(run.descent.rate * factor, at_most):.3g}") if run.descent else _reseed(run)
 
 
 def _reseed(run: Run) -> tuple[str, str]:
@@ -77,7 +74,7 @@ def _unreachable(measured: Measurements) -> Finding | None:
 
 def _oscillating(measured: Measurements) -> Finding | None:
     run = measured.run
-    if run.epochs < 10 or not isinstance(run.config.method, Descent) or run.network_at(0).has_steps:
+    if run.epochs < 10 or not run.descent or run.start.has_steps:
         return None
     late = run.cost[run.epochs // 2 :]
     rises = np.diff(late)
@@ -97,12 +94,12 @@ def _identical(measured: Measurements) -> Finding | None:
 
 def _dead(measured: Measurements) -> Finding | None:
     run = measured.run
-    if run.config.activation != "relu":
+    if run.start.activations[0].shape != "kinked" or run.start.has_steps:
         return None
-    for layer, outputs in enumerate(measured.outputs[1:-1], 1):
+    for layer, outputs in enumerate(measured.last[0].outputs[1:-1], 1):
         dead = np.flatnonzero(~outputs.any(axis=0))
         if 2 * len(dead) >= outputs.shape[1]:
-            at_start = int((~measured.first_outputs[layer].any(axis=0)).sum())
+            at_start = int((~measured.first.outputs[layer].any(axis=0)).sum())
             evidence = {"count": len(dead), "size": outputs.shape[1], "layer": layer, "at_start": at_start}
             change = _scale_rate(run, 0.1) if at_start < len(dead) else ("activation", "tanh")
             return Finding("dead", run.epochs, evidence, change, [(layer, int(unit)) for unit in dead])
@@ -111,11 +108,11 @@ def _dead(measured: Measurements) -> Finding | None:
 
 def _saturated(measured: Measurements) -> Finding | None:
     run = measured.run
-    flat = measured.flat_shares(measured.outputs)
+    flat = measured.flat_shares(measured.last[0])
     layer = max(flat, key=lambda one: flat[one].mean(), default=0)
     if measured.learned or not flat or flat[layer].mean() < 0.8:
         return None
-    from_the_start = measured.flat_shares(measured.first_outputs)[layer].mean() > 0.4
+    from_the_start = measured.flat_shares(measured.first)[layer].mean() > 0.4
     change = ("scale", "on") if measured.unscaled else ("init", "scaled") if from_the_start else _scale_rate(run, 0.1)
     units = [(layer, int(unit)) for unit in np.flatnonzero(flat[layer] >= 0.8)]
     return Finding("saturated", run.epochs, {"share": flat[layer].mean(), "layer": layer}, change, units)
@@ -125,7 +122,7 @@ def _vanishing(measured: Measurements) -> Finding | None:
     run = measured.run
     if measured.learned or len(run.config.hidden) < 3 or run.config.activation != "sigmoid":
         return None
-    first, last = np.abs(measured.errors[0]).mean(), np.abs(measured.errors[-1]).mean()
+    first, last = np.abs(measured.last[1][0]).mean(), np.abs(measured.last[1][-1]).mean()
     if not 0 < first < last / 300:
         return None
     units = [(1, unit) for unit in range(run.config.hidden[0])]
@@ -139,7 +136,7 @@ def _overfitting(measured: Measurements) -> Finding | None:
         return None
     best = int(held.argmin())
     worse = held[-1] > 1.5 * held[best] and held[-1] - held[best] > 0.15 * measured.guessing
-    if not worse or run.cost[-1] > 0.8 * run.cost[best] or run.network_at(0).has_steps:
+    if not worse or run.cost[-1] > 0.8 * run.cost[best] or run.start.has_steps:
         return None
     evidence = {"best": held[best], "last": held[-1], "epoch": best, "training": run.cost[-1]}
     usual = 0.3 if run.config.loss == "cross_entropy" else 0.03
@@ -161,13 +158,13 @@ def _plateau(measured: Measurements) -> Finding | None:
     if measured.left < 0.45 or not still or measured.at_noise:
         return None
     change = _scale_rate(run, 10) if measured.left > 0.9 else _reseed(run)
-    if run.network_at(0).has_steps:
+    if run.start.has_steps:
         change = ("method", "descent")
-    elif run.network_at(0).fixed_layers:
+    elif run.start.fixed_layers:
         change = ("centers", str(min(512, 3 * config.hidden[0])))
     elif not config.hidden:
         change = ("hidden", "4")
-    elif config.activation == "linear":
+    elif run.start.activations[0].shape == "straight":
         change = ("activation", "tanh")
     elif config.l2 / len(run.data.x) > 0.003:
         change = ("l2", f"{config.l2 / 100:.3g}")
@@ -180,7 +177,7 @@ def _plateau(measured: Measurements) -> Finding | None:
 def _rising(measured: Measurements) -> Finding | None:
     """A cost that climbs in nearly every late epoch, or whose last quarter lies well above an earlier one."""
     run = measured.run
-    if measured.learned or not run.epochs or run.network_at(0).has_steps:
+    if measured.learned or not run.epochs or run.start.has_steps:
         return None
     late = run.cost[run.epochs // 2 :]
     steadily = np.mean(np.diff(late) > 0) >= 0.9 and late[-1] > (1 + 1e-6) * late[0]
@@ -194,7 +191,7 @@ def _rising(measured: Measurements) -> Finding | None:
 
 def _unfinished(measured: Measurements) -> Finding | None:
     run = measured.run
-    most = run.training.most_epochs
+    most = run.recording.most_epochs
     if measured.left < 0.45 or run.stop_reason != "max_epochs" or run.epochs >= most or measured.at_noise:
         return None
     evidence = {"epochs": run.epochs, "cost": run.cost[-1], "guessing": measured.guessing}
@@ -225,6 +222,6 @@ def findings(run: Run) -> list[Finding]:
     found = [hopeless] if hopeless else [finding for cause in _CAUSES if (finding := cause(measured))]
     if not found and (shape := _rising(measured) or _plateau(measured) or _unfinished(measured)):
         found = [shape]
-    if isinstance(run.config.method, Planted):  # no other change would cure that
+    if run.config.method.has_mistake:  # no other change would cure that
         return [finding._replace(change=("mistake", "none")) for finding in found]
     return found

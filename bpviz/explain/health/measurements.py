@@ -4,13 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from bpviz.engine.activations import SLOPES
 from bpviz.engine.arrays import Array
-from bpviz.engine.methods.descent import Descent
+from bpviz.engine.backprop import Signals
 from bpviz.runs.run import Run
 
 _MOST_ROWS = 2000
-_STEEPEST = {"sigmoid": 0.25, "tanh": 1.0}
 
 
 class Measurements:
@@ -49,23 +47,19 @@ class Measurements:
         distances = (self._x**2).sum(axis=1) - 2 * self._x[:500] @ self._x.T
         np.fill_diagonal(distances, np.inf)
         neighbours = self._y[distances.argpartition(5, axis=1)[:, :5]].mean(axis=1)
-        return bool(((self.outputs[-1] - self._y)[:500] ** 2).sum() <= ((neighbours - self._y[:500]) ** 2).sum())
+        return bool(
+            ((self.last[0].outputs[-1] - self._y)[:500] ** 2).sum() <= ((neighbours - self._y[:500]) ** 2).sum()
+        )
 
     @cached_property
-    def first_outputs(self) -> list[Array]:
-        """O of every layer before training."""
-        return self.run.network_at(0).forward(self._x).outputs
+    def first(self) -> Signals:
+        """The forward pass before training."""
+        return self.run.start.forward(self._x)
 
     @cached_property
-    def outputs(self) -> list[Array]:
-        """O of every layer."""
-        return self.run.network_at(self.run.epochs).forward(self._x).outputs
-
-    @cached_property
-    def errors(self) -> list[Array]:
-        """Err of every layer but the input."""
-        epochs = self.run.training.epochs
-        return epochs.backward(self.run.network_at(self.run.epochs), self.outputs, self._y, epochs.loss)
+    def last(self) -> tuple[Signals, list[Array]]:
+        """The forward pass and the errors after it."""
+        return self.run.pass_over(self.run.network_at(self.run.epochs), self._x, self._y)
 
     @cached_property
     def unscaled(self) -> list[int]:
@@ -76,21 +70,19 @@ class Measurements:
     @property
     def penalty_overshoots(self) -> bool:
         """Whether the penalty alone throws each weight further past zero at every update."""
-        method, epochs = self.run.config.method, self.run.training.epochs
-        if not isinstance(method, Descent):
-            return False
-        return method.rate * epochs.decay * (epochs.batch_size if method.reduce == "sum" else 1) > 2
+        method, run = self.run.descent, self.run
+        return (
+            method is not None
+            and method.rate * run.objective.decay * (run.batches.step if method.reduce == "sum" else 1) > 2
+        )
 
-    def flat_shares(self, outputs: list[Array]) -> dict[int, Array]:
-        """For each layer whose slope matters, each unit's share of rows where it is under 4% of its steepest."""
-        net = self.run.network_at(0)
-        kinds = dict.fromkeys(range(1, len(outputs) - 1), net.activation)
-        if self.run.config.loss == "squared":
-            kinds[len(outputs) - 1] = net.output
+    def flat_shares(self, signals: Signals) -> dict[int, Array]:
+        """For each layer whose derivative matters, each unit's share of rows where it is under 4% of its value at 0."""
+        units, zero = self.run.start.activations[: None if self.run.config.loss == "squared" else -1], np.zeros(1)
         return {
-            layer: (SLOPES[kind](outputs[layer]) < 0.04 * _STEEPEST[kind]).mean(axis=0)
-            for layer, kind in kinds.items()
-            if kind in _STEEPEST
+            layer + 1: np.mean(unit.derivative(*signal) < 0.04 * unit.derivative(zero, unit.function(zero)), axis=0)
+            for layer, (unit, *signal) in enumerate(zip(units, signals.net_inputs, signals.outputs[1:], strict=False))
+            if unit.shape == "squashing"
         }
 
     def twins(self, epoch: int) -> list[tuple[int, int]]:

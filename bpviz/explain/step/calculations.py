@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bpviz.engine.methods.annealing import Annealing
-from bpviz.engine.methods.planted import Planted
 from bpviz.explain.step import equations
 from bpviz.explain.step.equations import Line
 from bpviz.explain.step.formula import equation
@@ -71,22 +69,17 @@ def closing_lines(work: Working, place: Place) -> list[Line]:
 
 def describe(work: Working, calculation: Calculation) -> dict[str, object]:
     """A calculation as the page shows it."""
-    title = work.names.title(calculation.layer, calculation.unit).render(work.lang) if calculation.layer else ""
-    matrix = matrix_form(work, calculation.phase, calculation.layer) if work.is_ng and calculation.layer else ""
-    return {
-        "phase": calculation.phase,
-        "title": title,
-        "matrix": matrix,
-        **worked(work, calculation.lines, calculation.sentence),
-    }
+    phase, layer, unit, lines, sentence = calculation
+    title = work.names.title(layer, unit).render(work.lang) if layer else ""
+    matrix = matrix_form(work, phase, layer) if work.is_ng and layer else ""
+    return {"phase": phase, "title": title, "matrix": matrix, **worked(work, lines, sentence)}
 
 
 def worked(work: Working, lines: Sequence[Line], sentence: str) -> dict[str, object]:
     """Equations with their numbers, a sentence, and the lines of the engine that computed them."""
-    planted = isinstance(work.method, Planted)
     tags = dict.fromkeys(tag for line in lines for tag in line.tags)
     return {
-        "equations": [equation(line.result, line.formula, planted) for line in lines],
+        "equations": [equation(line.result, line.formula, work.method.has_mistake) for line in lines],
         "sentence": sentence,
         "code": [tagged_lines()[tag] for tag in tags],
     }
@@ -113,9 +106,11 @@ def _error_sentence(work: Working, layer: int) -> str:
 
 def _update_sentence(work: Working) -> str:
     if not work.by_rows:
-        return _say(work, "gradient_unused" if isinstance(work.run.config.method, Annealing) else "gradient")
+        return _say(work, "gradient" if work.run.config.method.uses_gradient else "gradient_unused")
     if work.net.output == "step":
         return _say(work, "perceptron")
-    parts = ["update" if work.size == 1 else f"update_{work.method.reduce}"]
+    parts = [
+        work.method.name if work.method.formulas else "update" if work.size == 1 else f"update_{work.method.reduce}"
+    ]
     parts += ["penalty"] * bool(work.decay) + ["frozen"] * (work.has_biases and not work.biases_move)
     return " ".join(_say(work, part) for part in parts)

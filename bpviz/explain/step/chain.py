@@ -1,4 +1,4 @@
-"""One weight's whole chain rule: from the outputs' miss back to its change."""
+"""One weight's whole chain rule: from the outputs' error back to its change."""
 
 from functools import reduce
 from operator import mul
@@ -56,4 +56,7 @@ def _factors(work: Working, layer: int, unit: int) -> list[Line]:
     else:
         whole = Number(f"∂E/∂{work.names.net_input(layer, unit)}", -work.names.error_sign * error.result.number)
         return [Line(whole, error.formula if work.is_ng else -error.formula, error.tags)]
-    return [Line(Number(f"∂E/∂{out.symbol}", formula.value()), formula, error.tags), equations.slope(work, layer, unit)]
+    return [
+        Line(Number(f"∂E/∂{out.symbol}", formula.value()), formula, error.tags),
+        equations.derivative(work, layer, unit),
+    ]

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz.engine.activations import HIDDEN_UNITS
-from bpviz.engine.radial import RadialNetwork
-from bpviz.explain.step.formula import ONE, ZERO, Call, Number, Term, add_up, showing_change
+from bpviz.explain.step.formula import ONE, Call, Number, Term, add_up, parse, showing_change
+from bpviz.explain.step.source import tagged_lines
 from bpviz.explain.step.working import Place, Working, entry
 
 
@@ -38,18 +37,14 @@ def _distance(work: Working, unit: int) -> Line:
 
 def output(work: Working, layer: int, unit: int) -> Line:
     """O_j = g(I_j)."""
-    kind, given = work.kind(layer), work.net_input(layer, unit)
-    formulas = {
-        "sigmoid": ONE / (ONE + Call("exp", (-given,))),
-        "tanh": Call("tanh", (given,)),
-        "relu": Call("max", (given, ZERO)),
-        "linear": given,
-        "step": Call("step", (given,)),
-    }
-    if isinstance(work.net, RadialNetwork):
-        spread = Number("2", 2.0) * Call("²", (Number("σ", work.net.width),))
-        formulas["gaussian"] = Call("exp", (-given / spread,))
-    return Line(work.output(layer, unit), _softmax(work, unit) if kind == "softmax" else formulas[kind], (kind,))
+    kind, formula = work.kind(layer), work.net.activations[layer - 1].formula
+    term = _softmax(work, unit) if kind == "softmax" else parse(formula, _unit_names(work, layer, unit))
+    return Line(work.output(layer, unit), term, (kind,))
+
+
+def _unit_names(work: Working, layer: int, unit: int) -> dict[str, Term]:
+    width = Number("σ", getattr(work.net, "width", 0.0))
+    return {"I": work.net_input(layer, unit), "O": work.output(layer, unit), "width": width}
 
 
 def _softmax(work: Working, unit: int) -> Term:
@@ -63,19 +58,13 @@ def _softmax(work: Working, unit: int) -> Term:
     return power(unit) / add_up(np.exp(values - shifted * values.max()), power, work.lang)
 
 
-def slope(work: Working, layer: int, unit: int) -> Line:
+def derivative(work: Working, layer: int, unit: int) -> Line:
     """dO_j/dI_j, for any unit but a softmax."""
-    kind, out = work.kind(layer), work.output(layer, unit)
-    formulas = {
-        "sigmoid": out * (ONE - out),
-        "tanh": ONE - out * out,
-        "relu": Call("sign", (out,)),
-        "linear": ONE,
-        "step": ZERO,
-    }
-    value = HIDDEN_UNITS[kind].slope(work.outputs[layer])[unit]
-    symbol = f"∂{out.symbol}/∂{work.names.net_input(layer, unit)}"
-    return Line(Number(symbol, value), formulas[kind], (f"{kind}-slope",))
+    activation = work.net.activations[layer - 1]
+    value = activation.derivative(work.net_inputs[layer], work.outputs[layer])[unit]
+    result = Number(f"∂{work.names.output(layer, unit)}/∂{work.names.net_input(layer, unit)}", value)
+    formula = parse(activation.derivative_formula, _unit_names(work, layer, unit))
+    return Line(result, formula, (f"{work.kind(layer)}-derivative",))
 
 
 def output_error_kind(work: Working) -> str:
@@ -88,19 +77,19 @@ def error(work: Working, layer: int, unit: int) -> Line:
     """Err_j, of an output unit or a hidden one."""
     result = work.error(layer, unit)
     if layer < work.last:
-        steepness, blame = slope(work, layer, unit), passed_back(work, layer, unit)
-        formula = blame if steepness.formula is ONE else steepness.formula * blame
-        return Line(result, formula, ("hidden-error", *steepness.tags))
+        factor, onward = derivative(work, layer, unit), passed_back(work, layer, unit)
+        formula = onward if factor.formula == ONE else factor.formula * onward
+        return Line(result, formula, ("hidden-error", *factor.tags))
 
-    def miss(k: int) -> Term:
+    def difference(k: int) -> Term:
         return work.output(layer, k) - work.target(k) if work.is_ng else work.target(k) - work.output(layer, k)
 
-    kind, formula = output_error_kind(work), miss(unit)
+    kind, formula = output_error_kind(work), difference(unit)
     if kind == "sigmoid-squared-error":
-        formula = slope(work, layer, unit).formula * formula
+        formula = derivative(work, layer, unit).formula * formula
     elif kind == "softmax-squared-error":
         products = work.names.error_sign * work.outputs[layer] * (work.targets - work.outputs[layer])
-        shared = add_up(products, lambda k: work.output(layer, k) * miss(k), work.lang)
+        shared = add_up(products, lambda k: work.output(layer, k) * difference(k), work.lang)
         formula = work.output(layer, unit) * (formula - shared)
     return Line(result, formula, (kind,))
 
@@ -117,8 +106,8 @@ def share(work: Working, place: Place) -> Term:
     return work.error(layer, unit) if source is None else work.error(layer, unit) * work.output(layer - 1, source)
 
 
-def _pull_tag(place: Place) -> str:
-    return "bias-pull" if place[1] is None else "weight-pull"
+def _sum_tag(place: Place) -> str:
+    return "bias-sum" if place[1] is None else "weight-sum"
 
 
 def running_sum(work: Working, place: Place) -> Line:
@@ -126,7 +115,7 @@ def running_sum(work: Working, place: Place) -> Line:
     symbol = work.names.total(*place)
     earlier = Number(symbol, entry(work.earlier_sums, place))
     return Line(
-        Number(f"{symbol[0]}′{symbol[1:]}", entry(work.sums, place)), earlier + share(work, place), (_pull_tag(place),)
+        Number(f"{symbol[0]}′{symbol[1:]}", entry(work.sums, place)), earlier + share(work, place), (_sum_tag(place),)
     )
 
 
@@ -135,31 +124,32 @@ def batch_sum(work: Working, place: Place) -> Line:
     layer, source, unit = place
     shares = work.batch_errors[layer][:, unit] * work.batch_outputs[layer - 1][:, source]
     total = add_up(shares, lambda row: Number(f"s_{{{row + 1}}}", shares[row]), work.lang, keep=work.member)
-    return Line(Number(work.names.total(*place), entry(work.totals, place)), total, (_pull_tag(place),))
+    return Line(Number(work.names.total(*place), entry(work.totals, place)), total, (_sum_tag(place),))
 
 
 def direction(work: Working, place: Place) -> Line:
     """What the learning rate multiplies: one row's share, or a batch's mean or sum, with the penalty."""
-    formula, tags = share(work, place), ["weight-pull"] * (place[1] is not None)
+    formula, tags = share(work, place), [_sum_tag(place)]
     rows, summed = Number("n", work.size), work.size > 1 and work.method.reduce == "sum"
     if work.size > 1:
         total = Number(work.names.total(*place), entry(work.totals, place))
-        formula, tags = (total, []) if summed else (total / rows, ["step-size"])
+        formula, tags = total if summed else total / rows, []
     if work.decay and place[1] is not None:
         strength = Number("λ", work.run.config.l2) / Number("m", len(work.run.data.x))
         penalty = (rows * strength if summed else strength) * work.parameter(place)
         formula = formula + penalty if work.is_ng else formula - penalty
         tags.append("weight-decay")
-    return Line(Number("D" + work.names.parameter(*place)[1:], entry(work.directions, place)), formula, tuple(tags))
+    return Line(
+        Number("D" + work.names.parameter(*place)[1:], entry(work.directions, place)), formula, (*tags, "gradient")
+    )
 
 
 def gradient(work: Working, place: Place) -> Line:
-    """dJ by a weight or a bias, for a method that takes all rows at once."""
+    """dJ by a weight or a bias."""
     way = direction(work, place)
-    tags = ("gradient", *(tag for tag in way.tags if tag != "step-size"))
     if work.is_ng:
-        return way._replace(tags=tags)
-    return Line(Number(f"∂J/∂{work.names.parameter(*place)}", -way.result.number), -way.formula, tags)
+        return way
+    return Line(Number(f"∂J/∂{work.names.parameter(*place)}", -way.result.number), -way.formula, way.tags)
 
 
 def rate(work: Working) -> Number:
@@ -170,8 +160,24 @@ def rate(work: Working) -> Number:
 def update(work: Working, place: Place) -> list[Line]:
     """The change of a weight or a bias, which Ng's notation gives as the gradient D, and then its new value."""
     way, (old, new) = direction(work, place), showing_change(work.parameter(place), work.new_parameter(place))
-    tags = ("bias-update" if place[1] is None else "weight-update",)
+    if work.method.formulas:
+        lines = _own_formulas(work, place)
+        return [*lines, Line(new, old + lines[-1].result, ("update",))]
+    tags = ("change", "update")
     if work.is_ng:
         return [way, Line(new, old - rate(work) * way.result, tags)]
     change = Number("Δ" + old.symbol, work.method.rate * way.result.number)
     return [Line(change, rate(work) * way.formula, way.tags), Line(new, old + change, tags)]
+
+
+def _own_formulas(work: Working, place: Place) -> list[Line]:
+    """The gradient, and then each line that the method gives: its new states, and last the change."""
+    method, lines, old = work.method, [gradient(work, place)], work.parameter(place)
+    settings = {name: Number(name, value, 10) for name, value in method.settings().items() if isinstance(value, float)}
+    names: dict[str, Term] = {**settings, "rate": rate(work), "g": lines[0].result}
+    results = {"change": Number("Δ" + old.symbol, work.new_parameter(place).number - old.number)}
+    for name, before, after in zip(method.state_names, *work.states, strict=True):
+        names[name] = Number(name + old.symbol[1:], entry(before, place))
+        names[f"new_{name}"] = results[name] = Number(f"{name}′{old.symbol[1:]}", entry(after, place))
+    tags = tuple(tag for tag in tagged_lines() if tag.startswith(f"{method.name}-"))
+    return lines + [Line(results[name], parse(formula, names), tags) for name, formula in method.formulas.items()]

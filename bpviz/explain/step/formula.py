@@ -1,11 +1,12 @@
 """Formulas that can be written twice: with their symbols, and with a moment's numbers in their place."""
 
+import ast
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -23,14 +24,13 @@ _OPERATORS = {
     "·": (2, _CALCULATOR.multiply),
     " / ": (2, _CALCULATOR.divide),
 }
-FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "exp": np.exp,
-    "tanh": np.tanh,
-    "max": max,
-    "sign": np.sign,
-    "−": operator.neg,
-    "step": lambda value: step(np.array(value))[()],
-}
+_SIGNS = {ast.Add: " + ", ast.Sub: " − ", ast.Mult: "·", ast.Div: " / "}
+_FUNCTIONS = {"max": max, "ln": np.log, "−": operator.neg, "step": lambda value: step(np.array(value))[()]}
+
+
+def function(name: str) -> Any:
+    """What a calculator does for a name in a formula: as NumPy does, unless it is one of ours."""
+    return _FUNCTIONS.get(name) or getattr(np, name)
 
 
 def write(value: float, digits: int) -> str:
@@ -147,10 +147,37 @@ class Call(Term):
         given = [term.calculated(digits) for term in self.terms]
         if self.name == "²":
             return _CALCULATOR.multiply(given[0], given[0])
-        return Decimal(str(FUNCTIONS[self.name](*map(np.float64, given))))
+        return Decimal(str(function(self.name)(*map(np.float64, given))))
 
 
-ZERO, ONE = Number("0", 0.0), Number("1", 1.0)
+ONE = Number("1", 1.0)
+
+
+def parse(formula: str, names: Mapping[str, Term]) -> Term:
+    """A formula in Python's syntax, as activations and methods give theirs. The only power is the square."""
+
+    def term(node: ast.expr) -> Term:
+        match node:
+            case ast.Name(name):
+                return names[name]
+            case ast.Constant(int() | float() as value):
+                return Number(write(value, 10), value)
+            case ast.UnaryOp(ast.USub(), operand):
+                return -term(operand)
+            case ast.BinOp(left, ast.Pow(), ast.Constant(2)):
+                return Call("²", (term(left),))
+            case ast.BinOp(left, sign, right):
+                return Pair(term(left), _SIGNS[type(sign)], term(right))
+            case ast.Call(ast.Name(name), arguments):
+                return Call(name, tuple(map(term, arguments)))
+        raise SyntaxError(formula)
+
+    return term(_tree(formula))
+
+
+@cache
+def _tree(formula: str) -> ast.expr:
+    return ast.parse(formula, mode="eval").body
 
 
 def _inside(term: Term, rank: int, digits: int | None) -> str:

@@ -1,9 +1,9 @@
 """Each phase as one equation of Ng's matrices, with their shapes. A layer's A has a row for each row of the batch."""
 
 from bpviz.explain.step.equations import output_error_kind
+from bpviz.explain.step.formula import Number, parse
 from bpviz.explain.step.working import Working
 
-_SLOPES = {"sigmoid": "{A} ⊙ (1 − {A})", "tanh": "(1 − {A} ⊙ {A})", "relu": "sign({A})", "linear": "1", "step": "0"}
 _OUTPUT_ERRORS = {
     "plain-error": "{A} − Y",
     "sigmoid-squared-error": "{A} ⊙ (1 − {A}) ⊙ ({A} − Y)",
@@ -24,9 +24,10 @@ def matrix_form(work: Working, phase: str, layer: int) -> str:
     if phase == "output_error":
         return f"{delta} = {_OUTPUT_ERRORS[output_error_kind(work)].format(A=a)},   {rows}×{units}"
     if phase == "hidden_errors":
-        following, slope = work.layers[layer + 1], _SLOPES[work.kind(layer)].format(A=a)
+        term = parse(work.net.activations[layer - 1].derivative_formula, {"I": Number(z, 0), "O": Number(a, 0)})
+        following, derivative = work.layers[layer + 1], ("{}" if term.rank > 1 else "({})").format(term.text(None))
         shapes = f"{rows}×{units} = ({rows}×{following})({following}×{units})"
-        return f"{delta} = (δ^{{({layer + 2})}} Θ̃^{{({layer + 1})}}) ⊙ {slope},   {shapes}"
+        return f"{delta} = (δ^{{({layer + 2})}} Θ̃^{{({layer + 1})}}) ⊙ {derivative.replace('·', ' ⊙ ')},   {shapes}"
     if work.has_biases and not work.biases_move:  # they have no gradient, so their column is left out
         sources, previous, theta = sources - 1, f"A^{{({layer})}}", f"Θ̃^{{({layer})}}"
     if phase == "sums":
@@ -35,5 +36,7 @@ def matrix_form(work: Working, phase: str, layer: int) -> str:
     data = f"{delta}^{{T}} {previous}" if rows == 1 else f"{total} / n" if mean else total
     unbiased = f"[0 Θ̃^{{({layer})}}]" if work.biases_move else theta
     penalty = f" + {'' if mean or rows == 1 else 'n '}(λ / m) {unbiased}" if work.decay else ""
-    update = f"{theta.replace('^', '′^')} = {theta} − α {gradient},   " if work.by_rows else ""
+    update = (
+        f"{theta.replace('^', '′^')} = {theta} − α {gradient},   " if work.by_rows and not work.method.formulas else ""
+    )
     return f"{gradient} = {data}{penalty},   {update}{units}×{sources}"

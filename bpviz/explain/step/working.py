@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
+from bpviz.engine import backprop
 from bpviz.engine.arrays import Array
-from bpviz.engine.backprop import bias_pull, weight_pull
 from bpviz.engine.methods.descent import Descent
 from bpviz.explain.notation import NOTATIONS
 from bpviz.explain.step.formula import Number
@@ -22,17 +22,16 @@ class Working:
 
     def __init__(self, run: Run, step: Step, member: int, notation: str = "han-kamber", lang: str = "en") -> None:
         self.run, self.step, self.member, self.lang = run, step, member, lang
-        self.net, method = step.before, run.config.method
-        self.by_rows = isinstance(method, Descent)
+        self.net, self.by_rows = step.before, run.descent is not None
         # A method with no updates by row is shown the gradient, which is epoch update's direction.
-        self.method = method if isinstance(method, Descent) else Descent(batch_size=None)
+        self.method = run.descent or Descent(batch_size=None)
         self.first = self.net.fixed_layers + 1  # the first layer that learns
         self.layers = self.net.layers
         self.last = len(self.layers) - 1
         self.names = NOTATIONS[notation](self.net)
         self.is_ng = notation == "ng"
         self.size = len(step.rows)
-        self.decay = run.training.epochs.decay
+        self.decay = run.objective.decay
         self.has_biases = self.net.biases is not None
         self.biases_move = self.has_biases and run.config.train_biases
         self.batch_outputs = [run.data.x[step.rows], *step.outputs]
@@ -41,10 +40,7 @@ class Working:
         self.errors = [values[member] for values in self.batch_errors]
         self.net_inputs = [np.empty(0), *(values[member] for values in step.net_inputs)]
         self.targets = run.data.y[step.rows[member]]
-        self.before, self.after = (
-            [np.empty(0), *(_stacked(w, net.biases[n] if net.biases else None) for n, w in enumerate(net.weights))]
-            for net in (step.before, step.after)
-        )
+        self.before, self.after = (self._stacked(net.parameters, self.has_biases) for net in (step.before, step.after))
         for fixed in range(1, self.first):
             self.before[fixed][0] = self.after[fixed][0] = np.nan
 
@@ -84,39 +80,41 @@ class Working:
     @cached_property
     def earlier_sums(self) -> list[Array]:
         """The batch's sums over the rows before this one."""
-        return self._pulls(self.member, 0.0)
+        return self._sums(self.member, 0.0)
 
     @cached_property
     def sums(self) -> list[Array]:
         """The batch's sums over the rows up to this one."""
-        return self._pulls(self.member + 1, 0.0)
+        return self._sums(self.member + 1, 0.0)
 
     @cached_property
     def totals(self) -> list[Array]:
         """The sums over the whole batch."""
-        return self._pulls(self.size, 0.0)
+        return self._sums(self.size, 0.0)
 
     @cached_property
     def directions(self) -> list[Array]:
         """What the learning rate multiplies: the way downhill, or in Ng's sign the gradient D."""
         divisor = self.size if self.method.reduce == "mean" else 1
-        return [pull / divisor for pull in self._pulls(self.size, self.decay)]
+        return [total / divisor for total in self._sums(self.size, self.decay)]
 
-    def _pulls(self, rows: int, decay: float) -> list[Array]:
-        pulls = [np.empty(0)]
-        for layer, errors in enumerate(self.step.errors):
-            weights = weight_pull(self.net.weights[layer], self.batch_outputs[layer][:rows], errors[:rows], decay)
-            pulls.append(
-                self.names.error_sign * _stacked(weights, bias_pull(errors[:rows]) if self.biases_move else None)
-            )
-        return pulls
+    @cached_property
+    def states(self) -> list[list[list[Array]]]:
+        """Each of the method's states before the update, and then each after it."""
+        return [[self._stacked(vector, self.biases_move) for vector in state] for state in self.step.states]
+
+    def _sums(self, rows: int, decay: float) -> list[Array]:
+        outputs, errors = ([values[:rows] for values in layers] for layers in (self.batch_outputs, self.step.errors))
+        mean = backprop.gradient(self.net, outputs, errors, decay) if rows else np.zeros_like(self.net.parameters)
+        return self._stacked(-self.names.error_sign * rows * mean + 0.0, self.biases_move)
+
+    def _stacked(self, vector: Array, with_biases: bool) -> list[Array]:
+        net = self.net.roll(vector)
+        biases = net.biases if net.biases and with_biases else [np.full(units, np.nan) for units in self.layers[1:]]
+        return [np.empty(0), *map(np.vstack, zip(biases, net.weights, strict=True))]
 
 
 def entry(matrices: list[Array], place: Place) -> float:
     """One parameter's number."""
     layer, source, unit = place
     return float(matrices[layer][0 if source is None else source + 1, unit])
-
-
-def _stacked(weights: Array, biases: Array | None) -> Array:
-    return np.vstack([np.full(weights.shape[1], np.nan) if biases is None else biases, weights])

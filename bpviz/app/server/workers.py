@@ -1,0 +1,69 @@
+"""The server's one service, and the threads that work for it. What a job may cost decides where it queues.
+
+Small NumPy calls in many threads only fight over the GIL, so ordinary runs share two threads: one for whatever a viewer
+is waiting to see, and one for going on with it. A slow run or a download gets a thread apart, and holds up neither.
+"""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from bpviz.experiments.experiment import Experiment
+from bpviz.exports.downloads import DOWNLOADS
+from bpviz.runs.run import Run
+from bpviz.service.questions import Request
+from bpviz.service.service import SLICE, Service
+
+T = TypeVar("T")
+
+SERVICE = Service(DOWNLOADS)
+SHORTEST, LONGEST, ROUND = 0.02, 0.08, 0.4  # seconds: a time slice, and what those of all who wait should add up to
+_THREADS = {"first": 1, "further": 1, "slow": 16, "download": 2}
+_POOLS = {name: ThreadPoolExecutor(count, f"bpviz-{name}") for name, count in _THREADS.items()}
+_waiting: set[Future[Any]] = set()
+
+
+def _submit(pool: str, job: Callable[[float], T]) -> Future[T]:
+    """The job gets its time slice."""
+    future = _POOLS[pool].submit(lambda: job(max(SHORTEST, min(LONGEST, ROUND / (len(_waiting) or 1)))))
+    _waiting.add(future)
+    future.add_done_callback(_waiting.discard)
+    return future
+
+
+def answer(token: str, limit: int, question: str, query: Mapping[str, str]) -> Future[bytes]:
+    """Queue one of the player's questions."""
+    recording = SERVICE.cache.find(token).recording
+    wanted = min(limit, int(query.get("epoch", limit))) if question in ("more", "step", "check") else 0
+    under_way = recording.seconds > 2 * LONGEST and recording.history.last.epoch < wanted
+    further = under_way or any(query.get(name, "0") != "0" for name in ("after", "done", "start"))
+    pool = "download" if question in DOWNLOADS else _pool(token, further)
+    return _submit(pool, lambda seconds: SERVICE.answer(token, limit, question, query, seconds))
+
+
+def ask(experiment: Experiment, job: Callable[[Request], T], query: Mapping[str, str] | None = None) -> T:
+    """Do a page's job on an experiment's run, and wait for the result."""
+    token = SERVICE.open(experiment)
+
+    def work(_seconds: float) -> T:
+        with SERVICE.request(token, experiment.config.epochs, query or {}, SLICE) as request:
+            return job(request)
+
+    return _submit(_pool(token, further=False), work).result()
+
+
+def reach(experiment: Experiment, epoch: int, progress: Callable[[Run], object] = lambda _: None) -> Run:
+    """Train an experiment as far as an epoch, or to its end if that comes first, and wait for it."""
+    limit, token = min(epoch, experiment.config.epochs), SERVICE.open(experiment)
+    run = Run(SERVICE.cache.find(token).recording, limit)
+    while not run.stop_reason:
+        st.session_state.get("session")  # Streamlit ends a script whose viewer has left when it next turns to it
+        run = _submit(_pool(token, bool(run.epochs)), lambda seconds: SERVICE.train(token, limit, seconds)).result()
+        progress(run)
+    return run
+
+
+def _pool(token: str, further: bool) -> str:
+    return "slow" if SERVICE.is_slow(token) else "further" if further else "first"

@@ -1,0 +1,36 @@
+"""The player's questions whose answers are files."""
+
+import io
+from collections.abc import Callable
+
+from bpviz.engine.arrays import allow_overflow
+from bpviz.explain.step.table_files import FORMATS
+from bpviz.explain.step.tables import Tables
+from bpviz.exports.csv_files import curves_csv, weights_csv
+from bpviz.exports.page import to_html
+from bpviz.exports.script import prediction_script
+from bpviz.runs import storage
+from bpviz.service.questions import Request
+from bpviz.service.steps import working_at
+
+
+@allow_overflow()
+def _tables(ask: Request) -> bytes:
+    tables = Tables(working_at(ask.run, ask.position, ask.display))
+    return FORMATS[ask.query["format"]](tables, *ask.table_style).encode()
+
+
+def _file(ask: Request) -> bytes:
+    if ask.query["kind"] == "run":
+        storage.write(ask.run, file := io.BytesIO())
+        return file.getvalue()
+    writers: dict[str, Callable[[], str]] = {
+        "html": lambda: to_html(ask.run, *ask.display),
+        "curves": lambda: curves_csv(ask.run),
+        "weights": lambda: weights_csv(ask.run, ask["epoch"]),
+        "script": lambda: prediction_script(ask.run, ask["epoch"]),
+    }
+    return writers[ask.query["kind"]]().encode()
+
+
+DOWNLOADS = {"tables": _tables, "file": _file}

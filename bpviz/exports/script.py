@@ -1,0 +1,39 @@
+"""A run's network as a script that needs only NumPy."""
+
+from importlib.resources import files
+from pprint import pformat
+from string import Template
+
+from bpviz.data.encoding import MISSING
+from bpviz.engine.activations import HIDDEN_UNITS
+from bpviz.engine.radial import RadialNetwork
+from bpviz.explain.step.source import tagged_lines
+from bpviz.runs.run import Run
+from bpviz.validation import require
+
+
+def prediction_script(run: Run, epoch: int) -> str:
+    """The network at an epoch, with its preprocessing. Users' text goes in only as Python's own string literals."""
+    require("run", run, Run)
+    net, data = run.network_at(epoch), run.data
+    values = {
+        "columns": [column[:3] for column in data.columns],
+        "missing": MISSING,
+        "derived": list(data.derived),
+        "x_scaling": [part.tolist() for part in data.x_scaling],
+        "y_scaling": [part.tolist() for part in data.y_scaling],
+        "labels": list(data.labels or range(max(2, net.layers[-1]))) if data.has_classes else None,
+        "units": [net.activation] * (len(net.weights) - 1) + [net.output],
+        "width": net.width if isinstance(net, RadialNetwork) else None,
+        "weights": [layer.tolist() for layer in net.weights],
+        "biases": [layer.tolist() for layer in net.biases] if net.biases else [0.0] * len(net.weights),
+    }
+    used = [name for name in HIDDEN_UNITS if name in (net.activation, net.output)]
+    code = {name: tagged_lines()[name]["code"].removeprefix("return ") for name in used}
+    functions = "".join(f'    "{name}": lambda net_input: {line},\n' for name, line in code.items())
+    template = Template((files("bpviz.exports") / "predict.py.template").read_text("utf-8"))
+    return template.substitute(
+        {name: pformat(value, width=110, compact=True) for name, value in values.items()},
+        epoch=epoch,
+        functions=functions,
+    )

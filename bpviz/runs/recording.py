@@ -1,0 +1,66 @@
+"""What happened in a training, and any moment of it again. A trainer or a file fills it; it trains nothing itself."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset
+from bpviz.engine.arrays import Array, allow_overflow
+from bpviz.engine.methods.base import Epoch, Update
+from bpviz.engine.network import Network
+from bpviz.errors import InputError
+from bpviz.runs.config import Config, objective_for
+from bpviz.runs.history import Checkpoint, History
+from bpviz.validation import MAX_EPOCHS, require
+
+
+class Replayed(NamedTuple):
+    """The network before and after an epoch, and the method's state after it."""
+
+    before: Network
+    after: Network
+    state: Array
+
+
+class Recording:
+    """It has no epoch limit, so runs that differ only in that share one. A given start overrides the config's shape."""
+
+    def __init__(self, data: Dataset, config: Config, start: Network | None = None, offset: int = 0) -> None:
+        require("data", data, Dataset)
+        require("config", config, Config)
+        start = config.initial_network(data) if start is None else start
+        require("start", start, Network)
+        self.start = config.method.adopt(start)
+        self.data, self.config, self.method, self.offset = data, config.around(self.start), config.method, offset
+        self.objective = objective_for(self.start, data, config.loss, config.l2, config.train_biases)
+        self.method.check(self.objective)
+        if config.stop_error is not None and not data.has_classes:
+            raise InputError("stop_error_numeric")
+        self.first_state = np.zeros((len(self.method.state_names), len(self.start.parameters)))
+        self.history = History(len(self.start.parameters), len(self.first_state), self.method.replayable)
+        self.most_epochs = MAX_EPOCHS if self.method.replayable else self.history.capacity - 1
+        self.seconds = 0.0  # that making it took
+        self.ended: str | None = None  # "weights_settled", "error_rate" or "diverged"
+        self._replayed = self.history.last
+
+    def epoch(self, number: int) -> Epoch:
+        """What that epoch's random choices depend on."""
+        return Epoch(number, self.config.seed, self.config.shuffle, self.offset)
+
+    def updates(self, net: Network, state: Any, epoch: int) -> Iterator[Update]:
+        """The changes of an epoch that starts from this network and state. They are the same every time."""
+        return self.method.updates(self.objective, net, state, self.epoch(epoch))
+
+    @allow_overflow()
+    def replay(self, epoch: int) -> Replayed:
+        """A recorded epoch, from the checkpoint before it or, if that is nearer, from the last replay."""
+        kept, latest = self.history.checkpoint(epoch), self._replayed
+        at, before, after, state = latest if kept.epoch <= latest.epoch <= epoch else kept
+        net = self.start.roll(after)
+        for following in range(at + 1, epoch + 1):
+            before = net.parameters
+            for update in self.updates(net, state, following):
+                net, state, _ = update
+        self._replayed = Checkpoint(epoch, before, net.parameters, state)
+        return Replayed(net.roll(before), net, state)

@@ -1,0 +1,115 @@
+"""The recordings that a service keeps, within a budget. Each is sized from its shapes before any work is done on it."""
+
+import gc
+import secrets
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+from threading import Lock, RLock
+from time import monotonic
+from weakref import WeakSet
+
+from bpviz.errors import InputError
+from bpviz.experiments.uploads import Upload
+from bpviz.runs.recording import Recording
+from bpviz.runs.size import held_bytes, signal_count
+from bpviz.runs.trainer import Trainer
+from bpviz.service.results import GRID, Surface, result_kind
+
+BUDGET = 600_000_000  # bytes
+LARGE_SHARE = 0.85  # large runs may fill this much of it, so that there is always room for small ones
+UPLOAD_SHARE = 0.5  # uploads cannot be dropped, and must leave room for training
+MOST_RECORDINGS = 200
+MOST_SIGNALS = 6_000_000  # rows times units, of one run or of the runs of one comparison together
+LARGE_SIGNALS = 500_000
+IDLE_SECONDS = 3  # a recording that was asked about more recently is in use, and is not dropped for room
+_WORKING_BYTES = 32  # for each signal of a pass under way: its net input, output and error, and NumPy's temporaries
+
+
+class GoneError(LookupError):
+    """A recording was dropped to make room. Its viewer's page can begin it again."""
+
+
+def check_signals(count: int) -> None:
+    """Refuse more rows times units than can be worked on."""
+    if count > MOST_SIGNALS:
+        raise InputError("too_many_signals", count=count, limit=MOST_SIGNALS)
+
+
+class Entry:
+    """Its token is all that a browser needs to read it, so that cannot be guessed."""
+
+    def __init__(self, recording: Recording, limit: int, used: float) -> None:
+        self.recording, self.limit, self.used = recording, limit, used
+        self.token, self.lock = secrets.token_urlsafe(16), RLock()
+        surface = GRID**2 * sum(recording.start.layers[1:]) * (result_kind(recording.data) is Surface)
+        self._signals = signal_count(recording) + surface
+        self.large = self._signals > LARGE_SIGNALS
+
+    @cached_property
+    def trainer(self) -> Trainer:
+        """Only whoever holds the lock may use it."""
+        return Trainer(self.recording)
+
+    @property
+    def nbytes(self) -> int:
+        """What it may come to soon. A large run has room set aside for the one job that works on it at a time."""
+        epochs = min(self.limit, max(1000, self.recording.history.last.epoch))
+        return held_bytes(self.recording, epochs) + self.large * _WORKING_BYTES * self._signals
+
+
+class Cache:
+    """Room is made by dropping what is largest and longest idle. If that is not enough, the newcomer is refused."""
+
+    def __init__(self, budget: int = BUDGET, clock: Callable[[], float] = monotonic) -> None:
+        self.budget, self.clock, self._lock = budget, clock, Lock()
+        self.entries: dict[Hashable, Entry] = {}  # replaced whole, so it can be read without the lock
+        self._uploads: WeakSet[Upload] = WeakSet()
+
+    def find(self, token: str) -> Entry:
+        """The entry of a token."""
+        for entry in self.entries.values():
+            if entry.token == token:
+                return entry
+        raise GoneError
+
+    def add(self, key: Hashable, recording: Recording, limit: int) -> Entry:
+        """The entry for a key: a new one, unless another viewer was quicker."""
+        check_signals(signal_count(recording))
+        with self._lock:
+            entry = self.entries.get(key) or Entry(recording, limit, self.clock())
+            self._make_room(self.entries | {key: entry}, self.budget * (LARGE_SHARE if entry.large else 1))
+            return entry
+
+    def remove(self, key: Hashable) -> None:
+        """Forget a key."""
+        with self._lock:
+            self.entries = {other: entry for other, entry in self.entries.items() if other != key}
+
+    def add_upload(self, upload: Upload) -> None:
+        """Count an upload for as long as anybody holds it."""
+        limit = int(UPLOAD_SHARE * self.budget)
+        with self._lock:
+            if upload in self._uploads:
+                return
+            if sum(one.nbytes for one in (upload, *self._uploads)) > limit:
+                gc.collect()  # sessions that have ended may still hold theirs
+            if sum(one.nbytes for one in (upload, *self._uploads)) > limit:
+                raise InputError("server_full", limit=limit // 10**6)
+            self._uploads.add(upload)
+
+    def nbytes(self, entries: Iterable[Entry]) -> int:
+        """What these entries and all uploads take together. Data that runs share counts once."""
+        entries, uploads = list(entries), list(self._uploads)
+        data = {entry.recording.data for entry in entries} - {one.recording.data for one in uploads if one.recording}
+        return sum(one.nbytes for one in entries) + sum(one.nbytes for one in data) + sum(one.nbytes for one in uploads)
+
+    def _make_room(self, entries: dict[Hashable, Entry], room: float) -> None:
+        now = self.clock()
+        if len(entries) > MOST_RECORDINGS:
+            del entries[min(entries, key=lambda key: entries[key].used)]
+        while self.nbytes(entries.values()) > room:
+            idle = [key for key, entry in entries.items() if now - entry.used >= IDLE_SECONDS]
+            if not idle:
+                raise InputError("server_busy", limit=self.budget // 10**6)
+            del entries[max(idle, key=lambda key: entries[key].nbytes * (now - entries[key].used))]
+        self.entries = entries

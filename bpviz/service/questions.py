@@ -1,0 +1,92 @@
+"""Every question that the player can ask about a run. Its arguments are text, and are read here."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from bpviz.experiments.forks import MOST_RUNS
+from bpviz.runs.run import Run
+from bpviz.service.checking import check_packet, check_scene, secants_packet
+from bpviz.service.cost_slice import cost_slice
+from bpviz.service.display import Display
+from bpviz.service.findings import findings_packet
+from bpviz.service.frames import MOST_FRAMES, Animation, Row
+from bpviz.service.packet import Packet
+from bpviz.service.scene import step_scene, train_scene
+from bpviz.service.steps import Position, chain_packet, step_packet
+from bpviz.validation import Range
+
+
+@dataclass(frozen=True)
+class Request:
+    """A question's run and arguments, with what its host can do. A host that only plays a run leaves those out."""
+
+    run: Run
+    query: Mapping[str, str]
+    deadline: float = math.inf  # by `perf_counter`; a long answer comes in pieces
+    trainer: Callable[[int], Run] | None = None  # goes on towards an epoch until the deadline
+    others: tuple[Run, ...] = ()  # the runs that the argument `runs` names
+    most_offered: int | None = None  # rows that can be chosen
+
+    def train(self, epoch: int) -> Run:
+        """The run, trained towards an epoch as far as there is time for."""
+        return self.trainer(epoch) if self.trainer else self.run
+
+    def __getitem__(self, name: str) -> int:
+        return int(self.query[name])
+
+    @property
+    def display(self) -> Display:
+        """The language and the notation."""
+        return Display.checked(self.query["lang"], self.query["notation"])
+
+    @property
+    def row(self) -> Row:
+        """A row's number, or a drawn digit."""
+        return self.query["row"] if self.query["row"].startswith("d") else self["row"]
+
+    @property
+    def position(self) -> Position:
+        """A row of an update."""
+        return Position(*(self[name] for name in Position._fields))
+
+    @property
+    def table_style(self) -> tuple[int, bool]:
+        """The decimals, and whether results are left blank."""
+        return int(Range("digits", 1, 12, whole=True).check(self["digits"])), self.query["results"] == "blank"
+
+    @property
+    def animation(self) -> Animation:
+        """The run's frames."""
+        return Animation(self.run, self.display, self.most_offered)
+
+
+def _scene(ask: Request) -> Packet:
+    """The first packet of a page. A head start lets it show something at once."""
+    run = ask.train(ask.run.config.epochs) if ask.run.epochs < max(1, ask["epoch"]) else ask.run
+    if ask.query["view"] == "train":
+        return train_scene(run, ask.query, ask.display, ask.most_offered)
+    return (step_scene if ask.query["view"] == "step" else check_scene)(run, ask.query, ask.display)
+
+
+def _row(ask: Request) -> Packet:
+    return ask.animation.row_signals(list(map(int, ask.query["epochs"].split(",")[: MOST_FRAMES + 1])), ask.row)
+
+
+def _cost_slice(ask: Request) -> Packet:
+    across, _, up = ask.query["edges"].partition(".")
+    return cost_slice(ask.others[:MOST_RUNS], (int(across), int(up)) if up else None, ask["done"], ask.deadline)
+
+
+QUESTIONS: dict[str, Callable[[Request], Packet]] = {
+    "scene": _scene,
+    "more": lambda ask: ask.animation.following(ask["after"], ask.row, ask.deadline, ask.train),
+    "frame": lambda ask: ask.animation.frames([ask["epoch"]], ask.row),
+    "row": _row,
+    "findings": lambda ask: findings_packet(ask.run, ask.display),
+    "step": lambda ask: step_packet(ask.train(max(1, ask["epoch"])), ask.position, ask.display, *ask.table_style),
+    "chain": lambda ask: chain_packet(ask.run, ask.position, ask.display, ask["edge"]),
+    "landscape": _cost_slice,
+    "check": lambda ask: check_packet(ask.train(ask["epoch"]), ask["epoch"], ask["start"], ask.display, ask.deadline),
+    "secants": lambda ask: secants_packet(ask.run, ask["epoch"], ask["place"], ask["start"], ask.display, ask.deadline),
+}

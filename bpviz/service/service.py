@@ -1,0 +1,102 @@
+"""The service: it opens experiments, and answers questions about their runs. It starts no thread; a host may use many.
+
+Nothing trains unless a question asks for it, so a closed tab or a pressed Stop ends its own work.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from time import perf_counter
+
+from bpviz.errors import InputError
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.forks import Fork
+from bpviz.runs.recording import Recording
+from bpviz.runs.run import Run
+from bpviz.runs.size import epoch_seconds
+from bpviz.service.cache import IDLE_SECONDS, Cache, Entry
+from bpviz.service.questions import QUESTIONS, Request
+
+SLICE = 0.03  # seconds of training or drawing for one answer, unless the host gives another figure
+SLOW_SECONDS = 0.1  # a run is slow if reaching one of its moments may take this long
+
+
+class Service:
+    """A run is named by a token and an epoch limit. `downloads` are further questions, whose answers are files."""
+
+    def __init__(self, downloads: Mapping[str, Callable[[Request], bytes]] | None = None) -> None:
+        self.cache, self.downloads = Cache(), downloads or {}
+
+    def open(self, experiment: Experiment) -> str:
+        """The token of an experiment's recording, which equal experiments share. One that cannot be run is refused."""
+        key, limit = experiment.key, experiment.config.epochs
+        if experiment.upload:
+            self.cache.add_upload(experiment.upload)
+        entry = self.cache.entries.get(key)
+        recording = entry.recording if entry else self._recording(experiment)
+        Run(recording, limit)  # which refuses more iterations than can be kept
+        entry = entry or self.cache.add(key, recording, limit)
+        entry.limit, entry.used = max(entry.limit, limit), max(entry.used, self.cache.clock())
+        try:
+            self._train(entry, limit, 0.0, 0)
+        except InputError:
+            self.cache.remove(key)
+            raise
+        return entry.token
+
+    def leave(self, experiment: Experiment) -> None:
+        """A viewer turns to another experiment, so this one may make room for that."""
+        if entry := self.cache.entries.get(experiment.key):
+            entry.used = min(entry.used, self.cache.clock() - IDLE_SECONDS)
+
+    def answer(self, token: str, limit: int, question: str, query: Mapping[str, str], seconds: float = SLICE) -> bytes:
+        """One of `QUESTIONS`, as a packet's bytes, or one of the downloads."""
+        with self.request(token, limit, query, seconds) as request:
+            return (
+                self.downloads[question](request)
+                if question in self.downloads
+                else QUESTIONS[question](request).to_bytes()
+            )
+
+    @contextmanager
+    def request(self, token: str, limit: int, query: Mapping[str, str], seconds: float = SLICE) -> Iterator[Request]:
+        """The run is kept meanwhile. A large one takes one request at a time, since it has room for one."""
+        entry = self.cache.find(token)
+        others = tuple(Run(self.cache.find(one).recording, limit) for one in query.get("runs", "").split(",") if one)
+        with entry.lock if entry.large else nullcontext():
+            entry.used, deadline = math.inf, perf_counter() + seconds
+            try:
+                yield Request(
+                    Run(entry.recording, limit), query, deadline, partial(self._train, entry, limit, deadline), others
+                )
+            finally:
+                entry.used = self.cache.clock()
+
+    def run_of(self, experiment: Experiment) -> Run:
+        """An experiment's run, as far as it is trained."""
+        return Run(self.cache.find(self.open(experiment)).recording, experiment.config.epochs)
+
+    def train(self, token: str, limit: int, seconds: float = SLICE) -> Run:
+        """Train towards the limit for one time slice."""
+        with self.request(token, limit, {}, seconds) as request:
+            return request.train(limit)
+
+    def is_slow(self, token: str) -> bool:
+        """Whether one answer about this run may take long, so that a host should keep it from others' way."""
+        entry = self.cache.find(token)
+        return entry.large or epoch_seconds(entry.recording) * entry.recording.history.stride > SLOW_SECONDS
+
+    def _train(self, entry: Entry, limit: int, deadline: float, epoch: int) -> Run:
+        if entry.recording.history.last.epoch < min(epoch, limit):
+            with entry.lock:
+                entry.trainer.advance(min(epoch, limit), deadline)
+        return Run(entry.recording, limit)
+
+    def _recording(self, experiment: Experiment) -> Recording:
+        if not isinstance(experiment, Fork) or not experiment.epoch:
+            return experiment.recording()
+        token = self.open(experiment.parent)
+        while not (parent := self.train(token, experiment.epoch)).stop_reason:
+            pass  # it had been dropped to make room
+        return experiment.recording_from(parent)

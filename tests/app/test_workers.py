@@ -1,0 +1,40 @@
+"""Which work can hold up which. The work that is in the way waits for an event, so nothing here is timed."""
+
+import threading
+
+import pytest
+
+from bpviz.app.server import workers
+from bpviz.experiments.experiment import Experiment
+from bpviz.service.questions import QUESTIONS
+from tests.apps import errors, open_app, scene
+
+QUERY = {"lang": "en", "notation": "ng", "row": "0", "after": "0"}
+LARGE = {"samples": "2000", "hidden": "300"}
+
+
+@pytest.fixture
+def blocker(monkeypatch):
+    """Makes a question wait until the test ends."""
+    release = threading.Event()
+    monkeypatch.setitem(QUESTIONS, "wait", lambda request: release.wait() and QUESTIONS["findings"](request))
+    monkeypatch.setitem(workers.DOWNLOADS, "file", lambda _: release.wait())
+    yield
+    release.set()
+
+
+@pytest.mark.usefixtures("blocker")
+@pytest.mark.parametrize(
+    ("link", "question", "query"), [(LARGE, "wait", {}), ({}, "file", {}), ({}, "wait", {"done": "1"})]
+)
+def test_a_large_run_a_download_or_further_work_holds_up_nobodys_first_frames(link, question, query):
+    other, mine = (workers.SERVICE.open(Experiment(one)) for one in (link, {"dataset": "xor"}))
+    held = workers.answer(other, 1, question, QUERY | query)
+    assert workers.answer(mine, 1, "more", QUERY).result(timeout=60)
+    assert not held.done()
+
+
+def test_a_comparison_that_is_too_large_names_the_limit_and_shows_the_runs_that_fit():
+    app = open_app("compare", dataset="digits", hidden="1,512,1", epochs="1", vs="same|l2:0|l2:3|l2:10")
+    assert "at most 6,000,000" in errors(app)
+    assert len(scene(app)[0]["runs"]) == 2

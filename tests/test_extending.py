@@ -1,0 +1,79 @@
+"""The manual's examples of a new method and a new activation, added to a copy of the package as it says."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+from tests.harness import ROOT
+
+WORDS = """
+setting.method.momentum = "Momentum"
+say.momentum = "The velocity gathers the gradients."
+say.softplus = "It is bent."
+table.kind.softplus = "softplus"
+"""
+USE = """
+import numpy as np, bpviz
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.uploaded_run import UploadedRun
+from bpviz.runs.trainer import Trainer
+from bpviz.service.display import Display
+from bpviz.service.steps import Position, step_packet
+from tests.explain.reading import assert_holds
+from tests.training import begin
+
+link = {"dataset": "xor", "method": "momentum", "momentum": "0.5", "activation": "softplus", "update": "epoch"}
+experiment = Experiment(link)
+data, config = experiment.data(), experiment.config
+trainer = begin(data, config, budget=3000)
+trainer.advance(40)
+run = bpviz.Run(trainer.recording, 37)
+assert run.recording.history.stride > 4
+bpviz.save(run, "run.npz")
+loaded = Experiment(UploadedRun(bpviz.load("run.npz")).settings)
+assert loaded.config.method == config.method
+opened = loaded.recording()
+Trainer(opened).advance(40)
+
+net, velocity = run.start, 0
+for epoch in range(1, 41):
+    velocity = 0.5 * velocity + bpviz.cost_and_gradient(net, data)[1]
+    net = net.roll(net.parameters - 0.9 * velocity)
+    for recording in (run.recording, opened):
+        assert np.array_equal(recording.replay(epoch).after.parameters, net.parameters)
+
+for notation in ("han-kamber", "ng"):
+    step = step_packet(run, Position(19, 0, -1), Display("en", notation), 4, False).header["step"]
+    parts = next(part for part in step.values() if isinstance(part, list) and "equations" in part[0])
+    equations = [one for part in parts for one in part["equations"]]
+    for equation in equations:
+        assert_holds(equation)
+    assert any(one["left"].startswith("v′") for one in equations)
+    assert "velocity = self.momentum" in str(parts)
+
+net = run.network_at(30)
+assert bpviz.check_gradient(net, data).ok
+assert "<html" in bpviz.to_html(run)
+exec(bpviz.prediction_script(run, 30), script := {"__name__": "script"})
+assert np.allclose(script["outputs"](data.x), net.predict(data.x))
+"""
+
+
+def test_one_file_adds_a_method_with_a_state_and_one_entry_adds_an_activation(tmp_path):
+    method, activation = re.findall(r"```py\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL)
+    package = shutil.copytree(ROOT / "bpviz", tmp_path / "bpviz")
+    shutil.copytree(ROOT / "tests", tmp_path / "tests")
+
+    def append(name, text):
+        with (package / name).open("a", encoding="utf-8") as file:
+            file.write(text)
+
+    append("engine/methods/momentum.py", method)
+    append("engine/activations.py", activation)
+    append("text/en/added.toml", WORDS)
+    append("experiments/presets.py", 'METHOD_PRESETS["momentum"] = {}')
+    append("experiments/settings.py", "from bpviz.engine.methods.momentum import MOMENTUM\n")
+    append("experiments/settings.py", 'SETTINGS["momentum"] = _of_method(MOMENTUM, "training", "0.9")')
+    done = subprocess.run([sys.executable, "-c", USE], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.stderr == ""
