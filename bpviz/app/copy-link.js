@@ -1,23 +1,38 @@
 /** The Copy link button. The address bar lags a playing run, so the player is asked where it stands. */
 
+/** @import { Look } from "../player/protocol.d.ts" */
+
+/**
+ * @typedef {object} LinkData
+ * @property {Record<string, string>} text
+ * @property {Look} look
+ * @property {(string | null)[]} private The data sets that a link cannot carry.
+ */
+
+/** @param {Look} look */
 function exactLink(look) {
   const url = new URL(location.href);
   const moment = document.querySelector("[data-testid=bpviz-player]")?.whereItStands() ?? {};
   for (const [name, value] of Object.entries({ ...moment, ...look })) {
     if (value === "" && !url.searchParams.has("lesson")) url.searchParams.delete(name);
-    else url.searchParams.set(name, value);
+    else url.searchParams.set(name, String(value));
   }
   return url;
 }
 
-/** `navigator.clipboard` is missing over plain HTTP, which is how a classroom is served. */
+/**
+ * `navigator.clipboard` is missing over plain HTTP, which is how a classroom is served.
+ * @param {HTMLInputElement} field
+ */
 function copy(field) {
   field.select();
   return document.execCommand("copy");
 }
 
+/** @param {{parentElement: HTMLElement, data: LinkData}} component */
 export default function ({ parentElement, data }) {
-  const [button, panel, note, field] = ["button", "div", "div", "input"].map((tag) => document.createElement(tag));
+  const [button, field] = [document.createElement("button"), document.createElement("input")];
+  const [panel, note] = [document.createElement("div"), document.createElement("div")];
   document.documentElement.lang = data.look.lang === "zh" ? "zh-Hans" : data.look.lang;
   Object.assign(button, { className: "bp-copy", textContent: data.text.copy });
   Object.assign(panel, { className: "bp-copied", hidden: true });
@@ -31,7 +46,9 @@ export default function ({ parentElement, data }) {
     note.textContent = data.text[field.hidden ? "private" : copy(field) ? "copied" : "by_hand"];
   };
   for (const part of [button, field]) {
-    part.onblur = (event) => (panel.hidden ||= !parentElement.contains(event.relatedTarget));
+    part.onblur = ({ relatedTarget }) => {
+      panel.hidden ||= !(relatedTarget instanceof Node && parentElement.contains(relatedTarget));
+    };
     part.onkeydown = (event) => {
       if (event.key !== "Escape") return;
       button.focus();

@@ -59,6 +59,15 @@ def test_a_reload_comes_back_to_the_same_moment(page):
     expect_back(page, numbers)
 
 
+def test_a_reload_of_compare_stays_at_the_start(page):
+    page.goto("/compare?dataset=xor&epochs=50&since=0")
+    expect(player(page)).to_have_attribute("data-complete", "true")
+    expect_epoch(page, 0)
+    page.reload()
+    expect(player(page)).to_have_attribute("data-complete", "true")
+    expect_epoch(page, 0)
+
+
 def test_a_dropped_connection_comes_back_to_the_same_moment(page):
     page.add_init_script(KEEP_SOCKETS)
     numbers = settle(page)

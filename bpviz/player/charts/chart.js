@@ -2,10 +2,24 @@
 
 import { html, pointIn } from "../core/dom.js";
 
+/**
+ * @import { Translate } from "../core/format.js"
+ * @import { Palette } from "../core/palette.js"
+ * @import { Axis, Dash, DrawnAxis, PlotElement, Plotly, Trace } from "./plotly.d.ts"
+ */
+
+/** @typedef {{xaxis: Axis, yaxis: Axis, yaxis2?: Axis, right?: number}} Axes `right` is the margin on that side. */
+/** @typedef {{x: number, y: number, colour: string, label: number}} Dot */
+
+/** @type {Promise<Plotly> | undefined} */
 let loading;
+/** @type {string | undefined} */
 let plotlyAddress;
 
-/** For an exported page, which has no server to load it from. */
+/**
+ * For an exported page, which has no server to load it from.
+ * @param {string} address
+ */
 export function usePlotlyAt(address) {
   plotlyAddress = address;
 }
@@ -29,13 +43,15 @@ const CONFIG = {
 };
 
 export class Chart {
-  /**
-   * @param {string} label
-   * @param {(key: string) => string} t
-   * @param {(x: number) => void} onSeek
-   */
+  /** @type {{time: number, from: number} | undefined} The last single click, and where the cursor was before it. */
+  click;
+
+  /** @param {string} label @param {Translate} t @param {(x: number) => void} onSeek */
   constructor(label, t, onSeek) {
-    Object.assign(this, { t, onSeek, position: 0 });
+    this.t = t;
+    this.onSeek = onSeek;
+    this.position = 0;
+    /** @type {PlotElement} */
     this.plot = html("div.plot");
     this.dots = html("div");
     this.line = html("div.cursor", { hidden: true });
@@ -48,7 +64,7 @@ export class Chart {
     );
   }
 
-  /** `axes` holds Plotly's settings for `xaxis`, `yaxis` and, if there is one, `yaxis2`; and any `right` margin. */
+  /** @param {Trace[]} traces @param {Axes} axes @param {Palette} palette */
   async draw(traces, axes, palette) {
     this.pending = { traces, axes, palette };
     try {
@@ -58,18 +74,20 @@ export class Chart {
     }
     if (!this.plotly || !this.pending || !this.element.isConnected) return;
     const first = !this.plot.on;
-    const drawn = this.plotly.react(this.plot, this.pending.traces, this.#layout(this.pending), CONFIG);
+    const latest = this.pending;
+    const drawn = this.plotly.react(this.plot, latest.traces, this.#layout(latest.axes, latest.palette), CONFIG);
     this.pending = null;
-    if (first) this.plot.on("plotly_afterplot", () => this.cursor(this.position));
+    if (first) this.plot.on?.("plotly_afterplot", () => this.cursor(this.position));
     await drawn;
     this.cursor(this.position);
   }
 
+  /** @param {number} position */
   cursor(position) {
     this.position = position;
     if (this.marks) return this.mark(this.marks);
     const { xaxis, yaxis } = this.plot._fullLayout ?? {};
-    if (!xaxis?._length) return;
+    if (!xaxis?._length || !yaxis) return;
     const x = xaxis.l2p(position);
     this.line.hidden = x < -1 || x > xaxis._length + 1;
     this.line.style.cssText = `transform: translate(${xaxis._offset + x}px, ${yaxis._offset}px); height: ${yaxis._length}px`;
@@ -77,14 +95,17 @@ export class Chart {
 
   /**
    * Numbered dots in place of the cursor.
-   * @param {{x: number, y: number, colour: string, label: number}[]} marks
+   * @param {Dot[]} marks
    */
   mark(marks) {
     const { xaxis, yaxis } = this.plot._fullLayout ?? {};
     this.marks = marks;
-    if (!xaxis?._length) return;
+    if (!xaxis?._length || !yaxis) return;
+    /** @param {DrawnAxis} axis @param {number} value */
     const pixel = (axis, value) => axis.d2p(axis.type === "log" ? Math.max(value, Number.MIN_VALUE) : value) || 0;
+    /** @param {DrawnAxis} axis @param {number} value */
     const place = (axis, value) => axis._offset + Math.max(0, Math.min(axis._length, pixel(axis, value)));
+    /** @param {Dot} mark */
     const dot = ({ x, y, colour, label }) =>
       html(
         "span.dot",
@@ -98,7 +119,8 @@ export class Chart {
     this.plotly?.purge(this.plot);
   }
 
-  #layout({ axes, palette }) {
+  /** @param {Axes} axes @param {Palette} palette */
+  #layout(axes, palette) {
     const common = {
       gridcolor: palette.grid,
       zerolinecolor: palette.faint,
@@ -143,20 +165,31 @@ export class Chart {
     };
   }
 
-  /** A press that does not move seeks; one that moves is Plotly's zoom. A double click zooms out, and undoes its seek. */
+  /**
+   * A press that does not move seeks; one that moves is Plotly's zoom. A double click zooms out, and undoes its seek.
+   * @param {PointerEvent} down
+   */
   #press(down) {
+    /** @param {PointerEvent} up */
     const release = (up) => {
       const xaxis = this.plot._fullLayout?.xaxis;
       if (!xaxis || Math.abs(up.clientX - down.clientX) >= 4) return;
-      const second = up.timeStamp - this.click?.time < DOUBLE_CLICK_MS;
-      this.click = second ? this.click : { time: up.timeStamp, from: this.position };
-      this.onSeek(second ? this.click.from : xaxis.p2l(pointIn(this.plot, up)[0] - xaxis._offset));
+      const first = this.click && up.timeStamp - this.click.time < DOUBLE_CLICK_MS ? this.click : undefined;
+      this.click = first ?? { time: up.timeStamp, from: this.position };
+      this.onSeek(first ? first.from : xaxis.p2l(pointIn(this.plot, up)[0] - xaxis._offset));
     };
     window.addEventListener("pointerup", release, { once: true });
   }
 }
 
-/** One line for `Chart.draw`. */
+/**
+ * One line for `Chart.draw`.
+ * @param {ArrayLike<number>} x
+ * @param {ArrayLike<number>} y
+ * @param {string} color
+ * @param {{dash?: Dash, yaxis?: "y" | "y2", width?: number}} [style]
+ * @returns {Trace}
+ */
 export function trace(x, y, color, { dash = "solid", yaxis = "y", width = 2 } = {}) {
   return { x, y, yaxis, mode: x.length > 1 ? "lines" : "markers", line: { color, dash, width }, marker: { color } };
 }

@@ -1,23 +1,32 @@
 /** The confusion matrix, as a table. */
 
+import { lastOf } from "../core/arrays.js";
 import { html, setText, switcher } from "../core/dom.js";
 
+/**
+ * @import { Translate } from "../core/format.js"
+ * @import { Palette } from "../core/palette.js"
+ * @import { Frame, ResultScene, Row } from "../protocol.d.ts"
+ * @import { ResultListeners } from "./result-card.js"
+ */
+
 export class Confusion {
-  /**
-   * @param {Record<string, any>} scene
-   * @param {(key: string, params?: object) => string} t
-   * @param {{onRow: (row: number) => void, onChange: () => void}} listeners
-   */
+  /** @param {ResultScene} scene @param {Translate} t @param {ResultListeners} listeners */
   constructor(scene, t, { onRow, onChange }) {
-    const { classes, heldRows } = scene.result;
-    const shown = Math.max(2, scene.graph.layers.at(-1).shown);
+    const { heldRows } = scene.result;
+    const classes = scene.result.classes ?? [];
+    const shown = Math.max(2, lastOf(scene.graph.layers).shown);
     const names = classes.slice(0, shown);
-    Object.assign(this, { scene, shown, onRow, held: false });
+    this.scene = scene;
+    this.shown = shown;
+    this.onRow = onRow;
+    this.held = false;
     this.cells = names.flatMap((_, actual) => {
       return names.map((__, given) =>
         html("button", { title: t("cell_help"), onclick: () => this.#chooseIn(actual, given) }),
       );
     });
+    /** @param {string} name @param {string} scope */
     const heading = (name, scope) => html("th", { scope, title: name }, name);
     const rows = names.map((name, actual) => {
       return html(
@@ -44,6 +53,7 @@ export class Confusion {
       { value: false, label: t("training_rows") },
       { value: true, label: t("held_rows") },
     ];
+    /** @param {boolean} held */
     const choose = (held) => {
       this.held = held;
       onChange();
@@ -57,11 +67,12 @@ export class Confusion {
 
   resize() {}
 
+  /** @param {Frame} frame @param {Row} chosen @param {Palette} palette */
   draw(frame, chosen, palette) {
     const { shown } = this;
     const counts = frame.counts.subarray(this.held ? shown * shown : 0);
-    const inSet = Number.isInteger(chosen) && chosen >= 0 && chosen >= this.scene.result.trainingRows === this.held;
-    Object.assign(this, { frame, chosen });
+    const inSet = typeof chosen === "number" && chosen >= 0 && chosen >= this.scene.result.trainingRows === this.held;
+    this.drawn = { frame, chosen };
     this.cells.forEach((cell, n) => {
       const [actual, given] = [Math.floor(n / shown), n % shown];
       const share =
@@ -76,11 +87,20 @@ export class Confusion {
     });
   }
 
-  /** Each click goes on to the cell's next row. */
+  /**
+   * Each click goes on to the cell's next row.
+   * @param {number} actual
+   * @param {number} given
+   */
   #chooseIn(actual, given) {
-    const { counts, examples } = this.frame;
-    const [each, cell] = [examples.length / counts.length, (this.held * this.shown + actual) * this.shown + given];
+    if (!this.drawn) return;
+    const { frame, chosen } = this.drawn;
+    const { counts, examples } = frame;
+    const [each, cell] = [
+      examples.length / counts.length,
+      ((this.held ? this.shown : 0) + actual) * this.shown + given,
+    ];
     const inCell = [...examples.subarray(cell * each, (cell + 1) * each)].filter(Boolean).map((number) => number - 1);
-    if (inCell.length) this.onRow(inCell.find((row) => row > this.chosen) ?? inCell[0]);
+    if (inCell.length) this.onRow(inCell.find((row) => row > Number(chosen)) ?? inCell[0]);
   }
 }

@@ -1,26 +1,38 @@
 /** Paints a decision surface: each class's colour by its lead, and a line where the class changes. */
 
-import { html } from "../core/dom.js";
+import { contextOf, html } from "../core/dom.js";
 import { channels } from "../core/palette.js";
+
+/**
+ * @import { Box } from "../core/dom.js"
+ * @import { Palette } from "../core/palette.js"
+ * @import { SurfaceFrame } from "../protocol.d.ts"
+ */
 
 const STRONGEST_TINT = 0.5;
 
-/** Undoes the packing in `view/results.py`. */
+/**
+ * Undoes the packing of a `SurfaceFrame`.
+ * @param {number} margin
+ */
 const lead = (margin) => margin ** 2 / (255.5 ** 2 - margin ** 2);
 
 export class SurfacePainter {
-  /** @param {{grid: number, flat: boolean}} result The points along each side, and whether outputs are only 0 or 1. */
+  /**
+   * @param {{grid: number, flat: boolean}} result The points along each side, and whether outputs are only 0 or 1.
+   */
   constructor({ grid, flat }) {
-    Object.assign(this, { grid, flat });
+    this.grid = grid;
+    this.flat = flat;
     this.sheet = html("canvas", { width: grid, height: grid });
     this.pixels = new ImageData(grid, grid);
   }
 
   /**
    * @param {CanvasRenderingContext2D} context
-   * @param {number[]} box Left, top, width and height.
-   * @param {{winner: Uint8Array, margin: Uint8Array}} frame
-   * @param {Record<string, any>} palette
+   * @param {Box} box
+   * @param {SurfaceFrame} frame
+   * @param {Palette} palette
    * @param {boolean} boundary
    */
   paint(context, box, { winner, margin }, palette, boundary) {
@@ -34,7 +46,7 @@ export class SurfacePainter {
         data[4 * n + channel] = paper[channel] + tint * (colour[channel] - paper[channel]);
       data[4 * n + 3] = 255;
     }
-    this.sheet.getContext("2d").putImageData(this.pixels, 0, 0);
+    contextOf(this.sheet).putImageData(this.pixels, 0, 0);
     context.drawImage(this.sheet, 0.5, 0.5, this.grid - 1, this.grid - 1, ...box);
     if (!boundary) return;
     context.beginPath();
@@ -42,9 +54,16 @@ export class SurfacePainter {
     Object.assign(context, { strokeStyle: palette.ink, lineWidth: 1.3, lineCap: "round" }).stroke();
   }
 
-  /** In each grid cell, joins the places on its sides where the lead passes through zero. */
+  /**
+   * In each grid cell, joins the places on its sides where the lead passes through zero.
+   * @param {CanvasRenderingContext2D} context
+   * @param {Box} box
+   * @param {SurfaceFrame["winner"]} winner
+   * @param {SurfaceFrame["margin"]} margin
+   */
   #traceBoundary(context, [left, top, width, height], winner, margin) {
     const { grid } = this;
+    /** @param {number} n */
     const place = (n) => [left + ((n % grid) * width) / (grid - 1), top + (Math.floor(n / grid) * height) / (grid - 1)];
     for (let n = 0; n < grid * (grid - 1); n++) {
       const same = winner[n] === winner[n + 1] && winner[n] === winner[n + grid] && winner[n] === winner[n + grid + 1];
@@ -58,9 +77,9 @@ export class SurfacePainter {
           : [place(from).map((value, axis) => value + share * (place(to)[axis] - value))];
       });
       const centre = [0, 1].map((axis) => crossings.reduce((sum, point) => sum + point[axis], 0) / crossings.length);
-      for (const point of crossings) {
-        context.moveTo(...point);
-        context.lineTo(...centre);
+      for (const [x, y] of crossings) {
+        context.moveTo(x, y);
+        context.lineTo(centre[0], centre[1]);
       }
     }
   }

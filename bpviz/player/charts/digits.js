@@ -1,34 +1,52 @@
 /** The result card for handwritten digits: the confusion matrix, the misread digits, and a pad to draw on. */
 
-import { Confusion } from "./confusion.js";
-import { fitCanvas, html, pointIn, setText, switcher } from "../core/dom.js";
+import { lastOf } from "../core/arrays.js";
+import { contextOf, fitCanvas, html, pointIn, setText, switcher } from "../core/dom.js";
 import { brief, whole } from "../core/format.js";
 import { KeyPointer } from "../core/key-pointer.js";
 import { Sheet, inkColour } from "../core/pixels.js";
+import { Confusion } from "./confusion.js";
+
+/**
+ * @import { Point } from "../core/dom.js"
+ * @import { Translate } from "../core/format.js"
+ * @import { Palette } from "../core/palette.js"
+ * @import { Frame, ImagesFrame, ResultScene, Row } from "../protocol.d.ts"
+ * @import { ResultListeners } from "./result-card.js"
+ */
 
 const MOST_POINTS = 400;
+const TABS = /** @type {const} */ (["matrix", "misread", "pad"]);
 
 class Gallery {
+  /** @type {{button: HTMLButtonElement, canvas: HTMLCanvasElement, label: HTMLElement}[]} */
+  items = [];
+
+  /** @param {ResultScene} scene @param {Translate} t @param {ResultListeners} listeners */
   constructor(scene, t, { onRow }) {
-    Object.assign(this, { scene, t, onRow, sheet: new Sheet(), items: [] });
+    this.scene = scene;
+    this.t = t;
+    this.onRow = onRow;
+    this.sheet = new Sheet();
     this.count = html("div.hint");
     this.list = html("div.gallery");
     this.element = html("div.tab", {}, this.list, this.count);
   }
 
+  /** @param {ImagesFrame} frame @param {Row} chosen @param {Palette} palette */
   draw({ misread, misreadImages, misreadCount }, chosen, palette) {
-    const { classes } = this.scene.result;
+    const classes = this.scene.result.classes ?? [];
     this.sheet.fill(misreadImages, this.scene.graph.image, inkColour(palette));
     for (let n = 0; n < misread.length / 3; n++) {
       this.items[n] ??= this.#item();
       const { button, canvas, label } = this.items[n];
       const [number, actual, given] = misread.subarray(3 * n);
       button.hidden = !number;
-      button.value = number - 1;
+      button.value = String(number - 1);
       button.title = this.t("misread_help", { actual: classes[actual], given: classes[given] });
-      button.setAttribute("aria-pressed", number - 1 === chosen);
+      button.setAttribute("aria-pressed", String(number - 1 === chosen));
       setText(label, `${classes[actual]} → ${classes[given]}`);
-      this.sheet.draw(canvas.getContext("2d"), n, [0, 0, canvas.width, canvas.height]);
+      this.sheet.draw(contextOf(canvas), n, [0, 0, canvas.width, canvas.height]);
     }
     setText(this.count, this.t("misread_count", { count: whole(misreadCount[0]) }));
   }
@@ -43,15 +61,23 @@ class Gallery {
 
 /** Python centres and scales the strokes, and sends them through the network like a row. */
 class Pad {
+  /** @type {number[][][]} */
+  strokes = [];
+  down = false;
+
+  /** @param {ResultScene} scene @param {Translate} t @param {ResultListeners} listeners */
   constructor(scene, t, { onRow, onChange }) {
-    Object.assign(this, { scene, t, strokes: [] });
+    this.scene = scene;
+    this.t = t;
+    /** @param {Point} place */
     const extend = (place) => {
       if (!this.down) return;
-      const [stroke, point] = [this.strokes.at(-1), place.map(Math.round)];
-      const moved = !stroke.length || Math.hypot(point[0] - stroke.at(-1)[0], point[1] - stroke.at(-1)[1]) > 4;
+      const [stroke, point] = [lastOf(this.strokes), place.map(Math.round)];
+      const moved = !stroke.length || Math.hypot(point[0] - lastOf(stroke)[0], point[1] - lastOf(stroke)[1]) > 4;
       if (moved && this.strokes.flat().length < MOST_POINTS) stroke.push(point);
       onChange();
     };
+    /** @param {Point} place */
     const press = (place) => {
       this.down = true;
       this.strokes.push([]);
@@ -77,7 +103,8 @@ class Pad {
       onMove: extend,
     });
     const clear = () => {
-      Object.assign(this, { strokes: [], down: false });
+      this.strokes = [];
+      this.down = false;
       onChange();
     };
     this.answer = html("b", { role: "status" });
@@ -89,17 +116,18 @@ class Pad {
     );
   }
 
+  /** @param {Frame} frame @param {Row} chosen @param {Palette} palette */
   draw(frame, chosen, palette) {
     const context = fitCanvas(this.canvas);
     Object.assign(context, { strokeStyle: palette.ink, lineWidth: 12, lineCap: "round", lineJoin: "round" });
     for (const stroke of this.strokes) {
       context.beginPath();
-      for (const point of [...stroke.slice(0, 1), ...stroke]) context.lineTo(...point);
+      for (const [x, y] of [...stroke.slice(0, 1), ...stroke]) context.lineTo(x, y);
       context.stroke();
     }
-    const { classes } = this.scene.result;
+    const classes = this.scene.result.classes ?? [];
     const [given] = frame.verdict;
-    const read = { digit: classes[given], output: brief(frame.outputs.at(given - classes.length)) };
+    const read = { digit: classes[given], output: brief(frame.outputs[frame.outputs.length - classes.length + given]) };
     setText(
       this.answer,
       typeof chosen === "string" && this.strokes.length ? this.t("pad_answer", read) : this.t("pad_help"),
@@ -108,7 +136,7 @@ class Pad {
 }
 
 export class Digits {
-  /** Takes the same as `Confusion`, and the listener `onTab`. */
+  /** @param {ResultScene} scene @param {Translate} t @param {ResultListeners} listeners */
   constructor(scene, t, listeners) {
     const tabs = {
       matrix: new Confusion(scene, t, listeners),
@@ -116,19 +144,25 @@ export class Digits {
       pad: new Pad(scene, t, listeners),
     };
     const sets = html("span", {}, tabs.matrix.key);
+    this.tab = /** @type {Confusion | Gallery | Pad} */ (tabs.matrix);
+    /** The open tab, as the URL holds it. */
+    this.tabs = "";
+    /** @param {keyof typeof tabs} name */
     const open = (name) => {
-      Object.assign(this, { tab: tabs[name], tabs: name === "matrix" ? "" : name });
+      this.tab = tabs[name];
+      this.tabs = name === "matrix" ? "" : name;
       sets.hidden = name !== "matrix";
       this.element.replaceChildren(this.tab.element);
     };
-    const options = Object.keys(tabs)
-      .filter((name) => name !== "pad" || !scene.result.offered)
-      .map((value) => ({ value, label: t(`tab_${value}`) }));
+    const options = TABS.filter((name) => name !== "pad" || !scene.result.offered).map((value) => ({
+      value,
+      label: t(`tab_${value}`),
+    }));
     this.element = html("div.tab");
     const first = options.find(({ value }) => value === scene.moment?.tabs)?.value ?? "matrix";
     this.title = switcher(options, first, (name) => {
       open(name);
-      listeners.onTab();
+      listeners.onTab?.();
     });
     this.key = sets;
     open(first);
@@ -136,6 +170,7 @@ export class Digits {
 
   resize() {}
 
+  /** @param {Frame} frame @param {Row} chosen @param {Palette} palette */
   draw(frame, chosen, palette) {
     this.tab.draw(frame, chosen, palette);
   }

@@ -1,14 +1,29 @@
 /** A pair of axes with the data's points. What moves is on one canvas; the points lie over it on another. */
 
-import { fitCanvas, html, pointIn } from "../core/dom.js";
+import { contextOf, fitCanvas, html, pointIn } from "../core/dom.js";
 import { precise, ticks } from "../core/format.js";
-import { fitText } from "../graph/unit-marks.js";
 import { KeyPointer } from "../core/key-pointer.js";
+import { fitText } from "../graph/unit-marks.js";
+
+/**
+ * @import { Box, Point } from "../core/dom.js"
+ * @import { Attributes } from "../core/elements.d.ts"
+ * @import { Translate } from "../core/format.js"
+ * @import { Palette } from "../core/palette.js"
+ * @import { Row } from "../protocol.d.ts"
+ */
 
 const MARGIN = { left: 50, right: 10, top: 4, bottom: 32 };
 export const CLASS_SHAPES = ["●", "▲", "■", "◆"];
 
-/** Traces a class's shape, so that colour is not the only sign of it. */
+/**
+ * Traces a class's shape, so that colour is not the only sign of it.
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} shape
+ * @param {number} x
+ * @param {number} y
+ * @param {number} radius
+ */
 function outline(context, shape, x, y, radius) {
   const [corners, turn, size] = [[0], [3, -Math.PI / 2, 1.35], [4, Math.PI / 4, 1.25], [4, 0, 1.3]][
     shape % CLASS_SHAPES.length
@@ -22,18 +37,28 @@ function outline(context, shape, x, y, radius) {
   context.closePath();
 }
 
-/** @typedef {{x: number, y: number, row: number, held: boolean, shape: number, colour: string}} Point */
+/** @typedef {{x: number, y: number, row: number, held: boolean, shape: number, colour: string}} DataPoint */
+/** @typedef {[low: number, high: number]} Interval */
+/** @typedef {{x: Interval, y: Interval, titles: string[], help: string}} PlaneAxes */
 
 export class Plane {
-  /**
-   * @param {{x: number[], y: number[], titles: string[], help: string}} axes Each range is [low, high].
-   * @param {(row: number) => void} onRow
-   */
+  /** @type {DataPoint[]} */
+  points = [];
+  /** @type {Box} Inside the axes. */
+  box = [0, 0, 1, 1];
+
+  /** @param {PlaneAxes} axes @param {(row: number) => void} onRow */
   constructor(axes, onRow) {
-    Object.assign(this, { axes, points: [] });
+    this.axes = axes;
     this.canvases = [html("canvas"), html("canvas")];
+    this.back = contextOf(this.canvases[0]);
+    this.front = contextOf(this.canvases[1]);
+    /** @type {Attributes} */
     const listeners = {
-      onclick: (event) => !this.onPlace && this.#pointAt(event) && onRow(this.#pointAt(event).row),
+      onclick: (event) => {
+        const point = !this.onPlace && this.#pointAt(event);
+        if (point) onRow(point.row);
+      },
       // No click follows a press that began on the plane of the run before.
       onpointerup: (event) => this.onPlace && event.button === 0 && this.#place(pointIn(this.element, event)),
       onpointermove: (event) =>
@@ -47,7 +72,7 @@ export class Plane {
   }
 
   resize() {
-    [this.back, this.front] = this.canvases.map(fitCanvas);
+    for (const canvas of this.canvases) fitCanvas(canvas);
     const width = this.element.clientWidth - MARGIN.left - MARGIN.right;
     this.box = [
       MARGIN.left,
@@ -60,25 +85,37 @@ export class Plane {
     this.back.clip();
   }
 
-  /** From now on a click, or the key pointer that this returns, gives a place in the axes' units rather than a row. */
+  /**
+   * From now on a click, or the key pointer that this returns, gives a place in the axes' units rather than a row.
+   * @param {(x: number, y: number) => void} onPlace
+   * @param {Translate} t
+   * @param {KeyPointer} [previousPointer]
+   */
   placeWith(onPlace, t, previousPointer) {
     this.onPlace = onPlace;
     this.element.title = t("place.help");
-    const options = { help: t("place.keys"), box: () => this.box, onPress: (point) => this.#place(point) };
-    return new KeyPointer(this.element, options, previousPointer);
+    return new KeyPointer(
+      this.element,
+      { help: t("place.keys"), box: () => this.box, onPress: (point) => this.#place(point) },
+      previousPointer,
+    );
   }
 
+  /** @param {Point} point */
   #place(point) {
     const [x, y] = point.map((pixel, axis) => (pixel - this.box[axis]) / this.box[axis + 2]);
+    /** @param {Interval} range @param {number} share */
     const along = ([low, high], share) => low + share * (high - low);
-    if (x >= 0 && x <= 1 && y >= 0 && y <= 1) this.onPlace(along(this.axes.x, x), along(this.axes.y, 1 - y));
+    if (x >= 0 && x <= 1 && y >= 0 && y <= 1) this.onPlace?.(along(this.axes.x, x), along(this.axes.y, 1 - y));
   }
 
+  /** @param {number} value */
   toX(value) {
     const [low, high] = this.axes.x;
     return this.box[0] + (this.box[2] * (value - low)) / (high - low);
   }
 
+  /** @param {number} value */
   toY(value) {
     const [low, high] = this.axes.y;
     return this.box[1] + this.box[3] * Math.max(-100, Math.min(100, (high - value) / (high - low)));
@@ -86,7 +123,9 @@ export class Plane {
 
   /**
    * Draws the axes and the points. Held-out points are hollow, and the chosen row has a ring.
-   * @param {Point[]} points
+   * @param {DataPoint[]} points
+   * @param {Row} chosen
+   * @param {Palette} palette
    */
   drawPoints(points, chosen, palette) {
     const context = this.front;
@@ -109,7 +148,10 @@ export class Plane {
     }
   }
 
-  /** @param {Float64Array} places x and y by turns. */
+  /**
+   * @param {Float64Array} places x and y by turns.
+   * @param {Palette} palette
+   */
   drawCrosses(places, palette) {
     for (let n = 0; n < places.length; n += 2) {
       const [x, y] = [this.toX(places[n]), this.toY(places[n + 1])];
@@ -117,11 +159,13 @@ export class Plane {
     }
   }
 
+  /** @param {Path2D} path @param {Palette} palette */
   #strokeBoldly(path, palette) {
     Object.assign(this.front, { strokeStyle: palette.paper, lineWidth: 5 }).stroke(path);
     Object.assign(this.front, { strokeStyle: palette.ink, lineWidth: 2.5 }).stroke(path);
   }
 
+  /** @param {Palette} palette */
   #drawAxes(palette) {
     const context = this.front;
     const [left, top, width, height] = this.box;
@@ -145,8 +189,10 @@ export class Plane {
       context.fillText(precise(value, 4), left - 5, Math.max(6, this.toY(value)), left - 20);
   }
 
+  /** @param {MouseEvent} event @returns {DataPoint | undefined} */
   #pointAt(event) {
     const [x, y] = pointIn(this.element, event);
+    /** @param {DataPoint} point */
     const distance = (point) => Math.hypot(this.toX(point.x) - x, this.toY(point.y) - y);
     const near = this.points.filter((point) => distance(point) < 14);
     return near.sort((one, other) => distance(one) - distance(other))[0];

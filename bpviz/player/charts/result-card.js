@@ -1,32 +1,74 @@
-/** The picture of what the network has learned; `view/results.py` chooses its kind. */
+/** The picture of what the network has learned, of the kind that Python chose. */
 
-import { Confusion } from "./confusion.js";
-import { Digits } from "./digits.js";
 import { html } from "../core/dom.js";
 import { precise, whole } from "../core/format.js";
 import { channels, mix } from "../core/palette.js";
-import { CLASS_SHAPES, Plane } from "./plane.js";
+import { Confusion } from "./confusion.js";
 import { SurfacePainter } from "./decision-surface.js";
+import { Digits } from "./digits.js";
+import { CLASS_SHAPES, Plane } from "./plane.js";
+
+/**
+ * @import { Child, Children } from "../core/elements.d.ts"
+ * @import { Translate } from "../core/format.js"
+ * @import { KeyPointer } from "../core/key-pointer.js"
+ * @import { Palette } from "../core/palette.js"
+ * @import { FitFrame, Frame, ResultScene, Row, SurfaceFrame } from "../protocol.d.ts"
+ * @import { Interval, PlaneAxes } from "./plane.js"
+ */
 
 const MOST_KEYS = 5;
 
+/**
+ * @typedef {object} ResultListeners
+ * @property {(row: Row) => void} onRow
+ * @property {() => void} onChange The picture needs drawing again.
+ * @property {() => void} [onTab]
+ * @property {{element: HTMLElement, pointer?: KeyPointer, click(x: number, y: number): void}} [editor]
+ *   Takes the clicks on a surface, in place of `onRow`.
+ */
+
+/**
+ * @typedef {object} ResultPicture
+ * @property {HTMLElement} element
+ * @property {Child} [title] If its kind's own will not do.
+ * @property {Children} key
+ * @property {string} [tabs]
+ * @property {() => void} resize
+ * @property {(frame: Frame, chosen: Row, palette: Palette) => void} draw
+ */
+
+/** @param {Float64Array} values @param {number} [margin] @returns {Interval} */
 function extent(values, margin = 0) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const extra = margin * (high - low) || (high > low ? 0 : 1);
   return [low - extra, high + extra];
 }
 
-/** What the pictures on a plane share. Each says what its axes are, where a point lies and what is behind it. */
+/**
+ * What the pictures on a plane share. Each says what its axes are, where a point lies and what is behind it.
+ * @template F The part of a frame that it draws.
+ */
 class PlaneResult {
+  pointsMove = false;
+  /** @type {{chosen?: Row, palette?: Palette}} What the points were last drawn with. */
+  drawn = {};
+
+  /**
+   * @param {ResultScene} scene
+   * @param {Translate} t
+   * @param {Omit<PlaneAxes, "help">} axes
+   * @param {(row: number) => void} onRow
+   */
   constructor(scene, t, axes, onRow) {
-    Object.assign(this, { result: scene.result, arrays: scene.arrays });
+    this.result = scene.result;
+    this.arrays = scene.arrays;
     this.plane = new Plane({ ...axes, help: t("point_help") }, onRow);
     this.element = this.plane.element;
-    this.swatches = (this.result.classes ?? [])
-      .slice(0, MOST_KEYS)
-      .map((_, n) => html("i", {}, CLASS_SHAPES[n % CLASS_SHAPES.length]));
+    const classes = this.result.classes ?? [];
+    this.swatches = classes.slice(0, MOST_KEYS).map((_, n) => html("i", {}, CLASS_SHAPES[n % CLASS_SHAPES.length]));
     this.key = [
-      ...this.swatches.map((swatch, n) => html("span", {}, swatch, this.result.classes[n])),
+      ...this.swatches.map((swatch, n) => html("span", {}, swatch, classes[n])),
       this.result.heldRows > 0 && html("span", {}, html("i", {}, "○"), t("held_mark")),
     ];
   }
@@ -36,6 +78,7 @@ class PlaneResult {
     this.drawn = {};
   }
 
+  /** @param {F} frame @param {Row} chosen @param {Palette} palette */
   draw(frame, chosen, palette) {
     const { plane, arrays, result } = this;
     plane.back.clearRect(...plane.box);
@@ -59,7 +102,30 @@ class PlaneResult {
     if (result.kind === "surface" && arrays.centers) plane.drawCrosses(arrays.centers, palette);
   }
 
-  /** Joins points that are given in the axes' units. */
+  /**
+   * Where the nth target's point lies.
+   * @param {number} _n
+   * @param {F} _frame
+   * @param {Palette} _palette
+   * @returns {{x: number, y: number, colour?: string}}
+   */
+  place(_n, _frame, _palette) {
+    throw new Error("Each picture places its own points.");
+  }
+
+  /**
+   * Draws what is behind the points.
+   * @param {F} _frame
+   * @param {Palette} _palette
+   */
+  paint(_frame, _palette) {}
+
+  /**
+   * Joins points that are given in the axes' units.
+   * @param {number[][]} points
+   * @param {string} strokeStyle
+   * @param {number} lineWidth
+   */
   stroke(points, strokeStyle, lineWidth) {
     const { back } = this.plane;
     back.beginPath();
@@ -68,13 +134,16 @@ class PlaneResult {
   }
 }
 
+/** @extends {PlaneResult<SurfaceFrame>} */
 class Surface extends PlaneResult {
+  /** @param {ResultScene} scene @param {Translate} t @param {Pick<ResultListeners, "onRow" | "editor">} listeners */
   constructor(scene, t, { onRow, editor }) {
     const [left, bottom, right, top] = scene.arrays.bounds;
     super(scene, t, { x: [left, right], y: [bottom, top], titles: scene.result.features }, onRow);
     if (editor) {
       editor.pointer = this.plane.placeWith((x, y) => editor.click(x, y), t, editor.pointer);
-      [this.title, this.key] = [t("place.title"), [editor.element]];
+      this.title = t("place.title");
+      this.key = [editor.element];
     }
     this.painter = new SurfacePainter(scene.result);
     if (scene.arrays.centers) this.key.push(html("span", {}, html("i", {}, "+◌"), t("centre_mark")));
@@ -85,6 +154,7 @@ class Surface extends PlaneResult {
     this.key.unshift(...this.range.map((value, n) => html("span", {}, this.swatches[n], precise(value, 3))));
   }
 
+  /** @override @param {number} n @param {SurfaceFrame} _frame @param {Palette} palette */
   place(n, _frame, palette) {
     const { points, targets } = this.arrays;
     const place = { x: points[2 * n], y: points[2 * n + 1] };
@@ -96,10 +166,11 @@ class Surface extends PlaneResult {
     };
   }
 
+  /** @override @param {SurfaceFrame} frame @param {Palette} palette */
   paint(frame, palette) {
     this.painter.paint(this.plane.back, this.plane.box, frame, palette, !this.range);
     const { plane } = this;
-    const { centers = [], widths } = this.arrays;
+    const { centers = [], widths = [] } = this.arrays;
     for (let n = 0; n < centers.length; n += 2) {
       const [x, y] = [plane.toX(centers[n]), plane.toY(centers[n + 1])];
       const ring = new Path2D();
@@ -117,22 +188,26 @@ class Surface extends PlaneResult {
   }
 }
 
+/** @extends {PlaneResult<FitFrame>} */
 class Curve extends PlaneResult {
+  /** @param {ResultScene} scene @param {Translate} t @param {Pick<ResultListeners, "onRow" | "editor">} listeners */
   constructor(scene, t, { onRow }) {
     const { bounds, targets } = scene.arrays;
     super(
       scene,
       t,
-      { x: [...bounds], y: extent(targets, 0.12), titles: [scene.result.features[0], scene.result.target] },
+      { x: [bounds[0], bounds[1]], y: extent(targets, 0.12), titles: [scene.result.features[0], scene.result.target] },
       onRow,
     );
-    this.plane.canvases[0].style.zIndex = 1; // or the points would hide a curve that fits them
+    this.plane.canvases[0].style.zIndex = "1"; // or the points would hide a curve that fits them
   }
 
+  /** @override @param {number} n */
   place(n) {
     return { x: this.arrays.points[n], y: this.arrays.targets[n] };
   }
 
+  /** @override @param {FitFrame} frame @param {Palette} palette */
   paint({ predicted }, palette) {
     const [low, high] = this.arrays.bounds;
     const points = Array.from(predicted, (y, n) => [low + ((high - low) * n) / (predicted.length - 1), y]);
@@ -140,17 +215,22 @@ class Curve extends PlaneResult {
   }
 }
 
+/** @extends {PlaneResult<FitFrame>} */
 class Scatter extends PlaneResult {
+  /** @param {ResultScene} scene @param {Translate} t @param {Pick<ResultListeners, "onRow" | "editor">} listeners */
   constructor(scene, t, { onRow }) {
     const range = extent(scene.arrays.targets, 0.12);
     super(scene, t, { x: range, y: range, titles: [t("actual"), t("predicted")] }, onRow);
-    Object.assign(this, { range, pointsMove: true });
+    this.range = range;
+    this.pointsMove = true;
   }
 
+  /** @override @param {number} n @param {FitFrame} frame */
   place(n, frame) {
     return { x: this.arrays.targets[n], y: frame.predicted[n] };
   }
 
+  /** @override @param {FitFrame} _frame @param {Palette} palette */
   paint(_frame, palette) {
     this.stroke(
       this.range.map((value) => [value, value]),
@@ -162,15 +242,30 @@ class Scatter extends PlaneResult {
 
 const KINDS = { surface: Surface, curve: Curve, scatter: Scatter, confusion: Confusion, images: Digits };
 
-/**
- * @param {Record<string, any>} scene
- * @param {(key: string, params?: object) => string} t
- * @param {{onRow: (row: number) => void, onChange: () => void}} listeners
- * @returns {{picture: {resize: Function, draw: Function}, element: HTMLElement}}
- */
+/** @param {ResultScene} scene @param {Translate} t @param {ResultListeners} listeners */
 export function resultCard(scene, t, listeners) {
+  /** @type {ResultPicture} */
+  const picture = new KINDS[scene.result.kind](scene, t, listeners);
+  return card(scene, t, picture);
+}
+
+/**
+ * A decision surface that is only looked at, and needs no more of a frame than that.
+ * @param {ResultScene} scene
+ * @param {Translate} t
+ */
+export function surfaceCard(scene, t) {
+  return card(scene, t, new Surface(scene, t, { onRow: () => {} }));
+}
+
+/**
+ * @template {ResultPicture} P
+ * @param {ResultScene} scene
+ * @param {Translate} t
+ * @param {P} picture
+ */
+function card(scene, t, picture) {
   const { kind, trainingRows, heldRows } = scene.result;
-  const picture = new KINDS[kind](scene, t, listeners);
   const [shown, size] = [scene.arrays.rows.length, trainingRows + heldRows];
   const sampled =
     shown < size && picture instanceof PlaneResult && t("sampled", { shown: whole(shown), size: whole(size) });

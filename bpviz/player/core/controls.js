@@ -1,7 +1,9 @@
 /** The buttons, counters and keys that every player has. */
 
-import { html, icon, setText } from "./dom.js";
+import { closest, html, icon, setText } from "./dom.js";
 import { whole } from "./format.js";
+
+/** @import { Translate } from "./format.js" */
 
 const ICONS = {
   first: "M2 3h2v10H2zM14 3v10L5 8z",
@@ -14,14 +16,19 @@ const ICONS = {
   last: "M12 3h2v10h-2zM2 3v10l9-5z",
 };
 
-/** @param {keyof ICONS} picture */
+/** @param {keyof typeof ICONS} picture @param {string} label @param {() => void} onclick */
 export function roundButton(picture, label, onclick) {
   return html("button.round", { "aria-label": label, title: label, onclick }, icon(ICONS[picture]));
 }
 
-/** @returns {{element: HTMLElement, show: (playing: boolean) => void}} */
+/**
+ * @param {Translate} t
+ * @param {() => void} onclick
+ * @returns {{element: HTMLElement, show: (playing: boolean) => void}}
+ */
 export function playButton(t, onclick) {
   const element = html("button.play", { title: t("play_help"), onclick });
+  /** @param {boolean} playing */
   const show = (playing) =>
     element.replaceChildren(icon(playing ? ICONS.pause : ICONS.play), t(playing ? "pause" : "play"));
   show(false);
@@ -30,12 +37,20 @@ export function playButton(t, onclick) {
 
 /** "Epoch [120] / 500", where a number can be typed. */
 export class Counter {
-  /** @param {{onEdit: () => void, onEnter: (typed: number) => void}} listeners `onEnter` may get NaN. */
+  /** @type {number | undefined} */
+  shown;
+
+  /**
+   * @param {string} title
+   * @param {string} label
+   * @param {{onEdit: () => void, onEnter: (typed: number) => void}} listeners `onEnter` may get NaN.
+   */
   constructor(title, label, { onEdit, onEnter }) {
     const onchange = () => {
       this.shown = undefined;
       onEnter(Math.round(Number(this.field.value.replaceAll(",", ""))));
     };
+    /** @param {KeyboardEvent} event */
     const onkeydown = (event) => event.key === "Enter" && this.field.blur(); // which gives the keys back to the player
     this.field = html("input.position", {
       inputmode: "numeric",
@@ -49,15 +64,20 @@ export class Counter {
     this.element = html("span.counter", {}, title, this.field, this.total);
   }
 
+  /** @param {number} value */
   show(value) {
-    if (value !== this.shown) this.field.value = this.shown = value;
+    if (value !== this.shown) this.field.value = String(value);
+    this.shown = value;
   }
 
+  /** @param {number} total */
   setTotal(total) {
     this.field.style.width = `${String(total).length + 2.2}ch`;
     setText(this.total, `/ ${whole(total)}`);
   }
 }
+
+/** @typedef {{playing?: boolean, onToggle(): void, onArrow(direction: number, far: boolean): void}} PlaybackControls */
 
 const TAKES_KEYS =
   "input:not(.bp-scrub), textarea, select, [role=slider], [role=radio], [role=tab], [role=dialog], [role=application]";
@@ -65,13 +85,13 @@ const TAKES_KEYS =
 /**
  * Space plays and pauses, and the arrows step, unless a control needs the key itself.
  * @param {KeyboardEvent} event
- * @param {{onToggle: () => void, onArrow: (direction: number, far: boolean) => void}} player
+ * @param {PlaybackControls} controls
  */
-export function handleKey(event, player) {
-  if (event.target.closest?.(TAKES_KEYS) || event.altKey || event.ctrlKey || event.metaKey) return;
+export function handleKey(event, controls) {
+  if (closest(event.target, TAKES_KEYS) || event.altKey || event.ctrlKey || event.metaKey) return;
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (direction) player.onArrow(direction, event.shiftKey);
-  else if (event.key === " " && !event.target.closest?.("button, summary, input[type=checkbox]")) player.onToggle();
+  if (direction) controls.onArrow(direction, event.shiftKey);
+  else if (event.key === " " && !closest(event.target, "button, summary, input[type=checkbox]")) controls.onToggle();
   else return;
   event.preventDefault();
 }

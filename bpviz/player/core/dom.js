@@ -1,31 +1,57 @@
 /** Builds elements. Text only ever goes in as text, since some of it is the user's. */
 
+/**
+ * @import { Markup } from "../protocol.d.ts"
+ * @import { Attributes, Children, ElementOf } from "./elements.d.ts"
+ */
+
+/** @typedef {[x: number, y: number]} Point */
+/** @typedef {[left: number, top: number, width: number, height: number]} Box */
+
+/**
+ * @template {Element} E
+ * @param {E} node
+ * @param {Attributes} attributes
+ * @param {Children[]} children
+ */
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (value !== false && value !== undefined) node.setAttribute(name, value === true ? "" : value);
+    if (typeof value === "function") node.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
+    else if (value !== false && value !== undefined) node.setAttribute(name, value === true ? "" : String(value));
   }
   node.append(...children.flat().filter((child) => child !== null && child !== undefined && child !== false));
   return node;
 }
 
 /**
- * @param {string} tag A tag, then any classes after dots; each class gets the prefix `bp-`.
- * @param {Record<string, any>} [attributes] `on...` adds a listener.
- * @returns {HTMLElement}
+ * @template {string} Tag
+ * @param {Tag} tag A tag, then any classes after dots; each class gets the prefix `bp-`.
+ * @param {Attributes} [attributes] `on...` adds a listener.
+ * @param {...Children} children
+ * @returns {ElementOf<Tag>}
  */
 export function html(tag, attributes = {}, ...children) {
   const [name, ...classes] = tag.split(".");
   const className = classes.map((one) => `bp-${one}`).join(" ") || undefined;
-  return fill(document.createElement(name), { class: className, ...attributes }, children);
+  const element = /** @type {ElementOf<Tag>} */ (document.createElement(name));
+  return fill(element, { class: className, ...attributes }, children);
 }
 
-/** @returns {SVGElement} */
+/**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Attributes} [attributes]
+ * @param {...Children} children
+ * @returns {SVGElement}
+ */
 export function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** Sets text, unless it is there already: an unchanged node costs no layout. */
+/**
+ * Sets text, unless it is there already: an unchanged node costs no layout.
+ * @param {Node} node
+ * @param {string} text
+ */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
@@ -45,7 +71,10 @@ export function symbols(markup) {
   });
 }
 
-/** The same markup as bare text, for a place that takes no elements. */
+/**
+ * The same markup as bare text, for a place that takes no elements.
+ * @param {Markup} markup
+ */
 export const plain = (markup) => markup.replace(/[_^]\{([^}]*)\}/g, "$1");
 
 /** @param {string} path An outline on a 16 by 16 grid. */
@@ -55,13 +84,16 @@ export function icon(path) {
 
 /**
  * Buttons of which one is pressed.
- * @param {{value: any, label: (Node | string)[], help?: string}[]} options
- * @param {any} pressed
- * @param {(value: any) => void} onChoose
+ * @template const T
+ * @param {readonly {value: T, label: Children, help?: string}[]} options
+ * @param {NoInfer<T>} pressed
+ * @param {(value: NoInfer<T>) => void} onChoose
  */
 export function switcher(options, pressed, onChoose) {
+  /** @param {T} value */
   const press = (value) => {
-    for (const [n, button] of buttons.entries()) button.setAttribute("aria-pressed", options[n].value === value);
+    for (const [n, button] of buttons.entries())
+      button.setAttribute("aria-pressed", String(options[n].value === value));
   };
   const buttons = options.map(({ value, label, help }) => {
     const onclick = () => {
@@ -74,19 +106,44 @@ export function switcher(options, pressed, onChoose) {
   return html("span.switcher", { role: "group" }, buttons);
 }
 
-/** Gives a canvas the size of its box, and returns a context that draws in CSS pixels. */
+/** @param {HTMLCanvasElement} canvas */
+export function contextOf(canvas) {
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error("This browser gives no 2D canvas.");
+  return context;
+}
+
+/**
+ * Gives a canvas the size of its box, and returns a context that draws in CSS pixels.
+ * @param {HTMLCanvasElement} canvas
+ */
 export function fitCanvas(canvas) {
   const ratio = window.devicePixelRatio * (canvas.currentCSSZoom ?? 1);
   canvas.width = Math.round(canvas.clientWidth * ratio);
   canvas.height = Math.round(canvas.clientHeight * ratio);
-  const context = canvas.getContext("2d");
+  const context = contextOf(canvas);
   context.scale(ratio, ratio);
   context.font = `12px ${getComputedStyle(canvas).fontFamily}`;
   return context;
 }
 
-/** @returns {[number, number]} Where in an element a pointer event happened. */
+/**
+ * @param {Element} element
+ * @param {MouseEvent} event
+ * @returns {Point} Where in an element a pointer event happened.
+ */
 export function pointIn(element, event) {
   const box = element.getBoundingClientRect();
-  return [event.clientX - box.left, event.clientY - box.top].map((pixels) => pixels / (element.currentCSSZoom ?? 1));
+  const zoom = element.currentCSSZoom ?? 1;
+  return [(event.clientX - box.left) / zoom, (event.clientY - box.top) / zoom];
+}
+
+/**
+ * The nearest element around an event's target that matches. The target may be the document itself.
+ * @param {EventTarget | null} target
+ * @param {string} selector
+ * @returns {HTMLElement | null}
+ */
+export function closest(target, selector) {
+  return target instanceof Element ? target.closest(selector) : null;
 }

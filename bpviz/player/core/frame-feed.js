@@ -1,48 +1,90 @@
 /** Holds a run's frames, and fetches what is missing, one request at a time. */
 
+import { lastOf } from "./arrays.js";
 import { framesOf } from "./packet.js";
 import { Gone } from "./source.js";
 
+/**
+ * @import { Curves, Frame, Row, RunScene } from "../protocol.d.ts"
+ * @import { Source } from "./source.js"
+ */
+
 const RETRY_MS = 2000;
 
+/** @typedef {(this: FrameFeed) => Promise<() => void>} Job One request. It gives the listener to call afterwards. */
+
+/**
+ * What a packet says of the whole run, with a curve for each score.
+ * @param {Curves} packet
+ */
+function progressIn({ trained, stopReason, seconds, arrays: { curveEpochs, curves } }) {
+  const count = curveEpochs.length;
+  /** @param {number} n */
+  const curve = (n) => curves.subarray(n * count, (n + 1) * count);
+  return {
+    trained,
+    stopReason,
+    seconds,
+    curveEpochs,
+    curves: Array.from({ length: curves.length / count }, (_, n) => curve(n)),
+  };
+}
+
 export class FrameFeed {
+  /** @type {number | null} */
+  wantedEpoch = null;
+  halted = false;
+  offline = false;
+  closed = false;
+  busy = false;
+
   /**
-   * @param {Record<string, any>} scene
-   * @param {import("../hosts/server-source.js").ServerSource} source
+   * @param {RunScene} scene
+   * @param {Source} source
    * @param {{onFrames: () => void, onExact: () => void, onGone: () => void}} listeners
    */
   constructor(scene, source, listeners) {
+    /** @type {Frame[]} */
     const first = framesOf(scene);
     this.source = source;
     this.listeners = listeners;
     this.stride = scene.stride;
     this.frames = [first[0]]; // one every stride, and the run's last
-    this.exact = first.at(-1); // the one frame that may lie between them
-    this.row = this.wantedRow = scene.row;
-    this.wantedEpoch = null;
-    this.halted = this.offline = this.closed = this.busy = false;
-    this.#noteProgress(scene);
+    this.exact = lastOf(first); // the one frame that may lie between them
+    this.row = scene.row;
+    this.wantedRow = scene.row;
+    this.progress = progressIn(scene);
   }
 
-  /** The latest frame that is not after an epoch. */
+  /**
+   * The latest frame that is not after an epoch.
+   * @param {number} epoch
+   */
   at(epoch) {
-    const last = this.frames.at(-1);
+    const last = lastOf(this.frames);
     const strided = epoch >= last.epoch ? last : this.frames[Math.floor(epoch / this.stride)];
     return this.exact.epoch > strided.epoch && this.exact.epoch <= epoch ? this.exact : strided;
   }
 
-  /** Have this very epoch's frame fetched, if it is missing. */
+  /**
+   * Have this very epoch's frame fetched, if it is missing.
+   * @param {number | null} epoch
+   */
   wantEpoch(epoch) {
     this.wantedEpoch = epoch;
     this.pump();
   }
 
+  /** @param {Row} row */
   wantRow(row) {
     this.wantedRow = row;
     this.pump();
   }
 
-  /** Stop asking for more training, or go on. */
+  /**
+   * Stop asking for more training, or go on.
+   * @param {boolean} halted
+   */
   halt(halted) {
     this.halted = halted;
     this.listeners.onFrames();
@@ -50,7 +92,7 @@ export class FrameFeed {
   }
 
   get complete() {
-    return this.stopReason !== null && this.frames.at(-1).epoch === this.trained;
+    return this.progress.stopReason !== null && lastOf(this.frames).epoch === this.progress.trained;
   }
 
   close() {
@@ -76,16 +118,21 @@ export class FrameFeed {
     this.busy = false;
   }
 
-  /** Exact frames take turns with training, so that slow playback does not hold it up. */
+  /**
+   * Exact frames take turns with training, so that slow playback does not hold it up.
+   * @param {Job} [previous]
+   * @returns {Job | null}
+   */
   #nextJob(previous) {
     const epoch = this.wantedEpoch;
-    const missing = epoch !== null && epoch <= this.trained && this.at(epoch).epoch !== epoch;
+    const missing = epoch !== null && epoch <= this.progress.trained && this.at(epoch).epoch !== epoch;
     const more = !this.complete && !this.halted;
     if (this.wantedRow !== this.row) return this.#fetchRow;
     if (missing && !(more && previous === this.#fetchExact)) return this.#fetchExact;
     return more ? this.#fetchMore : null;
   }
 
+  /** @returns {Promise<() => void>} */
   async #fetchRow() {
     const held = [...this.frames, this.exact];
     const epochs = new Set(held.map((frame) => frame.epoch));
@@ -96,26 +143,19 @@ export class FrameFeed {
     return this.listeners.onFrames;
   }
 
+  /** @returns {Promise<() => void>} */
   async #fetchExact() {
-    [this.exact] = framesOf(await this.source.ask("frame", { epoch: this.wantedEpoch, row: this.row }));
+    [this.exact] = framesOf(await this.source.ask("frame", { epoch: this.wantedEpoch ?? 0, row: this.row }));
     return this.listeners.onExact;
   }
 
+  /** @returns {Promise<() => void>} */
   async #fetchMore() {
-    const packet = await this.source.ask("more", { after: this.frames.at(-1).epoch, row: this.row });
-    this.frames.push(...framesOf(packet));
-    this.#noteProgress(packet);
+    const packet = await this.source.ask("more", { after: lastOf(this.frames).epoch, row: this.row });
+    /** @type {Frame[]} */
+    const frames = framesOf(packet);
+    this.frames.push(...frames);
+    this.progress = progressIn(packet);
     return this.listeners.onFrames;
-  }
-
-  #noteProgress({ trained, stopReason, seconds, arrays }) {
-    const count = arrays.curveEpochs.length;
-    this.trained = trained;
-    this.seconds = seconds; // for one epoch
-    this.stopReason = stopReason;
-    this.curveEpochs = arrays.curveEpochs;
-    this.curves = Array.from({ length: arrays.curves.length / count }, (_, score) =>
-      arrays.curves.subarray(score * count, (score + 1) * count),
-    );
   }
 }

@@ -2,20 +2,30 @@
 
 import { html } from "./dom.js";
 
+/** @import { Box, Point } from "./dom.js" */
+
+/** @type {Record<string, Point | undefined>} */
 const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const STEPS_ACROSS = 20;
 const FAR = 4;
 
 export class KeyPointer {
+  /** @type {number[]} From the box's left and top. */
+  steps;
+
   /**
    * The arrows move it, further with Shift, and Enter or space presses. It shows while the surface has the focus.
    * @param {HTMLElement} surface It must be positioned.
-   * @param {{help: string, box: () => number[], onPress: (point: number[]) => void,
-   *   onMove?: (point: number[]) => void}} options `box` is the left, top, width and height that it moves in.
+   * @param {object} options
+   * @param {string} options.help
+   * @param {() => Box} options.box What it moves in.
+   * @param {(point: Point) => void} options.onPress
+   * @param {(point: Point) => void} [options.onMove]
    * @param {KeyPointer} [previous] One whose place carries over.
    */
   constructor(surface, { help, box, onPress, onMove }, previous) {
-    Object.assign(this, { box, steps: previous?.steps ?? [STEPS_ACROSS / 2, STEPS_ACROSS / 2] });
+    this.box = box;
+    this.steps = previous?.steps ?? [STEPS_ACROSS / 2, STEPS_ACROSS / 2];
     this.mark = html("div.crosshair");
     Object.assign(surface, { tabIndex: 0, role: "application", ariaLabel: help });
     surface.append(this.mark, html("div.key-help", { "aria-hidden": "true" }, help));
@@ -26,6 +36,7 @@ export class KeyPointer {
       if (event.altKey || event.ctrlKey || event.metaKey || !(move || ["Enter", " "].includes(event.key))) return;
       event.preventDefault();
       if (move) {
+        /** @param {number} steps @param {number} axis */
         const moved = (steps, axis) => steps + move[axis] * (event.shiftKey ? FAR : 1);
         this.steps = this.steps.map((steps, axis) => Math.max(0, Math.min(STEPS_ACROSS, moved(steps, axis))));
         onMove?.(this.#point);
@@ -34,9 +45,10 @@ export class KeyPointer {
     });
   }
 
+  /** @returns {Point} */
   get #point() {
-    const box = this.box();
-    return this.steps.map((steps, axis) => box[axis] + (box[axis + 2] * steps) / STEPS_ACROSS);
+    const [left, top, width, height] = this.box();
+    return [left + (width * this.steps[0]) / STEPS_ACROSS, top + (height * this.steps[1]) / STEPS_ACROSS];
   }
 
   #draw() {

@@ -1,4 +1,6 @@
-/** Reads the packets that `view/packet.py` writes. */
+/** Reads Python's packets: a header's length in four bytes, the header as JSON, and then the arrays that it lists. */
+
+/** @import { NumberArray, Row, RowSignals, Stacked } from "../protocol.d.ts" */
 
 const TYPES = {
   float64: Float64Array,
@@ -10,16 +12,18 @@ const TYPES = {
 
 /**
  * @param {Uint8Array} bytes
- * @returns {Record<string, any>} The header, with its arrays by name under `arrays`.
+ * @returns {unknown} The header, with its arrays by name under `arrays`. Whoever asked knows which packet it is.
  */
 export function unpack(bytes) {
   let offset = 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+  /** @type {{arrays: [name: string, type: keyof typeof TYPES, length: number][]}} */
   const header = JSON.parse(new TextDecoder().decode(bytes.subarray(4, offset)));
+  /** @type {Record<string, NumberArray>} */
   const arrays = {};
   for (const [name, type, length] of header.arrays) {
-    const start = bytes.byteOffset + offset;
     const size = length * TYPES[type].BYTES_PER_ELEMENT;
-    arrays[name] = new TYPES[type](bytes.buffer.slice(start, start + size)); // a copy, since the bytes are unaligned
+    const copy = new Uint8Array(bytes.subarray(offset, offset + size)); // since the bytes are unaligned
+    arrays[name] = new TYPES[type](copy.buffer);
     offset += size;
   }
   return { ...header, arrays };
@@ -27,17 +31,20 @@ export function unpack(bytes) {
 
 /**
  * Cuts a packet's `frame.*` arrays into one object for each of its epochs.
- * @param {Record<string, any>} packet
- * @returns {Record<string, any>[]}
+ * @template {RowSignals} Each
+ * @param {Stacked<Each>} packet
+ * @returns {Each[]}
  */
 export function framesOf(packet) {
-  const stacks = Object.entries(packet.arrays).filter(([name]) => name.startsWith("frame."));
+  const arrays = /** @type {Record<string, NumberArray>} */ (packet.arrays);
+  const stacks = Object.entries(arrays).filter(([name]) => name.startsWith("frame."));
   return packet.epochs.map((epoch, index) => {
+    /** @type {Record<string, NumberArray | Row>} */
     const frame = { epoch, row: packet.row };
     for (const [name, stack] of stacks) {
       const length = stack.length / packet.epochs.length;
       frame[name.slice("frame.".length)] = stack.subarray(index * length, (index + 1) * length);
     }
-    return frame;
+    return /** @type {Each} */ (frame);
   });
 }

@@ -50,13 +50,19 @@ const DARK = {
 
 const STEPS = 127;
 
-/** @returns {number[]} Red, green and blue. */
+/**
+ * @param {string} hex
+ * @returns {number[]} Red, green and blue.
+ */
 export const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+/** @param {number[]} from @param {number[]} to @param {number} share */
 export const mix = (from, to, share) => from.map((value, n) => Math.round(value + (to[n] - value) * share));
+/** @param {number[]} colour */
 const isDark = ([red, green, blue]) => 0.299 * red + 0.587 * green + 0.114 * blue < 140;
 
 /** Colours for levels from -1 to 1. */
-class Ramp {
+export class Ramp {
+  /** @param {string[]} ends @param {string} zero @param {number} [ease] */
   constructor([negative, positive], zero, ease = 1) {
     this.channels = Array.from({ length: 2 * STEPS + 1 }, (_, n) => {
       return mix(channels(zero), channels(n < STEPS ? negative : positive), (Math.abs(n - STEPS) / STEPS) ** ease);
@@ -64,23 +70,29 @@ class Ramp {
     this.colours = this.channels.map((colour) => `rgb(${colour})`);
   }
 
+  /** @param {number} level */
   index(level) {
     return STEPS + Math.round(STEPS * Math.max(-1, Math.min(1, level || 0)));
   }
 
+  /** @param {number} level */
   colour(level) {
     return this.colours[this.index(level)];
   }
 
-  /** A text colour that reads on that level's colour. */
+  /**
+   * A text colour that reads on that level's colour.
+   * @param {number} level
+   */
   inkOn(level) {
     return isDark(this.channels[this.index(level)]) ? "#ffffff" : "#111827";
   }
 }
 
-/** The palette that suits the page around an element. One that has just left the page has no colour. */
-export function paletteFor(element) {
-  const dark = !isDark((getComputedStyle(element).color || "0 0 0").match(/[\d.]+/g).map(Number));
+/** @typedef {ReturnType<typeof makePalette>} Palette */
+
+/** @param {boolean} dark */
+export function makePalette(dark) {
   const theme = dark ? DARK : LIGHT;
   return {
     ...theme,
@@ -90,7 +102,17 @@ export function paletteFor(element) {
     outputs: new Ramp(theme.outputs, theme.zero),
     pen: new Ramp([theme.ink, theme.ink], theme.paper),
     pictures: new Ramp(theme.weights, theme.paper),
-    dashes: ["solid", "dash", "dot", "dashdot"],
+    dashes: /** @type {const} */ (["solid", "dash", "dot", "dashdot"]),
+    /** @param {number} index */
     classColour: (index) => theme.classes[index % theme.classes.length],
   };
+}
+
+/**
+ * The palette that suits the page around an element. One that has just left the page has no colour.
+ * @param {Element} element
+ */
+export function paletteFor(element) {
+  const ink = getComputedStyle(element).color.match(/[\d.]+/g) ?? [0, 0, 0];
+  return makePalette(!isDark(ink.map(Number)));
 }

@@ -1,6 +1,11 @@
 /** Small square images, enlarged onto a canvas. */
 
-import { html } from "./dom.js";
+import { contextOf, html } from "./dom.js";
+
+/**
+ * @import { Box } from "./dom.js"
+ * @import { Palette } from "./palette.js"
+ */
 
 const ZOOM = 5;
 
@@ -8,6 +13,7 @@ const ZOOM = 5;
 export class Sheet {
   constructor() {
     this.canvas = html("canvas");
+    this.side = 0;
   }
 
   /**
@@ -27,29 +33,45 @@ export class Sheet {
       const colour = colourOf(values[n]);
       for (let channel = 0; channel < 3; channel++) data[4 * n + channel] = colour[channel];
     }
-    this.canvas.getContext("2d").putImageData(this.pixels, 0, 0);
+    contextOf(this.canvas).putImageData(this.pixels, 0, 0);
   }
 
-  /** Draws the nth image into a box of left, top, width and height. Half a pixel is cut off, or its neighbour bleeds in. */
+  /**
+   * Draws the nth image. Half a pixel is cut off, or its neighbour bleeds in.
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} n
+   * @param {Box} box
+   */
   draw(context, n, box) {
     context.drawImage(this.canvas, 0.5, n * this.side + 0.5, this.side - 1, this.side - 1, ...box);
   }
 }
 
-/** Ink on paper. */
+/**
+ * Ink on paper.
+ * @param {Palette} palette
+ * @returns {(value: number) => number[]}
+ */
 export const inkColour = (palette) => (value) => palette.pen.channels[127 + Math.max(0, value)];
 
 /** One image on a canvas of its own, with a box around some of its pixels. */
 export class Picture {
-  /** @param {number[]} boxed Pixels count column by column. */
+  /**
+   * @param {number} side
+   * @param {string} label
+   * @param {number[]} boxed Pixels count column by column.
+   */
   constructor(side, label, boxed) {
-    Object.assign(this, { side, boxed, sheet: new Sheet() });
+    this.side = side;
+    this.boxed = boxed;
+    this.sheet = new Sheet();
     this.canvas = html("canvas", { width: ZOOM * side, height: ZOOM * side, role: "img", "aria-label": label });
   }
 
+  /** @param {Int8Array} values @param {Palette} palette */
   draw(values, palette) {
     const { side, canvas, sheet } = this;
-    const context = canvas.getContext("2d");
+    const context = contextOf(canvas);
     sheet.fill(values, side, inkColour(palette));
     Object.assign(context, { imageSmoothingEnabled: false, strokeStyle: palette.classColour(1) });
     context.drawImage(sheet.canvas, 0, 0, canvas.width, canvas.height);

@@ -4,16 +4,27 @@ import { Counter, playButton, roundButton } from "./controls.js";
 import { html } from "./dom.js";
 import { whole } from "./format.js";
 
+/** @import { Translate } from "./format.js" */
+
 const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10000, 30000, 100000];
 
 export class Playback {
+  position = 0;
+  stride = 1;
+  end = 0;
+  growing = false;
+  playing = false;
+  request = 0;
+  /** @type {number | undefined} */
+  chosenSpeed;
+
   /**
-   * @param {(key: string, params?: object) => string} t
+   * @param {Translate} t
    * @param {{onMove: () => void, onRest: () => void}} listeners `onRest` follows a move that is not playback.
    * @param {Playback} [previous] One whose chosen speed carries over.
    */
   constructor(t, listeners, previous) {
-    Object.assign(this, { listeners, position: 0, stride: 1, end: 0, growing: false, playing: false, request: 0 });
+    this.listeners = listeners;
     this.playButton = playButton(t, () => this.onToggle());
     this.slider = html("input.scrub", {
       type: "range",
@@ -59,21 +70,31 @@ export class Playback {
     return Number(this.speedChoice.value);
   }
 
-  /** `end` can be reached now; the slider runs to `limit`; `growing` says that `end` will rise. */
+  /**
+   * `end` can be reached now; the slider runs to `limit`; `growing` says that `end` will rise.
+   * @param {number} end
+   * @param {number} limit
+   * @param {boolean} growing
+   */
   setRange(end, limit, growing) {
-    Object.assign(this, { end, growing });
+    this.end = end;
+    this.growing = growing;
     if (!growing) this.position = Math.min(this.position, end);
-    this.slider.max = limit;
+    this.slider.max = String(limit);
     this.slider.style.setProperty("--bp-ready", `${(100 * end) / (limit || 1)}%`);
-    this.speedChoice.value = this.chosenSpeed ?? SPEEDS.find((speed) => speed >= Math.max(30, limit / 25));
+    this.speedChoice.value = String(this.chosenSpeed ?? SPEEDS.find((speed) => speed >= Math.max(30, limit / 25)));
   }
 
-  /** Shows the epoch that is drawn. */
+  /**
+   * Shows the epoch that is drawn.
+   * @param {number} drawn
+   */
   show(drawn) {
-    this.slider.value = this.current;
+    this.slider.value = String(this.current);
     this.counter.show(drawn);
   }
 
+  /** @param {number} position */
   seek(position) {
     this.position = Math.max(0, Math.min(this.end, Math.round(position)));
     this.listeners.onMove();
@@ -84,11 +105,13 @@ export class Playback {
     this.play(!this.playing);
   }
 
-  onArrow(direction, far) {
+  /** @param {number} direction @param {boolean} [far] */
+  onArrow(direction, far = false) {
     this.play(false);
     this.seek(this.current + direction * this.stride * (far ? 10 : 1));
   }
 
+  /** @param {boolean} playing */
   play(playing) {
     if (playing === this.playing) return;
     this.playing = playing;
@@ -106,6 +129,7 @@ export class Playback {
     cancelAnimationFrame(this.request);
   }
 
+  /** @param {number} now @param {number} before */
   #tick(now, before) {
     const seconds = Math.min(now - before, 250) / 1000; // a hidden tab must not skip the run
     this.position = Math.min(this.end, this.position + seconds * this.speed);

@@ -1,14 +1,32 @@
-/** The player's root element. It outlives the views on it, and gives them size, theme, keys and a way to Python.
- * `host` is Streamlit's component; an exported page has none. */
+/** The player's root element. It outlives the views on it, and gives them size, theme, keys and a way to Python. */
 
 import { handleKey } from "./controls.js";
-import { html } from "./dom.js";
-import { translator } from "./format.js";
-import { paletteFor } from "./palette.js";
+import { closest, html } from "./dom.js";
+import { queryString, translator } from "./format.js";
+import { makePalette, paletteFor } from "./palette.js";
+
+/**
+ * @import { Scene, ViewMoment, Wish } from "../protocol.d.ts"
+ * @import { PlaybackControls } from "./controls.js"
+ * @import { Host, Source } from "./source.js"
+ */
+
+/**
+ * @typedef {object} View What one page shows.
+ * @property {HTMLElement} element
+ * @property {ViewMoment} moment Where it stands.
+ * @property {PlaybackControls} [playback] Gets the space bar and the arrow keys.
+ * @property {{element: HTMLElement}} [graph] Watched for changes of size, in place of the root.
+ * @property {() => void} start Called once it is on the page.
+ * @property {() => void} resize Called when the size or the theme has changed.
+ * @property {() => void} draw
+ * @property {() => void} close
+ */
 
 const REPORT_MS = 250;
 const CONTROLS = "button, select, [type=checkbox], [type=radio], [role=combobox]:not([aria-expanded=true])";
 const FOCUSABLE = "a, button, input, select, summary, [tabindex]";
+const CSS_COLOURS = /** @type {const} */ (["paper", "zero", "faint", "muted", "grid"]);
 
 let byMouse = false; // it outlives a player, since choosing a lesson can replace that
 for (const type of ["pointerdown", "keydown"]) {
@@ -16,15 +34,25 @@ for (const type of ["pointerdown", "keydown"]) {
 }
 
 export class Player {
+  /** @type {Host | undefined} */
+  host;
+  /** @type {View | undefined} */
+  view;
+  id = "";
+  t = translator({}, {});
+  palette = makePalette(false);
+  reporting = 0;
+  fitting = 0;
+
   /** @param {HTMLElement} parent */
   constructor(parent) {
     this.root = html("div.player", { "data-testid": "bpviz-player" });
     this.closing = new AbortController();
     this.sizes = new ResizeObserver(() => this.#resized());
-    this.root.whereItStands = () => this.view.moment; // for the Copy link button
+    Object.assign(this.root, { whereItStands: () => this.view?.moment }); // for the Copy link button
     parent.append(this.root);
     const { signal } = this.closing;
-    document.addEventListener("keydown", (event) => this.view.playback && handleKey(event, this.view.playback), {
+    document.addEventListener("keydown", (event) => this.view?.playback && handleKey(event, this.view.playback), {
       signal,
     });
     for (const type of ["pointerover", "pointerdown", "keydown"]) {
@@ -32,22 +60,26 @@ export class Player {
     }
     // The root's colour has a transition only so that a change of theme raises this event.
     this.root.addEventListener("transitionend", (event) => event.target === this.root && this.#fit());
-    this.root.addEventListener("click", (event) => event.target.closest("button") && this.#freeKeys());
+    this.root.addEventListener("click", (event) => closest(event.target, "button") && this.#freeKeys());
     this.root.addEventListener("change", () => this.#freeKeys());
   }
 
   /**
    * Replaces the view.
-   * @param {new (scene: object, player: Player, previous?: object) => object} View
-   * @param {Record<string, any>} scene
-   * @param {import("../hosts/server-source.js").ServerSource} source
+   * @template {Scene} S
+   * @template {View} V
+   * @param {new (scene: S, player: Player, source: Source, previous?: V) => V} Page
+   * @param {S} scene
+   * @param {Source} source
    */
-  show(View, scene, source) {
+  show(Page, scene, source) {
     const previous = this.view;
     previous?.close();
     clearTimeout(this.reporting);
-    Object.assign(this, { id: scene.id, standsAt: scene.standsAt, source, t: translator(scene.text, scene.symbols) });
-    this.view = new View(scene, this, previous instanceof View ? previous : undefined);
+    this.id = scene.id;
+    this.standsAt = scene.standsAt;
+    this.t = translator(scene.text, scene.symbols);
+    this.view = new Page(scene, this, source, previous instanceof Page ? previous : undefined);
     const refocus = this.#holdFocus();
     this.root.replaceChildren(this.view.element);
     this.#freeKeys();
@@ -66,23 +98,23 @@ export class Player {
     this.due = true;
     queueMicrotask(() => {
       this.due = false;
-      if (!this.closing.signal.aborted) this.view.draw();
+      if (!this.closing.signal.aborted) this.view?.draw();
     });
   }
 
   /** Tells Python where the view stands, once it has stood still for a moment. */
   report() {
     clearTimeout(this.reporting);
-    this.reporting = setTimeout(
-      () => this.host?.setStateValue("moment", { id: this.id, ...this.view.moment }),
-      REPORT_MS,
-    );
+    this.reporting = setTimeout(() => this.host?.report({ id: this.id, ...this.view?.moment }), REPORT_MS);
   }
 
-  /** Asks Python for `settings`, a `page` or a `moment`. `afterwards` is where to stand once the settings have changed. */
+  /**
+   * Asks Python for other settings, another page or another moment.
+   * @param {Wish} wish
+   */
   request(wish) {
     clearTimeout(this.reporting);
-    this.host?.setTriggerValue("request", { moment: this.view.moment, ...wish });
+    this.host?.request({ moment: this.view?.moment, ...wish });
   }
 
   close() {
@@ -90,35 +122,41 @@ export class Player {
     cancelAnimationFrame(this.fitting);
     this.closing.abort();
     this.sizes.disconnect();
-    this.view.close();
+    this.view?.close();
     this.root.remove();
   }
 
   /**
    * Python hears nothing during playback, but a control outside the player needs the epoch on screen.
    * This goes around Streamlit, which would drop a press that came together with a report.
+   * @param {Event} event
    */
   #forewarn({ type, target }) {
-    const near = type !== "pointerover" || target.closest?.("a, button, label");
-    if (!this.standsAt || !this.view.playback?.playing || !near || this.root.contains(target)) return;
-    navigator.sendBeacon(`${this.standsAt}?${new URLSearchParams({ id: this.id, ...this.view.moment })}`);
+    const near = type !== "pointerover" || closest(target, "a, button, label");
+    if (!this.standsAt || !this.view?.playback?.playing || !near || closest(target, ".bp-player") === this.root) return;
+    navigator.sendBeacon(`${this.standsAt}?${queryString({ id: this.id, ...this.view.moment })}`);
   }
 
   get #size() {
-    const { clientWidth, clientHeight } = this.view.graph?.element ?? this.root;
+    const { clientWidth, clientHeight } = this.view?.graph?.element ?? this.root;
     return `${clientWidth} ${clientHeight} ${getComputedStyle(this.root).getPropertyValue("--bp-presenting")}`;
   }
 
   /** A control that was used by mouse gives up the focus, or space would work it again instead of playing. */
   #freeKeys() {
-    if (byMouse) document.activeElement?.closest(CONTROLS)?.blur();
+    if (byMouse) closest(document.activeElement, CONTROLS)?.blur();
   }
 
   /** Gives a function that moves the keyboard's focus to its control's successor in a new view. */
   #holdFocus() {
+    /** @param {Element} node */
     const name = (node) => `${node.tagName} ${node.className} ${node.ariaLabel ?? node.textContent}`;
-    const held = !byMouse && this.root.contains(document.activeElement) && name(document.activeElement);
-    return () => [...this.root.querySelectorAll(FOCUSABLE)].find((node) => name(node) === held)?.focus();
+    const { activeElement } = document;
+    const held = !byMouse && activeElement && this.root.contains(activeElement) && name(activeElement);
+    return () => {
+      const controls = /** @type {NodeListOf<HTMLElement>} */ (this.root.querySelectorAll(FOCUSABLE));
+      [...controls].find((node) => name(node) === held)?.focus();
+    };
   }
 
   #resized() {
@@ -128,8 +166,7 @@ export class Player {
 
   #theme() {
     this.palette = paletteFor(this.root);
-    for (const name of ["paper", "zero", "faint", "muted", "grid"])
-      this.root.style.setProperty(`--bp-${name}`, this.palette[name]);
+    for (const name of CSS_COLOURS) this.root.style.setProperty(`--bp-${name}`, this.palette[name]);
     this.root.style.colorScheme = this.palette.dark ? "dark" : "light";
   }
 
@@ -148,6 +185,6 @@ export class Player {
     this.#enlarge();
     this.fitted = this.#size;
     this.#theme();
-    this.view.resize();
+    this.view?.resize();
   }
 }

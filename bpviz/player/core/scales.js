@@ -1,20 +1,26 @@
 /** From numbers to levels between -1 and 1. A scale holds for the whole run, so what shrinks looks smaller. */
 
+/** @import { NetworkFrame } from "../protocol.d.ts" */
+
 const DECADES = 6;
 
 /** @typedef {{limit: number, level: (value: number) => number, marks: number[], log?: boolean}} Scale */
 
-/** @returns {Scale} */
+/** @param {number} largest @returns {Scale} */
 export function linearScale(largest) {
   const power = 10 ** Math.floor(Math.log10(largest));
   const limit = power * ([1, 1.5, 2, 3, 4, 5, 6, 8].find((factor) => factor * power >= largest) ?? 10);
   return { limit, level: (value) => Math.max(-1, Math.min(1, value / limit)), marks: [-limit, 0, limit] };
 }
 
-/** @returns {Scale} Outputs up to 1 keep most of the colours, so a sigmoid beside large ReLUs does not fade. */
+/**
+ * @param {number} largest
+ * @returns {Scale} Outputs up to 1 keep most of the colours, so a sigmoid beside large ReLUs does not fade.
+ */
 export function outputScale(largest) {
   const plain = linearScale(Math.max(1, largest));
   if (plain.limit < 2) return linearScale(1);
+  /** @param {number} value */
   const size = (value) => (value <= 1 ? 0.6 * value : Math.min(1, 0.6 + (0.4 * (value - 1)) / (plain.limit - 1)));
   return {
     ...plain,
@@ -23,16 +29,24 @@ export function outputScale(largest) {
   };
 }
 
-/** @returns {Scale} Signed, over six powers of ten. */
+/**
+ * @param {number} largest
+ * @returns {Scale} Signed, over six powers of ten.
+ */
 export function logScale(largest) {
   const top = Math.ceil(Math.log10(largest || 1));
+  /** @param {number} value */
   const level = (value) =>
     Math.sign(value) * Math.max(0, Math.min(1, 1 + (Math.log10(Math.abs(value)) - top) / DECADES));
   const limit = Number(`1e${top}`);
   return { limit, level, log: true, marks: [-limit, -limit / 1000, 0, limit / 1000, limit] };
 }
 
-/** The largest finite size in an array, from an index on. */
+/**
+ * The largest finite size in an array, from an index on.
+ * @param {ArrayLike<number>} values
+ * @param {number} [from]
+ */
 export function largestOf(values, from = 0) {
   let largest = 0;
   for (let n = from; n < values.length; n++) {
@@ -41,7 +55,11 @@ export function largestOf(values, from = 0) {
   return largest;
 }
 
-/** The size that nearly all frames stay under. Neither one wild epoch nor a run that explodes washes out the rest. */
+/**
+ * The size that nearly all frames stay under. Neither one wild epoch nor a run that explodes washes out the rest.
+ * @param {NetworkFrame[]} frames
+ * @param {(frame: NetworkFrame) => number} sizeOf
+ */
 function usual(frames, sizeOf) {
   const sizes = frames.map(sizeOf);
   const [first] = sizes;
@@ -50,18 +68,19 @@ function usual(frames, sizeOf) {
 }
 
 /**
- * @param {Record<string, any>[]} frames
+ * @param {NetworkFrame[]} frames
  * @param {number} inputs How many drawn units are inputs, whose values do not set the scale of outputs.
- * @returns {Record<string, Scale>}
+ * @returns {Record<"weights" | "changes" | "outputs" | "errors", Scale> & {pictures?: Scale}}
  */
 export function scalesFor(frames, inputs) {
-  const either = (first, second, from) => (frame) =>
-    Math.max(largestOf(frame[first], from), largestOf(frame[second], from));
+  /** @param {(frame: NetworkFrame) => Float64Array[]} read @param {number} [from] */
+  const usualOf = (read, from = 0) =>
+    usual(frames, (frame) => Math.max(...read(frame).map((values) => largestOf(values, from))));
   return {
-    weights: linearScale(usual(frames, either("weights", "biases")) || 1),
-    changes: logScale(usual(frames, either("weightChanges", "biasChanges"))),
-    outputs: outputScale(usual(frames, either("outputs", "meanOutputs", inputs))),
-    errors: logScale(usual(frames, either("errors", "meanErrors"))),
-    pictures: frames[0].pictureScale && linearScale(usual(frames, (frame) => frame.pictureScale[0]) / 2),
+    weights: linearScale(usualOf((frame) => [frame.weights, frame.biases]) || 1),
+    changes: logScale(usualOf((frame) => [frame.weightChanges, frame.biasChanges])),
+    outputs: outputScale(usualOf((frame) => [frame.outputs, frame.meanOutputs], inputs)),
+    errors: logScale(usualOf((frame) => [frame.errors, frame.meanErrors])),
+    pictures: frames[0].pictureScale && linearScale(usual(frames, (frame) => frame.pictureScale?.[0] ?? 0) / 2),
   };
 }

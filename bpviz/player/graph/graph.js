@@ -1,11 +1,22 @@
 /** The network. Edges and pictures are on a canvas, which stays fast with hundreds; units and numbers are SVG. */
 
-import { fitCanvas, html, pointIn, setText, svg, symbols } from "../core/dom.js";
-import { layOutImage } from "./image-layout.js";
-import { Sheet, inkColour } from "../core/pixels.js";
+import { lastOf, present } from "../core/arrays.js";
+import { closest, contextOf, fitCanvas, html, pointIn, setText, svg, symbols } from "../core/dom.js";
 import { brief, precise } from "../core/format.js";
+import { Sheet, inkColour } from "../core/pixels.js";
+import { layOutImage } from "./image-layout.js";
 import { LABEL, layOut, partAt } from "./layout.js";
 import { UnitMarks, fitText } from "./unit-marks.js";
+
+/**
+ * @import { Box } from "../core/dom.js"
+ * @import { Attributes } from "../core/elements.d.ts"
+ * @import { Translate } from "../core/format.js"
+ * @import { Palette } from "../core/palette.js"
+ * @import { Scale } from "../core/scales.js"
+ * @import { Frame, Part, Shape } from "../protocol.d.ts"
+ * @import { EdgePlace, Layout } from "./layout.js"
+ */
 
 const CAPTION_WIDTH = 92;
 const NEGATIVE_DASHES = [14, 3]; // so that colour is not the only sign of the sign
@@ -13,28 +24,53 @@ const CENTRE_DOTS = [2, 4];
 
 /**
  * @typedef {object} Values One number for each drawn edge (`weights`) or unit (the rest).
- * @property {Float64Array} weights
- * @property {Float64Array} biases
- * @property {Float64Array} outputs
- * @property {Float64Array} errors
- * @property {Float64Array} [targets]
- * @property {Int8Array} [pictures] A square picture for each hidden unit.
+ * @property {ArrayLike<number>} weights
+ * @property {ArrayLike<number>} biases
+ * @property {ArrayLike<number>} outputs
+ * @property {ArrayLike<number>} errors
+ * @property {ArrayLike<number>} [targets]
+ * @property {Frame["pictures"]} [pictures]
+ * @property {Frame["pictureScale"]} [pictureScale]
+ * @property {Frame["image"]} [image]
  */
 
+/** @typedef {{weights: Scale, outputs: Scale, errors: Scale, pictures?: Scale}} Scales */
+
+/** @typedef {{edges: Set<number>, flow: number}} Lit The other edges fade. Dots run along these: 1 is forwards. */
+
 export class Graph {
+  /** @type {Layout} Empty until the first `resize`. */
+  layout = { rich: false, radius: 0, tile: 0, across: 0, columns: [], units: [], edges: [] };
+  /** @type {UnitMarks[]} */
+  units = [];
+  /** @type {(SVGElement | undefined)[]} For each edge that has room for one. */
+  labels = [];
+  /** @type {{edge: EdgePlace, colour: string, width: number, dashes: number[]}[]} What the canvas shows. */
+  strokes = [];
+  /** @type {Part} */
+  hovered = "";
+  pointer = [0, 0];
+  flow = svg("g");
+  flowing = "";
+  sheet = new Sheet();
+  input = new Sheet();
+
   /**
-   * @param {Record<string, any>} shape
-   * @param {(key: string, params?: object) => string} t
+   * @param {Shape} shape
+   * @param {Translate} t
    * @param {{pictures?: boolean, onSelect: (part: string) => void, onHover: () => void,
    *   onResize?: (layer: number, size: number) => void}} options `onResize` offers buttons for a layer's size.
    */
   constructor(shape, t, options) {
-    Object.assign(this, { shape, t, options, hovered: "", pointer: [0, 0] });
+    this.shape = shape;
+    this.t = t;
+    this.options = options;
     this.canvas = html("canvas");
+    this.context = contextOf(this.canvas);
     this.marks = svg("svg", { role: "img", "aria-label": t("graph") });
     this.headers = html("div.headers");
     this.tip = html("div.tip", { hidden: true });
-    [this.sheet, this.input] = [new Sheet(), new Sheet()];
+    /** @type {Attributes} */
     const listeners = {
       onpointermove: (event) => this.#hover(event),
       onpointerleave: () => this.#hover(null),
@@ -46,9 +82,10 @@ export class Graph {
   resize() {
     const { shape, element } = this;
     const last = shape.layers.length - 1;
-    this.context = fitCanvas(this.canvas);
+    fitCanvas(this.canvas);
     const widest = Math.min(CAPTION_WIDTH, element.clientWidth / 8);
     const captions = shape.units.map((unit) => fitText(this.context, unit.caption, widest));
+    /** @param {number} layer */
     const room = (layer) =>
       Math.max(
         ...captions.map((text, n) => (shape.units[n].layer === layer ? this.context.measureText(text).width : 0)),
@@ -71,21 +108,22 @@ export class Graph {
     );
     this.flow = svg("g");
     this.flowing = "";
-    this.marks.replaceChildren(this.flow, ...this.labels.filter(Boolean), ...this.units.map((unit) => unit.element));
+    this.marks.replaceChildren(this.flow, ...present(this.labels), ...this.units.map((unit) => unit.element));
     this.headers.replaceChildren(
       ...shape.layers.flatMap((_, layer) => this.#header(layer)),
-      ...(shape.image ? this.#imageNotes() : []),
+      ...(this.layout.image ? this.#imageNotes(this.layout.image) : []),
     );
   }
 
   /**
    * @param {Values} values
-   * @param {Record<string, import("../core/scales.js").Scale>} scales
-   * @param {Record<string, any>} palette
+   * @param {Scales} scales
+   * @param {Palette} palette
    * @param {string} selected
-   * @param {{edges: Set<number>, flow: number}} [lit] The other edges fade. Dots run along these: 1 is forwards.
+   * @param {Lit} [lit]
    */
   draw(values, scales, palette, selected, lit) {
+    /** @param {number} n */
     const fade = (n) => (this.context.globalAlpha = !lit || lit.edges.has(n) ? 1 : 0.2);
     this.#drawFlow(lit);
     this.strokes = [];
@@ -109,8 +147,9 @@ export class Graph {
     });
     context.setLineDash([]);
     this.labels.forEach((label, n) => {
-      if (!label) return;
-      const { x, y } = layout.edges[n].label;
+      const spot = layout.edges[n].label;
+      if (!label || !spot) return;
+      const { x, y } = spot;
       const strokeStyle = palette.weights.colour(scales.weights.level(values.weights[n]));
       context.beginPath();
       context.roundRect(x - LABEL.width / 2, y - LABEL.height / 2 + 0.5, LABEL.width, LABEL.height - 1, 7);
@@ -120,19 +159,25 @@ export class Graph {
       setText(label, brief(values.weights[n]));
     });
     context.globalAlpha = 1;
-    if (values.pictures?.length) this.#drawPictures(values, scales, palette);
+    this.#drawPictures(values, scales, palette);
     this.units.forEach((unit, n) => {
       unit.draw(n, values, scales, palette, this.t("target"));
       unit.element.classList.toggle("bp-selected", `u${n}` === selected);
     });
   }
 
-  /** Rings these units. */
+  /**
+   * Rings these units.
+   * @param {number[]} units
+   */
   mark(units) {
     for (const [n, unit] of this.units.entries()) unit.element.classList.toggle("bp-marked", units.includes(n));
   }
 
-  /** Shows nodes beside the pointer, or nothing. */
+  /**
+   * Shows nodes beside the pointer, or nothing.
+   * @param {(Node | string)[] | null} nodes
+   */
   showTip(nodes) {
     this.tip.hidden = !nodes;
     if (!nodes) return;
@@ -142,12 +187,13 @@ export class Graph {
     this.tip.style.transform = `translate(${x}px, ${y}px) translate(${right ? "calc(-100% - 14px)" : "14px"}, ${low ? "-100%" : "0"})`;
   }
 
+  /** @param {Lit} [lit] */
   #drawFlow(lit) {
     const edges = lit?.flow ? [...lit.edges] : [];
-    const flowing = edges.length ? `${lit.flow} ${edges}` : "";
+    const flowing = edges.length ? `${lit?.flow} ${edges}` : "";
     if (flowing === this.flowing) return;
     this.flowing = flowing;
-    const style = `animation-direction: ${lit?.flow < 0 ? "reverse" : "normal"}`;
+    const style = `animation-direction: ${lit && lit.flow < 0 ? "reverse" : "normal"}`;
     this.flow.replaceChildren(
       ...edges.map((n) => {
         const { x1, y1, x2, y2 } = this.layout.edges[n];
@@ -156,6 +202,7 @@ export class Graph {
     );
   }
 
+  /** @param {EdgePlace} edge @param {string} colour @param {number} width */
   #line({ x1, y1, x2, y2 }, colour, width) {
     const { context } = this;
     context.strokeStyle = colour;
@@ -166,53 +213,61 @@ export class Graph {
     context.stroke();
   }
 
-  /** A hidden unit's picture is its output over the plane or, after an image, its weights. */
+  /**
+   * A hidden unit's picture is its output over the plane or, after an image, its weights.
+   * @param {Values} values
+   * @param {Scales} scales
+   * @param {Palette} palette
+   */
   #drawPictures({ pictures, pictureScale, image }, scales, palette) {
+    if (!pictures?.length) return;
     const { context, layout, sheet, shape, t } = this;
     const places = layout.units.filter((unit) => unit.tile);
-    const weightColour = (value) =>
-      palette.pictures.channels[palette.pictures.index(scales.pictures.level((value * pictureScale[0]) / 127))];
+    const { pictures: scale } = scales;
+    /** @type {(value: number) => number[]} */
+    const colourOf =
+      scale && pictureScale
+        ? (value) => palette.pictures.channels[palette.pictures.index(scale.level((value * pictureScale[0]) / 127))]
+        : (value) => palette.outputs.channels[127 + value];
+    /** @param {Sheet} from @param {number} n @param {Box} box */
     const boxed = (from, n, [left, top, width, height]) => {
+      /** @type {Box} */
       const box = [Math.round(left) + 0.5, Math.round(top) + 0.5, width, height];
       from.draw(context, n, box);
       context.strokeRect(...box);
     };
     Object.assign(context, { strokeStyle: palette.muted, lineWidth: 1 });
-    sheet.fill(
-      pictures,
-      Math.sqrt(pictures.length / places.length),
-      shape.image ? weightColour : (value) => palette.outputs.channels[127 + value],
-    );
+    sheet.fill(pictures, Math.sqrt(pictures.length / places.length), colourOf);
     for (const [n, { entry, y }] of places.entries())
       boxed(sheet, n, [entry, y - layout.tile / 2, layout.tile, layout.tile]);
-    if (!shape.image) return;
-    setText(
-      this.pictureNote,
-      t("picture_note", { count: shape.layers[0].size, limit: precise(scales.pictures.limit) }),
-    );
+    if (!scale || !layout.image || !this.pictureNote) return;
+    setText(this.pictureNote, t("picture_note", { count: shape.layers[0].size, limit: precise(scale.limit) }));
     if (!image) return;
     this.input.fill(image, shape.image, inkColour(palette));
     boxed(this.input, 0, layout.image);
   }
 
-  #imageNotes() {
-    const [, top, side] = this.layout.image;
+  /** @param {Box} image */
+  #imageNotes([, top, side]) {
+    /** @param {number} y @param {string} text */
     const note = (y, text) => html("div.image-note", { style: `top: ${y}px; width: ${side + 14}px` }, text);
-    const left = this.layout.columns.at(-1) + this.layout.radius + 68;
+    const left = lastOf(this.layout.columns) + this.layout.radius + 68;
     const columns = html("div.image-note", { style: `top: 22px; left: ${left}px` }, symbols(this.t("spelled")));
     this.pictureNote = note(top - 70, "");
     return [this.pictureNote, note(top + side + 10, this.t("image_note")), columns];
   }
 
+  /** @param {number} index */
   #header(index) {
     const { t, shape, layout } = this;
     const { title, size, shown } = shape.layers[index];
     const style = `left: ${layout.columns[index]}px`;
     const resizable =
       this.options.onResize && shape.resizable && index > 0 && index < shape.layers.length - 1 && layout.across >= 70;
+    /** @param {string} key @param {string} sign @param {number} by */
     const button = (key, sign, by) => {
       const label = t(key, { layer: title });
-      const onclick = () => this.options.onResize(index, size + by);
+      const onclick = () => this.options.onResize?.(index, size + by);
       return (
         resizable &&
         html("button", { "aria-label": label, title: label, disabled: size + by > shape.most, onclick }, sign)
@@ -226,12 +281,12 @@ export class Graph {
     ];
   }
 
+  /** @param {MouseEvent | null} event */
   #partUnder(event) {
-    return event && this.layout && !event.target.closest("button")
-      ? partAt(this.layout, ...pointIn(this.element, event))
-      : "";
+    return event && !closest(event.target, "button") ? partAt(this.layout, ...pointIn(this.element, event)) : "";
   }
 
+  /** @param {MouseEvent | null} event */
   #hover(event) {
     const part = this.#partUnder(event);
     if (!part && !this.hovered) return;

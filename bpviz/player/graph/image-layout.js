@@ -2,7 +2,13 @@
 
 import { FOOTER, HEADER, edgesBetween } from "./layout.js";
 
-/** Takes and gives the same as `layOut`, and also `image`, the box of the input. */
+/**
+ * @import { Box } from "../core/dom.js"
+ * @import { Shape } from "../protocol.d.ts"
+ * @import { Layout, Room } from "./layout.js"
+ */
+
+/** @param {Shape} shape @param {Room} room @returns {Layout} */
 export function layOutImage(shape, { width, height, right }) {
   const last = shape.layers.length - 1;
   const free = height - HEADER - FOOTER;
@@ -29,6 +35,7 @@ export function layOutImage(shape, { width, height, right }) {
     ...edge,
     shy: units[shape.edges[n].from].tile,
   }));
+  /** @type {Box} */
   const image = [4, HEADER + free / 2 - side / 2, side, side];
   return { rich: false, spelled: true, radius, tile, columns, units, edges, image, across: last > 2 ? 62 : 100 };
 }

@@ -1,5 +1,38 @@
 /** Where the graph's units, edges and labels go. */
 
+/**
+ * @import { Box } from "../core/dom.js"
+ * @import { Shape } from "../protocol.d.ts"
+ */
+
+/** @typedef {{x: number, y: number}} Spot */
+
+/** @typedef {Spot & {tile: boolean, entry: number}} UnitPlace `tile` is its picture; its edges end at x = `entry`. */
+
+/**
+ * A `shy` edge is drawn only when it or one of its units is pointed at.
+ * @typedef {{x1: number, y1: number, x2: number, y2: number, label?: Spot, shy?: boolean}} EdgePlace
+ */
+
+/**
+ * `left` and `right` are the widths of the captions.
+ * @typedef {{width: number, height: number, left: number, right: number, pictures?: boolean}} Room
+ */
+
+/**
+ * @typedef {object} Layout
+ * @property {boolean} rich Whether every unit has room for its numbers.
+ * @property {boolean} [beside] Whether those stand beside the unit, rather than over and under it.
+ * @property {boolean} [spelled] Whether the output units' numbers stand in columns of their own.
+ * @property {number} radius
+ * @property {number} tile The side of a unit's picture.
+ * @property {number} across The room for one layer's heading.
+ * @property {number[]} columns The middle of each layer.
+ * @property {UnitPlace[]} units
+ * @property {EdgePlace[]} edges
+ * @property {Box} [image] Where the input is drawn, if it is an image.
+ */
+
 export const HEADER = 42;
 export const FOOTER = 18;
 const RICH_RADIUS = 25;
@@ -9,9 +42,9 @@ const LABEL_SHARES = [0.3, 0.27, 0.33, 0.24, 0.36, 0.22, 0.2, 0.18, 0.4];
 
 /**
  * A rich layout has room for every unit's numbers: over and under the unit, or else beside it.
- * @param {Record<string, any>} shape What `Drawing.describe` gives.
- * @param {{width: number, height: number, left: number, right: number, pictures: boolean}} room
- *   `left` and `right` are the widths of the captions.
+ * @param {Shape} shape
+ * @param {Room} room
+ * @returns {Layout}
  */
 export function layOut(shape, { width, height, left, right, pictures }) {
   const last = shape.layers.length - 1;
@@ -28,6 +61,7 @@ export function layOut(shape, { width, height, left, right, pictures }) {
   const start = Math.max(left, 36 - radius) + radius;
   const span = Math.min(width - Math.max(right, 26 - radius) - radius - start, 380 * last);
   const margin = (width - right - radius - start - span) / 2;
+  /** @param {number} layer */
   const hasTile = (layer) => tile > 0 && layer > 0 && layer < last;
   const pitchAcross = (span - tile * (last - 1)) / last; // the pictures aside, so that all edges are equally long
   const columns = shape.layers.map((_, layer) => {
@@ -46,7 +80,13 @@ export function layOut(shape, { width, height, left, right, pictures }) {
   return { rich, beside, radius, tile, columns, units, edges, across: last > 1 ? pitchAcross + tile / 2 : span };
 }
 
-/** Each edge runs from its source's disc to where its target begins. */
+/**
+ * Each edge runs from its source's disc to where its target begins.
+ * @param {Shape} shape
+ * @param {UnitPlace[]} units
+ * @param {number} radius
+ * @returns {EdgePlace[]}
+ */
 export function edgesBetween(shape, units, radius) {
   return shape.edges.map(({ from, to }) => ({
     x1: units[from].x + radius,
@@ -56,7 +96,12 @@ export function edgesBetween(shape, units, radius) {
   }));
 }
 
-/** Gives each edge a `label` spot. Between two layers either all edges find a free one, or none gets any. */
+/**
+ * Gives each edge a `label` spot. Between two layers either all edges find a free one, or none gets any.
+ * @param {Shape} shape
+ * @param {EdgePlace[]} edges
+ * @param {boolean} beside
+ */
 function placeLabels(shape, edges, beside) {
   for (let layer = 1; layer < shape.layers.length; layer++) {
     const between = edges.filter((_, n) => shape.units[shape.edges[n].to].layer === layer);
@@ -71,8 +116,14 @@ function placeLabels(shape, edges, beside) {
   }
 }
 
-/** `taken` is the width at the edges' start that other text needs. */
+/**
+ * `taken` is the width at the edges' start that other text needs.
+ * @param {EdgePlace[]} edges
+ * @param {number[]} shares
+ * @param {number} taken
+ */
 function freeSpots(edges, shares, taken) {
+  /** @type {Spot[]} */
   const spots = [];
   for (const edge of edges) {
     const spot = shares
@@ -84,15 +135,22 @@ function freeSpots(edges, shares, taken) {
   return spots;
 }
 
+/** @param {EdgePlace} edge @param {number} share @param {number} taken */
 function spotOn({ x1, y1, x2, y2 }, share, taken) {
   const clear = (LABEL.width / 2 + 5) / (x2 - x1);
   const along = Math.max(clear + taken / (x2 - x1), Math.min(1 - clear, share));
   return { x: x1 + along * (x2 - x1), y: y1 + along * (y2 - y1) };
 }
 
+/** @param {Spot} one @param {Spot} other */
 const apart = (one, other) => Math.abs(one.x - other.x) > LABEL.width || Math.abs(one.y - other.y) > LABEL.height;
 
-/** @returns {string} The unit ("u3") or edge ("e7") at a point, or "". */
+/**
+ * @param {Layout} layout
+ * @param {number} x
+ * @param {number} y
+ * @returns {string} The unit ("u3") or edge ("e7") at a point, or "".
+ */
 export function partAt(layout, x, y) {
   const reach = Math.max(layout.tile / 2, layout.radius + (layout.rich && !layout.beside ? 18 : 3));
   const unit = layout.units.findIndex(

@@ -4,18 +4,25 @@ import { html, symbols } from "../core/dom.js";
 import { precise } from "../core/format.js";
 
 /**
- * @param {string} kind "weights", "outputs" or "errors": the ramp, and the shape that carries it.
+ * @import { Palette } from "../core/palette.js"
+ * @import { Scale } from "../core/scales.js"
+ */
+
+/**
+ * @param {"weights" | "outputs" | "errors"} kind The ramp, and the shape that carries it.
  * @param {string} title
- * @param {import("../core/scales.js").Scale} scale
- * @param {Record<string, any>} palette
+ * @param {Scale} scale
+ * @param {Palette} palette
  * @param {boolean} [sizes] Whether the values are sizes, which need only the upper half.
  */
 export function legendEntry(kind, title, scale, palette, sizes = false) {
   const low = sizes ? 0 : -1;
   const stops = Array.from({ length: 21 }, (_, n) => palette[kind].colour(low + ((1 - low) * n) / 20));
+  /** @param {number} value */
   const label = (value) =>
     value && Math.abs(value) < 0.01 ? value.toExponential(0).replaceAll("-", "−") : precise(value, 2);
   const long = label(scale.limit).length > 3;
+  /** @param {number} value */
   const fits = (value) => (sizes ? value >= 0 : !long || !value || Math.abs(value) === scale.limit);
   const marks = scale.marks
     .filter(fits)

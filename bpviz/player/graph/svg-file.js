@@ -1,7 +1,13 @@
 /** The graph as a file: its canvas redrawn as SVG shapes, under a copy of its marks. */
 
-import { html, svg } from "../core/dom.js";
+import { contextOf, html, svg } from "../core/dom.js";
 import { LABEL } from "./layout.js";
+
+/**
+ * @import { Box } from "../core/dom.js"
+ * @import { Palette } from "../core/palette.js"
+ * @import { Graph } from "./graph.js"
+ */
 
 const MARGIN = 30; // for the captions, which may be set in a wider font where the file is opened
 const STYLES = [
@@ -17,20 +23,21 @@ const STYLES = [
   "display",
 ];
 
+/** @param {HTMLCanvasElement} canvas @param {Box} box */
 function cutOut(canvas, [x, y, width, height]) {
   const ratio = canvas.width / canvas.clientWidth;
   const part = html("canvas", { width: width * ratio, height: height * ratio });
-  part.getContext("2d").drawImage(canvas, -x * ratio, -y * ratio);
+  contextOf(part).drawImage(canvas, -x * ratio, -y * ratio);
   return svg("image", { x, y, width, height, href: part.toDataURL() });
 }
 
 /**
- * @param {import("./graph.js").Graph} graph It must have been drawn.
- * @param {Record<string, any>} palette
+ * @param {Graph} graph It must have been drawn.
+ * @param {Palette} palette
  */
 export function graphAsSvg({ element, canvas, marks, layout, shape, strokes }, palette) {
   const [width, height] = [element.clientWidth, element.clientHeight];
-  const copy = marks.cloneNode(true);
+  const copy = /** @type {SVGElement} */ (marks.cloneNode(true));
   const originals = marks.querySelectorAll("*");
   for (const [n, node] of copy.querySelectorAll("*").entries()) {
     const style = getComputedStyle(originals[n]);
@@ -61,6 +68,7 @@ export function graphAsSvg({ element, canvas, marks, layout, shape, strokes }, p
         ]
       : [];
   });
+  /** @type {Box[]} */
   const tiles = layout.units
     .filter((unit) => unit.tile)
     .map(({ entry, y }) => [Math.round(entry), Math.round(y - layout.tile / 2), layout.tile + 1, layout.tile + 1]);

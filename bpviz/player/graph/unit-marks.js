@@ -1,9 +1,23 @@
 /** The SVG marks of one unit: a disc for its output, a square for its bias and a diamond for its error. */
 
+import { present } from "../core/arrays.js";
 import { setText, svg } from "../core/dom.js";
 import { brief } from "../core/format.js";
 
-/** Shortens a caption to a width, measured on a canvas context. Its end stays, since that tells x from x². */
+/**
+ * @import { Palette, Ramp } from "../core/palette.js"
+ * @import { Scale } from "../core/scales.js"
+ * @import { Unit } from "../protocol.d.ts"
+ * @import { Scales, Values } from "./graph.js"
+ * @import { Layout, Spot } from "./layout.js"
+ */
+
+/**
+ * Shortens a caption to a width, measured on a canvas context. Its end stays, since that tells x from x².
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {number} width
+ */
 export function fitText(context, text, width) {
   if (context.measureText(text).width <= width) return text;
   const [start, end] = [[...text].slice(0, -2).slice(0, 60), [...text].slice(-2).join("")];
@@ -11,14 +25,21 @@ export function fitText(context, text, width) {
   return `${start.join("")}…${end}`;
 }
 
+const QUANTITIES = /** @type {const} */ (["biases", "errors", "outputs"]);
+
+/** @typedef {Partial<Record<(typeof QUANTITIES)[number], SVGElement>>} Marks */
+
 export class UnitMarks {
+  ink = "";
+
   /**
-   * @param {Record<string, any>} unit Its names.
-   * @param {{x: number, y: number}} place
-   * @param {{radius: number, rich: boolean, beside: boolean}} layout
+   * @param {Unit} unit
+   * @param {Spot} place
+   * @param {Layout} layout
    * @param {{caption: string, output: boolean}} extras
    */
   constructor(unit, { x, y }, { radius, rich, beside, spelled }, { caption, output }) {
+    /** @param {string} name @param {number} dx @param {number} dy @param {string} [anchor] */
     const text = (name, dx, dy, anchor = "middle") =>
       svg("text", { x: dx, y: dy, "text-anchor": anchor, "data-value": name });
     const size = rich ? 11 : Math.max(6, Math.min(11, 0.65 * radius));
@@ -39,7 +60,9 @@ export class UnitMarks {
       class: "bp-mark",
     });
     // Where there is no room for numbers, a bar across a mark says that its value is negative.
+    /** @param {number} x @param {number} y @param {number} reach */
     const bar = (x, y, reach) => svg("path", { d: `M${x - reach} ${y}h${2 * reach}`, "stroke-width": 1.6 });
+    /** @type {Marks} */
     this.bars = rich
       ? {}
       : {
@@ -52,6 +75,7 @@ export class UnitMarks {
       { y: rich ? -10 : 0, "text-anchor": "middle", class: "bp-unit-name" },
       radius >= 10 ? unit.name : "",
     );
+    /** @type {Marks} */
     this.numbers = rich
       ? {
           outputs: text("outputs", 0, 6),
@@ -65,7 +89,7 @@ export class UnitMarks {
         outputs: text("spelled-outputs", radius + 68, -8, "start"),
         errors: text("errors", radius + 68, 8, "start"),
       };
-    this.inked = rich ? [this.name, this.numbers.outputs] : [this.name];
+    this.inked = present([this.name, rich && this.numbers.outputs]);
     this.target = output && roomy ? text("targets", radius + 7, caption ? 8 : 0, "start") : null;
     const side = {
       x: output ? radius + 7 : -radius - 6,
@@ -88,20 +112,28 @@ export class UnitMarks {
     );
   }
 
-  /** A value that is NaN is not shown. */
+  /**
+   * A value that is NaN is not shown.
+   * @param {number} n
+   * @param {Values} values
+   * @param {Scales} scales
+   * @param {Palette} palette
+   * @param {string} targetSymbol
+   */
   draw(n, values, scales, palette, targetSymbol) {
     const level = scales.outputs.level(values.outputs[n]);
     this.disc.setAttribute("fill", Number.isNaN(level) ? palette.paper : palette.outputs.colour(level));
     paint(this.square, values.biases[n], scales.weights, palette.weights);
     paint(this.diamond, values.errors[n], scales.errors, palette.errors);
-    for (const [name, bar] of Object.entries(this.bars)) {
-      const [scale, ramp] = name === "biases" ? [scales.weights, palette.weights] : [scales[name], palette[name]];
-      bar.setAttribute("stroke", values[name][n] < 0 ? ramp.inkOn(scale.level(values[name][n])) : "none");
+    for (const name of QUANTITIES) {
+      const [value, number] = [values[name][n], this.numbers[name]];
+      const kind = name === "biases" ? "weights" : name;
+      this.bars[name]?.setAttribute("stroke", value < 0 ? palette[kind].inkOn(scales[kind].level(value)) : "none");
+      if (number) setText(number, brief(value));
     }
     const ink = palette.outputs.inkOn(level);
     if (ink !== this.ink) for (const node of this.inked) node.style.setProperty("fill", ink);
     this.ink = ink;
-    for (const [name, node] of Object.entries(this.numbers)) setText(node, brief(values[name][n]));
     if (this.target)
       setText(
         this.target,
@@ -112,6 +144,7 @@ export class UnitMarks {
   }
 }
 
+/** @param {SVGElement} mark @param {number} value @param {Scale} scale @param {Ramp} ramp */
 function paint(mark, value, scale, ramp) {
   const absent = Number.isNaN(value);
   mark.classList.toggle("bp-absent", absent);

@@ -1,30 +1,46 @@
 /** Questions to the server about one run. */
 
+import { queryString } from "../core/format.js";
 import { unpack } from "../core/packet.js";
 import { Gone } from "../core/source.js";
 
+/** @import { Downloads, Look, Questions } from "../protocol.d.ts" */
+
 export class ServerSource {
-  /** @param {{source: string, look: Record<string, string>}} scene */
+  /** @param {{source: string, look: Look}} scene */
   constructor({ source, look }) {
-    Object.assign(this, { source, look });
+    this.source = source;
+    this.look = look;
   }
 
-  /** The source of another run on the same server. */
+  /**
+   * The source of another run on the same server.
+   * @param {string} token
+   * @param {number} limit
+   */
   ofRun(token, limit) {
     const source = this.source.replace(/run\/[^/]+\/\d+\/$/, `run/${token}/${limit}/`);
     return new ServerSource({ source, look: this.look });
   }
 
-  /** The address that answers a question. */
+  /**
+   * The address that answers a question.
+   * @param {keyof Questions | keyof Downloads} question
+   * @param {Record<string, string | number>} query
+   */
   address(question, query) {
-    return `${this.source}${question}?${new URLSearchParams({ ...this.look, ...query })}`;
+    return `${this.source}${question}?${queryString({ ...this.look, ...query })}`;
   }
 
-  /** @returns {Promise<Record<string, any>>} The answer's packet. */
+  /**
+   * @template {keyof Questions} Q
+   * @param {Q} question
+   * @param {Questions[Q]["query"]} query
+   */
   async ask(question, query) {
     const response = await fetch(this.address(question, query));
     if (response.status === 410) throw new Gone();
     if (!response.ok) throw new Error(await response.text());
-    return unpack(new Uint8Array(await response.arrayBuffer()));
+    return /** @type {Questions[Q]["answer"]} */ (unpack(new Uint8Array(await response.arrayBuffer())));
   }
 }

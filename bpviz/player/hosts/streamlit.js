@@ -1,29 +1,55 @@
 /** The entry point that Streamlit's component calls, first to mount and then whenever its data changes. */
 
-import { CompareView } from "../pages/compare/compare.js";
-import { CheckView } from "../pages/check/check.js";
-import { keepMomentsOutOfHistory, momentBeforeReload } from "./history.js";
 import { unpack } from "../core/packet.js";
-import { ReportView } from "../pages/report/report.js";
-import { ServerSource } from "./server-source.js";
 import { Player } from "../core/player.js";
+import { CheckView } from "../pages/check/check.js";
+import { CompareView } from "../pages/compare/compare.js";
+import { ReportView } from "../pages/report/report.js";
 import { StepView } from "../pages/step/step.js";
 import { TrainView } from "../pages/train/train.js";
+import { keepMomentsOutOfHistory, momentBeforeReload } from "./history.js";
+import { ServerSource } from "./server-source.js";
 
-const VIEWS = { train: TrainView, step: StepView, compare: CompareView, check: CheckView, report: ReportView };
+/** @import { ServerScene } from "../protocol.d.ts" */
+
+/**
+ * @typedef {object} Component What Streamlit passes.
+ * @property {HTMLElement} parentElement
+ * @property {Uint8Array} data A scene.
+ * @property {(name: "moment", value: object) => void} setStateValue
+ * @property {(name: "request", value: object) => void} setTriggerValue
+ */
+
+/** @type {WeakMap<HTMLElement, Player>} */
 const players = new WeakMap();
 
-/** @returns {() => void} Takes the player off the page. */
+/** @param {Player} player @param {ServerScene} scene */
+function show(player, scene) {
+  const source = new ServerSource(scene);
+  if (scene.view === "train") player.show(TrainView, scene, source);
+  else if (scene.view === "step") player.show(StepView, scene, source);
+  else if (scene.view === "compare") player.show(CompareView, scene, source);
+  else if (scene.view === "check") player.show(CheckView, scene, source);
+  else player.show(ReportView, scene, source);
+}
+
+/**
+ * @param {Component} component
+ * @returns {() => void} Takes the player off the page.
+ */
 export function mount(component) {
   const parent = component.parentElement;
-  const scene = unpack(component.data);
-  if (!players.has(parent)) players.set(parent, new Player(parent));
-  const player = players.get(parent);
-  player.host = component;
+  const scene = /** @type {ServerScene} */ (unpack(component.data));
+  const player = players.get(parent) ?? new Player(parent);
+  players.set(parent, player);
+  player.host = {
+    report: (moment) => component.setStateValue("moment", moment),
+    request: (wish) => component.setTriggerValue("request", wish),
+  };
   keepMomentsOutOfHistory(Object.keys(scene.moment).filter((name) => name !== "vs"));
   const left = ["train", "compare"].includes(scene.view) && momentBeforeReload();
   Object.assign(scene.moment, left);
-  if (player.id !== scene.id) player.show(VIEWS[scene.view], scene, new ServerSource(scene));
+  if (player.id !== scene.id) show(player, scene);
   if (left) player.report();
   return () => {
     players.delete(parent);

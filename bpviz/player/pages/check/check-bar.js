@@ -4,14 +4,25 @@ import { Counter, roundButton } from "../../core/controls.js";
 import { html, setText } from "../../core/dom.js";
 import { precise, whole } from "../../core/format.js";
 
+/**
+ * @import { Translate } from "../../core/format.js"
+ * @import { CheckScene } from "../../protocol.d.ts"
+ * @import { CheckFeed } from "./check-feed.js"
+ */
+
+const FLAGS = /** @type {const} */ (["wrong", "undecided", "kink"]);
+
 export class CheckBar {
   /**
-   * @param {Record<string, any>} scene
-   * @param {(key: string, params?: object) => string} t
+   * @param {CheckScene} scene
+   * @param {Translate} t
    * @param {(epoch: number) => void} onSeek May get NaN, or an epoch outside the run.
    */
   constructor(scene, t, onSeek) {
-    Object.assign(this, { scene, t, onSeek });
+    this.scene = scene;
+    this.t = t;
+    this.onSeek = onSeek;
+    this.epoch = 0;
     this.counter = new Counter(t("epoch"), t("epoch_field"), { onEdit: () => {}, onEnter: onSeek });
     this.counter.setTotal(scene.limit);
     this.scrub = html("input.scrub", {
@@ -27,7 +38,9 @@ export class CheckBar {
       roundButton("forward", t("forward"), () => this.onArrow(1)),
       roundButton("last", t("last"), () => onSeek(scene.limit)),
     ];
-    [this.verdict, this.scope, this.relative] = [html("b.verdict"), html("span.hint"), html("b.relative")];
+    this.verdict = html("b.verdict");
+    this.scope = html("span.hint");
+    this.relative = html("b.relative");
     this.status = html("div.hint.check-status");
     const meaning = html(
       "details",
@@ -51,21 +64,21 @@ export class CheckBar {
   /** There is nothing to play here. */
   onToggle() {}
 
-  onArrow(direction, far) {
+  /** @param {number} direction @param {boolean} [far] */
+  onArrow(direction, far = false) {
     this.onSeek(this.epoch + direction * (far ? 10 : 1));
   }
 
-  /** @param {import("./check-feed.js").CheckFeed} feed */
+  /** @param {number} epoch @param {CheckFeed} feed */
   draw(epoch, feed) {
     const { t } = this;
     const { check } = feed;
-    this.scrub.value = this.epoch = epoch;
+    this.epoch = epoch;
+    this.scrub.value = String(epoch);
     this.counter.show(epoch);
     setText(this.status, this.#news(feed));
     if (!check) return;
-    const [wrong, undecided, kinks] = ["wrong", "undecided", "kink"].map(
-      (flag) => check.entries.filter((entry) => entry[flag]).length,
-    );
+    const [wrong, undecided, kinks] = FLAGS.map((flag) => check.entries.filter((entry) => entry[flag]).length);
     const measured = whole(check.count - undecided);
     const counts = { wrong, measured, count: whole(check.count), total: whole(check.total) };
     const telling = check.entries.some((entry) => !entry.undecided && entry.backprop !== 0);
@@ -82,12 +95,13 @@ export class CheckBar {
     setText(this.relative, precise(check.relative, 2));
   }
 
+  /** @param {CheckFeed} feed */
   #news({ problem, progress, check }) {
     const { t, scene } = this;
     if (problem) return problem instanceof TypeError || !problem.message ? t("check.offline") : problem.message;
-    if (progress?.entries) return t("check.working", progress);
+    if (progress?.entries) return t("check.working", { done: progress.done, count: progress.count });
     if (progress) return t("training", { trained: whole(progress.trained), limit: whole(scene.limit) });
-    const early = check?.stopReason && check.stopReason !== "max_epochs" && check.epoch === check.trained;
-    return early ? scene.stops[check.stopReason] : "";
+    if (!check?.stopReason || check.stopReason === "max_epochs" || check.epoch !== check.trained) return "";
+    return scene.stops[check.stopReason];
   }
 }

@@ -1,20 +1,40 @@
 /** The Check page's three charts: all entries, one entry's secant and tangent, and its error against ε. */
 
 import { Chart, trace } from "../../charts/chart.js";
+import { lastOf } from "../../core/arrays.js";
 import { html, setText, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
 
+/**
+ * @import { Axis, Dash, Trace } from "../../charts/plotly.d.ts"
+ * @import { Child, Children } from "../../core/elements.d.ts"
+ * @import { Translate } from "../../core/format.js"
+ * @import { Palette } from "../../core/palette.js"
+ * @import { CheckScene } from "../../protocol.d.ts"
+ * @import { Check, Entry, Secants } from "./check-feed.js"
+ */
+
+/** @type {Axis} */
 const NUMBERS = { exponentformat: "e", nticks: 5, fixedrange: true };
+/** @param {number[]} x @param {number[]} y @param {string} color @param {number} [size] @returns {Trace} */
 const dots = (x, y, color, size = 8) => ({ x, y, mode: "markers", marker: { color, size } });
 
 export class CheckCharts {
+  /** @type {Entry[]} */
+  entries = [];
+  /** @type {unknown[]} What the charts were last drawn from. */
+  drawn = [];
+
   /**
-   * @param {Record<string, any>} scene
-   * @param {(key: string, params?: object) => string} t
+   * @param {CheckScene} scene
+   * @param {Translate} t
    * @param {{onSelect: (place: number) => void, onStep: () => void}} listeners
    */
   constructor({ steps, epsilon }, t, { onSelect, onStep }) {
-    Object.assign(this, { steps, epsilon, t });
+    this.steps = steps;
+    this.epsilon = epsilon;
+    this.t = t;
+    /** @param {number[]} values @param {number} x */
     const nearest = (values, x) =>
       values.reduce((best, one, n) => (Math.abs(one - x) < Math.abs(values[best] - x) ? n : best), 0);
     this.scatter = new Chart(t("check.scatter"), t, (x) => {
@@ -29,16 +49,20 @@ export class CheckCharts {
     });
     this.secant = new Chart(t("check.secant_label"), t, () => {});
     this.error = new Chart(t("check.error"), t, (power) => {
-      this.slider.value = nearest(steps.map(Math.log10), power);
+      this.slider.value = String(nearest(steps.map(Math.log10), power));
       onStep();
     });
     this.charts = [this.scatter, this.secant, this.error];
     const help = t("check.epsilon_help");
     this.slider = html("input", { type: "range", max: steps.length - 1, "aria-label": help, oninput: onStep });
-    this.slider.value = steps.indexOf(1);
-    [this.title, this.size, this.slopes] = [html("b"), html("span"), html("div.slopes")];
+    this.slider.value = String(steps.indexOf(1));
+    this.title = html("b");
+    this.size = html("span");
+    this.slopes = html("div.slopes");
+    /** @param {Children} heading @param {Child} note @param {Chart} chart */
     const card = (heading, note, chart) =>
       html("section.card", {}, html("div.heading", {}, heading), note, chart.element);
+    /** @param {string} key @param {Chart} chart */
     const plain = (key, chart) => card(html("b", {}, t(key)), html("div.hint", {}, t(`${key}_note`)), chart);
     this.element = html(
       "div.check-charts",
@@ -49,11 +73,16 @@ export class CheckCharts {
     );
   }
 
-  /** Calls Plotly only if something that it shows has changed. */
+  /**
+   * Calls Plotly only if something that it shows has changed.
+   * @param {Check} check
+   * @param {Secants | undefined} secants
+   * @param {Palette} palette
+   */
   draw(check, secants, palette) {
     const step = Number(this.slider.value);
     const inputs = [check, secants, palette, step];
-    if (inputs.every((input, n) => input === this.drawn?.[n])) return;
+    if (inputs.every((input, n) => input === this.drawn[n])) return;
     this.drawn = inputs;
     this.#drawScatter(check, secants?.place, palette);
     if (!secants) return;
@@ -65,16 +94,20 @@ export class CheckCharts {
     for (const chart of this.charts) chart.close();
   }
 
+  /** @param {Check} check @param {number | undefined} place @param {Palette} palette */
   #drawScatter({ entries }, place, palette) {
     this.entries = entries;
-    const points = (some, ...style) =>
+    /** @param {Entry[]} some @param {string} colour @param {number} [size] */
+    const points = (some, colour, size) =>
       dots(
         some.map((one) => one.backprop),
         some.map((one) => one.numeric),
-        ...style,
+        colour,
+        size,
       );
     const all = points(entries, palette.classColour(0), 6);
-    const ends = [Math.min(...all.x), Math.max(...all.x)];
+    const slopes = entries.map((one) => one.backprop);
+    const ends = [Math.min(...slopes), Math.max(...slopes)];
     const traces = [
       trace(ends, ends, palette.faint, { width: 1 }),
       all,
@@ -91,13 +124,15 @@ export class CheckCharts {
     this.scatter.draw(traces, { xaxis: NUMBERS, yaxis: { automargin: true } }, palette);
   }
 
+  /** @param {Secants} secants @param {number} step @param {Palette} palette */
   #drawSecant({ symbol, value, cost, tangent, below, above, slope }, step, palette) {
     const { steps, t } = this;
-    const [epsilon, reach] = [steps[step], steps.at(-1)];
+    const [epsilon, reach] = [steps[step], lastOf(steps)];
     const [tangentColour, secantColour] = [palette.classColour(0), palette.classColour(1)];
     const x = [...steps.map((one) => value - one).reverse(), value, ...steps.map((one) => value + one)];
-    const line = (height, rise, ...style) =>
-      trace([value - reach, value + reach], [height - rise * reach, height + rise * reach], ...style);
+    /** @param {number} height @param {number} rise @param {string} colour @param {{dash?: Dash}} [style] */
+    const line = (height, rise, colour, style) =>
+      trace([value - reach, value + reach], [height - rise * reach, height + rise * reach], colour, style);
     const traces = [
       trace(x, [...below.toReversed(), cost, ...above], palette.muted),
       line(cost, tangent, tangentColour),
@@ -105,6 +140,7 @@ export class CheckCharts {
       dots([value - epsilon, value + epsilon], [below[step], above[step]], secantColour),
       dots([value], [cost], tangentColour),
     ];
+    /** @param {string} name @param {number} rise @param {string} colour */
     const key = (name, rise, colour) =>
       html(
         "span",
@@ -118,14 +154,18 @@ export class CheckCharts {
     this.secant.draw(traces, { xaxis: NUMBERS, yaxis: { automargin: true } }, palette);
   }
 
+  /** @param {Secants} secants @param {number} step @param {Palette} palette */
   #drawError({ error }, step, palette) {
     const { steps } = this;
+    /** @type {Trace[]} */
     const traces = [
       { ...trace(steps, error, palette.muted), mode: "lines+markers", marker: { size: 4 } },
       dots([steps[step]], [error[step]], palette.classColour(1), 11),
     ];
+    /** @type {Axis} */
     const yaxis = error.some((one) => one > 0) ? { type: "log" } : { type: "linear", range: [-1, 1], tickvals: [0] };
     const tickvals = [1e-12, 1e-8, this.epsilon, 1];
+    /** @type {Axis} */
     const xaxis = { ...NUMBERS, type: "log", tickvals, ticktext: tickvals.map((one) => precise(one)) };
     this.error.draw(traces, { xaxis, yaxis }, palette);
   }

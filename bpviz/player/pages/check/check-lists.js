@@ -3,7 +3,16 @@
 import { html, switcher, symbols } from "../../core/dom.js";
 import { precise, whole } from "../../core/format.js";
 
-/** @returns {string} The catalogue's key for how an entry fared. */
+/**
+ * @import { Translate } from "../../core/format.js"
+ * @import { CheckScene, CheckedEntry, Theta } from "../../protocol.d.ts"
+ * @import { Check, Entry, Secants } from "./check-feed.js"
+ */
+
+/**
+ * @param {CheckedEntry} entry
+ * @returns {string} The catalogue's key for how an entry fared.
+ */
 function outcome({ wrong, undecided, kink }) {
   if (wrong) return "check.is_wrong";
   if (undecided) return kink ? "check.is_on_kink" : "check.is_undecided";
@@ -11,13 +20,20 @@ function outcome({ wrong, undecided, kink }) {
 }
 
 export class CheckLists {
+  /** @type {Check | undefined} */
+  check;
+  /** @type {Secants | undefined} */
+  chosen;
+
   /**
-   * @param {Record<string, any>} scene
-   * @param {(key: string, params?: object) => string} t
+   * @param {CheckScene} scene
+   * @param {Translate} t
    * @param {{pane?: string, onSelect: (place: number) => void, onPane: () => void}} options
    */
   constructor({ matrices, graph }, t, { pane, onSelect, onPane }) {
-    Object.assign(this, { t, matrices, onSelect });
+    this.t = t;
+    this.matrices = matrices;
+    this.onSelect = onSelect;
     const columns = ["place", "parameter", "backprop", "numeric", "difference", "result"];
     const head = html(
       "tr",
@@ -50,12 +66,14 @@ export class CheckLists {
       label: [t(`check.${value}`)],
       help: t(`check.${value}_help`),
     }));
+    /** @param {string} chosen */
     const open = (chosen) => {
       this.pane = chosen;
       for (const [name, element] of Object.entries(this.panes)) element.hidden = name !== chosen;
       this.#reveal();
     };
-    open(pane === "unrolling" ? pane : "table");
+    this.pane = pane === "unrolling" ? pane : "table";
+    open(this.pane);
     const tabs = switcher(options, this.pane, (chosen) => {
       open(chosen);
       onPane();
@@ -63,15 +81,20 @@ export class CheckLists {
     this.element = html("section.card", {}, html("div.heading", {}, tabs, this.located), Object.values(this.panes));
   }
 
-  /** `chosen` has the `place` and the `symbol` of the selected parameter. */
+  /**
+   * `chosen` is the selected parameter.
+   * @param {Check} check
+   * @param {Secants | undefined} chosen
+   */
   draw(check, chosen) {
     if (check === this.check && chosen === this.chosen) return;
     if (check !== this.check) this.body.replaceChildren(...check.entries.map((entry) => this.#row(entry)));
-    Object.assign(this, { check, chosen });
+    this.check = check;
+    this.chosen = chosen;
     if (!chosen) return;
     const { place, symbol } = chosen;
     for (const node of this.element.querySelectorAll("[data-place]"))
-      node.classList.toggle("bp-now", Number(node.dataset.place) === place);
+      node.classList.toggle("bp-now", Number(node.getAttribute("data-place")) === place);
     this.located.replaceChildren(...symbols(this.t("check.located", { symbol, place: whole(place + 1) })));
     const index = this.matrices.findIndex(({ last }) => place <= last);
     const { first, last } = this.matrices[index];
@@ -89,6 +112,7 @@ export class CheckLists {
     }
   }
 
+  /** @param {Entry} entry */
   #row(entry) {
     const { place, symbol, backprop, numeric, difference } = entry;
     const button = html("button.link", {}, symbols(symbol));
@@ -107,6 +131,7 @@ export class CheckLists {
     );
   }
 
+  /** @param {Theta} theta @param {boolean} biases */
   #theta({ layer, shape: [rows, columns], first, last, places }, biases) {
     const cut = rows > places.length || columns > places[0].length;
     const title = this.t("check.matrix", { layer, rows, columns, first: whole(first + 1), last: whole(last + 1) });
@@ -128,6 +153,7 @@ export class CheckLists {
     return html("div", {}, caption, html("table.grid", {}, html("thead", {}, head), html("tbody", {}, body)));
   }
 
+  /** @param {number} place */
   #choice(place) {
     return { "data-place": place, onclick: () => this.onSelect(place) };
   }

@@ -1,31 +1,40 @@
 /** The Check page's player: backprop against central differences at one epoch. */
 
+import { html, switcher, symbols } from "../../core/dom.js";
+import { precise } from "../../core/format.js";
+import { largestOf, linearScale, logScale } from "../../core/scales.js";
+import { Graph } from "../../graph/graph.js";
+import { legendEntry } from "../../graph/legend.js";
 import { CheckBar } from "./check-bar.js";
 import { CheckCharts } from "./check-charts.js";
 import { CheckFeed } from "./check-feed.js";
 import { CheckLists } from "./check-lists.js";
-import { html, switcher, symbols } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
-import { Graph } from "../../graph/graph.js";
-import { legendEntry } from "../../graph/legend.js";
-import { largestOf, linearScale, logScale } from "../../core/scales.js";
 
-const QUANTITIES = ["backprop", "numeric", "difference"];
+/**
+ * @import { Player } from "../../core/player.js"
+ * @import { Source } from "../../core/source.js"
+ * @import { CheckScene, Part } from "../../protocol.d.ts"
+ * @import { Check, Entry } from "./check-feed.js"
+ */
+
+const QUANTITIES = /** @type {const} */ (["backprop", "numeric", "difference"]);
 
 export class CheckView {
-  /**
-   * @param {Record<string, any>} scene
-   * @param {import("../../core/player.js").Player} player
-   */
-  constructor(scene, player) {
+  /** @param {CheckScene} scene @param {Player} player @param {Source} source */
+  constructor(scene, player, source) {
     const { t } = player;
     const redraw = () => player.redraw();
+    /** @param {number | undefined} place */
     const onSelect = (place) => this.#select(place);
     const [tab, pane] = scene.moment.tabs.split(".");
-    const quantity = QUANTITIES.includes(tab) ? tab : QUANTITIES[0];
-    Object.assign(this, { scene, player, t, quantity, place: scene.parts[scene.moment.select] });
+    const quantity = QUANTITIES.find((one) => one === tab) ?? QUANTITIES[0];
+    this.scene = scene;
+    this.player = player;
+    this.t = t;
+    this.quantity = quantity;
+    this.place = scene.parts[scene.moment.select];
     this.epoch = Number(scene.moment.epoch);
-    this.feed = new CheckFeed(scene, player.source, { onChange: redraw, onGone: () => player.request({}) });
+    this.feed = new CheckFeed(scene, source, { onChange: redraw, onGone: () => player.request({}) });
     this.playback = new CheckBar(scene, t, (epoch) => this.#seek(epoch));
     this.graph = new Graph(scene.graph, t, { onSelect: (part) => onSelect(scene.parts[part]), onHover: redraw });
     this.lists = new CheckLists(scene, t, { pane, onSelect, onPane: () => player.report() });
@@ -86,9 +95,12 @@ export class CheckView {
     this.charts.close();
   }
 
+  /** @param {Check} check */
   #drawGraph({ entries, byPlace }) {
     const { scene, player, graph, quantity, t } = this;
-    const entryOf = (part) => byPlace.get(scene.parts[part]);
+    /** @param {Part} part */
+    const entryOf = (part) => byPlace.get(scene.parts[part] ?? -1);
+    /** @param {string} kind @param {unknown[]} parts */
     const read = (kind, parts) => parts.map((_, n) => entryOf(kind + n)?.[quantity] ?? Number.NaN);
     const [weights, biases] = [read("e", scene.graph.edges), read("u", scene.graph.units)];
     const none = biases.map(() => Number.NaN);
@@ -98,27 +110,32 @@ export class CheckView {
     const scales = { weights: scale, outputs: linearScale(1), errors: scale };
     const selected = this.#partAt(this.place ?? this.feed.secants?.place);
     graph.draw({ weights, biases, outputs: none, errors: none }, scales, player.palette, selected, lit);
-    graph.showTip(graph.hovered in scene.parts && this.#tip(entryOf(graph.hovered)));
+    graph.showTip(graph.hovered in scene.parts ? this.#tip(entryOf(graph.hovered)) : null);
     this.legend.replaceChildren(legendEntry("weights", t(`check.legend_${quantity}`), scale, player.palette));
   }
 
+  /** @param {Entry | undefined} entry */
   #tip(entry) {
     if (!entry) return [this.t("check.unchecked")];
     const rows = QUANTITIES.map((name) => html("div", {}, `${this.t(`check.${name}`)} = ${precise(entry[name], 8)}`));
     return [html("b", {}, symbols(entry.symbol)), ...rows];
   }
 
+  /** @param {number | undefined} place */
   #partAt(place) {
     return Object.keys(this.scene.parts).find((part) => this.scene.parts[part] === place) ?? "";
   }
 
-  /** Until the viewer chooses a parameter, the charts show the steepest one. */
+  /**
+   * Until the viewer chooses a parameter, the charts show the steepest one.
+   * @param {number} wish
+   */
   async #seek(wish) {
     const { feed, player } = this;
     const { epoch: before } = this;
     this.epoch = Number.isNaN(wish) ? before : Math.max(0, Math.min(wish, this.scene.limit));
     player.redraw();
-    if (!(await feed.fetchCheck(this.epoch))) return;
+    if (!(await feed.fetchCheck(this.epoch)) || !feed.check) return;
     this.epoch = feed.check.epoch;
     const steepest = feed.check.entries.reduce((best, one) =>
       Math.abs(one.backprop) > Math.abs(best.backprop) ? one : best,
@@ -128,6 +145,7 @@ export class CheckView {
     player.report();
   }
 
+  /** @param {number | undefined} place */
   #select(place) {
     if (place === undefined || !this.feed.check) return;
     this.place = place;

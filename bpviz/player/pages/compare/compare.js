@@ -1,26 +1,41 @@
 /** The Compare page's player: several runs on one scrubber. */
 
 import { Chart, trace } from "../../charts/chart.js";
+import { resultCard } from "../../charts/result-card.js";
 import { html, setText, switcher } from "../../core/dom.js";
-import { FrameFeed } from "../../core/frame-feed.js";
 import { precise } from "../../core/format.js";
+import { FrameFeed } from "../../core/frame-feed.js";
+import { unpack } from "../../core/packet.js";
+import { Playback } from "../../core/playback.js";
 import { Landscape } from "./landscape.js";
 import { outcomesTable } from "./outcomes.js";
-import { unpack } from "../../core/packet.js";
-import { resultCard } from "../../charts/result-card.js";
-import { Playback } from "../../core/playback.js";
+
+/**
+ * @import { Axis } from "../../charts/plotly.d.ts"
+ * @import { Player } from "../../core/player.js"
+ * @import { Source } from "../../core/source.js"
+ * @import { CompareScene, ComparedRun, Moment, RunScene } from "../../protocol.d.ts"
+ */
 
 const REPLOT_MS = 500;
+const AXES = /** @type {const} */ (["epochs", "updates", "seconds"]);
+
+/**
+ * A run with its frames, its card, that card's line on the cost `now`, and a maker of its numbered badge.
+ * @typedef {ComparedRun & {feed: FrameFeed, card: ReturnType<typeof resultCard>, now: HTMLElement,
+ *   badge: () => HTMLElement}} ShownRun
+ */
 
 export class CompareView {
-  /**
-   * @param {Record<string, any>} scene
-   * @param {import("../../core/player.js").Player} player
-   * @param {CompareView} [previous]
-   */
-  constructor(scene, player, previous) {
+  /** @param {CompareScene} scene @param {Player} player @param {Source} source @param {CompareView} [previous] */
+  constructor(scene, player, source, previous) {
     const { t } = player;
-    Object.assign(this, { scene, player, t, axis: scene.moment.axis, replot: 0 });
+    this.scene = scene;
+    this.player = player;
+    this.source = source;
+    this.t = t;
+    this.axis = scene.moment.axis;
+    this.replot = 0;
     this.runs = scene.runs.map((run, n) => this.#join(run, n));
     this.playback = new Playback(
       t,
@@ -33,11 +48,12 @@ export class CompareView {
     );
     this.landscape = new Landscape(scene, player, this.runs[0].feed.source);
     this.table = html("section.card.outcomes", { tabindex: 0, "aria-label": t("compare.ending") });
-    const axes = ["epochs", "updates", "seconds"].map((value) => ({
+    const axes = AXES.map((value) => ({
       value,
       label: t(`compare.${value}`),
       help: value === "seconds" ? t("compare.seconds_help") : undefined,
     }));
+    /** @param {Moment["axis"]} axis */
     const choose = (axis) => {
       this.axis = axis;
       this.#plot();
@@ -89,7 +105,7 @@ export class CompareView {
   draw() {
     const { playback, player, t } = this;
     const marks = this.runs.map((run, n) => {
-      const epoch = Math.min(playback.current, run.feed.trained);
+      const epoch = Math.min(playback.current, run.feed.progress.trained);
       const frame = run.feed.at(epoch);
       run.feed.wantEpoch(playback.playing ? null : epoch);
       run.card.picture.draw(frame, -1, player.palette);
@@ -106,7 +122,7 @@ export class CompareView {
     this.chart.mark(marks);
     this.landscape.draw(drawn);
     playback.show(drawn);
-    player.root.dataset.epoch = drawn;
+    player.root.dataset.epoch = String(drawn);
   }
 
   close() {
@@ -114,10 +130,11 @@ export class CompareView {
     for (const part of [this.playback, this.chart, this.landscape, ...this.runs.map((run) => run.feed)]) part.close();
   }
 
+  /** @param {ComparedRun} run @param {number} n @returns {ShownRun} */
   #join(run, n) {
     const { scene, player, t } = this;
-    const own = unpack(scene.arrays[`run${n}`]);
-    const source = player.source.ofRun(run.token, own.limit);
+    const own = /** @type {RunScene} */ (unpack(scene.arrays[`run${n}`]));
+    const source = this.source.ofRun(run.token, own.limit);
     const redraw = () => player.redraw();
     const feed = new FrameFeed(own, source, {
       onFrames: () => this.#arrived(),
@@ -128,21 +145,22 @@ export class CompareView {
     const kind = own.result.kind === "images" ? "confusion" : own.result.kind;
     const card = resultCard({ ...own, result: { ...own.result, kind } }, t, { onRow: () => {}, onChange: redraw });
     const now = html("span.hint");
-    card.element.firstChild.replaceChildren(html("b", { title: run.label }, badge(), run.label), now);
+    card.element.firstElementChild?.replaceChildren(html("b", { title: run.label }, badge(), run.label), now);
     return { ...run, feed, card, now, badge };
   }
 
+  /** @param {ShownRun} run */
   #perEpoch(run) {
-    return { epochs: 1, updates: run.updates, seconds: run.feed.seconds }[this.axis];
+    return { epochs: 1, updates: run.updates, seconds: run.feed.progress.seconds }[this.axis];
   }
 
   #arrived() {
     const feeds = this.runs.map((run) => run.feed);
     const complete = feeds.every((feed) => feed.complete);
-    const end = Math.max(...feeds.map((feed) => feed.trained));
+    const end = Math.max(...feeds.map((feed) => feed.progress.trained));
     this.playback.setRange(end, complete ? end : this.scene.limit, !complete);
     this.playback.counter.setTotal(complete ? end : this.scene.limit);
-    this.player.root.dataset.complete = complete;
+    this.player.root.dataset.complete = String(complete);
     this.player.redraw();
     this.replot ||= setTimeout(() => this.#plot(), complete ? 0 : REPLOT_MS);
     if (!complete || this.landscape.ready) return;
@@ -157,30 +175,34 @@ export class CompareView {
     this.replot = 0;
     for (const n of runs.keys()) this.element.style.setProperty(`--bp-run-${n}`, palette.classColour(n));
     const lines = runs.map((run, n) => {
-      const x = run.feed.curveEpochs.map((epoch) => epoch * this.#perEpoch(run));
-      return trace(x, run.feed.curves[0], palette.classColour(n), { dash: palette.dashes[n] });
+      const x = run.feed.progress.curveEpochs.map((epoch) => epoch * this.#perEpoch(run));
+      return trace(x, run.feed.progress.curves[0], palette.classColour(n), { dash: palette.dashes[n] });
     });
     // A diverged run leaves the chart at the top, rather than flattening the others.
     const costs = runs
-      .flatMap((run) => [...run.feed.curves[0]])
-      .filter((cost) => cost > 0 && cost < 30 * runs[0].feed.curves[0][0]);
+      .flatMap((run) => [...run.feed.progress.curves[0]])
+      .filter((cost) => cost > 0 && cost < 30 * runs[0].feed.progress.curves[0][0]);
     const [low, high] = [Math.min(...costs), Math.max(...costs)].map(Math.log10);
-    const yaxis = runs.some((run) => run.feed.curves[0].includes(0)) // which has no place on a log scale
+    /** @type {Axis} */
+    const yaxis = runs.some((run) => run.feed.progress.curves[0].includes(0)) // which has no place on a log scale
       ? { type: "linear", range: [-0.04, 1.04].map((share) => share * (10 ** high || 1)) }
       : {
           type: "log",
           ...(costs.length && { range: [Math.max(low, high - 8) - 0.1, high + 0.1] }),
           minorloglabels: "complete",
         };
+    /** @type {Axis} */
     const xaxis =
       this.axis === "epochs"
-        ? { type: "linear", range: [0, 1.02 * this.playback.slider.max || 1] }
+        ? { type: "linear", range: [0, 1.02 * Number(this.playback.slider.max) || 1] }
         : { type: "log", exponentformat: "e", dtick: 1 };
     this.chart.draw(lines, { xaxis, yaxis }, palette);
+    /** @param {ShownRun} run */
     const written = (run) =>
       Object.entries(run.settings)
         .map((pair) => pair.join(":"))
         .join() || "same";
+    /** @param {ShownRun} gone */
     const onRemove = (gone) =>
       player.request({
         moment: {

@@ -1,19 +1,37 @@
 /** A slice of the cost surface with the runs' paths on it. */
 
 import { Chart, trace } from "../../charts/chart.js";
+import { lastOf } from "../../core/arrays.js";
 import { html, plain } from "../../core/dom.js";
 import { percent, precise } from "../../core/format.js";
 
+/**
+ * @import { Trace } from "../../charts/plotly.d.ts"
+ * @import { Player } from "../../core/player.js"
+ * @import { Source } from "../../core/source.js"
+ * @import { CompareScene, LandscapePacket } from "../../protocol.d.ts"
+ */
+
 export class Landscape {
+  /** @type {(LandscapePacket & {costs: number[]}) | undefined} */
+  slice;
+  /** @type {Float64Array[][]} For each run its epochs, its x and its y. */
+  paths = [];
+  ready = false;
+  turn = 0;
+  epoch = 0;
+
   /**
-   * @param {Record<string, any>} scene
-   * @param {import("../../core/player.js").Player} player
-   * @param {import("../../hosts/server-source.js").ServerSource} source The first run's.
+   * @param {CompareScene} scene
+   * @param {Player} player
+   * @param {Source} source The first run's.
    */
   constructor(scene, player, source) {
     const { t } = player;
     const chosen = scene.moment.slice.split(".");
-    Object.assign(this, { scene, player, source, turn: 0 });
+    this.scene = scene;
+    this.player = player;
+    this.source = source;
     const weights = () => scene.graph.edges.map((edge, n) => html("option", { value: n }, plain(edge.symbol)));
     const onchange = () => {
       this.fetch();
@@ -28,8 +46,8 @@ export class Landscape {
       ),
       html("select", { "aria-label": t("compare.second_axis"), onchange, hidden: true }, weights()),
     ];
-    const known = chosen.every((n) => scene.graph.edges[n]);
-    [this.axes[0].value, this.axes[1].value] = known ? chosen : ["", scene.graph.edges.length - 1];
+    const known = chosen.every((n) => Object.hasOwn(scene.graph.edges, n));
+    [this.axes[0].value, this.axes[1].value] = known ? chosen : ["", String(scene.graph.edges.length - 1)];
     this.axes[0].disabled = scene.graph.edges.length < 2;
     this.chart = new Chart(t("compare.slice_help"), t, () => {});
     this.note = html("div.hint", {}, t("compare.waiting"));
@@ -46,11 +64,13 @@ export class Landscape {
   async fetch() {
     const { scene, axes } = this;
     const turn = ++this.turn;
-    if (axes[1].value === axes[0].value) axes[1].value = (Number(axes[0].value) + 1) % scene.graph.edges.length;
+    if (axes[1].value === axes[0].value) axes[1].value = String((Number(axes[0].value) + 1) % scene.graph.edges.length);
     axes[1].hidden = !axes[0].value;
     if (!this.ready) return;
     const query = { runs: scene.runs.map((run) => run.token).join(), edges: this.choice };
+    /** @type {number[]} */
     const costs = [];
+    /** @type {LandscapePacket | null} */
     let packet;
     do {
       packet = await this.source.ask("landscape", { ...query, done: costs.length }).catch(() => null);
@@ -87,6 +107,7 @@ export class Landscape {
           [0, "#9aa5b5"],
           [1, palette.paper],
         ];
+    /** @type {Trace} */
     const ground = {
       type: "contour",
       x: arrays.across,
@@ -102,17 +123,19 @@ export class Landscape {
       return [0, 1, 2].map((part) => path.subarray((part * path.length) / 3, ((part + 1) * path.length) / 3));
     });
     const lines = this.paths.map(([, x, y], n) => trace(x, y, palette.classColour(n), { dash: palette.dashes[n] }));
-    const span = (values) => ({ range: [values[0], values.at(-1)], showgrid: false, zeroline: false });
+    /** @param {Float64Array} values */
+    const span = (values) => ({ range: [values[0], lastOf(values)], showgrid: false, zeroline: false });
     this.note.textContent = `${share === null ? t("compare.others_fixed") : t("compare.share", { share: percent(Math.min(1, share)) })} ${t("compare.projected")}`;
     this.chart.draw([ground, ...lines], { xaxis: span(arrays.across), yaxis: span(arrays.up), right: 62 }, palette);
     this.draw(this.epoch);
   }
 
+  /** @param {number} epoch */
   draw(epoch) {
     this.epoch = epoch;
     this.chart.mark(
-      (this.paths ?? []).flatMap(([epochs, x, y], n) => {
-        if (epoch > epochs.at(-1) && this.slice.exploded[n]) return []; // it is far off the slice by now
+      this.paths.flatMap(([epochs, x, y], n) => {
+        if (epoch > lastOf(epochs) && this.slice?.exploded[n]) return []; // it is far off the slice by now
         const at = epochs.findLastIndex((one) => one <= epoch);
         return { x: x[at], y: y[at], colour: this.player.palette.classColour(n), label: n + 1 };
       }),

@@ -1,20 +1,27 @@
 /** The table of what differs between the compared runs, and how each ended. */
 
+import { lastOf } from "../../core/arrays.js";
 import { html } from "../../core/dom.js";
 import { percent, precise, whole } from "../../core/format.js";
+
+/**
+ * @import { Translate } from "../../core/format.js"
+ * @import { ShownRun } from "./compare.js"
+ */
 
 const HEADINGS = ["run", "ending", "epochs", "updates", "seconds", "final_cost"];
 
 /**
- * @param {{label: string, updates: number, feed: import("../../core/frame-feed.js").FrameFeed, badge: () => HTMLElement}[]} runs
- * @param {(key: string, params?: object) => string} t
- * @param {{forked: boolean, onOpen: (run: object) => void, onRemove: (run: object) => void}} options
+ * @param {ShownRun[]} runs
+ * @param {Translate} t
+ * @param {{forked: boolean, onOpen: (run: ShownRun) => void, onRemove: (run: ShownRun) => void}} options
  */
 export function outcomesTable(runs, t, { forked, onOpen, onRemove }) {
-  const [hasAccuracy, hasHeld] = [1, 2].map((n) => !Number.isNaN(runs[0].feed.curves[n][0]));
+  const [hasAccuracy, hasHeld] = [1, 2].map((n) => !Number.isNaN(runs[0].feed.progress.curves[n][0]));
+  /** @param {ShownRun} run */
   const row = (run) => {
-    const { curves, trained, stopReason, seconds } = run.feed;
-    const [cost, accuracy, held, heldAccuracy] = curves.map((curve) => curve.at(-1));
+    const { curves, trained, stopReason, seconds } = run.feed.progress;
+    const [cost, accuracy, held, heldAccuracy] = curves.map((curve) => lastOf(curve));
     const cells = [
       t(`compare.${stopReason ?? "training"}`),
       whole(trained),

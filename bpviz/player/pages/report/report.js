@@ -2,18 +2,25 @@
 
 import { html, svg, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
+import { largestOf, linearScale } from "../../core/scales.js";
 import { Graph } from "../../graph/graph.js";
 import { LABEL } from "../../graph/layout.js";
 import { legendEntry } from "../../graph/legend.js";
-import { largestOf, linearScale } from "../../core/scales.js";
 
 /**
- * @param {{kind: string, rows: string[][]}} block A quote is the user's own text.
+ * @import { Player } from "../../core/player.js"
+ * @import { Source } from "../../core/source.js"
+ * @import { Block, Part, ReportScene } from "../../protocol.d.ts"
+ */
+
+/**
+ * @param {Block} block A quote is the user's own text.
  * @returns {HTMLElement}
  */
 function blockNode({ kind, rows: [first, ...rest] }) {
   if (kind === "quote") return html("pre", {}, first[0]);
   if (kind !== "table") return html(`p.report-${kind}`, {}, symbols(first[0]));
+  /** @param {"th" | "td"} tag @param {string[]} cells */
   const row = (tag, cells) =>
     html(
       "tr",
@@ -24,16 +31,15 @@ function blockNode({ kind, rows: [first, ...rest] }) {
 }
 
 export class ReportView {
-  /**
-   * @param {Record<string, any>} scene
-   * @param {import("../../core/player.js").Player} player
-   * @param {ReportView} [previous]
-   */
-  constructor(scene, player, previous) {
+  /** @param {ReportScene} scene @param {Player} player @param {Source} _source @param {ReportView} [previous] */
+  constructor(scene, player, _source, previous) {
     const { t } = player;
-    Object.assign(this, { scene, player, moment: {} });
+    this.scene = scene;
+    this.player = player;
+    this.moment = {};
     this.graph = new Graph(scene.graph, t, { onSelect: () => {}, onHover: () => player.redraw() });
     this.legend = html("div.legend");
+    /** @type {HTMLDetailsElement | undefined} */
     this.givens =
       scene.givens &&
       html(
@@ -94,6 +100,7 @@ export class ReportView {
     this.legend.replaceChildren(legendEntry("weights", title, scale, player.palette));
   }
 
+  /** @param {Part} part */
   #tip(part) {
     const { arrays, graph, givens } = this.scene;
     const n = Number(part.slice(1));

@@ -1,8 +1,14 @@
 /** Equations with their numbers, a sentence, and the engine's own lines. */
 
+import { present } from "../../core/arrays.js";
 import { html, symbols } from "../../core/dom.js";
 
-/** @param {{left: string, symbols: string, numbers: string, result: string}} equation */
+/**
+ * @import { Translate } from "../../core/format.js"
+ * @import { Beat, ChainRule, Equation } from "../../protocol.d.ts"
+ */
+
+/** @param {Equation} equation @param {Translate} t */
 export function equationNode({ left, symbols: formula, numbers, result, mistaken }, t) {
   const sides = [
     html("span.formula", {}, "= ", symbols(formula)),
@@ -13,13 +19,10 @@ export function equationNode({ left, symbols: formula, numbers, result, mistaken
   return html("div.equation", {}, html("span.left", {}, symbols(left)), html("span.sides", {}, sides));
 }
 
-/**
- * @param {Record<string, any>} worked A beat or a chain rule, as Python describes it.
- * @returns {HTMLElement[]}
- */
+/** @param {Beat | ChainRule} worked @param {Translate} t @returns {HTMLElement[]} */
 export function workingNodes({ matrix, equations, sentence, code }, t) {
   const lines = code.map((line) => html("div", {}, html("code", {}, line.code), html("span.hint", {}, line.place)));
-  return [
+  return present([
     html("p.sentence", {}, sentence),
     matrix && html("div.matrix-form", {}, symbols(matrix)),
     equations.length > 0 &&
@@ -29,5 +32,5 @@ export function workingNodes({ matrix, equations, sentence, code }, t) {
         equations.map((one) => equationNode(one, t)),
       ),
     lines.length > 0 && html("div.code", {}, lines),
-  ].filter(Boolean);
+  ]);
 }

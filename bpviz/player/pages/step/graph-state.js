@@ -1,12 +1,28 @@
 /** What the graph shows at one beat: only the values computed so far, and the part that is at work. */
 
-/** What the edges hold before and after their beat, in the phases where that is not a weight. */
+/**
+ * @import { Lit, Values } from "../../graph/graph.js"
+ * @import { PartValues } from "../../graph/parts.js"
+ * @import { Beat, Edge, Phase, Shape, Stage, StepPacket } from "../../protocol.d.ts"
+ */
+
+/**
+ * What the edges hold before and after their beat, in the phases where that is not a weight.
+ * @type {Partial<Record<Phase, [Stage, Stage]>>}
+ */
 export const STAGES = { sums: ["earlier", "sums"], gradient: ["gradient", "gradient"] };
+/** @type {Phase[]} */
 const BACKWARDS = ["output_error", "hidden_errors"];
 
-/** @returns {import("../../graph/graph.js").Values & {netInputs: Float64Array}} NaN stands for "not yet". */
+/**
+ * @param {Shape} shape
+ * @param {StepPacket} packet
+ * @param {number} beat
+ * @returns {Values & PartValues} NaN stands for "not yet".
+ */
 export function revealed(shape, { step, arrays }, beat) {
   const { phase } = step.beats[beat];
+  /** @param {...Phase} phases */
   const done = (...phases) =>
     new Set(
       step.beats
@@ -16,6 +32,7 @@ export function revealed(shape, { step, arrays }, beat) {
     );
   const [forward, backward, moved] = [done("forward"), done(...BACKWARDS), done(phase === "sums" ? "sums" : "update")];
   const [old, fresh] = STAGES[phase] ?? ["before", "after"];
+  /** @param {Float64Array} values @param {Set<number>} units */
   const only = (values, units) => values.map((value, n) => (units.has(n) || !shape.units[n].layer ? value : NaN));
   return {
     netInputs: only(arrays.netInputs, forward),
@@ -31,27 +48,41 @@ export function revealed(shape, { step, arrays }, beat) {
 
 /**
  * The edges that feed a beat, and which way their signal runs.
- * @returns {{edges: Set<number>, flow: number}}
+ * @param {Shape} shape
+ * @param {Beat} beat
+ * @returns {Lit}
  */
 export function litByBeat(shape, { phase, unit }) {
-  const end = { forward: "to", hidden_errors: "from", sums: "to", gradient: "to", update: "to" }[phase];
+  if (phase === "inputs" || phase === "output_error") return { edges: new Set(), flow: 0 };
+  const end = phase === "hidden_errors" ? "from" : "to";
   const edges = new Set(shape.edges.flatMap((edge, n) => (edge[end] === unit ? [n] : [])));
-  return { edges, flow: { forward: 1, hidden_errors: -1 }[phase] ?? 0 };
+  return { edges, flow: phase === "forward" ? 1 : phase === "hidden_errors" ? -1 : 0 };
 }
 
-/** An edge, and every edge by which error comes back to it. */
+/**
+ * An edge, and every edge by which error comes back to it.
+ * @param {Shape} shape
+ * @param {number} chosen
+ * @returns {Lit}
+ */
 export function litByEdge(shape, chosen) {
   const { to } = shape.edges[chosen];
+  /** @param {Edge} edge */
   const onward = (edge) => edge.from === to || shape.units[edge.from].layer > shape.units[to].layer;
   return { edges: new Set(shape.edges.flatMap((edge, n) => (n === chosen || onward(edge) ? [n] : []))), flow: -1 };
 }
 
-/** The keys of the table cells that a beat computes; see `explain/tables.py`. */
+/**
+ * The keys of the table cells that a beat computes, as Python writes them.
+ * @param {Shape} shape
+ * @param {Beat} beat
+ */
 export function keysOf(shape, { phase, unit }) {
   const j = shape.units[unit].number;
   const into = shape.edges
     .filter((edge) => edge.to === unit)
     .map((edge) => `w${shape.units[edge.from].number}${j > 9 ? "," : ""}${j}`);
   if (BACKWARDS.includes(phase)) return new Set([`Err${j}`]);
-  return new Set({ forward: [`I${j}`, `O${j}`], update: [...into, `θ${j}`] }[phase]);
+  if (phase === "forward") return new Set([`I${j}`, `O${j}`]);
+  return new Set(phase === "update" ? [...into, `θ${j}`] : []);
 }

@@ -4,21 +4,30 @@ import { Counter, playButton, roundButton } from "../../core/controls.js";
 import { html, setText } from "../../core/dom.js";
 import { whole } from "../../core/format.js";
 
+/**
+ * @import { Translate } from "../../core/format.js"
+ * @import { Phase, Position, Scene } from "../../protocol.d.ts"
+ * @import { Stepper, Stride } from "./stepper.js"
+ */
+
 const BEAT_MS = 1800;
 
 export class StepBar {
-  /**
-   * @param {import("./stepper.js").Stepper} stepper
-   * @param {(key: string, params?: object) => string} t
-   */
+  /** @param {Stepper} stepper @param {Translate} t */
   constructor(stepper, t) {
-    Object.assign(this, { stepper, t, playing: false });
+    this.stepper = stepper;
+    this.t = t;
+    this.playing = false;
+    this.timer = 0;
+    /** @param {Parameters<typeof roundButton>[0]} picture @param {Stride} by @param {number} direction */
     const button = (picture, by, direction) => {
       return roundButton(picture, t(`step.${direction > 0 ? "next" : "previous"}_${by}`), () =>
         this.#move(by, direction),
       );
     };
+    /** @param {string} title @param {string} label @param {(typed: number) => Position} place */
     const counter = (title, label, place) => {
+      /** @param {number} typed */
       const onEnter = (typed) =>
         stepper.step &&
         stepper.go(Number.isFinite(typed) ? place(Math.max(1, Math.min(typed, 1e7))) : stepper.position);
@@ -54,10 +63,12 @@ export class StepBar {
     this.play(!this.playing);
   }
 
+  /** @param {number} direction @param {boolean} far */
   onArrow(direction, far) {
     this.#move(far ? "phase" : "unit", direction);
   }
 
+  /** @param {boolean} playing */
   play(playing) {
     clearTimeout(this.timer);
     this.playing = playing && Boolean(this.stepper.step) && !this.stepper.atEnd && !this.stepper.offline;
@@ -69,11 +80,11 @@ export class StepBar {
     });
   }
 
-  /** @param {Record<string, string>} stops Why a run can end. */
+  /** @param {Scene["stops"]} stops Why a run can end. */
   draw(stops) {
     const { t, stepper } = this;
     const { step, progress } = stepper;
-    let note = step && t("step.data_row", { n: whole(step.row + 1) });
+    let note = step ? t("step.data_row", { n: whole(step.row + 1) }) : "";
     if (!progress.step) note = t("step.waiting", { trained: whole(progress.trained) });
     if (!progress.step && progress.stopReason) note = t("step.none", { reason: stops[progress.stopReason] });
     setText(this.note, stepper.offline ? t("step.offline") : note);
@@ -93,8 +104,10 @@ export class StepBar {
     if (step) this.#drawPhases(step.phases, step.beats[stepper.beat].phase);
   }
 
+  /** @param {Phase[]} phases @param {Phase} current */
   #drawPhases(phases, current) {
     if (this.phases.children.length !== phases.length) {
+      /** @param {Phase} phase */
       const go = (phase) => {
         this.play(false);
         this.stepper.toPhase(phase);
@@ -103,9 +116,11 @@ export class StepBar {
         ...phases.map((phase) => html("button", { onclick: () => go(phase) }, this.t(`phase.${phase}`))),
       );
     }
-    for (const [n, phase] of phases.entries()) this.phases.children[n].setAttribute("aria-pressed", phase === current);
+    for (const [n, phase] of phases.entries())
+      this.phases.children[n].setAttribute("aria-pressed", String(phase === current));
   }
 
+  /** @param {Stride} by @param {number} direction */
   #move(by, direction) {
     this.play(false);
     this.stepper.move(by, direction);

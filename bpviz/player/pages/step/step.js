@@ -1,30 +1,43 @@
 /** The Step page's player: the graph, the working and the tables of one beat. */
 
+import { surfaceCard } from "../../charts/result-card.js";
+import { present } from "../../core/arrays.js";
 import { html, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
-import { Graph } from "../../graph/graph.js";
-import { describePart, tipFor } from "../train/inspector.js";
-import { legendEntry } from "../../graph/legend.js";
 import { Picture } from "../../core/pixels.js";
-import { resultCard } from "../../charts/result-card.js";
-import { STAGES, keysOf, litByBeat, litByEdge, revealed } from "./graph-state.js";
 import { largestOf, linearScale, logScale, outputScale } from "../../core/scales.js";
-import { StepBar } from "./step-bar.js";
-import { Tables } from "./tables.js";
-import { Stepper } from "./stepper.js";
+import { Graph } from "../../graph/graph.js";
+import { legendEntry } from "../../graph/legend.js";
+import { describePart, tipFor } from "../../graph/parts.js";
 import { equationNode, workingNodes } from "./equations.js";
+import { STAGES, keysOf, litByBeat, litByEdge, revealed } from "./graph-state.js";
+import { StepBar } from "./step-bar.js";
+import { Stepper } from "./stepper.js";
+import { Tables } from "./tables.js";
+
+/**
+ * @import { Player } from "../../core/player.js"
+ * @import { Source } from "../../core/source.js"
+ * @import { PartValues } from "../../graph/parts.js"
+ * @import { Beat, ChainRule, Part, Phase, Stage, StepArrays, StepScene } from "../../protocol.d.ts"
+ */
 
 export class StepView {
-  /**
-   * @param {Record<string, any>} scene
-   * @param {import("../../core/player.js").Player} player
-   */
-  constructor(scene, player) {
+  /** @type {ChainRule | null} The chosen edge's, once it has arrived. */
+  chain = null;
+  /** @type {Beat | ChainRule | undefined} What the panel shows. */
+  worked;
+
+  /** @param {StepScene} scene @param {Player} player @param {Source} source */
+  constructor(scene, player, source) {
     const { t } = player;
     const { select } = scene.moment;
-    Object.assign(this, { scene, player, t });
-    this.edge = select[0] === "e" && scene.graph.edges[select.slice(1)] ? Number(select.slice(1)) : null;
-    this.stepper = new Stepper(scene, player.source, { onMove: () => this.#moved(), onGone: () => player.request({}) });
+    this.scene = scene;
+    this.player = player;
+    this.source = source;
+    this.t = t;
+    this.edge = select[0] === "e" && scene.graph.edges[Number(select.slice(1))] ? Number(select.slice(1)) : null;
+    this.stepper = new Stepper(scene, source, { onMove: () => this.#moved(), onGone: () => player.request({}) });
     this.playback = new StepBar(this.stepper, t);
     this.graph = new Graph(scene.graph, t, { onSelect: (part) => this.#select(part), onHover: () => player.redraw() });
     this.legend = html("div.legend");
@@ -43,7 +56,7 @@ export class StepView {
         html("option", { value: `e${n}` }, describePart(scene.graph, `e${n}`, false, t).title),
       ),
     );
-    this.plane = scene.result && resultCard(scene, t, { onRow: () => {} });
+    this.plane = scene.result && surfaceCard(scene, t);
     const inputs = scene.graph.units.flatMap((unit) => (unit.layer ? [] : [unit.number - 1]));
     this.digit = scene.imageSide ? new Picture(scene.imageSide, t("step.digit"), inputs) : null;
     const digit =
@@ -90,18 +103,21 @@ export class StepView {
     const { scene, player, stepper, t } = this;
     this.playback.draw(scene.stops);
     this.element.classList.toggle("bp-empty", !stepper.step);
-    if (!stepper.step) return;
-    const beat = stepper.step.beats[stepper.beat];
-    const chosen = this.edge !== null;
+    const { packet } = stepper;
+    if (!packet) return;
+    const { step, arrays } = packet;
+    const { edge } = this;
+    const beat = step.beats[stepper.beat];
+    const chosen = edge !== null;
     // A chain rule uses all of the row's outputs and errors, and the weights from before the update.
-    const shown = chosen ? stepper.step.beats.findLastIndex((one) => one.phase.includes("error")) : stepper.beat;
-    const { phase } = stepper.step.beats[shown];
-    const values = revealed(scene.graph, stepper.packet, shown);
-    const scales = this.#scales(phase);
-    const lit = chosen ? litByEdge(scene.graph, this.edge) : litByBeat(scene.graph, beat);
-    const selected = chosen ? `e${this.edge}` : beat.phase === "inputs" ? "" : `u${beat.unit}`;
+    const shown = chosen ? step.beats.findLastIndex((one) => one.phase.includes("error")) : stepper.beat;
+    const { phase } = step.beats[shown];
+    const values = revealed(scene.graph, packet, shown);
+    const scales = this.#scales(arrays, phase);
+    const lit = chosen ? litByEdge(scene.graph, edge) : litByBeat(scene.graph, beat);
+    const selected = chosen ? `e${edge}` : beat.phase === "inputs" ? "" : `u${beat.unit}`;
     this.graph.draw(values, scales, player.palette, selected, selected ? lit : undefined);
-    this.graph.showTip(this.graph.hovered && this.#tip(this.graph.hovered, values, phase));
+    this.graph.showTip(this.graph.hovered ? this.#tip(this.graph.hovered, values, arrays, phase) : null);
     this.legend.replaceChildren(
       legendEntry(
         "weights",
@@ -113,14 +129,13 @@ export class StepView {
       legendEntry("errors", t("legend_errors"), scales.errors, player.palette),
     );
     this.#drawPanel(chosen && this.chain ? this.chain : beat, values);
-    const [winner, margin] = ["winner", "margin"].map(
-      (name) => stepper.packet.arrays[`${phase === "update" ? "after" : "before"}.${name}`],
-    );
-    this.plane?.picture.draw({ winner, margin }, stepper.step.row, player.palette);
-    this.digit?.draw(stepper.packet.arrays.image, player.palette);
+    const stage = phase === "update" ? "after" : "before";
+    const surface = { winner: arrays[`${stage}.winner`], margin: arrays[`${stage}.margin`] };
+    this.plane?.picture.draw(surface, step.row, player.palette);
+    this.digit?.draw(arrays.image, player.palette);
     this.tables.draw(keysOf(scene.graph, beat));
     this.edgeChoice.value = chosen ? `e${this.edge}` : "";
-    Object.assign(player.root.dataset, { epoch: stepper.step.epoch, at: this.moment.at, phase: beat.phase });
+    Object.assign(player.root.dataset, { epoch: step.epoch, at: this.moment.at, phase: beat.phase });
   }
 
   close() {
@@ -128,8 +143,9 @@ export class StepView {
     this.stepper.close();
   }
 
-  #scales(phase) {
-    const { arrays } = this.stepper.packet;
+  /** @param {StepArrays} arrays @param {Phase} phase */
+  #scales(arrays, phase) {
+    /** @param {...Stage} stages */
     const largest = (...stages) =>
       Math.max(
         ...stages.flatMap((one) =>
@@ -145,9 +161,14 @@ export class StepView {
     };
   }
 
-  /** While a batch is added up, edges and squares hold sums; the tip still gives the weights themselves. */
-  #tip(part, values, phase) {
-    const { arrays } = this.stepper.packet;
+  /**
+   * While a batch is added up, edges and squares hold sums; the tip still gives the weights themselves.
+   * @param {Part} part
+   * @param {PartValues} values
+   * @param {StepArrays} arrays
+   * @param {Phase} phase
+   */
+  #tip(part, values, arrays, phase) {
     const frame = {
       ...values,
       ...(STAGES[phase] && { weights: arrays["before.weights"], biases: arrays["before.biases"] }),
@@ -157,12 +178,14 @@ export class StepView {
     return tipFor({ title, rows: known }, frame);
   }
 
+  /** @param {Beat | ChainRule} worked @param {PartValues} values */
   #drawPanel(worked, values) {
     if (worked === this.worked) return;
     const { t, scene } = this;
     this.worked = worked;
     const title = worked.phase ? [t(`phase.${worked.phase}`), worked.title].filter(Boolean).join(" · ") : worked.title;
     const close = !worked.phase && html("button.link", { onclick: () => this.#select("") }, t("step.close"));
+    /** @param {string} summary @param {...Node} body */
     const fold = (summary, ...body) => html("details", {}, html("summary", {}, summary), ...body);
     const inputs = scene.graph.units.flatMap((unit, n) =>
       unit.layer ? [] : [html("span", {}, symbols(unit.outputs), ` = ${precise(values.outputs[n], 4)}`)],
@@ -175,7 +198,8 @@ export class StepView {
         worked.phase !== "forward" &&
         html("div.hint", {}, t("step.code_sign")),
       worked.phase === "inputs" && html("div.inputs", {}, inputs),
-      worked.further?.length > 0 &&
+      worked.further &&
+        worked.further.length > 0 &&
         fold(
           t("step.further"),
           html(
@@ -186,11 +210,14 @@ export class StepView {
         ),
       scene.notationNote && fold(t("step.why"), html("p.sentence", {}, scene.notationNote)),
     ];
-    this.panel.replaceChildren(...nodes.filter(Boolean));
+    this.panel.replaceChildren(...present(nodes));
     this.panel.scrollTop = 0;
   }
 
-  /** An edge opens its chain rule. A unit goes to its beat: in this phase if it has one, or else in the nearest. */
+  /**
+   * An edge opens its chain rule. A unit goes to its beat: in this phase if it has one, or else in the nearest.
+   * @param {Part} part
+   */
   #select(part) {
     const { stepper } = this;
     if (!stepper.step) return;
@@ -198,6 +225,7 @@ export class StepView {
     if (part[0] === "u") {
       const { beats } = stepper.step;
       const own = [...beats.keys()].filter((n) => `u${beats[n].unit}` === part);
+      /** @param {number} n */
       const distance = (n) => (beats[n].phase === beats[stepper.beat].phase ? -1 : Math.abs(n - stepper.beat));
       stepper.toBeat(own.sort((one, other) => distance(one) - distance(other))[0] ?? 0);
       return;
@@ -211,14 +239,14 @@ export class StepView {
   async #fetchChain() {
     const { edge, stepper } = this;
     if (edge === null || !stepper.step) return;
-    const chain = await this.player.source.ask("chain", { ...stepper.position, edge }).catch(() => null);
+    const chain = await this.source.ask("chain", { ...stepper.position, edge }).catch(() => null);
     if (edge !== this.edge) return;
     this.chain = chain;
     this.player.redraw();
   }
 
   #moved() {
-    if (this.worked) Object.assign(this, { edge: null, chain: null });
+    if (this.worked) [this.edge, this.chain] = [null, null];
     this.#fetchChain();
     this.player.redraw();
     if (this.stepper.step) this.player.report();

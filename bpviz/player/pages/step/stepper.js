@@ -1,19 +1,44 @@
 /** The way through a run's updates, beat by beat. The beats of one row are at hand; another row is one request. */
 
+import { lastOf } from "../../core/arrays.js";
 import { Gone } from "../../core/source.js";
 
+/**
+ * @import { Source } from "../../core/source.js"
+ * @import { Beat, Phase, Position, Step, StepAnswer, StepPacket, StepScene, TableStyle } from "../../protocol.d.ts"
+ */
+
+/** @typedef {"unit" | "phase" | "update"} Stride */
+
+/**
+ * The beats of one row at which a move of this size stops.
+ * @param {Beat[]} beats
+ * @param {Stride} by
+ */
+function stopsAmong(beats, by) {
+  if (by === "update") return [];
+  return [...beats.keys()].filter((n) => by === "unit" || beats[n].phase !== beats[n - 1]?.phase);
+}
+
 export class Stepper {
-  /**
-   * @param {Record<string, any>} scene
-   * @param {import("../../hosts/server-source.js").ServerSource} source
-   * @param {{onMove: () => void, onGone: () => void}} listeners
-   */
+  /** @type {StepPacket | undefined} The row on screen. */
+  packet;
+  beat = 0;
+  turn = 0;
+  offline = false;
+  queue = Promise.resolve();
+
+  /** @param {StepScene} scene @param {Source} source @param {{onMove: () => void, onGone: () => void}} listeners */
   constructor(scene, source, listeners) {
     const { epoch, at, digits, results } = scene.moment;
     const [update, member, beat] = at.split(".").map(Number);
-    Object.assign(this, { source, listeners, limit: scene.limit, style: { digits, results }, turn: 0, packet: null });
-    this.queue = Promise.resolve();
+    this.source = source;
+    this.listeners = listeners;
+    this.limit = scene.limit;
+    this.style = { digits, results };
+    /** @type {StepAnswer} The latest answer, which may have no row yet. */
     this.progress = scene;
+    /** @param {Beat[]} beats */
     const pick = (beats) => (scene.atGradient ? beats.findIndex((one) => one.phase === "gradient") : beat);
     if (scene.step) this.#arrive(scene, pick);
     else this.go({ epoch: Number(epoch), update, member: scene.atGradient ? -1 : member }, pick);
@@ -23,8 +48,9 @@ export class Stepper {
     return this.packet?.step;
   }
 
+  /** @returns {Position} That of the run's start, until a row has arrived. */
   get position() {
-    const { epoch, update, member } = this.step;
+    const { epoch = 1, update = 0, member = 0 } = this.step ?? {};
     return { epoch, update, member };
   }
 
@@ -33,40 +59,58 @@ export class Stepper {
   }
 
   get atEnd() {
-    return this.beat === this.step.beats.length - 1 && !this.#neighbour("member", 1);
+    const { step } = this;
+    return step !== undefined && this.beat === step.beats.length - 1 && !this.#neighbour(step, "member", 1);
   }
 
-  /** Moves wait for one another, so quick presses are not lost while a row is on its way. */
+  /**
+   * Moves wait for one another, so quick presses are not lost while a row is on its way.
+   * @param {Stride} by
+   * @param {number} direction
+   * @returns {Promise<void>}
+   */
   move(by, direction) {
-    this.queue = this.queue.then(() => this.step && this.#moveNow(by, direction));
+    this.queue = this.queue.then(() => this.step && this.#moveNow(this.step, by, direction));
     return this.queue;
   }
 
-  /** Goes to the first beat of a phase. The update follows the batch's last row. */
+  /**
+   * Goes to the first beat of a phase. The update follows the batch's last row.
+   * @param {Phase} phase
+   */
   toPhase(phase) {
+    if (!this.step) return;
+    /** @param {Beat[]} beats */
     const first = (beats) => beats.findIndex((beat) => beat.phase === phase);
     if (first(this.step.beats) >= 0) this.toBeat(first(this.step.beats));
     else this.go({ ...this.position, member: -1 }, first);
   }
 
+  /** @param {number} beat */
   toBeat(beat) {
     this.beat = beat;
     this.listeners.onMove();
   }
 
+  /** @param {Partial<TableStyle>} style */
   restyle(style) {
     Object.assign(this.style, style);
     this.go(this.position, () => this.beat);
   }
 
-  /** Fetches a row, training up to it if need be, and goes to the beat that `pick` chooses. */
+  /**
+   * Fetches a row, training up to it if need be, and goes to the beat that `pick` chooses.
+   * @param {Position} position
+   * @param {(beats: Beat[]) => number} [pick]
+   */
   async go(position, pick = () => 0) {
     const turn = ++this.turn;
     try {
       do {
         const packet = await this.source.ask("step", { ...position, ...this.style });
         if (turn !== this.turn) return;
-        Object.assign(this, { progress: packet, offline: false });
+        this.progress = packet;
+        this.offline = false;
         if (packet.step) this.#arrive(packet, pick);
         this.listeners.onMove();
       } while (!this.progress.step && !this.progress.stopReason);
@@ -82,24 +126,31 @@ export class Stepper {
     this.turn++;
   }
 
+  /** @param {StepPacket} packet @param {(beats: Beat[]) => number} pick */
   #arrive(packet, pick) {
     this.packet = packet;
     this.beat = Math.max(0, Math.min(pick(packet.step.beats), packet.step.beats.length - 1));
   }
 
-  #moveNow(by, direction) {
-    const phaseStarts = (beats) => beats.flatMap((beat, n) => (beat.phase === beats[n - 1]?.phase ? [] : [n]));
-    const stops = { unit: (beats) => [...beats.keys()], phase: phaseStarts, update: () => [] }[by];
-    const ahead = stops(this.step.beats).filter((n) => (n - this.beat) * direction > 0);
-    if (ahead.length) return this.toBeat(ahead.at(direction > 0 ? 0 : -1));
-    const next = this.#neighbour(by === "update" ? "update" : "member", direction);
-    if (next) return this.go(next, (beats) => (direction > 0 ? 0 : (stops(beats).at(-1) ?? 0)));
-    return direction > 0 ? this.toBeat(this.step.beats.length - 1) : this.go({ ...this.position, member: 0 });
+  /** @param {Step} step @param {Stride} by @param {number} direction */
+  #moveNow(step, by, direction) {
+    const ahead = stopsAmong(step.beats, by).filter((n) => (n - this.beat) * direction > 0);
+    if (ahead.length) return this.toBeat(direction > 0 ? ahead[0] : lastOf(ahead));
+    const next = this.#neighbour(step, by === "update" ? "update" : "member", direction);
+    if (next) return this.go(next, (beats) => (direction > 0 ? 0 : (stopsAmong(beats, by).pop() ?? 0)));
+    return direction > 0 ? this.toBeat(step.beats.length - 1) : this.go({ ...this.position, member: 0 });
   }
 
-  /** The position one row or one update away, or null at an end of the run. -1 stands for the last. */
-  #neighbour(by, direction) {
-    const { epoch, update, member, updates, members } = this.step;
+  /**
+   * The position one row or one update away, or null at an end of the run. -1 stands for the last.
+   * @param {Step} step
+   * @param {"member" | "update"} by
+   * @param {number} direction
+   * @returns {Position | null}
+   */
+  #neighbour(step, by, direction) {
+    const { epoch, update, member, updates, members } = step;
+    /** @param {number} index @param {number} count */
     const within = (index, count) => index + direction >= 0 && index + direction < count;
     const entry = direction > 0 || by === "update" ? 0 : -1;
     if (by === "member" && within(member, members)) return { epoch, update, member: member + direction };

@@ -2,20 +2,34 @@
 
 import { html, switcher, symbols } from "../../core/dom.js";
 
+/**
+ * @import { Translate } from "../../core/format.js"
+ * @import { Cell, Step, StepScene, Table } from "../../protocol.d.ts"
+ * @import { Stepper } from "./stepper.js"
+ */
+
 const DIGITS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12];
-const FORMATS = { csv: "CSV", md: "Markdown", tex: "LaTeX" };
+const FORMATS = /** @type {const} */ ([
+  ["csv", "CSV"],
+  ["md", "Markdown"],
+  ["tex", "LaTeX"],
+]);
 const LONGEST_COLUMN = 9;
 
+/** @param {Table} table @param {StepScene["printed"] | null} printed @param {Translate} t */
 function tableNode({ caption, header, rows }, printed, t) {
-  const compared = header.map((_, column) => rows.some((row) => printed?.[row[column].key]));
+  /** @param {Cell} value */
+  const inBook = (value) => (typeof value === "string" ? undefined : printed?.[value.key]);
+  const compared = header.map((_, column) => rows.some((row) => inBook(row[column])));
   const head = header.map((text, column) => [
     text ? html("th", { scope: "col" }, symbols(text)) : html("td"),
     compared[column] && html("th.printed", { scope: "col" }, t("step.printed")),
   ]);
+  /** @param {Cell} value @param {number} column */
   const cell = (value, column) => {
     if (typeof value === "string") return value ? html("th", { scope: "row" }, symbols(value)) : html("td");
     const own = html(value.text ? "td" : "td.blank", { "data-key": value.key || undefined }, value.text);
-    return [own, compared[column] && html("td.printed", {}, printed[value.key] ?? "")];
+    return [own, compared[column] && html("td.printed", {}, inBook(value))];
   };
   return html(
     "table.grid",
@@ -30,33 +44,32 @@ function tableNode({ caption, header, rows }, printed, t) {
   );
 }
 
-/** A long list of givens reads better in two columns. */
+/**
+ * A long list of givens reads better in two columns.
+ * @param {Table} table
+ */
 function halves(table) {
   const half = Math.ceil(table.rows.length / 2);
   return [table.rows.slice(0, half), table.rows.slice(half)].map((rows) => ({ ...table, rows }));
 }
 
 export class Tables {
-  /**
-   * @param {Record<string, any>} scene
-   * @param {import("./stepper.js").Stepper} stepper
-   * @param {(key: string, params?: object) => string} t
-   */
+  /** @param {StepScene} scene @param {Stepper} stepper @param {Translate} t */
   constructor(scene, stepper, t) {
-    Object.assign(this, { scene, stepper, t });
+    this.scene = scene;
+    this.stepper = stepper;
+    this.t = t;
     const digits = html(
       "select",
       { onchange: () => stepper.restyle({ digits: digits.value }) },
       DIGITS.map((n) => html("option", {}, String(n))),
     );
     digits.value = stepper.style.digits;
-    const kinds = [
+    const kinds = /** @type {const} */ ([
       { value: "filled", label: t("step.filled") },
       { value: "blank", label: t("step.blank"), help: t("step.blank_help") },
-    ];
-    this.links = Object.entries(FORMATS).map(([format, name]) =>
-      html("a.link", { download: `update.${format}` }, name),
-    );
+    ]);
+    this.links = FORMATS.map(([format, name]) => html("a.link", { download: `update.${format}` }, name));
     this.note = html("span.hint");
     this.sections = html("div.sections");
     const bar = html(
@@ -74,16 +87,20 @@ export class Tables {
     this.element = html("section.card.tables", { "aria-label": t("step.tables") }, bar, this.sections);
   }
 
-  /** Draws the stepper's tables, and marks the cells with these keys. */
+  /**
+   * Draws the stepper's tables, and marks the cells with these keys.
+   * @param {Set<string>} keys
+   */
   draw(keys) {
-    if (this.step !== this.stepper.step) this.#rebuild();
+    const { step } = this.stepper;
+    if (step && step !== this.step) this.#rebuild(step);
     for (const cell of this.sections.querySelectorAll("[data-key]"))
-      cell.classList.toggle("bp-now", keys.has(cell.dataset.key));
+      cell.classList.toggle("bp-now", keys.has(cell.getAttribute("data-key") ?? ""));
   }
 
-  #rebuild() {
+  /** @param {Step} step */
+  #rebuild(step) {
     const { scene, stepper, t } = this;
-    const { step } = stepper;
     const printed =
       step.epoch === 1 && step.update === 0 && stepper.style.results === "filled" && Object.keys(scene.printed).length
         ? scene.printed
@@ -105,8 +122,8 @@ export class Tables {
         return html("div.section", {}, html("b", {}, title), body);
       }),
     );
-    Object.keys(FORMATS).forEach((format, n) => {
-      this.links[n].href = stepper.source.address("tables", { ...stepper.position, ...stepper.style, format });
+    FORMATS.forEach(([format], n) => {
+      this.links[n].href = stepper.source.address?.("tables", { ...stepper.position, ...stepper.style, format }) ?? "";
     });
   }
 }

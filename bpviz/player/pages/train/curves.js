@@ -1,14 +1,26 @@
 /** Cost and accuracy: their values now, and their curves. */
 
 import { Chart, trace } from "../../charts/chart.js";
+import { present } from "../../core/arrays.js";
 import { html, setText } from "../../core/dom.js";
 import { percent, precise } from "../../core/format.js";
 import { largestOf } from "../../core/scales.js";
 
-export class Curves {
+/**
+ * @import { Axes } from "../../charts/chart.js"
+ * @import { Translate } from "../../core/format.js"
+ * @import { FrameFeed } from "../../core/frame-feed.js"
+ * @import { Palette } from "../../core/palette.js"
+ * @import { Frame, Result } from "../../protocol.d.ts"
+ */
+
+export class CostCurves {
+  /** @type {boolean | undefined} Whether the viewer wants a log scale, once they have said. */
+  chosenLog;
+
   /**
-   * @param {(key: string) => string} t
-   * @param {{classes: string[] | null, heldRows: number}} result
+   * @param {Translate} t
+   * @param {Result} result
    * @param {boolean} annealing
    * @param {{onSeek: (epoch: number) => void, onScale: () => void}} listeners
    */
@@ -25,6 +37,7 @@ export class Curves {
     };
     this.log = html("input", { type: "checkbox", onchange });
     this.accuracyTitle = html("th", {}, t("accuracy"));
+    /** @param {string} key @param {string} dash @param {number} first */
     const row = (key, dash, first) => {
       const title = html("th", { scope: "row" }, html(`i.line.${dash}`), t(key));
       return html("tr", {}, title, this.cells.slice(first, first + (this.classes ? 2 : 1)));
@@ -49,7 +62,12 @@ export class Curves {
     this.element = html("section.card.curves", {}, scores, this.chart.element);
   }
 
-  /** Draws the curves of a feed, up to the epoch `limit`. */
+  /**
+   * Draws the curves up to the epoch `limit`.
+   * @param {FrameFeed["progress"]} progress
+   * @param {number} limit
+   * @param {Palette} palette
+   */
   plot({ curveEpochs: epochs, curves }, limit, palette) {
     const green = palette.classColour(2);
     const lines = [
@@ -64,6 +82,7 @@ export class Curves {
     const exploded = highest > 1e4 * Math.max(1, curves[0][0]);
     const plunged = curves[0][epochs.findIndex((epoch) => epoch >= limit / 30)] < curves[0][0] / 15;
     this.log.checked = this.chosenLog ?? (exploded || plunged || curves.length > 4); // on a linear scale either is just a right angle
+    /** @type {Axes} */
     const axes = {
       xaxis: { range: [0, limit || 1] },
       yaxis: this.log.checked
@@ -73,9 +92,10 @@ export class Curves {
         yaxis2: { range: [0, 1.04], tickformat: ".0%", tickmode: "array", tickvals: [0, 0.5, 1], color: green },
       }),
     };
-    this.chart.draw(lines.filter(Boolean), axes, palette);
+    this.chart.draw(present(lines), axes, palette);
   }
 
+  /** @param {Frame} frame */
   draw({ epoch, scores }) {
     for (const [n, cell] of this.cells.entries())
       setText(cell, n === 1 || n === 3 ? percent(scores[n]) : precise(scores[n], 4));

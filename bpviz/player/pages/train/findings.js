@@ -3,15 +3,26 @@
 import { Chart, trace } from "../../charts/chart.js";
 import { html, symbols } from "../../core/dom.js";
 
+/**
+ * @import { Axis } from "../../charts/plotly.d.ts"
+ * @import { Child } from "../../core/elements.d.ts"
+ * @import { Translate } from "../../core/format.js"
+ * @import { Palette } from "../../core/palette.js"
+ * @import { Finding, Frame, Settings, TrainScene } from "../../protocol.d.ts"
+ */
+
 export class Findings {
   /**
-   * @param {Record<string, any>} scene
-   * @param {(key: string, params?: object) => string} t
-   * @param {{onToggle: () => void, onShow: (finding: object) => void, onTry: (settings: object) => void,
+   * @param {TrainScene} scene
+   * @param {Translate} t
+   * @param {{onToggle: () => void, onShow: (finding: Finding) => void, onTry?: (settings: Settings) => void,
    *   onSeek: (epoch: number) => void}} listeners
    */
   constructor(scene, t, listeners) {
-    Object.assign(this, { shape: scene.graph, t, listeners, open: false });
+    this.shape = scene.graph;
+    this.t = t;
+    this.listeners = listeners;
+    this.open = false;
     this.line = html("button.link.findings-line", {
       hidden: true,
       title: t("health.open"),
@@ -23,6 +34,7 @@ export class Findings {
     this.card = html("section.card.findings", {}, this.title, this.list);
     this.charts = [0, 1].map(() => new Chart(t("health.chart"), t, listeners.onSeek));
     this.key = html("span.keys");
+    /** @param {string} title @param {Chart} chart @param {Child} [key] */
     const part = (title, chart, key) =>
       html("div.column", {}, html("div.heading", {}, html("b", {}, symbols(t(title))), key), chart.element);
     this.strip = html(
@@ -33,18 +45,20 @@ export class Findings {
     );
   }
 
-  /** @param {Record<string, any>[]} findings */
+  /** @param {Finding[]} findings */
   show(findings) {
     const { t, listeners } = this;
     this.line.hidden = false;
     this.title.textContent = t(findings.length ? "health.title" : "health.none");
     this.line.textContent = findings.map((finding) => finding.title).join(" · ") || t("health.none");
     this.line.classList.toggle("bp-alarm", findings.length > 0);
+    /** @param {Finding} finding */
     const entry = (finding) => {
       const show = html("button", { onclick: () => listeners.onShow(finding) }, t("health.show"));
+      const { onTry } = listeners;
       const offer =
-        listeners.onTry &&
-        html("button.offer", { onclick: () => listeners.onTry(finding.settings) }, t("health.try", finding));
+        onTry &&
+        html("button.offer", { onclick: () => onTry(finding.settings) }, t("health.try", { offer: finding.offer }));
       return html(
         "div.finding",
         {},
@@ -58,15 +72,17 @@ export class Findings {
 
   toggle() {
     this.open = !this.open;
-    this.line.setAttribute("aria-expanded", this.open);
+    this.line.setAttribute("aria-expanded", String(this.open));
   }
 
+  /** @param {Frame[]} frames @param {number} limit @param {Palette} palette */
   plot(frames, limit, palette) {
     if (!this.open) return;
     const { shape } = this;
     const epochs = frames.map((frame) => frame.epoch);
     const xaxis = { range: [0, limit || 1] };
     const layers = shape.layers.slice(1 + shape.fixed);
+    /** @param {number} n */
     const colour = (n) => palette.errors.colour(0.3 + (0.7 * (n + 1)) / layers.length);
     const lines = layers.map((_, n) =>
       trace(
@@ -82,8 +98,9 @@ export class Findings {
         html("span", {}, html(n ? "i.line" : "i.line.dotted", { style: `color: ${colour(n)}` }), layers[n].title),
       ),
     );
-    const powers = lines.flatMap((line) => line.y.map(Math.log10)).filter(Number.isFinite);
+    const powers = frames.flatMap((frame) => [...frame.layerErrors].map(Math.log10)).filter(Number.isFinite);
     const range = [Math.floor(Math.min(0, ...powers)), Math.ceil(Math.max(-300, ...powers))];
+    /** @type {Axis} */
     const decades = { type: "log", ...(powers.length && { range, dtick: Math.ceil((range[1] - range[0]) / 4) || 1 }) };
     this.charts[0].draw(lines, { xaxis, yaxis: decades }, palette);
 
@@ -99,6 +116,7 @@ export class Findings {
       ticktext: ["1e−9", "1e−6", "1e−3", "1"],
     };
     const firsts = [...units.keys()].filter((row) => shape.units[units[row]].index === 0);
+    /** @type {Axis} */
     const yaxis = {
       autorange: "reversed",
       showgrid: false,
@@ -113,6 +131,7 @@ export class Findings {
     );
   }
 
+  /** @param {Frame} frame */
   draw({ epoch }) {
     if (this.open) for (const chart of this.charts) chart.cursor(epoch);
   }

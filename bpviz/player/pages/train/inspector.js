@@ -3,49 +3,22 @@
 import { Chart, trace } from "../../charts/chart.js";
 import { html, setText, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
-
-const MEANS = { netInputs: "meanNetInputs", outputs: "meanOutputs", errors: "meanErrors" };
+import { describePart } from "../../graph/parts.js";
 
 /**
- * What there is to say about a part.
- * @returns {{title: string, rows: {symbol: string, read: (frame: object) => number, ramp?: string}[]}}
- *   A row with a ramp is drawn in the history, in that ramp's colour.
+ * @import { Translate } from "../../core/format.js"
+ * @import { Palette } from "../../core/palette.js"
+ * @import { Description } from "../../graph/parts.js"
+ * @import { Frame, Markup, Part, Shape } from "../../protocol.d.ts"
  */
-export function describePart(shape, part, summary, t) {
-  const n = Number(part.slice(1));
-  const row = (symbol, array, ramp) => ({ symbol, ramp, read: (frame) => frame[array][n] });
-  if (part[0] === "e") {
-    const { from, to, symbol } = shape.edges[n];
-    const title = t("edge", { from: shape.units[from].title, to: shape.units[to].title });
-    return { title, rows: [row(symbol, "weights", "weights"), row(`Δ${symbol}`, "weightChanges", "errors")] };
-  }
-  const unit = shape.units[n];
-  const signal = (name, ramp) => {
-    const symbol = summary ? t(name === "errors" ? "mean_size" : "mean", { symbol: unit[name] }) : unit[name];
-    return row(symbol, summary ? MEANS[name] : name, ramp);
-  };
-  const learns = unit.layer > shape.fixed;
-  const rows = [
-    unit.layer > 0 && signal("netInputs"),
-    signal("outputs", "outputs"),
-    learns && signal("errors", "errors"),
-  ].filter(Boolean);
-  if (learns && shape.biases) rows.push(row(unit.biases, "biases"));
-  return { title: unit.title + (unit.caption && `: ${unit.caption}`), rows };
-}
-
-/** The nodes of a part's tooltip. */
-export function tipFor({ title, rows }, frame) {
-  return [
-    html("b", {}, title),
-    ...rows.map((row) => html("div", {}, symbols(row.symbol), ` = ${precise(row.read(frame))}`)),
-  ];
-}
 
 export class Inspector {
+  /** @type {{symbol: Markup, read: (frame: Frame) => number, colour?: string, cell: HTMLElement}[]} */
+  rows = [];
+
   /**
-   * @param {Record<string, any>} shape
-   * @param {(key: string, params?: object) => string} t
+   * @param {Shape} shape
+   * @param {Translate} t
    * @param {{onSeek: (epoch: number) => void, onSelect: (part: string) => void}} listeners
    */
   constructor(shape, t, { onSeek, onSelect }) {
@@ -61,7 +34,12 @@ export class Inspector {
     this.element = html("section.card.inspector", {}, html("div", {}, heading, this.values), this.chart.element);
   }
 
-  /** Turns to a part, as `describePart` gives it. */
+  /**
+   * Turns to a part, as `describePart` gives it.
+   * @param {Part} part
+   * @param {Description} description
+   * @param {Palette} palette
+   */
   select(part, { rows }, palette) {
     this.choice.value = part;
     this.rows = rows.map((row) => ({
@@ -77,9 +55,10 @@ export class Inspector {
     );
   }
 
+  /** @param {Frame[]} frames @param {number} limit @param {Palette} palette */
   plot(frames, limit, palette) {
     const epochs = frames.map((frame) => frame.epoch);
-    const drawn = this.rows.filter((row) => row.colour);
+    const drawn = this.rows.flatMap(({ read, colour }) => (colour ? [{ read, colour }] : []));
     const lines = drawn.map((row, n) =>
       trace(epochs, frames.map(row.read), row.colour, { yaxis: n ? "y2" : "y", width: n ? 1.5 : 2.5 }),
     );
@@ -91,6 +70,7 @@ export class Inspector {
     this.chart.draw(lines, axes, palette);
   }
 
+  /** @param {Frame} frame */
   draw(frame) {
     for (const { cell, read } of this.rows) setText(cell, precise(read(frame)) || "–");
     this.chart.cursor(frame.epoch);

@@ -1,23 +1,42 @@
 /** Adds and erases points on the plane. */
 
-import { switcher } from "../../core/dom.js";
 import { CLASS_SHAPES } from "../../charts/plane.js";
+import { switcher } from "../../core/dom.js";
+
+/**
+ * @import { Translate } from "../../core/format.js"
+ * @import { KeyPointer } from "../../core/key-pointer.js"
+ * @import { ResultScene } from "../../protocol.d.ts"
+ */
 
 const ERASER = -1;
 const PATIENCE_MS = 3000; // refused points bring no new scene
 
 /** Clicks can come faster than the runs that they start, so those made meanwhile wait for the next scene. */
 export class PointEditor {
-  /** @param {PointEditor} [previous] */
+  /** @type {number} A class, or the eraser. */
+  tool;
+  /** @type {number[][]} Each is x, y and a class. */
+  points;
+  /** @type {boolean} */
+  unsent;
+  /** @type {KeyPointer | undefined} */
+  pointer;
+  sentAt = -Infinity;
+
+  /**
+   * @param {ResultScene} scene
+   * @param {Translate} t
+   * @param {(points: string) => void} onPoints
+   * @param {PointEditor} [previous]
+   */
   constructor({ arrays }, t, onPoints, previous) {
     const shown = Array.from(arrays.targets, (target, n) => [arrays.points[2 * n], arrays.points[2 * n + 1], target]);
-    Object.assign(this, {
-      onPoints,
-      tool: previous?.tool ?? 0,
-      pointer: previous?.pointer,
-      unsent: previous?.unsent,
-      points: previous?.unsent ? previous.points : shown,
-    });
+    this.onPoints = onPoints;
+    this.tool = previous?.tool ?? 0;
+    this.pointer = previous?.pointer;
+    this.unsent = previous?.unsent ?? false;
+    this.points = previous?.unsent ? previous.points : shown;
     if (previous?.unsent) setTimeout(() => this.unsent && this.#send());
     const tools = [..."ABC"].map((name, value) => ({
       value,
@@ -31,7 +50,9 @@ export class PointEditor {
     );
   }
 
+  /** @param {number} x @param {number} y */
   click(x, y) {
+    /** @param {number[]} point */
     const distance = (point) => Math.hypot(point[0] - x, point[1] - y);
     const [nearest] = this.points.toSorted((one, other) => distance(one) - distance(other));
     if (this.tool !== ERASER) this.points = [...this.points, [Number(x.toFixed(2)), Number(y.toFixed(2)), this.tool]];
@@ -39,11 +60,12 @@ export class PointEditor {
       this.points = this.points.filter((point) => point !== nearest);
     else return;
     this.unsent = true;
-    if (!(performance.now() - this.sentAt < PATIENCE_MS)) this.#send();
+    if (performance.now() - this.sentAt >= PATIENCE_MS) this.#send();
   }
 
   #send() {
-    Object.assign(this, { unsent: false, sentAt: performance.now() });
+    this.unsent = false;
+    this.sentAt = performance.now();
     this.onPoints(this.points.join(";"));
   }
 }

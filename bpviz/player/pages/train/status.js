@@ -3,38 +3,44 @@
 import { html, setText } from "../../core/dom.js";
 import { whole } from "../../core/format.js";
 
+/**
+ * @import { Translate } from "../../core/format.js"
+ * @import { FrameFeed } from "../../core/frame-feed.js"
+ * @import { TrainScene } from "../../protocol.d.ts"
+ */
+
 export class Status {
-  /**
-   * @param {Record<string, any>} scene
-   * @param {(key: string, params?: object) => string} t
-   * @param {(epochs: number) => void} onMore
-   */
+  /** @param {TrainScene} scene @param {Translate} t @param {((epochs: number) => void) | undefined} onMore */
   constructor(scene, t, onMore) {
-    Object.assign(this, { scene, t, onMore });
+    this.scene = scene;
+    this.t = t;
+    this.onMore = onMore;
+    this.action = () => {};
     this.text = html("span", { "data-testid": "bpviz-status" });
     this.progress = html("progress", { max: scene.limit || 1, "aria-hidden": "true" });
     this.button = html("button.link", { onclick: () => this.action() });
     this.element = html("div.status", {}, this.progress, this.text, this.button);
   }
 
-  /** @param {import("../../core/frame-feed.js").FrameFeed} feed */
+  /** @param {FrameFeed} feed */
   draw(feed) {
-    const { t, scene } = this;
-    const counts = { trained: whole(feed.trained), limit: whole(scene.limit) };
+    const { t, scene, onMore } = this;
+    const { trained, stopReason } = feed.progress;
+    const counts = { trained: whole(trained), limit: whole(scene.limit) };
     const further = Math.min(scene.most, 2 * scene.limit || 100);
     let [text, label] = [t(feed.halted ? "halted" : "training", counts), feed.halted ? "resume" : "stop"];
     this.action = () => feed.halt(!feed.halted);
-    if (feed.stopReason) {
-      text = t("ended", { ...counts, reason: scene.stops[feed.stopReason] });
-      label = feed.stopReason === "max_epochs" && further > scene.limit && this.onMore ? "more" : null;
-      this.action = () => this.onMore(further);
+    if (stopReason) {
+      text = t("ended", { ...counts, reason: scene.stops[stopReason] });
+      label = stopReason === "max_epochs" && further > scene.limit && onMore ? "more" : "";
+      this.action = () => onMore?.(further);
     }
     setText(this.text, feed.offline ? t("offline") : text);
     setText(this.button, label ? t(label) : "");
     this.button.hidden = !label;
     this.button.title = label === "more" ? t("more_help", { limit: whole(further) }) : "";
-    this.progress.hidden = Boolean(feed.stopReason);
-    this.progress.value = feed.trained;
-    this.element.classList.toggle("bp-alarm", feed.offline || feed.stopReason === "diverged");
+    this.progress.hidden = Boolean(stopReason);
+    this.progress.value = trained;
+    this.element.classList.toggle("bp-alarm", feed.offline || stopReason === "diverged");
   }
 }

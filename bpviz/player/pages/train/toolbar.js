@@ -3,11 +3,24 @@
 import { html, switcher, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
 
-/** The name of a listed row. Training rows and held-out rows are each counted from 1. */
+/**
+ * @import { Translate } from "../../core/format.js"
+ * @import { Moment, ResultScene, Row, TrainScene } from "../../protocol.d.ts"
+ */
+
+const EDGE_KINDS = /** @type {const} */ (["weights", "changes"]);
+
+/**
+ * The name of a listed row. Training rows and held-out rows are each counted from 1.
+ * @param {ResultScene} scene
+ * @param {number} listed
+ * @param {Translate} t
+ */
 function rowName({ result, arrays }, listed, t) {
   const row = arrays.rows[listed];
   const each = arrays.targets.length / arrays.rows.length;
   const targets = [...arrays.targets.subarray(listed * each, (listed + 1) * each)];
+  /** @param {ArrayLike<number>} values */
   const list = (values) => Array.from(values, (value) => precise(value, 3)).join(", ");
   let target = result.classes ? result.classes[targets[0]] : list(targets);
   const { inputs } = result;
@@ -19,10 +32,10 @@ function rowName({ result, arrays }, listed, t) {
 }
 
 /**
- * @param {Record<string, any>} scene
- * @param {(key: string, params?: object) => string} t
- * @param {{onRow: (row: number | "all") => void, onEdges: (kind: string) => void}} listeners
- * @returns {{element: HTMLElement, showRow: (row: number | string) => void}}
+ * @param {TrainScene} scene
+ * @param {Translate} t
+ * @param {{onRow: (row: Row) => void, onEdges: (kind: Moment["edges"]) => void}} listeners
+ * @returns {{element: HTMLElement, showRow: (row: Row) => void}}
  */
 export function toolbar(scene, t, { onRow, onEdges }) {
   const rows = html(
@@ -39,7 +52,7 @@ export function toolbar(scene, t, { onRow, onEdges }) {
         (scene.result.offered?.includes(row) ?? true) && html("option", { value: row }, rowName(scene, listed, t)),
     ),
   );
-  const kinds = ["weights", "changes"].map((value) => ({ value, label: symbols(t(value)), help: t(`${value}_help`) }));
+  const kinds = EDGE_KINDS.map((value) => ({ value, label: symbols(t(value)), help: t(`${value}_help`) }));
   const element = html(
     "div.toolbar",
     {},
@@ -47,17 +60,18 @@ export function toolbar(scene, t, { onRow, onEdges }) {
     html("span.group", {}, t("edges"), switcher(kinds, scene.moment.edges, onEdges)),
   );
   const unlisted = html("option");
+  /** @param {Row} row */
   const showRow = (row) => {
     unlisted.remove();
-    if (row !== "all" && !scene.arrays.rows.includes(row)) {
-      const held = row - scene.result.trainingRows;
-      unlisted.value = row;
+    if (row !== "all" && !scene.arrays.rows.includes(Number(row))) {
+      const held = Number(row) - scene.result.trainingRows;
+      unlisted.value = String(row);
       unlisted.textContent = Number.isNaN(held)
         ? t("drawing")
-        : t(held < 0 ? "plain_row" : "plain_held_row", { n: 1 + (held < 0 ? row : held) });
+        : t(held < 0 ? "plain_row" : "plain_held_row", { n: 1 + (held < 0 ? Number(row) : held) });
       rows.prepend(unlisted);
     }
-    rows.value = row;
+    rows.value = String(row);
   };
   return { element, showRow };
 }

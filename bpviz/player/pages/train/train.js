@@ -1,56 +1,101 @@
 /** The Train page's player: it keeps the graph, the result and the charts on one epoch. */
 
-import { Curves } from "./curves.js";
+import { resultCard } from "../../charts/result-card.js";
+import { lastOf } from "../../core/arrays.js";
 import { html } from "../../core/dom.js";
 import { FrameFeed } from "../../core/frame-feed.js";
+import { Playback } from "../../core/playback.js";
+import { scalesFor } from "../../core/scales.js";
 import { Graph } from "../../graph/graph.js";
-import { Findings } from "./findings.js";
+import { legendEntry } from "../../graph/legend.js";
+import { describePart, tipFor } from "../../graph/parts.js";
 import { graphAsSvg } from "../../graph/svg-file.js";
+import { CostCurves } from "./curves.js";
+import { Findings } from "./findings.js";
+import { Inspector } from "./inspector.js";
 import { PointEditor } from "./point-editor.js";
 import { saveMenu } from "./save-menu.js";
-import { Inspector, describePart, tipFor } from "./inspector.js";
-import { legendEntry } from "../../graph/legend.js";
-import { resultCard } from "../../charts/result-card.js";
-import { scalesFor } from "../../core/scales.js";
 import { Status } from "./status.js";
 import { toolbar } from "./toolbar.js";
-import { Playback } from "../../core/playback.js";
+
+/**
+ * @import { Player } from "../../core/player.js"
+ * @import { Source } from "../../core/source.js"
+ * @import { Frame, Part, Row, TrainScene } from "../../protocol.d.ts"
+ */
 
 const SMOOTH_FRAMES = 15; // a second; playback that the held frames cannot give this fetches epochs between them
 const REPLOT_MS = 400;
 
 export class TrainView {
+  /** @type {number[]} The units that a finding is about. */
+  marked = [];
+  /** @type {Frame | undefined} The one on screen. */
+  frame;
+  replot = 0;
+  /** @type {Playback} */
+  playback;
+  /** @type {CostCurves} */
+  curves;
+  /** @type {Findings} */
+  findings;
+  /** @type {PointEditor | undefined} */
+  editor;
+
   /**
-   * @param {Record<string, any>} scene
-   * @param {import("../../core/player.js").Player} player
+   * @param {TrainScene} scene
+   * @param {Player} player
+   * @param {Source} source
    * @param {TrainView} [previous] The view of the run before, whose manner of playing carries over.
    */
-  constructor(scene, player, previous) {
+  constructor(scene, player, source, previous) {
     const { graph, moment } = scene;
+    const { t, host } = player;
     const known = Number(moment.select.slice(1)) < ({ u: graph.units, e: graph.edges }[moment.select[0]]?.length ?? 0);
-    Object.assign(this, {
-      scene,
-      player,
-      t: player.t,
-      summary: moment.row === "all",
-      edges: moment.edges,
-      replot: 0,
-      marked: [],
-    });
+    this.scene = scene;
+    this.player = player;
+    this.source = source;
+    this.t = t;
+    this.summary = moment.row === "all";
+    this.edges = moment.edges;
     this.selected = known ? moment.select : "";
-    this.feed = new FrameFeed(scene, player.source, {
+    this.examines = previous ? previous.findings.open : moment.panel === "findings";
+    this.resumes = previous?.playback.playing;
+    this.feed = new FrameFeed(scene, source, {
       onFrames: () => this.#framesArrived(),
       onExact: () => player.redraw(),
       onGone: () => player.request({}),
     });
-    this.#build(previous);
-    this.playback.position = Number(moment.epoch);
+
+    /** @param {number} epoch */
+    const onSeek = (epoch) => this.playback.seek(epoch);
+    /** @param {Part} part */
+    const onSelect = (part) => this.#choose({ selected: part });
+    /** @param {Row} row */
+    const onRow = (row) => this.#chooseRow(row);
+    const onChange = () => this.#invalidate();
+    /** @param {string} points */
+    const onPoints = (points) => player.request({ settings: { points }, afterwards: { epoch: scene.limit } });
+    this.playback = this.#makePlayback(previous?.playback);
+    this.editor = scene.placed && host ? new PointEditor(scene, t, onPoints, previous?.editor) : undefined;
+    this.status = new Status(scene, t, host && ((epochs) => player.request({ settings: { epochs } })));
+    this.toolbar = toolbar(scene, t, { onRow, onEdges: (edges) => this.#choose({ edges }) });
+    this.graph = new Graph(graph, t, {
+      pictures: scene.result.kind === "surface",
+      onSelect,
+      onHover: onChange,
+      onResize: host && ((layer, size) => this.#resizeLayer(layer, size)),
+    });
+    this.legend = html("div.legend");
+    this.inspector = new Inspector(graph, t, { onSeek, onSelect });
+    this.result = resultCard(scene, t, { onRow, onChange, onTab: () => this.#choose({}), editor: this.editor });
+    const annealing = this.feed.progress.curves.length > 4;
+    this.curves = new CostCurves(t, scene.result, annealing, { onSeek, onScale: () => this.#plot() });
     this.curves.chosenLog = previous?.curves.chosenLog;
-    this.examines = previous ? previous.findings.open : scene.moment.panel === "findings";
-    this.resumes = previous?.playback.playing;
+    this.findings = this.#makeFindings();
+    this.element = this.#arrange();
   }
 
-  /** Called once the view is on the page. */
   start() {
     if (this.examines) this.#examine();
     this.#framesArrived();
@@ -71,7 +116,6 @@ export class TrainView {
     };
   }
 
-  /** Called when the size or the theme has changed. */
   resize() {
     this.graph.resize();
     this.result.picture.resize();
@@ -79,21 +123,27 @@ export class TrainView {
   }
 
   draw() {
-    const { feed, playback, player } = this;
+    const { feed, playback, player, scales } = this;
     const sparse = playback.speed / feed.stride < SMOOTH_FRAMES;
     const frame = this.#frameFor(playback.current);
     feed.wantEpoch(player.host && (!playback.playing || sparse) ? playback.current : null);
     playback.show(frame.epoch);
-    if (frame === this.frame && !this.stale) return;
-    Object.assign(this, { frame, stale: false });
+    if (!scales || (frame === this.frame && !this.stale)) return;
+    this.frame = frame;
+    this.stale = false;
     const changes = this.edges === "changes";
     const values = {
       ...frame,
       ...(changes && { weights: frame.weightChanges, biases: frame.biasChanges }),
-      ...(this.summary && { outputs: frame.meanOutputs, errors: frame.meanErrors, targets: null, image: null }),
+      ...(this.summary && {
+        outputs: frame.meanOutputs,
+        errors: frame.meanErrors,
+        targets: undefined,
+        image: undefined,
+      }),
     };
-    this.graph.draw(values, { ...this.scales, weights: this.scales[this.edges] }, player.palette, this.selected);
-    this.graph.showTip(this.graph.hovered && tipFor(this.#describe(this.graph.hovered), frame));
+    this.graph.draw(values, { ...scales, weights: scales[this.edges] }, player.palette, this.selected);
+    this.graph.showTip(this.graph.hovered ? tipFor(this.#describe(this.graph.hovered), frame) : null);
     this.result.picture.draw(frame, this.summary ? -1 : feed.row, player.palette);
     this.curves.draw(frame);
     this.inspector.draw(frame);
@@ -107,54 +157,35 @@ export class TrainView {
     for (const part of [this.feed, this.playback, this.curves.chart, this.inspector.chart, this.findings]) part.close();
   }
 
-  /** While an exact frame is on its way, the one on screen stays if it is nearer than any that is held. */
+  /**
+   * While an exact frame is on its way, the one on screen stays if it is nearer than any that is held.
+   * @param {number} epoch
+   */
   #frameFor(epoch) {
     const held = this.feed.at(epoch);
-    const nearer =
-      this.player.host && this.frame?.row === held.row && Math.abs(this.frame.epoch - epoch) < epoch - held.epoch;
-    return nearer ? this.frame : held;
+    const { frame } = this;
+    const nearer = this.player.host && frame?.row === held.row && Math.abs(frame.epoch - epoch) < epoch - held.epoch;
+    return nearer ? frame : held;
   }
 
-  #build(previous) {
-    const { scene, player, t } = this;
-    const onSeek = (epoch) => this.playback.seek(epoch);
-    const onSelect = (part) => this.#choose({ selected: part });
-    const onChange = () => this.#invalidate();
-    const onRow = (row) => {
-      if (row !== "all" && scene.result.offered?.includes(row) === false) return;
-      if (row !== "all") this.feed.wantRow(row);
-      this.#choose({ summary: row === "all" });
-    };
-    const onResize = (layer, size) => {
-      const sizes = scene.graph.layers.map((one, n) => (n === layer ? size : one.size));
-      player.request({ settings: { hidden: sizes.slice(1, -1).filter(Boolean).join() } });
-    };
-    this.playback = new Playback(
-      t,
-      { onMove: () => player.redraw(), onRest: () => player.report() },
-      previous?.playback,
-    );
+  /** @param {Playback} [previous] @returns {Playback} */
+  #makePlayback(previous) {
+    const { scene, player, source, t } = this;
+    const playback = new Playback(t, { onMove: () => player.redraw(), onRest: () => player.report() }, previous);
     const onclick = () => player.request({ page: "step" });
-    const now = { epoch: () => this.frame.epoch, picture: () => graphAsSvg(this.graph, player.palette) };
+    const now = { epoch: () => this.frame?.epoch ?? 0, picture: () => graphAsSvg(this.graph, player.palette) };
     const inside = player.host ? [html("button.inside", { title: t("inside_help"), onclick }, t("inside"))] : [];
-    this.playback.element.append(...inside, saveMenu(player.source, scene.result, t, now));
-    this.playback.stride = player.host ? 1 : scene.stride;
-    const onPoints = (points) => player.request({ settings: { points }, afterwards: { epoch: scene.limit } });
-    this.editor = scene.placed && player.host ? new PointEditor(scene, t, onPoints, previous?.editor) : undefined;
-    this.status = new Status(scene, t, player.host && ((epochs) => player.request({ settings: { epochs } })));
-    this.toolbar = toolbar(scene, t, { onRow, onEdges: (edges) => this.#choose({ edges }) });
-    this.graph = new Graph(scene.graph, t, {
-      pictures: scene.result.kind === "surface",
-      onSelect,
-      onHover: onChange,
-      onResize: player.host && onResize,
-    });
-    this.legend = html("div.legend");
-    this.inspector = new Inspector(scene.graph, t, { onSeek, onSelect });
-    this.result = resultCard(scene, t, { onRow, onChange, onTab: () => this.#choose({}), editor: this.editor });
-    this.curves = new Curves(t, scene.result, this.feed.curves.length > 4, { onSeek, onScale: () => this.#plot() });
-    this.findings = new Findings(scene, t, {
-      onSeek,
+    playback.element.append(...inside, saveMenu(source, scene.result, t, now));
+    playback.stride = player.host ? 1 : scene.stride;
+    playback.position = Number(scene.moment.epoch);
+    return playback;
+  }
+
+  /** @returns {Findings} */
+  #makeFindings() {
+    const { scene, player, t } = this;
+    return new Findings(scene, t, {
+      onSeek: (epoch) => this.playback.seek(epoch),
       onToggle: () => {
         this.#examine();
         this.resize();
@@ -163,15 +194,18 @@ export class TrainView {
       onShow: ({ epoch, units }) => {
         this.playback.play(false);
         this.#choose({ marked: units, summary: true });
-        onSeek(epoch);
+        this.playback.seek(epoch);
       },
       onTry:
         player.host &&
         ((settings) => player.request({ settings, afterwards: { epoch: settings.epochs ?? scene.limit } })),
     });
+  }
+
+  #arrange() {
     this.status.element.append(this.findings.line);
     const network = html("section.card.network", {}, this.toolbar.element, this.graph.element, this.legend);
-    this.element = html(
+    return html(
       "div.train",
       {},
       html("div.top", {}, this.playback.element, this.status.element),
@@ -182,8 +216,8 @@ export class TrainView {
 
   /** The last epoch on the slider and the charts. It doubles while a long run trains, so its start can be read. */
   get #limit() {
-    const { trained, stopReason, halted } = this.feed;
-    return stopReason || halted
+    const { trained, stopReason } = this.feed.progress;
+    return stopReason || this.feed.halted
       ? trained
       : Math.min(this.scene.limit, 2 ** Math.ceil(Math.log2(Math.max(trained, 2048))));
   }
@@ -194,37 +228,55 @@ export class TrainView {
   }
 
   async #fetchFindings() {
-    const packet = await this.player.source.ask("findings", {}).catch(() => null);
+    const packet = await this.source.ask("findings", {}).catch(() => null);
     if (packet) this.findings.show(packet.findings);
   }
 
+  /** @param {Part} part */
   #describe(part) {
     return describePart(this.scene.graph, part, this.summary, this.t);
   }
 
+  /** @param {Partial<Pick<TrainView, "selected" | "summary" | "edges" | "marked">>} choices */
   #choose(choices) {
     Object.assign(this, choices);
     this.#refresh();
     this.player.report();
   }
 
+  /** @param {Row} row */
+  #chooseRow(row) {
+    if (row !== "all" && this.scene.result.offered?.includes(Number(row)) === false) return;
+    if (row !== "all") this.feed.wantRow(row);
+    this.#choose({ summary: row === "all" });
+  }
+
+  /** @param {number} layer @param {number} size */
+  #resizeLayer(layer, size) {
+    const sizes = this.scene.graph.layers.map((one, n) => (n === layer ? size : one.size));
+    this.player.request({ settings: { hidden: sizes.slice(1, -1).filter(Boolean).join() } });
+  }
+
   #framesArrived() {
     const { feed, playback } = this;
-    playback.setRange(feed.trained, this.#limit, !feed.stopReason && !feed.halted);
-
-    playback.counter.setTotal(feed.stopReason ? feed.trained : this.scene.limit);
+    const { trained, stopReason } = feed.progress;
+    playback.setRange(trained, this.#limit, !stopReason && !feed.halted);
+    playback.counter.setTotal(stopReason ? trained : this.scene.limit);
     this.status.draw(feed);
     const still = feed.complete || feed.halted;
     if (still && !this.still) this.#fetchFindings();
     this.still = still;
-    this.player.root.dataset.complete = feed.complete;
+    this.player.root.dataset.complete = String(feed.complete);
     this.#refresh(feed.complete ? 0 : REPLOT_MS);
   }
 
-  /** Redraws all that does not change from frame to frame. Charts are slow, so they may wait for more frames. */
+  /**
+   * Redraws all that does not change from frame to frame. Charts are slow, so they may wait for more frames.
+   * @param {number} [wait]
+   */
   #refresh(wait = 0) {
     const { t, player, scene, feed } = this;
-    const part = this.selected || `u${scene.graph.units.length - scene.graph.layers.at(-1).shown}`;
+    const part = this.selected || `u${scene.graph.units.length - lastOf(scene.graph.layers).shown}`;
     const mean = this.summary ? "mean_" : "";
     this.scales = scalesFor([...feed.frames, feed.exact], scene.graph.layers[0].shown);
     this.legend.replaceChildren(
@@ -242,7 +294,7 @@ export class TrainView {
 
   #plot() {
     this.replot = 0;
-    this.curves.plot(this.feed, this.#limit, this.player.palette);
+    this.curves.plot(this.feed.progress, this.#limit, this.player.palette);
     this.findings.plot(this.feed.frames, this.#limit, this.player.palette);
     this.inspector.plot(this.feed.frames, this.#limit, this.player.palette);
   }

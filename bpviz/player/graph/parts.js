@@ -1,0 +1,69 @@
+/** What there is to say about one unit or edge. */
+
+import { present } from "../core/arrays.js";
+import { html, symbols } from "../core/dom.js";
+import { precise } from "../core/format.js";
+
+/**
+ * @import { Translate } from "../core/format.js"
+ * @import { Frame, Markup, Part, Shape } from "../protocol.d.ts"
+ */
+
+/**
+ * A single update has no changes over an epoch, and no means.
+ * @typedef {Pick<Frame, "weights" | "biases" | "netInputs" | "outputs" | "errors"> &
+ *   Partial<Pick<Frame, "weightChanges" | "meanNetInputs" | "meanOutputs" | "meanErrors">>} PartValues
+ */
+
+/**
+ * A row with a ramp is drawn in the history, in that ramp's colour.
+ * @typedef {{symbol: Markup, read: (values: PartValues) => number, ramp?: "weights" | "outputs" | "errors"}} PartRow
+ */
+
+/** @typedef {{title: string, rows: PartRow[]}} Description */
+
+const MEANS = /** @type {const} */ ({ netInputs: "meanNetInputs", outputs: "meanOutputs", errors: "meanErrors" });
+
+/**
+ * @param {Shape} shape
+ * @param {Part} part
+ * @param {boolean} summary Whether to give the means over all rows.
+ * @param {Translate} t
+ * @returns {Description}
+ */
+export function describePart(shape, part, summary, t) {
+  const n = Number(part.slice(1));
+  /** @type {(symbol: Markup, array: keyof PartValues, ramp?: PartRow["ramp"]) => PartRow} */
+  const row = (symbol, array, ramp) => ({ symbol, ramp, read: (values) => values[array]?.[n] ?? Number.NaN });
+  if (part[0] === "e") {
+    const { from, to, symbol } = shape.edges[n];
+    const title = t("edge", { from: shape.units[from].title, to: shape.units[to].title });
+    return { title, rows: [row(symbol, "weights", "weights"), row(`Δ${symbol}`, "weightChanges", "errors")] };
+  }
+  const unit = shape.units[n];
+  /** @param {keyof typeof MEANS} name @param {PartRow["ramp"]} [ramp] */
+  const signal = (name, ramp) => {
+    const symbol = summary ? t(name === "errors" ? "mean_size" : "mean", { symbol: unit[name] }) : unit[name];
+    return row(symbol, summary ? MEANS[name] : name, ramp);
+  };
+  const learns = unit.layer > shape.fixed;
+  const rows = present([
+    unit.layer > 0 && signal("netInputs"),
+    signal("outputs", "outputs"),
+    learns && signal("errors", "errors"),
+    learns && shape.biases && row(unit.biases, "biases"),
+  ]);
+  return { title: unit.title + (unit.caption && `: ${unit.caption}`), rows };
+}
+
+/**
+ * The nodes of a part's tooltip.
+ * @param {Description} description
+ * @param {PartValues} values
+ */
+export function tipFor({ title, rows }, values) {
+  return [
+    html("b", {}, title),
+    ...rows.map((row) => html("div", {}, symbols(row.symbol), ` = ${precise(row.read(values))}`)),
+  ];
+}

@@ -1,0 +1,441 @@
+/**
+ * Everything that passes between Python and the player. Only the type checker reads this file.
+ *
+ * A packet is a JSON header with named arrays under `arrays`; `core/packet.js` reads the bytes. Numbers that may be
+ * NaN or infinite travel in the arrays. The player is given one scene, and then asks `Questions` about its run.
+ */
+
+// Common words
+
+export type NumberArray = Float64Array | Int8Array | Uint8Array | Uint16Array | Uint32Array;
+
+/** Text in which `_{...}` is a subscript and `^{...}` a superscript. It never holds a user's own words. */
+export type Markup = string;
+
+/** A row of the data, held-out rows last. Or a drawn digit: "d", then strokes of x,y,x,y... between semicolons. */
+export type Row = number | string;
+
+/** A drawn unit ("u3") or edge ("e7") by its index in the `Shape`, or "" for none. */
+export type Part = string;
+
+export type StopReason = "max_epochs" | "weights_settled" | "error_rate" | "diverged";
+
+/** How far the training is. `stopReason` is null until it ends. */
+export type Progress = { trained: number; stopReason: StopReason | null };
+
+/** Settings by name, as a link writes them. */
+export type Settings = Record<string, string | number>;
+
+/** The language and the notation. They go with every question. */
+export type Look = { lang: string; notation: string };
+
+/** Where the player stands, as the URL holds it: all text, even the numbers. */
+export type Moment = {
+  epoch: string;
+  /** A row's number, or "all" for the means. */
+  row: string;
+  select: Part;
+  edges: "weights" | "changes";
+  /** The update, the row within its batch, and the beat: "0.0.0". */
+  at: string;
+  digits: string;
+  results: "filled" | "blank";
+  panel: "" | "findings";
+  /** The tabs that are open, in the view's own words. */
+  tabs: string;
+  /** The compared runs: "same|rate:0.1,l2:3". */
+  vs: string;
+  /** Epochs since the fork, or "" for the end. */
+  since: string;
+  axis: "epochs" | "updates" | "seconds";
+  /** The two edges of the cost surface's slice ("0.5"), or "" for its main directions. */
+  slice: string;
+};
+
+// The network as it is drawn
+
+export type Layer = {
+  title: string;
+  size: number;
+  /** How many of its units are drawn. */
+  shown: number;
+};
+
+export type Unit = {
+  layer: number;
+  /** Among its layer's drawn units. */
+  index: number;
+  /** Counted from 1 through the whole network, as the textbook does. */
+  number: number;
+  name: string;
+  title: string;
+  /** A feature's or a class's name, which may be the user's text. */
+  caption: string;
+  netInputs: Markup;
+  outputs: Markup;
+  errors: Markup;
+  biases: Markup;
+};
+
+export type Edge = { from: number; to: number; symbol: Markup };
+
+/** Units run layer by layer; edges by layer, source and target. Every array of values keeps these orders. */
+export type Shape = {
+  layers: Layer[];
+  units: Unit[];
+  edges: Edge[];
+  biases: boolean;
+  /** The most units that a layer may have. */
+  most: number;
+  /** How many layers after the input are not trained. */
+  fixed: number;
+  resizable: boolean;
+  /** The side of the image that is drawn in place of the input units, or 0. */
+  image: number;
+};
+
+// Scenes
+
+/** What every view gets, apart from what its host adds. */
+export type SceneBase = {
+  /** The player's strings, with `{name}` for their blanks. */
+  text: Record<string, string>;
+  /** The notation's symbols, which can fill any string's blanks. */
+  symbols: Record<string, Markup>;
+  graph: Shape;
+  /** The epochs that were asked for, and the most that may be. */
+  limit: number;
+  most: number;
+  stops: Record<StopReason, string>;
+};
+
+export type Scene = SceneBase & {
+  /** A scene with the same id as the one on screen changes nothing. */
+  id: string;
+  moment: Moment;
+  look: Look;
+  /** The address to which a playing player posts its moment, if there is a server. */
+  standsAt?: string;
+};
+
+/** `source` is the address of the run: a question's name is appended to it. */
+export type ServerScene = (TrainScene | StepScene | CompareScene | CheckScene | ReportScene) & { source: string };
+
+// The picture of what the network has learned
+
+export type Result = {
+  kind: "surface" | "curve" | "scatter" | "confusion" | "images";
+  /** Null if the targets are quantities. */
+  classes: string[] | null;
+  /** The names of the first two inputs, and of the target. */
+  features: string[];
+  target: string;
+  trainingRows: number;
+  heldRows: number;
+  /** The only rows that can be chosen, or null for any. */
+  offered: number[] | null;
+  /** How many rows are drawn as points. */
+  drawn: number;
+  inputs: number;
+  /** The points along each side of a surface, and whether its outputs are only 0 or 1. */
+  grid: number;
+  flat: boolean;
+};
+
+export type ResultScene = {
+  graph: Shape;
+  moment?: Moment;
+  result: Result;
+  arrays: {
+    /** The listed rows, each one's inputs if those are at most two, and its class or its quantities. */
+    rows: Uint32Array;
+    points: Float64Array;
+    targets: Float64Array;
+    /** The lowest of each input, then the highest. Only a surface and a curve have it. */
+    bounds: Float64Array;
+    /** A radial network's centres, x and y by turns, and their width along each axis. */
+    centers?: Float64Array;
+    widths?: Float64Array;
+  };
+};
+
+/** The class at each grid point, and its lead z over the next class, packed as 255 √(z / (z + 1)). */
+export type SurfaceFrame = { winner: Uint8Array | Uint16Array; margin: Uint8Array };
+
+/** For a curve, at evenly spaced inputs; for a scatter plot, at the listed rows. */
+export type FitFrame = { predicted: Float64Array };
+
+export type ConfusionFrame = {
+  /** By actual class, then by predicted class: first for the training rows, then for the held-out ones. */
+  counts: Uint32Array;
+  /** Each cell's first rows, counted from 1 and padded with 0. */
+  examples: Uint32Array;
+};
+
+export type ImagesFrame = {
+  /** For each image its row from 1 (0 for none), its actual class and its predicted one. */
+  misread: Uint32Array;
+  misreadImages: Int8Array;
+  misreadCount: Uint32Array;
+};
+
+// Train
+
+/** The part of a frame that depends on the row. A unit that has no such value has NaN. */
+export type RowSignals = {
+  epoch: number;
+  row: Row;
+  netInputs: Float64Array;
+  outputs: Float64Array;
+  errors: Float64Array;
+  targets: Float64Array;
+  /** The predicted class and the actual one. */
+  verdict: Uint16Array;
+  image?: Int8Array;
+};
+
+export type NetworkFrame = RowSignals & {
+  /** Cost and accuracy, the same on the held-out rows, and for annealing the best cost and the temperature. */
+  scores: Float64Array;
+  weights: Float64Array;
+  biases: Float64Array;
+  /** Over the epoch that led here. */
+  weightChanges: Float64Array;
+  biasChanges: Float64Array;
+  /** Over the training rows; for the errors, of their sizes. */
+  meanNetInputs: Float64Array;
+  meanOutputs: Float64Array;
+  meanErrors: Float64Array;
+  /** The mean size of the errors in each trained layer. */
+  layerErrors: Float64Array;
+  /** A square for each hidden unit: its output over the plane or, after an image, its weights. */
+  pictures?: Int8Array;
+  /** The weight that a pixel of 127 stands for. */
+  pictureScale?: Float64Array;
+};
+
+/** One epoch. Of the four kinds of picture it has only the arrays that its scene's `result.kind` calls for. */
+export type Frame = NetworkFrame & SurfaceFrame & FitFrame & ConfusionFrame & ImagesFrame;
+
+/** Several frames in one packet: each array holds all of theirs, one after another. */
+export type Stacked<Each extends RowSignals> = {
+  epochs: number[];
+  row: Row;
+  arrays: { [Name in Exclude<keyof Each & string, "epoch" | "row"> as `frame.${Name}`]?: Each[Name] };
+};
+
+export type Curves = Progress & {
+  /** For one epoch. */
+  seconds: number;
+  /** `curves` has each of a frame's `scores` at all of these epochs, one score after another. */
+  arrays: { curveEpochs: Float64Array; curves: Float64Array };
+};
+
+/** A run, with the frames of its start and of the moment's epoch. */
+export type RunScene = SceneBase &
+  ResultScene &
+  Stacked<Frame> &
+  Curves & {
+    /** The epochs from one frame to the next. */
+    stride: number;
+    /** Whether the viewer places the data's points. */
+    placed: boolean;
+  };
+
+export type TrainScene = Scene & RunScene & { view: "train" };
+
+/** A reason why the network is not learning, and the `settings` to try, which `offer` puts in words. */
+export type Finding = {
+  title: string;
+  evidence: string;
+  epoch: number;
+  units: number[];
+  settings: Settings;
+  offer: string;
+};
+
+// Step
+
+/** A row of a batch. -1 stands for the last update or member. */
+export type Position = { epoch: number; update: number; member: number };
+
+export type Phase = "inputs" | "forward" | "output_error" | "hidden_errors" | "sums" | "update" | "gradient";
+
+/** `mistaken` is what a planted mistake gives in place of the result. */
+export type Equation = { left: Markup; symbols: Markup; numbers: string; result: string; mistaken?: string };
+
+type Worked = {
+  title: Markup;
+  sentence: string;
+  equations: Equation[];
+  /** The engine's lines that computed it, and where each is. */
+  code: { code: string; place: string }[];
+};
+
+/** What one phase computes at one unit. */
+export type Beat = Worked & { phase: Phase; unit: number; matrix: Markup; further?: undefined };
+
+/** An edge's chain rule, and the errors `further` on that it rests on. */
+export type ChainRule = Worked & { further: Equation[]; phase?: undefined; matrix?: undefined };
+
+/** A heading, or a number with the key by which a beat or a book's value finds it. */
+export type Cell = Markup | { text: string; key: string };
+export type Table = { caption: Markup; header: Markup[]; rows: Cell[][] };
+
+export type Step = Position & {
+  /** How many updates the epoch has, and how many rows the batch. */
+  updates: number;
+  members: number;
+  row: number;
+  phases: Phase[];
+  beats: Beat[];
+  conditions: string;
+  tables: { name: string; title: string; tables: Table[] }[];
+};
+
+/** Parameters before and after the update, the batch's sums without and with this row, and an optimiser's gradient. */
+export type Stage = "before" | "after" | "earlier" | "sums" | "gradient";
+
+/** `gradient.*` comes only with that phase, `image` with an `imageSide`, and the surfaces with a `result`. */
+export type StepArrays = Record<"netInputs" | "outputs" | "errors" | "rowTargets", Float64Array> &
+  Record<`${Stage}.${"weights" | "biases"}`, Float64Array> &
+  Record<`${"before" | "after"}.${keyof SurfaceFrame}`, Uint8Array> & { image: Int8Array };
+
+export type StepPacket = Progress & { step: Step; arrays: StepArrays };
+
+/** There is no step until the training reaches its epoch. */
+export type StepAnswer = StepPacket | (Progress & { step: null });
+
+export type TableStyle = Pick<Moment, "digits" | "results">;
+
+/** Only a perceptron with two inputs has a `result`, which is a surface. */
+export type StepScene = Scene &
+  StepAnswer &
+  (ResultScene | { result?: undefined }) & {
+    view: "step";
+    /** A book's values for the first update, by their cells' keys. */
+    printed: Record<string, string>;
+    notationNote: string;
+    /** Whether to open at the gradient's first beat. */
+    atGradient: boolean;
+    imageSide: number;
+    /** Whether the units are step functions, which have no chain rule. */
+    hasSteps: boolean;
+  };
+
+// Compare
+
+export type ComparedRun = {
+  /** Names the run in questions. */
+  token: string;
+  label: string;
+  /** Those that it changes. */
+  settings: Settings;
+  /** In one epoch. */
+  updates: number;
+};
+
+export type CompareScene = Scene & {
+  view: "compare";
+  runs: ComparedRun[];
+  /** The epoch at which the runs part. */
+  fork: number;
+  costsDiffer: boolean;
+  /** Each run's own `RunScene`, as the bytes of a packet. */
+  arrays: Record<`run${number}`, Uint8Array>;
+};
+
+/** A piece of a slice through the cost surface. */
+export type LandscapePacket = {
+  /** Of the paths' spread that the slice holds; null for a slice over two edges. */
+  share: number | null;
+  /** For each run, whether its path was cut short. */
+  exploded: boolean[];
+  /** A path is all its epochs, then all its x, then all its y. `costs` goes on from the point `done`, line by line. */
+  arrays: Record<`path${number}` | "across" | "up" | "costs", Float64Array>;
+};
+
+// Check
+
+/** One Θ. A place is an index into the unrolled vector of parameters; `places` has those of its top left corner. */
+export type Theta = { layer: number; shape: [number, number]; first: number; last: number; places: number[][] };
+
+export type CheckScene = Scene & {
+  view: "check";
+  /** The place of each drawn part that is trained. */
+  parts: Record<Part, number | undefined>;
+  matrices: Theta[];
+  /** The sizes of ε that the secants take, and the check's own. */
+  steps: number[];
+  epsilon: number;
+};
+
+export type CheckedEntry = { place: number; symbol: Markup; kink: boolean; wrong: boolean; undecided: boolean };
+
+/** A piece of a gradient check, from its `start`th entry on. */
+export type CheckPacket = Progress & {
+  epoch: number;
+  entries: CheckedEntry[];
+  /** How many parameters are checked, of how many; and the same for the rows. */
+  count: number;
+  total: number;
+  rows: number;
+  allRows: number;
+  /** `norms` has this piece's ‖numeric − backprop‖ and ‖numeric + backprop‖. */
+  arrays: Record<"backprop" | "numeric" | "difference" | "norms", Float64Array>;
+};
+
+/** There are no entries until the training reaches the epoch. */
+export type CheckAnswer = CheckPacket | (Progress & { entries?: undefined });
+
+/** For each ε from the `start`th on, the cost to either side, the slope between them, and how far that is off. */
+export type SecantsPacket = {
+  symbol: Markup;
+  /** `point` is the parameter's value, the cost there, and the slope by backprop. */
+  arrays: Record<"below" | "above" | "slope" | "error" | "point", Float64Array>;
+};
+
+// A report on a student's numbers
+
+/** All but a table have one cell. A quote is the user's own text, and anything else is markup. */
+export type Block = { kind: "verdict" | "heading" | "sentence" | "table" | "quote"; rows: string[][] };
+
+export type ReportScene = Scene & {
+  view: "report";
+  ok: boolean;
+  blocks: Block[];
+  wrong: { edges: number[]; units: number[] };
+  caption: "wrong_gradient" | "right_gradient" | "wrong_value" | "before";
+  /** Only for an update worked by hand. Without them, the weights and biases stand for their gradient. */
+  conditions?: Markup;
+  givens?: Markup[];
+  arrays: Record<"weights" | "biases" | "outputs", Float64Array> & { targets?: Float64Array };
+};
+
+// From the player to Python
+
+/** Each answer is one short turn of work. `after`, `start` and `done` say how much the player has already. */
+export type Questions = {
+  more: { query: { after: number; row: Row }; answer: Stacked<Frame> & Curves };
+  frame: { query: { epoch: number; row: Row }; answer: Stacked<Frame> };
+  /** `epochs` and `runs` are lists with commas. */
+  row: { query: { epochs: string; row: Row }; answer: Stacked<RowSignals> };
+  findings: { query: Record<string, never>; answer: { findings: Finding[] } };
+  step: { query: Position & TableStyle; answer: StepAnswer };
+  chain: { query: Position & { edge: number }; answer: ChainRule };
+  landscape: { query: { runs: string; edges: Moment["slice"]; done: number }; answer: LandscapePacket };
+  check: { query: { epoch: number; start: number }; answer: CheckAnswer };
+  secants: { query: { epoch: number; place: number; start: number }; answer: SecantsPacket };
+};
+
+/** The questions whose answer is a file, not a packet. */
+export type Downloads = {
+  file: { kind: "run" | "html" | "curves" | "weights" | "script"; epoch: number };
+  tables: Position & TableStyle & { format: "csv" | "md" | "tex" };
+};
+
+/** The part of the moment that one view decides. */
+export type ViewMoment = { [Name in keyof Moment]?: string | number };
+
+/** Asks for other `settings`, another `page` or another `moment`. `afterwards` is where to stand with the settings. */
+export type Wish = { settings?: Settings; page?: "train" | "step"; moment?: ViewMoment; afterwards?: ViewMoment };
