@@ -1,0 +1,115 @@
+import assert from "node:assert/strict";
+import { mock, test } from "node:test";
+
+import { FrameFeed } from "../../bpviz/player/core/frame-feed.js";
+import { Gone } from "../../bpviz/player/core/source.js";
+import { ScriptedSource, floats } from "./examples.mjs";
+
+/** Frames whose one weight and one output are their epoch. */
+function packetOf(epochs, stopReason = null) {
+  const values = floats(...epochs);
+  const arrays = {
+    "frame.weights": values,
+    "frame.outputs": values,
+    curveEpochs: floats(0, 1),
+    curves: floats(9, 8, 0.5, 1),
+  };
+  return { epochs, row: 0, trained: epochs.at(-1), stopReason, arrays };
+}
+
+function start() {
+  const [source, listeners] = [new ScriptedSource(), { onFrames: mock.fn(), onExact: mock.fn(), onGone: mock.fn() }];
+  const feed = new FrameFeed({ ...packetOf([0]), stride: 4 }, source, listeners);
+  feed.pump();
+  return { feed, source, listeners };
+}
+
+async function trained() {
+  const started = start();
+  await started.source.answer(packetOf([4, 8, 10], "max_epochs"));
+  started.source.asked.length = 0;
+  return started;
+}
+
+test("the curves are cut into one for each score", () => {
+  assert.deepEqual(start().feed.progress.curves, [floats(9, 8), floats(0.5, 1)]);
+});
+
+test("frames are asked for until the run's last has come", async () => {
+  const { feed, source } = start();
+  await source.answer({ ...packetOf([4, 8], "max_epochs"), trained: 10 });
+  assert.equal(feed.complete, false);
+  await source.answer(packetOf([10], "max_epochs"));
+  assert.equal(feed.complete, true);
+  assert.deepEqual(source.asked, [
+    ["more", { after: 0, row: 0 }],
+    ["more", { after: 8, row: 0 }],
+  ]);
+});
+
+test("an epoch gets the latest frame that is not after it", async () => {
+  const { feed } = await trained();
+  assert.deepEqual(
+    [0, 3, 4, 9, 10, 99].map((epoch) => feed.at(epoch).epoch),
+    [0, 0, 4, 8, 10, 10],
+  );
+});
+
+test("an epoch between frames is fetched, and one that is held is not", async () => {
+  const { feed, source } = await trained();
+  feed.wantEpoch(8);
+  feed.wantEpoch(6);
+  await source.answer(packetOf([6]));
+  assert.deepEqual(source.asked, [["frame", { epoch: 6, row: 0 }]]);
+  assert.deepEqual(
+    [5, 6, 7, 8].map((epoch) => feed.at(epoch).epoch),
+    [4, 6, 6, 8],
+  );
+});
+
+test("exact frames take turns with training", async () => {
+  const { feed, source } = start();
+  feed.wantEpoch(1);
+  await source.answer(packetOf([4]));
+  feed.wantEpoch(2);
+  await source.answer(packetOf([1]));
+  await source.answer(packetOf([8]));
+  assert.deepEqual(
+    source.asked.map(([question]) => question),
+    ["more", "frame", "more", "frame"],
+  );
+});
+
+test("another row changes every frame's signals, and none of its weights", async () => {
+  const { feed, source } = await trained();
+  feed.wantRow(3);
+  await source.answer({ epochs: [0, 4, 8, 10], row: 3, arrays: { "frame.outputs": floats(-1, -2, -3, -4) } });
+  assert.deepEqual(source.asked, [["row", { row: 3, epochs: "0,4,8,10" }]]);
+  assert.deepEqual(feed.at(8), { epoch: 8, row: 3, weights: floats(8), outputs: floats(-3) });
+});
+
+test("a halted feed asks for no more until it goes on", async () => {
+  const { feed, source } = start();
+  feed.halt(true);
+  await source.answer(packetOf([4]));
+  assert.equal(source.asked.length, 1);
+  feed.halt(false);
+  assert.deepEqual(source.asked[1], ["more", { after: 4, row: 0 }]);
+});
+
+test("a closed feed asks and tells nothing more", async () => {
+  const { feed, source, listeners } = start();
+  feed.close();
+  await source.answer(packetOf([4]));
+  assert.deepEqual([source.asked.length, listeners.onFrames.mock.callCount()], [1, 0]);
+});
+
+test("a run that is gone is reported, and asked for again after a pause", async (t) => {
+  const pause = t.mock.method(globalThis, "setTimeout", () => {});
+  const { feed, source, listeners } = start();
+  await source.answer(new Gone());
+  assert.deepEqual([feed.offline, listeners.onGone.mock.callCount(), source.asked.length], [true, 1, 1]);
+  pause.mock.calls[0].arguments[0]();
+  await source.answer(packetOf([4], "diverged"));
+  assert.deepEqual([feed.offline, feed.complete], [false, true]);
+});
