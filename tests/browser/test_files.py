@@ -36,7 +36,7 @@ def test_a_saved_run_opens_again_and_a_bad_file_changes_nothing(page):
 
 
 def test_a_saved_run_larger_than_any_table_opens_and_save_says_what_each_file_holds(page, tmp_path):
-    config = bpviz.Config(hidden=(25,), epochs=150, method=bpviz.Descent(batch_size=None))
+    config = bpviz.Config(hidden=(40,), epochs=150, method=bpviz.Descent(batch_size=None))
     bpviz.save(bpviz.train(bpviz.load_dataset("digits"), config), tmp_path / "digits.npz")
     assert (tmp_path / "digits.npz").stat().st_size > 21e6
     open_trained(page, dataset="xor", epochs=5)
