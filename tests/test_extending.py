@@ -31,7 +31,8 @@ trainer.advance(40)
 run = bpviz.Run(trainer.recording, 37)
 assert run.recording.history.stride > 4
 bpviz.save(run, "run.npz")
-loaded = Experiment(UploadedRun(bpviz.load("run.npz")).settings)
+upload = UploadedRun(bpviz.load("run.npz"))
+loaded = Experiment(upload.settings)
 assert loaded.config.method == config.method
 opened = loaded.recording()
 Trainer(opened).advance(40)

@@ -170,7 +170,7 @@ def test_a_change_below_the_last_digit_passes_with_a_word_on_it():
     run = bpviz.train(data, bpviz.Config(epochs=1), start=net)
     report, _ = check_by_hand(Working(run, run.step_at(1), 0), {Slot("new", 1, 0, 0): "6.400"})
     assert report.ok
-    assert "Keep more decimals" in str(report)
+    assert "less than your last digit" in str(report)
 
 
 def on_xor(epoch, typed):
