@@ -68,3 +68,19 @@ def test_each_of_pandas_gaps_is_filled(gap):
 def test_rows_that_do_not_fit_are_refused_by_cause(rows, names, cause):
     with pytest.raises(bpviz.InputError, match=cause):
         predict(rows, names)
+
+
+@pytest.mark.parametrize("index", [[7, 2, 11, 0, 5, 9], [1, 2, 4, 7, 8, 12], [0, 1, 2, 0, 1, 2]])
+@pytest.mark.parametrize(("write", "name"), [("to_csv", "t.csv"), ("to_excel", "t.xlsx")])
+def test_the_index_that_pandas_writes_is_no_feature(tmp_path, index, write, name):
+    frame = pd.DataFrame({"a": np.arange(6) / 4, "kind": list("pppqqq")}, index=index)
+    getattr(frame, write)(tmp_path / name)
+    data = bpviz.read_table(tmp_path / name)
+    assert data.feature_names == ("a",)
+    assert any("“x1” is left out, because it looks like an id" in note for note in data.notes)
+    assert len(bpviz.predict(bpviz.Network([[[1.0]]]), data, frame).values) == 6
+
+
+def test_without_a_header_a_first_column_of_whole_numbers_is_a_feature(tmp_path):
+    (path := tmp_path / "t.csv").write_text("".join(f"{n * 5 % 12},{n / 4},{'pq'[n % 2]}\n" for n in range(12)))
+    assert bpviz.read_table(path).feature_names == ("x1", "x2")

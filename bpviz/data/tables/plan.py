@@ -84,7 +84,8 @@ def left_out(table: Table, target: Field) -> dict[Field, str]:
     if re.fullmatch(_NUMBERED_TARGET, fold(target.name)):
         reasons |= {field: "target" for field in others if re.fullmatch(_NUMBERED_TARGET, fold(field.name))}
     first = table.fields[0]
-    if first is not target and len(others) - len(reasons) > 1 and _counts_rows(first):
+    index = not first.named and any(field.named for field in others) and first.numeric and _whole(first)  # of pandas
+    if first is not target and (index or (len(others) - len(reasons) > 1 and _counts_rows(first))):
         reasons[first] = "id"
     return reasons
 
