@@ -362,3 +362,9 @@ def test_predictions_keep_a_columns_own_multiplier_and_lose_no_row_in_silence(re
     with pytest.raises(bpviz.InputError, match="line 2 has “>200”"):
         predict("总价(万)\n>200\n90\n80\n70\n")
     assert "skipped: 1" in predict("总价(万)\n面议\n90\n80\n70\n").notes[0]
+
+
+@pytest.mark.parametrize(("name", "used"), [("Kunden-Nr.", False), ("Roll No", False), ("SNR", True)])
+def test_a_name_that_ends_in_the_word_no_or_nr_is_an_id(read, name, used):
+    data = read(text([[name, *HEADER], *([str(1000 + 7 * n), *row] for n, row in enumerate(ROWS))]))
+    assert (name in data.feature_names) == used

@@ -15,7 +15,7 @@ from bpviz.validation import one_of, quote
 
 _CLASS_NAME = r"class|label|species|digit|类别|标签"
 _TARGET_NAME = rf"{_CLASS_NAME}|target|y1?|outcome|survived|diagnosis|目标"
-_ID_NAME = r"(?i:(.*[ _.-])?(id|uuid)|index|idx|no\.?|nr\.?|#|row|unnamed: 0|.*(编号|序号|学号))|.*[a-z](Id|ID)"
+_ID_NAME = r"(?i:(.*[ _.-])?(id|uuid|n[or]\.?)|index|idx|#|row|unnamed: 0|.*(编号|序号|学号))|.*[a-z](Id|ID)"
 _NUMBERED_TARGET = r"(y|target|output)[ _]?\d+"
 _MOST_NUMBERED_CLASSES = 12
 _MOST_CATEGORIES = 100
