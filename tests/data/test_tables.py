@@ -368,3 +368,19 @@ def test_predictions_keep_a_columns_own_multiplier_and_lose_no_row_in_silence(re
 def test_a_name_that_ends_in_the_word_no_or_nr_is_an_id(read, name, used):
     data = read(text([[name, *HEADER], *([str(1000 + 7 * n), *row] for n, row in enumerate(ROWS))]))
     assert (name in data.feature_names) == used
+
+
+@pytest.mark.parametrize("scale", [True, False])
+def test_a_value_far_outside_the_training_range_gets_a_note(read, scale):
+    rows = [[town, f"{n % 6 * 0.07:.2f}", mass, kind] for n, (_, mass, town, kind) in enumerate(ROWS)]
+    data = read(text([["town", "share", "mass", "kind"], *rows]), test_share=0, scale=scale)
+    net = bpviz.train(data, bpviz.Config(epochs=1)).network_at(1)
+
+    def notes(*rows):
+        return bpviz.predict(net, data, [["Köln", *row] for row in rows]).notes
+
+    assert notes([0, 900], [0.4, 3000], [0.001, 500]) == []
+    share, mass = notes([0.2, 2.84], [80, 1000], [-1, 1000])
+    assert share.startswith("“share” is 80 on line 2, far outside the training range of 0 to 0.35.")
+    assert share.endswith("(rows like this: 2).")
+    assert mass.startswith("“mass” is 2.84 on line 1, far outside the training range of 900 to 2770.")

@@ -36,7 +36,7 @@ class Prediction(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        """Which rows were skipped, what was filled in, and which categories were new."""
+        """Which rows were skipped, what was filled in, and which values are unlike the training rows'."""
         return [message.render() for message in self.messages]
 
     def __repr__(self) -> str:
@@ -76,6 +76,7 @@ def _predict(
         (_one_hot if column.categories else _number)(field, column, notes)
         for field, column in zip(fields, data.columns, strict=True)
     ]
+    _note_far_values(data, fields, parts, notes)
     x = data.inputs_for(np.hstack(parts))
     with np.errstate(all="ignore"):  # in slices, since a pass keeps every layer's values
         passes = (net.forward(x[start : start + 2000]) for start in range(0, len(x), 2000))
@@ -87,6 +88,19 @@ def _predict(
         return Prediction([labels[int(index)] for index in classes_of(evidence)], outputs, notes, given)
     quantities = data.y_scaling.undo(outputs)
     return Prediction((quantities[:, 0] if quantities.shape[1] == 1 else quantities).tolist(), outputs, notes, given)
+
+
+def _note_far_values(data: Dataset, fields: Sequence[Field], parts: Sequence[Array], notes: list[Message]) -> None:
+    """Far is outside the training range by half its width, or under a tenth of its least value, as 2.84 for 2840."""
+    ends = data.x_scaling.undo(np.array([data.x.min(axis=0), data.x.max(axis=0)]))
+    ends[np.abs(ends) < 1e-12 * np.abs(ends).max(axis=0)] = 0  # what scaling there and back leaves of a 0
+    starts = np.cumsum([0, *(part.shape[1] for part in parts)])
+    for field, column, part, (low, high) in zip(fields, data.columns, parts, ends.T[starts[:-1]], strict=True):
+        values, margin = part[:, 0], (high - low) / 2 + 1e-12 * abs(high)
+        far = (values < low - margin) | (values > high + margin) | ((values > 0) & (values < low / 10))
+        if far.any() and not column.categories:
+            place = field.place(far) | {"value": values[far][0]}
+            notes.append(Message("tables.note.far", count=int(far.sum()), low=low, high=high, **place))
 
 
 def _labels(data: Dataset) -> Sequence[str]:
