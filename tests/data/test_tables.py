@@ -384,3 +384,30 @@ def test_a_value_far_outside_the_training_range_gets_a_note(read, scale):
     assert share.startswith("“share” is 80 on line 2, far outside the training range of 0 to 0.35.")
     assert share.endswith("(rows like this: 2).")
     assert mass.startswith("“mass” is 2.84 on line 1, far outside the training range of 900 to 2770.")
+
+
+def with_column(name, cells):
+    return text([[*HEADER, name], *([*row, cell] for row, cell in zip(ROWS, cells + [""] * 12, strict=False))])
+
+
+@pytest.mark.parametrize("remarks", [["ill"], ["ill", "came late", "left"]])
+def test_a_few_remarks_are_neither_target_nor_feature(read, remarks):
+    data = read(with_column("Remarks", remarks), test_share=0)
+    assert (data.target_name, len(data.x), data.columns) == ("kind", 12, read(CLEAN, test_share=0).columns)
+    assert any("“Remarks” is left out" in note for note in data.notes)
+
+
+@pytest.mark.parametrize("cells", [["x"] * 3, ["x"] * 9, ["1"] * 5, ["ill", "ill", "late"]])
+def test_among_ticks_and_rare_words_empty_is_a_category(read, tmp_path, cells):
+    data = read(with_column("mark", cells), test_share=0)
+    assert data.target_name == "kind"
+    assert data.x[:, data.feature_names.index("mark: ∅")].tolist() == [0] * len(cells) + [1] * (12 - len(cells))
+    assert f"Empty cells in “mark” are a category of their own, ∅: {12 - len(cells)}." in data.notes
+    bpviz.save(bpviz.train(data, bpviz.Config(epochs=1)), tmp_path / "run.npz")
+    run = bpviz.load(tmp_path / "run.npz")
+    net, rows = run.network_at(1), [[*ROWS[0][:3], cells[0]], *([*ROWS[11][:3], gap] for gap in ("", None, np.nan))]
+    assert bpviz.predict(net, run.data, rows).outputs == pytest.approx(net.predict(data.x[[0, 11, 11, 11]]))
+
+
+def test_a_mostly_empty_column_that_is_named_like_a_target_still_is_one(read):
+    assert read(with_column("label", ["p", "q", "p", "q"])).labels == ("p", "q")

@@ -62,7 +62,7 @@ def _check_na(table: Table, plan: Plan) -> None:
 
 
 def _input_names(column: Column) -> list[str]:
-    return [f"{column.name}: {category}" for category in column.categories] or [column.name]
+    return [f"{column.name}: {category or '∅'}" for category in column.categories] or [column.name]
 
 
 def _target(plan: Plan, notes: list[Message]) -> tuple[Array, tuple[str, ...] | None]:
@@ -120,9 +120,11 @@ def _numbered_classes(field: Field, notes: list[Message]) -> Categories:
 
 
 def _column(field: Field, training: Indices) -> Column:
-    """A gap is filled with the median, or with the most common category."""
+    """A gap is filled with the median, or with the most common category, unless empty is a category."""
     known = field.values()[training] if field.numeric else field.categories.codes[training]
     known = known[~np.isnan(known) if field.numeric else known >= 0]
+    if field.optional:
+        return Column(field.name, "", ("", *(field.categories.names[code] for code in np.unique(known))))
     if not len(known):
         return Column(field.name, 0.0)
     if field.numeric:
@@ -157,7 +159,9 @@ def _inputs(field: Field, column: Column, rows: Indices, notes: list[Message]) -
 def filled_note(column: Column, count: int) -> Message:
     """How many of a column's cells were missing, and what stands in for them."""
     fill = quote(column.fill) if column.categories else f"{column.fill:.6g}"
-    return Message("tables.note.filled", name=quote(column.name), count=count, fill=fill)
+    return Message(
+        "tables.note.filled" if fill else "tables.note.empty", name=quote(column.name), count=count, fill=fill
+    )
 
 
 def _note_reading(field: Field, notes: list[Message]) -> None:

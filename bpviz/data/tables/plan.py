@@ -59,6 +59,7 @@ def usual_target(table: Table) -> Field:
     """A column that is named like a target, or else the last that could be one."""
     usable = [field for field in table.fields if _flaw(field) not in ("empty", "id", "text")] or table.fields
     named = [field for field in usable if re.fullmatch(_TARGET_NAME, fold(field.name))]
+    usable = [field for field in usable if field in named or not field.optional or field.distinct < 2] or usable
     if named and fold(named[-1].name) == "y" and table.named("x") and named[-1] is not usable[-1]:
         named.pop()  # a coordinate
     varied = [field for field in usable if field.distinct > 1]
@@ -92,11 +93,12 @@ def left_out(table: Table, target: Field) -> dict[Field, str]:
 
 def _flaw(field: Field) -> str | None:
     present = len(field.cells) - field.missing
-    if field.distinct < 2:
+    if field.distinct < (1 if field.optional else 2):
         return "constant" if present else "empty"
     if re.fullmatch(_ID_NAME, field.name) and 2 * field.distinct > present and (not field.numeric or _whole(field)):
         return "id"
-    mostly_unique = field.distinct == present > 3 or (2 * field.distinct > present and field.distinct > 10)
+    unique = field.distinct == present and (present > 3 or field.optional)
+    mostly_unique = unique or (2 * field.distinct > present and field.distinct > 10)
     if field.numeric or not (mostly_unique or field.distinct > _MOST_CATEGORIES):
         return None
     return "units" if field.mixes_units else "text"

@@ -48,7 +48,7 @@ class Field:
     @cached_property
     def numeric(self) -> bool:
         """Whether it is all numbers, or so nearly that its words look like slips, or like numbers in another unit."""
-        if self.nominal:
+        if self.nominal or ((self.cells == "").any() and self.cells.nunique() == 2):  # a tick may be a 1
             return False
         found, words = int(self.numbers.found.sum()), int(self.words.sum())
         if not words or self.reading.stray == "category":
@@ -100,6 +100,12 @@ class Field:
         if self.numeric:
             return len(np.unique(self.numbers.values("point")[self.numbers.found])) + self.cells[self.words].nunique()
         return len(self.categories.names)
+
+    @cached_property
+    def optional(self) -> bool:
+        """Whether an empty cell is an answer and not a gap: among ticks, or in text that most rows do without."""
+        empty = int((self.cells == "").sum())
+        return not self.numeric and 0 < empty < len(self.cells) and (self.distinct == 1 or 2 * empty > len(self.cells))
 
     def place(self, rows: np.ndarray) -> dict[str, object]:
         """The first of some cells, for a message."""
