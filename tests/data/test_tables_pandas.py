@@ -84,3 +84,8 @@ def test_the_index_that_pandas_writes_is_no_feature(tmp_path, index, write, name
 def test_without_a_header_a_first_column_of_whole_numbers_is_a_feature(tmp_path):
     (path := tmp_path / "t.csv").write_text("".join(f"{n * 5 % 12},{n / 4},{'pq'[n % 2]}\n" for n in range(12)))
     assert bpviz.read_table(path).feature_names == ("x1", "x2")
+
+
+def test_read_table_says_how_to_train_from_a_frame():
+    with pytest.raises(bpviz.InputError, match=r"path of a file, not a value of type DataFrame.*to_csv.*Dataset"):
+        bpviz.read_table(FRAME)

@@ -11,7 +11,7 @@ from bpviz.data.tables.options import MAX_BYTES, Answer, Reading
 from bpviz.engine.network import Network
 from bpviz.engine.randomness import SEED
 from bpviz.errors import InputError
-from bpviz.validation import quote, require
+from bpviz.validation import require
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -85,8 +85,10 @@ def predict(
 
 def _content(path: str | PathLike[str]) -> bytes:
     """One byte past the limit is enough to refuse a file."""
+    if not isinstance(path, str | PathLike):
+        raise InputError("table_path", kind=type(path).__name__)
     try:
         with Path(path).open("rb") as file:
             return file.read(MAX_BYTES + 1)
     except (OSError, TypeError, ValueError) as cause:
-        raise InputError("table_open", path=quote(path) if isinstance(cause, TypeError) else path) from cause
+        raise InputError("table_open", path=path) from cause
