@@ -89,3 +89,10 @@ def test_without_a_header_a_first_column_of_whole_numbers_is_a_feature(tmp_path)
 def test_read_table_says_how_to_train_from_a_frame():
     with pytest.raises(bpviz.InputError, match=r"path of a file, not a value of type DataFrame.*to_csv.*Dataset"):
         bpviz.read_table(FRAME)
+
+
+def test_byte_strings_are_read_as_text(tmp_path):
+    (path := tmp_path / "t.csv").write_text("sky,play\n" + "sunny,yes\nrainy,no\n" * 3)
+    net, frame = bpviz.Network([[[-9.0], [9.0]]], [[0.0]]), pd.DataFrame({"sky": [b"sunny", b"rainy"]})
+    prediction = bpviz.predict(net, bpviz.read_table(path), frame)
+    assert (prediction.values, prediction.notes) == (["yes", "no"], [])

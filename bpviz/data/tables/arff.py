@@ -45,7 +45,9 @@ def read_arff(text: str, encoding: str) -> Grid:
         raise InputError("table_ragged", line=wide, found=rows[wide], wanted=len(names))
     if not rows:
         raise InputError("table_no_rows")
-    cells = pd.DataFrame([list(map(_cell, row)) for row in data.tolist()], index=list(rows), dtype=str)
+    cells = pd.DataFrame(
+        [[unquote(cell_text(one)) for one in row] for row in data.tolist()], index=list(rows), dtype=str
+    )
     nominal = {unquote(name): kind == "nominal" for name, kind in zip(names, declared.types(), strict=True)}
     return Grid(cells, pd.Series(rows), [Message("tables.note.arff", encoding=encoding)], "comma", declared=nominal)
 
@@ -60,7 +62,3 @@ def _plain(line: str) -> str:
         line = re.sub(r" ?([,}]) ?|(?<={) ", r"\1", " ".join(line.replace("{", " {").split()))
         return re.sub(r"(?i) date \S+$(?<!})", lambda pattern: pattern[0].replace("%", "%%"), line)  # for strptime
     return line and " " + ",".join(line.replace(",", " ").split())  # a % in the first place would start a comment
-
-
-def _cell(value: object) -> str:
-    return unquote(value.decode()) if isinstance(value, bytes) else cell_text(value)

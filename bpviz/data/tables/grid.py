@@ -41,6 +41,8 @@ def check_size(rows: int, columns: int) -> None:
 
 def cell_text(value: object) -> str:
     """A value as a text cell."""
+    if isinstance(value, bytes):  # as SciPy gives categories
+        return value.decode(errors="replace")
     text = "" if value is None or value is pd.NaT else str(value)
     # A fourth decimal keeps the number 1.234 from being taken for a thousand and more.
     return text + "0" if isinstance(value, float | np.floating) and text[-4:-3] == "." and "e" not in text else text
