@@ -5,6 +5,7 @@ second, and is timed from each change to its first trained frames. Each case has
 """
 
 import asyncio
+import re
 import sys
 import threading
 from contextlib import ExitStack, contextmanager
@@ -20,7 +21,6 @@ from tests.driving import player, type_into
 from tests.harness import launch_browser, open_page, start_server
 
 DEEP = "dataset=digits&hidden=" + ",".join(["130"] * 8)
-WIDE = "dataset=circle&hidden=440,440&epochs=3"
 
 
 def outcome(page):
@@ -68,12 +68,15 @@ def rbf_slice(pages):
     return outcome(pages[0])
 
 
-def step_tables(pages):
-    pages[0].goto(f"/step?{WIDE}")
-    for name in ("CSV", "LaTeX"):
-        with pages[0].expect_download() as started:
-            pages[0].get_by_role("link", name=name).click()
-        started.value.path()
+def step_tables(pages, hidden):
+    pages[0].goto(f"/step?hidden={hidden}&epochs=3")
+    tables = pages[0].get_by_role("region", name="This update's tables")
+    expect(tables).to_contain_text(re.compile("LaTeX|parameters"))
+    if not tables.get_by_role("link").count():
+        return "refused: " + tables.get_by_text("parameters").inner_text()
+    with pages[0].expect_download() as started:
+        tables.get_by_role("link", name="LaTeX").click()
+    started.value.path()
     return outcome(pages[0])
 
 
@@ -98,7 +101,8 @@ CASES = {
     "100,000 rows, 512 units": lambda pages: long_table(pages, 512),
     "100,000 rows, 59 units": lambda pages: long_table(pages, 59),
     "Compare's slice, RBF of 480 centres": rbf_slice,
-    "Step's tables for 440,440": step_tables,
+    "Step's tables for 440,440": lambda pages: step_tables(pages, "440,440"),
+    "Step's tables for 220,220": lambda pages: step_tables(pages, "220,220"),
     "three viewers of 8 × 130 units": three_large,
 }
 

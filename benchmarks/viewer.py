@@ -82,7 +82,7 @@ class Viewer:
             self.errors.append(str(element))
 
     async def _pull(self, scene, arrived):
-        """As feed.js does: one request at a time until the run is complete, and then its findings."""
+        """As frame-feed.js does: one request at a time until the run is complete, and then its findings."""
         progress, last = scene, 0
         try:
             while progress["stopReason"] is None or last != progress["trained"]:
@@ -100,7 +100,7 @@ class Viewer:
     async def _ask(self, scene, question, **query):
         reader, writer = await asyncio.open_connection(self.server.hostname, self.server.port)
         try:
-            path = f"{scene['source']}{question}?{urlencode(scene['look'] | query)}"
+            path = f"{scene['source']}{question}?{urlencode(scene['display'] | query)}"
             writer.write(f"GET {path} HTTP/1.1\r\nHost: {self.server.netloc}\r\nConnection: close\r\n\r\n".encode())
             head, _, body = (await reader.read()).partition(b"\r\n\r\n")
         finally:

@@ -1,6 +1,8 @@
 """The quick tier, and fixtures for the browser tests. Without a browser those fail; they never skip."""
 
 import os
+from collections import defaultdict
+from itertools import count
 
 import pytest
 from playwright.sync_api import expect
@@ -13,12 +15,14 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as on the server; more onl
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="leave out the browser tests, and those marked slow")
+    parser.addoption("--quick", action="store_true", help="no browser, nothing marked slow, and a quarter of the cases")
 
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--quick"):
-        items[:] = [item for item in items if "browser" not in item.fixturenames and "slow" not in item.keywords]
+        cases = defaultdict(count)
+        fast = (item for item in items if "browser" not in item.fixturenames and "slow" not in item.keywords)
+        items[:] = [item for item in fast if next(cases[item.function]) % 4 == 0]
 
 
 @pytest.fixture(scope="session")

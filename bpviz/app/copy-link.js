@@ -1,19 +1,19 @@
 /** The Copy link button. The address bar lags a playing run, so the player is asked where it stands. */
 
-/** @import { Look } from "../player/protocol.d.ts" */
+/** @import { Display } from "../player/protocol.d.ts" */
 
 /**
  * @typedef {object} LinkData
  * @property {Record<string, string>} text
- * @property {Look} look
+ * @property {Display} display
  * @property {(string | null)[]} private The data sets that a link cannot carry.
  */
 
-/** @param {Look} look */
-function exactLink(look) {
+/** @param {Display} display */
+function exactLink(display) {
   const url = new URL(location.href);
   const moment = document.querySelector("[data-testid=bpviz-player]")?.whereItStands() ?? {};
-  for (const [name, value] of Object.entries({ ...moment, ...look })) {
+  for (const [name, value] of Object.entries({ ...moment, ...display })) {
     if (value === "" && !url.searchParams.has("lesson")) url.searchParams.delete(name);
     else url.searchParams.set(name, String(value));
   }
@@ -33,14 +33,14 @@ function copy(field) {
 export default function ({ parentElement, data }) {
   const [button, field] = [document.createElement("button"), document.createElement("input")];
   const [panel, note] = [document.createElement("div"), document.createElement("div")];
-  document.documentElement.lang = data.look.lang === "zh" ? "zh-Hans" : data.look.lang;
+  document.documentElement.lang = data.display.lang === "zh" ? "zh-Hans" : data.display.lang;
   Object.assign(button, { className: "bp-copy", textContent: data.text.copy });
   Object.assign(panel, { className: "bp-copied", hidden: true });
   Object.assign(note, { role: "status" });
   Object.assign(field, { readOnly: true, ariaLabel: data.text.field });
   panel.append(note, field);
   button.onclick = () => {
-    const url = exactLink(data.look);
+    const url = exactLink(data.display);
     Object.assign(field, { value: url.href, hidden: data.private.includes(url.searchParams.get("dataset")) });
     panel.hidden = false;
     note.textContent = data.text[field.hidden ? "private" : copy(field) ? "copied" : "by_hand"];

@@ -25,7 +25,7 @@ MOMENT = {
     "results": ("filled", r"filled|blank"),
     "part": ("gradient", r"gradient|code|hand"),  # of the Check page
     "panel": ("", r"(findings)?"),
-    "tabs": ("", r"[a-z.]{0,30}"),  # those that are open, in the view's upload words
+    "tabs": ("", r"[a-z.]{0,30}"),  # those that are open, in the view's own words
     "vs": ("", r"[\w.:,|+-]{0,300}"),  # the compared runs, as `forks.read_changes` takes them
     "fork": ("0", r"[0-9]{1,7}"),
     "since": ("", r"[0-9]{0,7}"),  # epochs since the fork; empty for the end
@@ -57,9 +57,8 @@ class ExperimentState:
         if dataset != self.draft["dataset"]:
             typed = {name: self.draft[name] for name, setting in SETTINGS.items() if setting.group == "typed"}
             typed |= self.uploads[dataset].settings if dataset in self.uploads else {}
-            self.draft = (
-                starting_values(dataset) | typed | ({"init": "typed"} if dataset == "typed" and typed["w"] else {})
-            )
+            typed |= {"init": "typed"} if dataset == "typed" and typed["w"] else {}
+            self.draft = starting_values(dataset) | typed
         elif changes.get("method", self.draft["method"]) != self.draft["method"]:
             fresh = self._starting_values(dataset, changes["method"])
             self.draft |= {

@@ -40,7 +40,7 @@ def show(
         "id": state.shown,
         "source": address,
         "standsAt": f"{root}/moment/{state.ticket}",
-        "look": session.display._asdict(),
+        "display": session.display._asdict(),
         "moment": state.moment,
     }
     component = st.components.v2.component(

@@ -24,7 +24,11 @@ def show(session: Session) -> None:
             on_change=lambda: setattr(session, "presenting", st.session_state["present"]),
         )
         copy_link = st.components.v2.component("bpviz_copy_link", js=_COPY_LINK, isolate_styles=False)
-        data = {"text": strings("link.", session.display.lang), "look": session.display._asdict(), "private": UPLOADED}
+        data = {
+            "text": strings("link.", session.display.lang),
+            "display": session.display._asdict(),
+            "private": UPLOADED,
+        }
         copy_link(key="copy_link", data=data, width="content")
         reloading.prepare(session.state.uploads.values())
 

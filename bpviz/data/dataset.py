@@ -76,10 +76,8 @@ class Dataset:
         self.labels = None if labels is None else _names("labels", labels, max(outputs, 2))
         usual = _column_names(x) or [f"x{column + 1}" for column in range(inputs)]
         self.feature_names = _names("feature_names", usual if feature_names is None else feature_names, inputs)
-        self.x_scaling, self.y_scaling = (
-            _scaling("x_scaling", x_scaling, inputs),
-            _scaling("y_scaling", y_scaling, outputs),
-        )
+        self.x_scaling = _scaling("x_scaling", x_scaling, inputs)
+        self.y_scaling = _scaling("y_scaling", y_scaling, outputs)
         self.given_inputs = inputs - len(self.derived)
         means = self.x_scaling.undo(self.x.mean(axis=0))
         plain = (Column(self.feature_names[n], float(means[n])) for n in range(self.given_inputs))

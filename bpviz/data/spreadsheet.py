@@ -8,9 +8,9 @@ from collections.abc import Iterable
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """Text stays text, and the byte order mark lets spreadsheets read any script."""
-    file = io.StringIO()
-    csv.writer(file).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return "\ufeff" + file.getvalue()
+    with io.TextIOWrapper(file := io.BytesIO(), "utf-8-sig", newline="", write_through=True) as text:
+        csv.writer(text).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+        return file.getvalue().decode()
 
 
 def as_text(cell: str) -> str:

@@ -57,7 +57,7 @@ def backward(net: Network, signals: Signals, target: Array, loss: Loss) -> list[
     net_inputs, outputs = signals
     error = loss.output_error(outputs[-1], target)
     errors = [error]
-    for layer in reversed(range(1, len(net.weights))):
+    for layer in range(len(net.weights) - 1, 0, -1):
         derivative = net.activations[layer - 1].derivative(net_inputs[layer - 1], outputs[layer])
         error = derivative * (error @ net.weights[layer].T)  # eq: hidden-error
         errors.append(error)
@@ -67,19 +67,18 @@ def backward(net: Network, signals: Signals, target: Array, loss: Loss) -> list[
 def gradient(net: Network, outputs: list[Array], errors: list[Array], decay: float = 0.0) -> Array:
     """4. Turn the errors into ∂J/∂w_ij = -Err_j O_i and ∂J/∂θ_j = -Err_j, averaged over the rows.
 
-    The result is one vector in the order of `net.parameters`: layer by layer, the biases and then the weights.
+    The result is one vector, with each number in the place that its weight or bias has in `net.parameters`.
     """
-    rows, sums = len(outputs[0]), []
+    rows, sums = len(outputs[0]), np.empty(len(net.parameters))
     for layer, error in enumerate(errors):
-        if net.biases:
-            bias_sums = error.sum(axis=0)  # eq: bias-sum
-            sums.append(bias_sums)
         weight_sums = outputs[layer].T @ error  # eq: weight-sum
         if decay and layer >= net.fixed_layers:
             weight_sums -= rows * decay * net.weights[layer]  # eq: weight-decay
-        sums.append(weight_sums)
-    unrolled: Array = np.concatenate(sums, axis=None)
-    return -unrolled / rows  # eq: gradient
+        sums[net.weight_places[layer]] = weight_sums.ravel()
+    if net.biases:
+        all_errors = np.concatenate(errors, axis=1)  # a column for each unit
+        sums[net.bias_places] = all_errors.sum(axis=0)  # eq: bias-sum
+    return sums / -rows  # eq: gradient
 
 
 def descent(gradient: Array, rate: float) -> Array:
@@ -87,7 +86,6 @@ def descent(gradient: Array, rate: float) -> Array:
     return -rate * gradient  # eq: change
 
 
-def update(net: Network, change: Array) -> Network:
+def update(net: Network, change: Array) -> None:
     """6. Move every weight and bias: w_ij + Δw_ij and θ_j + Δθ_j. The next batch starts again at 1."""
-    parameters = net.parameters + change  # eq: update
-    return net.with_parameters(parameters)
+    net.parameters += change  # eq: update

@@ -59,7 +59,7 @@ class Differences:
     def _nudged(self, place: int, by: float) -> tuple[float, Signals]:
         parameters = self.net.unroll()
         parameters[place] += by
-        return self._cost_of(self.net.with_parameters(parameters))
+        return self._cost_of(self.net.roll(parameters))
 
     def _cost_of(self, net: Network) -> tuple[float, Signals]:
         return self.objective.cost(net), self.objective.forward(net)

@@ -20,10 +20,10 @@ def squared_cost(_net_input: Array, output: Array, target: Array) -> float:
     return 0.5 * float(((target - output) ** 2).sum())  # eq: squared-cost
 
 
-def sigmoid_cross_entropy(net_input: Array, _output: Array, target: Array) -> float:
-    """-T ln O - (1 - T) ln(1 - O), from the net input, because the sigmoid rounds to exactly 1 at I = 37."""
-    softplus = np.log1p(np.exp(-np.abs(net_input)))
-    return float((np.maximum(net_input, 0.0) - target * net_input + softplus).sum())  # eq: sigmoid-cross-entropy
+def sigmoid_cross_entropy(net_input: Array, output: Array, target: Array) -> float:
+    """-T ln O - (1 - T) ln(1 - O). The smaller of O and 1 - O may round to 0, but their logarithms differ by I."""
+    log_larger = np.log(np.maximum(output, 1.0 - output))
+    return float((np.maximum(net_input, 0.0) - target * net_input - log_larger).sum())  # eq: sigmoid-cross-entropy
 
 
 def softmax_cross_entropy(net_input: Array, output: Array, target: Array) -> float:

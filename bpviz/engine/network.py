@@ -19,10 +19,9 @@ class Network:
     """`weights[l][i][j]` runs from unit i of layer l to unit j of the next, whose bias is `biases[l][j]`.
 
     Both are views of one vector, `parameters`, so an update is one addition. `biases=None` is a network without
-    biases. Nothing changes a network: training makes new ones.
+    biases. A network is read-only, but for the copy that a method works on during one epoch.
     """
 
-    __slots__ = ("_places", "activation", "activations", "biases", "layers", "output", "parameters", "weights")
     fixed_layers = 0  # how many first layers of weights never learn
 
     def __init__(
@@ -38,14 +37,16 @@ class Network:
         vectors = None if biases is None else _layers_of("biases", biases, 1)
         self.layers = _sizes(matrices, vectors)  # the number of units in each layer, the input's first
         self.activations = [HIDDEN_UNITS[activation]] * (len(matrices) - 1) + [OUTPUT_UNITS[output]]
-        self._places: tuple[list[tuple[slice, tuple[int, ...]]], list[slice]] = ([], [])
         parts, end = [], 0
+        self.weight_places: list[slice] = []  # of each layer's weights in `parameters`
+        self._bias_slices: list[slice] = []
         for layer, matrix in enumerate(matrices):
             if vectors:
                 parts.append(vectors[layer])
-                self._places[1].append(slice(end, end := end + len(vectors[layer])))
+                self._bias_slices.append(slice(end, end := end + len(vectors[layer])))
             parts.append(matrix)
-            self._places[0].append((slice(end, end := end + matrix.size), matrix.shape))
+            self.weight_places.append(slice(end, end := end + matrix.size))
+        self.bias_places = np.delete(np.arange(end), np.r_[tuple(self.weight_places)])
         self._hold(np.concatenate(parts, axis=None))
 
     def forward(self, x: Array) -> backprop.Signals:
@@ -69,30 +70,26 @@ class Network:
         """Whether any unit is a step, which leaves the cost without a gradient."""
         return self.output == "step" or (self.activation == "step" and len(self.weights) > 1)
 
-    def with_parameters(self, parameters: Array) -> Self:
-        """The same units around another vector. It neither checks nor copies, since it runs at every update."""
-        net = object.__new__(type(self))
-        net.activation, net.output, net.activations = self.activation, self.output, self.activations
-        net.layers, net._places = self.layers, self._places
-        net._hold(parameters)
-        return net
-
     def unroll(self) -> Array:
         """A copy of `parameters`. Their order is Octave's: each Θ column by column, so its biases come first."""
         return self.parameters.copy()
 
-    def roll(self, vector: ArrayLike) -> Self:
-        """The inverse of `unroll`: a network of this shape with a copy of the vector's numbers."""
-        return self.with_parameters(np.array(vector, dtype=np.float64))
+    def roll(self, vector: ArrayLike, *, writable: bool = False) -> Self:
+        """The inverse of `unroll`: a network of this shape with a copy of the vector's numbers. It checks nothing."""
+        net = object.__new__(type(self))
+        vars(net).update(vars(self))
+        net._hold(np.array(vector, dtype=np.float64), writable)
+        return net
 
     def __repr__(self) -> str:
         return f"Network({'-'.join(map(str, self.layers))}, activation={self.activation!r}, output={self.output!r})"
 
-    def _hold(self, parameters: Array) -> None:
-        parameters.setflags(write=False)
+    def _hold(self, parameters: Array, writable: bool = False) -> None:
+        parameters.setflags(write=writable)
         self.parameters = parameters
-        self.weights: Sequence[Array] = [parameters[place].reshape(shape) for place, shape in self._places[0]]
-        self.biases: Sequence[Array] | None = [parameters[place] for place in self._places[1]] or None
+        places = zip(self.weight_places, self.layers, strict=False)
+        self.weights: Sequence[Array] = [parameters[place].reshape(sources, -1) for place, sources in places]
+        self.biases: Sequence[Array] | None = [parameters[place] for place in self._bias_slices] or None
 
 
 def _sizes(weights: Sequence[Array], biases: Sequence[Array] | None) -> tuple[int, ...]:

@@ -1,7 +1,5 @@
 """What every method lowers: the cost J of one kind of network on the training rows."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from bpviz.engine import backprop
@@ -11,19 +9,31 @@ from bpviz.engine.network import Network
 
 
 class Objective:
-    """`forward(net)` and `cost(net)` are over all rows. Each remembers its last answer, which is often asked twice."""
+    """It remembers the last pass over all rows, since scoring an epoch and starting the next both ask for that."""
 
     def __init__(self, start: Network, x: Array, y: Array, loss: Loss, l2: float, train_biases: bool = True) -> None:
         self.start, self.x, self.y, self.loss, self.l2 = start, x, y, loss, l2
-        self.decay = decay = l2 / len(x)
-        self.forward = forward = lru_cache(maxsize=1)(lambda net: net.forward(x))
-        self.cost = lru_cache(maxsize=1)(lambda net: backprop.cost(net, forward(net), y, loss, decay))
+        self.decay = l2 / len(x)
+        self._last: tuple[Network, backprop.Signals, float] | None = None
         self.train_biases = train_biases and start.biases is not None
-        places = start.roll(np.arange(len(start.parameters)))
-        frozen = [*places.weights[: start.fixed_layers], *(() if train_biases else places.biases or ())]
-        self.frozen = np.concatenate([[], *frozen], axis=None).astype(np.intp)  # the places that never change
+        fixed = np.arange(start.weight_places[start.fixed_layers - 1].stop if start.fixed_layers else 0)
+        self.frozen = fixed if train_biases else np.union1d(fixed, start.bias_places)  # the places that never change
+
+    def forward(self, net: Network) -> backprop.Signals:
+        """The forward pass over all rows."""
+        return self._evaluate(net)[1]
+
+    def cost(self, net: Network) -> float:
+        """J."""
+        return self._evaluate(net)[2]
 
     def gradient(self, net: Network) -> Array:
         """∂J by each parameter, frozen or not."""
         signals = self.forward(net)
         return backprop.gradient(net, signals.outputs, backprop.backward(net, signals, self.y, self.loss), self.decay)
+
+    def _evaluate(self, net: Network) -> tuple[Network, backprop.Signals, float]:
+        if not (last := self._last) or last[0] is not net:
+            signals = net.forward(self.x)
+            self._last = last = net, signals, backprop.cost(net, signals, self.y, self.loss, self.decay)
+        return last

@@ -1,7 +1,7 @@
 """A radial basis function (RBF) network: fixed Gaussian units around centres, and a linear output."""
 
 from collections.abc import Sequence
-from typing import Self
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,20 +21,21 @@ def squared_distances(x: Array, centers: Array) -> Array:
     return gaps
 
 
+def gaussian(squared_distance: Array, width: float) -> Array:
+    """1 at the unit's centre, and fading with the distance from it."""
+    return np.exp(-squared_distance / (2.0 * width**2))  # eq: gaussian
+
+
 class RadialNetwork(Network):
     """Column j of `weights[0]` is the centre of hidden unit j. Those units have no bias, so `biases[0]` is unused."""
 
-    __slots__ = ("width",)
     fixed_layers = 1
 
     def __init__(self, weights: Sequence[ArrayLike], biases: Sequence[ArrayLike] | None, width: float) -> None:
         super().__init__(weights, biases, output="linear")
-        self.activation, self.width = "gaussian", (width := WIDTH.check(width))
-
-        def gaussian(squared_distance: Array) -> Array:
-            return np.exp(-squared_distance / (2.0 * width**2))  # eq: gaussian
-
-        self.activations[0] = Activation(gaussian, no_derivative, "exp(-I / (2 * width**2))", "0", "curved")
+        self.activation, self.width = "gaussian", WIDTH.check(width)
+        function = partial(gaussian, width=self.width)
+        self.activations[0] = Activation(function, no_derivative, "exp(-I / (2 * width**2))", "0", "curved")
 
     def forward(self, x: Array) -> Signals:
         """A hidden unit's net input is the row's squared distance from its centre."""
@@ -42,9 +43,3 @@ class RadialNetwork(Network):
         hidden = self.activations[0].function(distance)
         output = hidden @ self.weights[1] + (self.biases[1] if self.biases else 0.0)  # eq: radial-output
         return Signals([distance, output], [x, hidden, output])
-
-    def with_parameters(self, parameters: Array) -> Self:
-        """The same width with other numbers."""
-        net = super().with_parameters(parameters)
-        net.width = self.width
-        return net

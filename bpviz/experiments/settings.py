@@ -64,7 +64,7 @@ class Setting:
     """One control. `accepts` is its choices, its range, or the function that reads it."""
 
     name: str
-    group: str
+    group: str  # of the sidebar; those of the group "typed" have no control there
     default: str
     accepts: tuple[str, ...] | Range | Callable[[str], Any]
     applies: Callable[[Texts], bool] = lambda _: True
@@ -85,20 +85,22 @@ class Setting:
         return write_value(self.read(text))
 
 
-def _generated(values: Texts) -> bool:
-    return values["dataset"] in GENERATED
+Condition = Callable[[Texts], bool]
 
 
-def _measured(values: Texts) -> bool:
-    return values["dataset"] not in (*TRUTH_TABLES, "points", "typed", "saved")
+def _is(name: str, *choices: str) -> Condition:
+    return lambda texts: texts[name] in choices
 
 
-def _typed(name: str, chooser: str, read: Callable[[str], Any]) -> Setting:
-    """Typed numbers have no control of their own; they apply when the setting `chooser` says "typed"."""
-    return Setting(name, "typed", "", read, lambda values: values[chooser] == "typed", empty="off")
+def _is_not(name: str, *choices: str) -> Condition:
+    return lambda texts: texts[name] not in choices
 
 
-def _takes(name: str) -> Callable[[Texts], bool]:
+def _both(first: Condition, second: Condition) -> Condition:
+    return lambda texts: first(texts) and second(texts)
+
+
+def _takes(name: str) -> Condition:
     return lambda values: name in METHODS[values["method"]].setting_names()
 
 
@@ -122,7 +124,12 @@ def _read_derived(text: str) -> list[str]:
     return [name for name in DERIVED if name in chosen]
 
 
-_batched, _by_row = _takes("batch_size"), _takes("rate")
+def _matrix(name: str) -> Callable[[str], Any]:
+    return partial(read_matrix, name=Message(name))
+
+
+_batched, _by_row, _weighted = _takes("batch_size"), _takes("rate"), _is_not("method", "rbf")
+_generated, _measured = _is("dataset", *GENERATED), _is_not("dataset", *TRUTH_TABLES, "points", "typed", "saved")
 
 SETTINGS = {
     setting.name: setting
@@ -134,69 +141,37 @@ SETTINGS = {
         _of_method(WIDTH, "main", "", empty="automatic"),
         _of_method(RATE, "main", "0.9"),
         Setting("update", "main", "batch", ("case", "batch", "epoch"), _batched),
-        Setting(
-            "batch_size", "main", "10", BATCH_SIZE, lambda values: _batched(values) and values["update"] == "batch"
-        ),
+        Setting("batch_size", "main", "10", BATCH_SIZE, _both(_batched, _is("update", "batch"))),
         _of_method(TEMPERATURE, "main", "0.005"),
         _of_method(COOLING, "main", "0.99"),
         Setting("samples", "data", "250", SAMPLES, _generated, slider_step=10),
         Setting("noise", "data", "0.05", NOISE, _generated, slider_step=0.01),
         Setting("test_share", "data", "0.2", TEST_SHARE, _measured, slider_step=0.05),
-        Setting(
-            "scale",
-            "data",
-            "on",
-            SWITCH,
-            lambda values: values["dataset"] not in (*TRUTH_TABLES, "points", "digits", "saved"),
-        ),
+        Setting("scale", "data", "on", SWITCH, _is_not("dataset", *TRUTH_TABLES, "points", "digits", "saved")),
         Setting("data_seed", "data", "0", replace(SEED, name="data_seed"), _measured),
-        Setting(
-            "derived",
-            "data",
-            "",
-            _read_derived,
-            lambda values: values["dataset"] not in ("sine", "iris", "digits", "saved"),
-        ),
+        Setting("derived", "data", "", _read_derived, _is_not("dataset", "sine", "iris", "digits", "saved")),
         Setting("activation", "network", "sigmoid", tuple(name for name in HIDDEN_UNITS if name != "step"), _layered),
         Setting("output", "network", "sigmoid", ("sigmoid", "linear", "softmax"), _layered),
         Setting("biases", "network", "trained", ("trained", "frozen", "absent")),
-        Setting(
-            "init",
-            "network",
-            "scaled",
-            ("scaled", "epsilon", "zeros", "typed", "saved"),
-            lambda values: values["method"] != "rbf",
-        ),
-        Setting(
-            "epsilon",
-            "network",
-            "0.5",
-            EPSILON,
-            lambda values: values["method"] != "rbf" and values["init"] == "epsilon",
-        ),
+        Setting("init", "network", "scaled", ("scaled", "epsilon", "zeros", "typed", "saved"), _weighted),
+        Setting("epsilon", "network", "0.5", EPSILON, _both(_weighted, _is("init", "epsilon"))),
         Setting("seed", "network", "0", SEED),
         Setting("loss", "training", "squared", LOSS_NAMES, _layered),
-        Setting("l2", "training", "0", L2, lambda values: values["method"] != "perceptron"),
-        Setting(
-            "reduce", "training", "mean", REDUCTIONS, lambda values: _batched(values) and values["update"] != "case"
-        ),
-        Setting("shuffle", "training", "on", SWITCH, lambda values: _by_row(values) and values["update"] != "epoch"),
-        Setting("mistake", "training", "none", ("none", *MISTAKES), lambda values: values["method"] == "descent"),
+        Setting("l2", "training", "0", L2, _is_not("method", "perceptron")),
+        Setting("reduce", "training", "mean", REDUCTIONS, _both(_batched, _is_not("update", "case"))),
+        Setting("shuffle", "training", "on", SWITCH, _both(_by_row, _is_not("update", "epoch"))),
+        Setting("mistake", "training", "none", ("none", *MISTAKES), _is("method", "descent")),
         _of_method(JUMP, "training", "1"),
         _of_method(MOVES, "training", "50"),
         Setting("epochs", "stopping", "500", EPOCHS),
         Setting("stop_change", "stopping", "", STOP_CHANGE, empty="off"),
-        Setting("stop_error", "stopping", "", STOP_ERROR, lambda values: values["dataset"] != "sine", empty="off"),
-        Setting("upload_key", "typed", "", str, lambda values: values["dataset"] in UPLOADED),
-        Setting(
-            "points",
-            "typed",
-            FIRST_POINTS,
-            partial(read_matrix, name=Message("setting.dataset.points")),
-            lambda values: values["dataset"] == "points",
-        ),
-        *(_typed(name, "dataset", partial(read_matrix, name=Message(f"name.{name}"))) for name in "xy"),
-        *(_typed(name, "init", partial(read_layers, name=name)) for name in ("w", "theta")),
+        Setting("stop_error", "stopping", "", STOP_ERROR, _is_not("dataset", "sine"), empty="off"),
+        Setting("upload_key", "typed", "", str, _is("dataset", *UPLOADED)),
+        Setting("points", "typed", FIRST_POINTS, _matrix("setting.dataset.points"), _is("dataset", "points")),
+        Setting("x", "typed", "", _matrix("name.x"), _is("dataset", "typed"), empty="off"),
+        Setting("y", "typed", "", _matrix("name.y"), _is("dataset", "typed"), empty="off"),
+        Setting("w", "typed", "", partial(read_layers, name="w"), _is("init", "typed"), empty="off"),
+        Setting("theta", "typed", "", partial(read_layers, name="theta"), _is("init", "typed"), empty="off"),
     )
 }
 

@@ -17,18 +17,15 @@ def weights_csv(run: Run, epoch: int) -> str:
     require("run", run, Run)
     net, data = run.network_at(epoch), run.data
     first = np.cumsum([1, *net.layers]).tolist()
-    names = dict(enumerate(data.feature_names, 1)) | dict(
-        enumerate((data.labels or [data.target_name])[-net.layers[-1] :], first[-2])
-    )
+    outputs = (data.labels or [data.target_name])[-net.layers[-1] :]
+    names = dict(enumerate(data.feature_names, 1)) | dict(enumerate(outputs, first[-2]))
     rows: list[list[object]] = [["kind", "layer", "from", "to", "value", "from_name", "to_name"]]
     for layer, weights in enumerate(net.weights):
-        fixed = layer < net.fixed_layers
+        kind = "centre" if layer < net.fixed_layers else "weight"
         for (i, j), value in np.ndenumerate(weights):
             ends = [first[layer] + i, first[layer + 1] + j]
-            rows.append(
-                ["centre" if fixed else "weight", layer + 1, *ends, value, *(names.get(end, "") for end in ends)]
-            )
-        for j, value in enumerate(net.biases[layer] if net.biases and not fixed else [], first[layer + 1]):
+            rows.append([kind, layer + 1, *ends, value, *(names.get(end, "") for end in ends)])
+        for j, value in enumerate(net.biases[layer] if net.biases and kind == "weight" else [], first[layer + 1]):
             rows.append(["bias", layer + 1, "", j, value, "", names.get(j, "")])
     if isinstance(net, RadialNetwork):
         rows.append(["width", 1, "", "", net.width, "", ""])

@@ -11,11 +11,13 @@ from bpviz.exports.page import to_html
 from bpviz.exports.script import prediction_script
 from bpviz.runs import storage
 from bpviz.service.questions import Request
-from bpviz.service.steps import working_at
+from bpviz.service.steps import table_refusal, working_at
 
 
 @allow_overflow()
 def _tables(ask: Request) -> bytes:
+    if refusal := table_refusal(ask.run):
+        raise refusal
     tables = Tables(working_at(ask.run, ask.position, ask.display))
     return FORMATS[ask.query["format"]](tables, *ask.table_style).encode()
 

@@ -62,7 +62,7 @@ def to_html(run: Run, lang: str = "en", notation: str = "han-kamber") -> str:
     scene, frames = ask("scene", view="train"), ask("more", after="0")
     epochs = ",".join(map(str, [0, *frames.header["epochs"]]))
     packets = {
-        "scene": Packet({"id": "file", "moment": _START, "look": display}, {}).join(scene),
+        "scene": Packet({"id": "file", "moment": _START, "display": display}, {}).join(scene),
         "more": frames,
         "findings": ask("findings"),
         **{f"row{row}": ask("row", row=str(row), epochs=epochs) for row in scene.header["result"]["offered"]},

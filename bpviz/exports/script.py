@@ -32,8 +32,5 @@ def prediction_script(run: Run, epoch: int) -> str:
     code = {name: tagged_lines()[name]["code"].removeprefix("return ") for name in used}
     functions = "".join(f'    "{name}": lambda net_input: {line},\n' for name, line in code.items())
     template = Template((files("bpviz.exports") / "predict.py.template").read_text("utf-8"))
-    return template.substitute(
-        {name: pformat(value, width=110, compact=True) for name, value in values.items()},
-        epoch=epoch,
-        functions=functions,
-    )
+    literals = {name: pformat(value, width=110, compact=True) for name, value in values.items()}
+    return template.substitute(literals, epoch=epoch, functions=functions)

@@ -27,7 +27,7 @@ export type Progress = { trained: number; stopReason: StopReason | null };
 export type Settings = Record<string, string | number>;
 
 /** The language and the notation. They go with every question. */
-export type Look = { lang: string; notation: string };
+export type Display = { lang: string; notation: string };
 
 /** Where the player stands, as the URL holds it: all text, even the numbers. */
 export type Moment = {
@@ -36,7 +36,7 @@ export type Moment = {
   row: string;
   select: Part;
   edges: "weights" | "changes";
-  /** The update, the row within its batch, and the beat: "0.0.0". */
+  /** The update, the row within its batch, and the calculation: "0.0.0". */
   at: string;
   digits: string;
   results: "filled" | "blank";
@@ -113,7 +113,7 @@ export type Scene = SceneBase & {
   /** A scene with the same id as the one on screen changes nothing. */
   id: string;
   moment: Moment;
-  look: Look;
+  display: Display;
   /** The address to which a playing player posts its moment, if there is a server. */
   standsAt?: string;
 };
@@ -273,12 +273,12 @@ type Worked = {
 };
 
 /** What one phase computes at one unit. */
-export type Beat = Worked & { phase: Phase; unit: number; matrix: Markup; further?: undefined };
+export type Calculation = Worked & { phase: Phase; unit: number; matrix: Markup; further?: undefined };
 
 /** An edge's chain rule, and the errors `further` on that it rests on. */
 export type ChainRule = Worked & { further: Equation[]; phase?: undefined; matrix?: undefined };
 
-/** A heading, or a number with the key by which a beat or a book's value finds it. */
+/** A heading, or a number with the key by which a calculation or a book's value finds it. */
 export type Cell = Markup | { text: string; key: string };
 export type Table = { caption: Markup; header: Markup[]; rows: Cell[][] };
 
@@ -288,7 +288,7 @@ export type Step = Position & {
   members: number;
   row: number;
   phases: Phase[];
-  beats: Beat[];
+  calculations: Calculation[];
   conditions: string;
   tables: { name: string; title: string; tables: Table[] }[];
 };
@@ -316,7 +316,9 @@ export type StepScene = Scene &
     /** A book's values for the first update, by their cells' keys. */
     printed: Record<string, string>;
     notationNote: string;
-    /** Whether to open at the gradient's first beat. */
+    /** Why the tables cannot be downloaded, if they cannot. */
+    noDownload: string;
+    /** Whether to open at the gradient's first calculation. */
     atGradient: boolean;
     imageSide: number;
     /** Whether the units are step functions, which have no chain rule. */

@@ -88,7 +88,8 @@ class History:
         return 8 * len(SCORES) * (rows + 1) + (min(epochs + 1, self.capacity) + 1) * self._bytes_each
 
     def _packed(self, one: Checkpoint) -> Any:
-        return np.array([one.before, one.after, *one.state]) if self._thins else (one.before, one.after)
+        vectors = (one.before, one.after, *one.state) if len(one.state) else (one.before, one.after)
+        return np.array(vectors) if self._thins else vectors
 
     def _thin(self) -> None:
         while self._thins and len(self._checkpoints[1]) > self.capacity:

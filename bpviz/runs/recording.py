@@ -63,4 +63,4 @@ class Recording:
             for update in self.updates(net, state, following):
                 net, state, _ = update
         self._replayed = Checkpoint(epoch, before, net.parameters, state)
-        return Replayed(net.roll(before), net, state)
+        return Replayed(net.roll(before), net.roll(net.parameters), state)

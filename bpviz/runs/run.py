@@ -108,6 +108,7 @@ class Run:
             updates = self.recording.updates(before, state, epoch)
             for earlier in islice(updates, update):
                 before, state, _ = earlier
+            before = before.roll(before.parameters)
             after, new_state, working = next(updates)
         else:
             after, new_state, working = self.network_at(epoch), state, None
@@ -115,7 +116,7 @@ class Run:
         signals, errors = working or self.pass_over(before, self.data.x, self.data.y)
         rows = method.order(len(self.data.x), self.recording.epoch(epoch))[self.batches[update] :][: self.batches.step]
         layers = tuple(signals.net_inputs), tuple(signals.outputs[1:]), tuple(errors)
-        return Step(epoch, update, rows, *layers, before, after, (state, new_state))
+        return Step(epoch, update, rows, *layers, before, after.roll(after.parameters), (state, new_state))
 
     @allow_overflow()
     def pass_over(self, net: Network, x: Array, y: Array) -> tuple[Signals, list[Array]]:

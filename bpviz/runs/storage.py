@@ -4,7 +4,6 @@ import json
 import os
 import secrets
 import zipfile
-import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import pairwise
@@ -28,19 +27,6 @@ from bpviz.validation import check_layers, one_of, quote, require
 
 VERSION = 1
 MOST_BYTES = 200_000_000
-_DAMAGE = (
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    MemoryError,
-    OverflowError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 
 
 def save(run: Run, path: str | os.PathLike[str]) -> None:
@@ -138,11 +124,11 @@ def read(file: IO[bytes], name: str) -> Run:
             arrays = {key: np.asarray(stored[key], np.float64) for key in stored if key != "meta"}
     except InputError:
         raise
-    except _DAMAGE as error:
+    except Exception as error:  # zipfile, zlib, json and NumPy have no one error for a bad file
         raise InputError("run_damaged", name=name, cause=error) from error
     try:
         return _rebuild(meta, arrays)
-    except _DAMAGE as error:
+    except Exception as error:
         raise InputError("run_damaged", name=name, cause=getattr(error, "message", error)) from error
 
 
@@ -153,29 +139,19 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
     check_layers(layers, config.biases)
     weights = [np.zeros(shape) for shape in pairwise(layers)]
     biases = [np.zeros(size) for size in layers[1:]] if config.biases else None
-    blank = (
-        RadialNetwork(weights, biases, meta["width"])
-        if meta["width"]
-        else Network(weights, biases, config.activation, config.output)
-    )
+    units = config.activation, config.output
+    blank = RadialNetwork(weights, biases, meta["width"]) if meta["width"] else Network(weights, biases, *units)
     scores, stride, size = arrays["scores"], meta["stride"], len(blank.parameters)
     afters, last = arrays["checkpoints"], arrays["last"]
     befores = arrays["befores"] if stride > 1 else [afters[0], *afters[:-1]]
     count = len(range(0, len(scores), stride))
-    state_shape = (count + 1, len(config.method.state_names), size)
     states = arrays.get("states", np.empty((count + 1, 0, size)))
-    fitting = afters.shape == np.shape(befores) == (count, size) and (last.shape, states.shape) == (
-        (2, size),
-        state_shape,
-    )
+    shapes = [afters.shape, np.shape(befores), last.shape, states.shape, scores.shape[1:]]
+    wanted = [(count, size), (count, size), (2, size), (count + 1, len(config.method.state_names), size), (4,)]
     finite = all(np.isfinite(array).all() for array in (afters, last, scores[:, 0]))
     ended = meta["ended"] and one_of("ending", meta["ended"], ("weights_settled", "error_rate", "diverged"))
-    if not (
-        fitting
-        and finite
-        and scores.shape[1] == 4
-        and (len(scores) - 1 == config.epochs or (ended and len(scores) <= config.epochs))
-    ):
+    whole = len(scores) - 1 == config.epochs or (ended and len(scores) <= config.epochs)
+    if shapes != wanted or not finite or not whole:
         raise InputError("history_mismatch")
     recording = Recording(data, config, blank.roll(afters[0]), int(meta["offset"]))
     checkpoints = list(map(Checkpoint, range(0, len(scores), stride), befores, afters, states))

@@ -31,24 +31,23 @@ class Trainer:
     @allow_overflow()
     def advance(self, epoch: int, deadline: float = math.inf) -> None:
         """Train up to an epoch, unless the training ends or `perf_counter` passes the deadline first."""
-        recording, began = self.recording, perf_counter()
-        while recording.history.last.epoch < epoch and not recording.ended:
-            next(self._updates)
-            if perf_counter() > deadline:
+        history, began = self.recording.history, perf_counter()
+        for _ in self._updates if history.last.epoch < epoch else ():
+            if history.last.epoch >= epoch or perf_counter() > deadline:
                 break
-        recording.seconds += perf_counter() - began
+        self.recording.seconds += perf_counter() - began
 
 
 class _Scorer:
     def __init__(self, recording: Recording) -> None:
         self.recording, self.wrong = recording, 0
-        self._classes, self._held_classes = classes_of(recording.data.y), classes_of(recording.data.held_y)
+        self._classes, self._held = classes_of(recording.data.y), classes_of(recording.data.held_y)
 
     def record(self, net: Network, state: Any) -> bool:
         """Keep an epoch if it is finite, and say whether it was."""
         data, objective = self.recording.data, self.recording.objective
         cost = objective.cost(net)
-        if not math.isfinite(cost) or not np.isfinite(net.parameters).all():
+        if not math.isfinite(cost) or np.count_nonzero(np.isfinite(net.parameters)) < len(net.parameters):
             return False
         accuracy = held_cost = held_accuracy = math.nan
         if data.has_classes:
@@ -58,9 +57,7 @@ class _Scorer:
             held = net.forward(data.held_x)
             held_cost = backprop.cost(net, held, data.held_y, objective.loss)
             if data.has_classes:
-                held_accuracy = np.count_nonzero(classes_of(net.evidence(held)) == self._held_classes) / len(
-                    data.held_y
-                )
+                held_accuracy = np.count_nonzero(classes_of(net.evidence(held)) == self._held) / len(data.held_y)
         kept = state if self.recording.method.replayable else self.recording.first_state
         self.recording.history.append((cost, accuracy, held_cost, held_accuracy), net.parameters, kept)
         return True
@@ -70,15 +67,14 @@ def _train(recording: Recording, scorer: _Scorer) -> Iterator[None]:
     """Pauses after each update, and after each epoch is recorded."""
     config = recording.config
     epoch, _, parameters, state = recording.history.last
-    net = recording.start.roll(parameters)
+    net = recording.start.roll(parameters) if epoch else recording.start
     while not recording.ended:
-        epoch, moved, settled = epoch + 1, False, config.stop_change is not None
-        for update in recording.updates(net, state, epoch):
-            settled = settled and np.abs(update[0].parameters - net.parameters).max() < config.stop_change
-            moved = moved or update[0] is not net or recording.method.replayable
-            net, state, _ = update
+        epoch, first, settled, before = epoch + 1, net, config.stop_change is not None, net.parameters
+        for net, state, _ in recording.updates(first, state, epoch):  # noqa: B007, B020 (the last ones are wanted)
+            if settled:
+                settled, before = np.abs(net.parameters - before).max() < config.stop_change, net.unroll()
             yield
-        if not moved:  # an optimiser finds no way further down
+        if net is first and not recording.method.replayable:  # an optimiser finds no way further down
             recording.ended = "weights_settled"
         elif not scorer.record(net, state):
             recording.ended = "diverged"

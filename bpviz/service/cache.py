@@ -15,14 +15,14 @@ from bpviz.runs.size import held_bytes, signal_count
 from bpviz.runs.trainer import Trainer
 from bpviz.service.results import GRID, Surface, result_kind
 
-BUDGET = 600_000_000  # bytes
-LARGE_SHARE = 0.85  # large runs may fill this much of it, so that there is always room for small ones
-UPLOAD_SHARE = 0.5  # uploads cannot be dropped, and must leave room for training
+BUDGET = 560_000_000  # bytes
+LARGE_SHARE = 0.9  # large runs may fill this much of it, so that there is always room for small ones
+UPLOAD_SHARE = 0.54  # uploads cannot be dropped, and must leave room for training
 MOST_RECORDINGS = 200
 MOST_SIGNALS = 6_000_000  # rows times units, of one run or of the runs of one comparison together
 LARGE_SIGNALS = 500_000
 IDLE_SECONDS = 3  # a recording that was asked about more recently is in use, and is not dropped for room
-_WORKING_BYTES = 32  # for each signal of a pass under way: its net input, output and error, and NumPy's temporaries
+_WORKING_BYTES = 40  # for each signal of a pass under way: its net input, output and error, and NumPy's temporaries
 
 
 class GoneError(LookupError):

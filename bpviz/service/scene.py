@@ -8,7 +8,7 @@ from bpviz.service.display import Display
 from bpviz.service.drawing import Drawing, unit_drawing
 from bpviz.service.frames import Animation
 from bpviz.service.packet import Packet
-from bpviz.service.steps import Position, moving_line, step_packet
+from bpviz.service.steps import Position, moving_line, step_packet, table_refusal
 from bpviz.text import Message, catalogue, t
 
 
@@ -80,6 +80,7 @@ def step_scene(
     extras = {
         "printed": _in_sign(printed or {}, display),
         "notationNote": note,
+        "noDownload": refusal.message.render(display.lang) if (refusal := table_refusal(run)) else "",
         "atGradient": at_gradient,
         "imageSide": run.data.image_side,
         "hasSteps": run.start.has_steps,

@@ -53,11 +53,8 @@ class Service:
     def answer(self, token: str, limit: int, question: str, query: Mapping[str, str], seconds: float = SLICE) -> bytes:
         """One of `QUESTIONS`, as a packet's bytes, or one of the downloads."""
         with self.request(token, limit, query, seconds) as request:
-            return (
-                self.downloads[question](request)
-                if question in self.downloads
-                else QUESTIONS[question](request).to_bytes()
-            )
+            download = self.downloads.get(question)
+            return download(request) if download else QUESTIONS[question](request).to_bytes()
 
     @contextmanager
     def request(self, token: str, limit: int, query: Mapping[str, str], seconds: float = SLICE) -> Iterator[Request]:
@@ -66,10 +63,9 @@ class Service:
         others = tuple(Run(self.cache.find(one).recording, limit) for one in query.get("runs", "").split(",") if one)
         with entry.lock if entry.large else nullcontext():
             entry.used, deadline = math.inf, perf_counter() + seconds
+            trainer = partial(self._train, entry, limit, deadline)
             try:
-                yield Request(
-                    Run(entry.recording, limit), query, deadline, partial(self._train, entry, limit, deadline), others
-                )
+                yield Request(Run(entry.recording, limit), query, deadline, trainer, others)
             finally:
                 entry.used = self.cache.clock()
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from bpviz.engine.arrays import Array, allow_overflow
+from bpviz.errors import InputError
 from bpviz.explain.step.calculations import calculations, describe, phases
 from bpviz.explain.step.chain import chain_rule
 from bpviz.explain.step.tables import Cell, Tables, Value
@@ -13,6 +14,8 @@ from bpviz.service.drawing import Drawing, unit_drawing
 from bpviz.service.packet import Arrays, Packet
 from bpviz.service.results import Surface, as_images
 from bpviz.text import t
+
+MOST_TABLED = 50_000  # parameters, for the tables to be downloaded whole
 
 
 class Position(NamedTuple):
@@ -48,7 +51,7 @@ def step_packet(run: Run, position: Position, display: Display, places: int, bla
         "members": work.size,
         "row": int(work.step.rows[work.member]),
         "phases": phases(work),
-        "beats": [
+        "calculations": [
             {"unit": drawing.unit_index(calculation.layer, calculation.unit), **describe(work, calculation)}
             for calculation in calculations(work, drawing.drawn)
         ],
@@ -62,6 +65,11 @@ def step_packet(run: Run, position: Position, display: Display, places: int, bla
         for stage, net in (("before", work.step.before), ("after", work.step.after)):
             arrays |= {f"{stage}.{name}": array for name, array in line.frame(net).items()}
     return Packet({**progress, "step": step}, arrays)
+
+
+def table_refusal(run: Run) -> InputError | None:
+    """Why the tables of all units cannot be had, if they cannot."""
+    return InputError("too_many_to_table", limit=MOST_TABLED) if len(run.start.parameters) > MOST_TABLED else None
 
 
 def moving_line(run: Run) -> Surface | None:

@@ -38,3 +38,9 @@ def test_a_comparison_that_is_too_large_names_the_limit_and_shows_the_runs_that_
     app = open_app("compare", dataset="digits", hidden="1,512,1", epochs="1", vs="same|l2:0|l2:3|l2:10")
     assert "at most 6,000,000" in errors(app)
     assert len(scene(app)[0]["runs"]) == 2
+
+
+def test_tables_too_large_to_download_are_refused_on_the_page_and_at_their_address():
+    header, _ = scene(open_app("step", hidden="440,440", epochs="1"))
+    assert "50,000 parameters" in header["noDownload"]
+    assert "50,000 parameters" in str(workers.answer(header["source"].split("/")[-3], 1, "tables", {}).exception())

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from bpviz.explain.lessons import LESSONS
 from tests.driving import expect_epoch, numbers, open_trained, player, type_into
 
-# Each beat's phase and results, from Han, Kamber and Pei's example 9.1 worked with exact arithmetic.
+# Each calculation's phase and results, from Han, Kamber and Pei's example 9.1 worked with exact arithmetic.
 TEXTBOOK = [
     ("inputs", []),
     ("forward", ["−0.7", "0.3318"]),
@@ -25,7 +25,7 @@ def expect_at(page, at):
     expect(player(page)).to_have_attribute("data-at", at)
 
 
-def expect_beat(page, calculation):
+def expect_calculation(page, calculation):
     phase, results = TEXTBOOK[calculation]
     expect_at(page, f"0.0.{calculation}")
     expect(player(page)).to_have_attribute("data-phase", phase)
@@ -45,12 +45,12 @@ def test_the_textbook_example_walks_to_the_end_and_back_without_the_server(page)
     requests = []
     page.on("request", lambda request: "/run/" in request.url and requests.append(request.url))
     for calculation in range(9):
-        expect_beat(page, calculation)
+        expect_calculation(page, calculation)
         page.get_by_role("button", name="Next unit").click()
     for calculation in range(9, 0, -1):
-        expect_beat(page, calculation)
+        expect_calculation(page, calculation)
         page.keyboard.press("ArrowLeft")
-    expect_beat(page, 0)
+    expect_calculation(page, 0)
     assert requests == []
 
 

@@ -25,7 +25,7 @@ def test_the_link_of_a_playing_run_has_the_epoch_on_screen(page):
     expect(page.get_by_role("button", name="Δw")).to_have_attribute("aria-pressed", "true")
 
 
-def test_a_link_brings_typed_weights_the_beat_the_notation_and_the_language_to_another_browser(page, browser, server):
+def test_a_link_brings_typed_weights_the_moment_the_notation_and_the_language_to_another_browser(page, browser, server):
     page.goto("/lessons?lesson=han-kamber&notation=ng")
     page.get_by_role("button", name="Open in Step").click()
     expect(page).to_have_url(re.compile("/step"))

@@ -33,7 +33,5 @@ def test_every_error_and_every_checked_value_has_its_words():
     errors = {f"error.{key}" for key in found_in(r'InputError\(\s*"(\w+)"', "")}
     names = {f"name.{key}" for key in found_in(r'(?:Range|one_of|Setting)\("(\w+)"', "")}
     assert errors
-    assert (errors | names) - set(catalogue()) == {
-        "name.hidden",
-        "name.upload_key",
-    }  # they have whole sentences instead
+    worded_otherwise = {f"name.{key}" for key in ("hidden", "upload_key", "points", "w", "theta")}
+    assert (errors | names) - set(catalogue()) == worded_otherwise

@@ -61,7 +61,7 @@ def test_every_displayed_equation_gives_its_displayed_result(seed, notation):
     equations = []
     for position in (Position(1, 0, 0), Position(2, 0, -1), Position(2, -1, -1)):
         equations += [
-            one for calculation in step_of(run, position, notation)["beats"] for one in calculation["equations"]
+            one for calculation in step_of(run, position, notation)["calculations"] for one in calculation["equations"]
         ]
         for edge in {0, edges // 2, edges - 1}:
             chain = chain_packet(run, position, Display("en", notation), edge).header
@@ -92,7 +92,7 @@ def test_the_chain_rule_gives_the_slope_that_finite_differences_give(seed):
 def test_a_saturated_unit_gets_the_digits_that_its_error_needs():
     net = bpviz.Network([[[14.0]]], None)
     run = bpviz.train(bpviz.Dataset([[1]], [[0]]), bpviz.Config(epochs=1), start=net)
-    (equation,) = step_of(run, Position(1, 0, 0))["beats"][2]["equations"]
+    (equation,) = step_of(run, Position(1, 0, 0))["calculations"][2]["equations"]
     assert "(1 − 0.99999916" in equation["numbers"]
     assert_holds(equation)
 
@@ -104,7 +104,7 @@ def test_late_in_a_run_the_digits_still_hold_and_every_change_can_be_seen(datase
     run, updates = bpviz.train(experiment.data(), experiment.config), 0
     for update in range(4):
         step = step_of(run, Position(60, update, -1), notation)
-        for equation in (one for calculation in step["beats"] for one in calculation["equations"]):
+        for equation in (one for calculation in step["calculations"] for one in calculation["equations"]):
             assert_holds(equation)
             old, _, change = equation["numbers"].partition(" ")
             if "′" in equation["left"] and abs(work_out(change)) > 1e-10:
@@ -119,7 +119,7 @@ def test_a_half_gets_one_more_digit_and_terms_that_cancel_give_zero():
     def net_input(weights):
         data = bpviz.Dataset([[1] * len(weights)], [[0]])
         run = bpviz.train(data, bpviz.Config(epochs=1), start=bpviz.Network([[[w] for w in weights]], None))
-        return step_of(run, Position(1, 0, 0))["beats"][1]["equations"][0]["result"]
+        return step_of(run, Position(1, 0, 0))["calculations"][1]["equations"][0]["result"]
 
     assert (net_input([1.2, 0.0345]), net_input([0.1, 0.2, -0.3])) == ("1.2345", "0")
 
@@ -129,7 +129,9 @@ def test_ngs_gradient_has_the_same_shape_in_the_working_and_in_the_table(biases)
     experiment = Experiment({"dataset": "xor", "hidden": "3", "update": "epoch", "epochs": "1", "biases": biases})
     step = step_of(bpviz.train(experiment.data(), experiment.config), Position(1, 0, -1), "ng")
     captions = dict(table["caption"].split() for table in step["tables"][3]["tables"])
-    forms = [calculation["matrix"] for calculation in step["beats"] if calculation["phase"] in ("sums", "update")]
+    forms = [
+        calculation["matrix"] for calculation in step["calculations"] if calculation["phase"] in ("sums", "update")
+    ]
     assert len(forms) == 8
     for form in forms:
         assert re.search(r"\d+×\d+", form)[0] == captions[form.split()[0]]
@@ -139,7 +141,7 @@ def test_ngs_delta_is_minus_err_only_under_the_same_loss():
     def output_error(notation, **changes):
         experiment = Experiment(textbook().texts | changes)
         run = bpviz.train(experiment.data(), experiment.config, experiment.start)
-        return step_of(run, Position(1, 0, 0), notation)["beats"][4]["equations"][0]["result"]
+        return step_of(run, Position(1, 0, 0), notation)["calculations"][4]["equations"][0]["result"]
 
     assert (output_error("han-kamber"), output_error("ng")) == ("0.1312", "−0.1312")
     assert output_error("ng", loss="cross_entropy") == "−0.5261"
@@ -148,7 +150,8 @@ def test_ngs_delta_is_minus_err_only_under_the_same_loss():
 def test_only_the_last_row_of_a_batch_moves_the_weights():
     run = bpviz.train(bpviz.load_dataset("xor"), bpviz.Config(epochs=1, method=bpviz.Descent(batch_size=None)))
     phases = [
-        {calculation["phase"] for calculation in step_of(run, Position(1, 0, member))["beats"]} for member in range(4)
+        {calculation["phase"] for calculation in step_of(run, Position(1, 0, member))["calculations"]}
+        for member in range(4)
     ]
     assert ["update" in found for found in phases] == [False, False, False, True]
     assert all("sums" in found for found in phases)
@@ -183,7 +186,7 @@ def test_the_other_methods_equations_hold_too(settings, dataset, notation):
     position, display = Position(2, 0, -1), Display("en", notation)
     step = step_of(run, position, notation)
     edges = len(Drawing(run.network_at(0).layers).edge_places())
-    worked = [*step["beats"], *(chain_packet(run, position, display, edge).header for edge in (0, edges - 1))]
+    worked = [*step["calculations"], *(chain_packet(run, position, display, edge).header for edge in (0, edges - 1))]
     for equation in (one for part in worked for one in part["equations"]):
         assert_holds(equation)
     assert step["phases"][-1] == ("update" if settings["method"] in ("perceptron", "rbf") else "gradient")

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { keysOf, litByBeat, litByEdge, revealed } from "../../bpviz/player/pages/step/graph-state.js";
+import { keysOf, litByCalculation, litByEdge, revealed } from "../../bpviz/player/pages/step/graph-state.js";
 import { shapeOf } from "./examples.mjs";
 
 const CHAIN = shapeOf([1, 1, 1]);
@@ -21,12 +21,12 @@ for (const [stage, tens] of Object.entries({ before: 10, after: 20, earlier: 30,
   ARRAYS[`${stage}.weights`] = [tens + 1, tens + 2];
   ARRAYS[`${stage}.biases`] = [NaN, tens + 3, tens + 4];
 }
-const at = (beat) => revealed(CHAIN, { step: { beats: BEATS }, arrays: ARRAYS }, beat);
+const at = (calculation) => revealed(CHAIN, { step: { calculations: BEATS }, arrays: ARRAYS }, calculation);
 
 // Its edges are 0→2, 0→3, 1→2, 1→3, then 2→4 and 3→4.
 const XOR = shapeOf([2, 2, 1]);
 
-test("outputs appear from the left, one beat at a time", () => {
+test("outputs appear from the left, one calculation at a time", () => {
   assert.deepEqual(at(0).outputs, [3, NaN, NaN]);
   assert.deepEqual(at(1).outputs, [3, 4, NaN]);
   assert.deepEqual(at(8).outputs, [3, 4, 5]);
@@ -38,7 +38,7 @@ test("errors appear from the right, after the outputs", () => {
   assert.deepEqual(at(4).errors, [NaN, 6, 7]);
 });
 
-test("while a batch is added up, a unit's edges hold its sums, with this row once its beat has come", () => {
+test("while a batch is added up, a unit's edges hold its sums, with this row once its calculation has come", () => {
   assert.deepEqual(
     [at(5).weights, at(5).biases],
     [
@@ -48,7 +48,7 @@ test("while a batch is added up, a unit's edges hold its sums, with this row onc
   );
 });
 
-test("a unit's weights and bias change at its own beat of the update", () => {
+test("a unit's weights and bias change at its own calculation of the update", () => {
   assert.deepEqual(at(4).weights, [11, 12]);
   assert.deepEqual(
     [at(7).weights, at(7).biases],
@@ -61,13 +61,13 @@ test("a unit's weights and bias change at its own beat of the update", () => {
 });
 
 test("signals run in along a unit's edges, and errors come back along those that leave it", () => {
-  assert.deepEqual(litByBeat(XOR, { phase: "forward", unit: 2 }), { edges: new Set([0, 2]), flow: 1 });
-  assert.deepEqual(litByBeat(XOR, { phase: "hidden_errors", unit: 2 }), { edges: new Set([4]), flow: -1 });
+  assert.deepEqual(litByCalculation(XOR, { phase: "forward", unit: 2 }), { edges: new Set([0, 2]), flow: 1 });
+  assert.deepEqual(litByCalculation(XOR, { phase: "hidden_errors", unit: 2 }), { edges: new Set([4]), flow: -1 });
 });
 
 test("nothing flows in an update, and an output's error needs no edge", () => {
-  assert.deepEqual(litByBeat(XOR, { phase: "update", unit: 4 }), { edges: new Set([4, 5]), flow: 0 });
-  assert.deepEqual(litByBeat(XOR, { phase: "output_error", unit: 4 }), { edges: new Set(), flow: 0 });
+  assert.deepEqual(litByCalculation(XOR, { phase: "update", unit: 4 }), { edges: new Set([4, 5]), flow: 0 });
+  assert.deepEqual(litByCalculation(XOR, { phase: "output_error", unit: 4 }), { edges: new Set(), flow: 0 });
 });
 
 test("a chain rule lights every path from its edge to the outputs", () => {
@@ -76,7 +76,7 @@ test("a chain rule lights every path from its edge to the outputs", () => {
   assert.deepEqual(litByEdge(XOR, 5).edges, new Set([5]));
 });
 
-test("a beat marks the table cells that it computes", () => {
+test("a calculation marks the table cells that it computes", () => {
   const keys = (phase) => [...keysOf(XOR, { phase, unit: 2 })];
   assert.deepEqual(keys("forward"), ["I3", "O3"]);
   assert.deepEqual(keys("hidden_errors"), ["Err3"]);

@@ -15,7 +15,7 @@ function bytesOf(header, ...body) {
 const ONE = [0, 0, 0, 0, 0, 0, 0xf0, 0x3f];
 const MINUS_INFINITY = [0, 0, 0, 0, 0, 0, 0xf0, 0xff];
 const NOT_A_NUMBER = [0, 0, 0, 0, 0, 0, 0xf8, 0x7f];
-const SERVER = new ServerSource({ source: "/class/_bpviz/run/abc/500/", look: { lang: "zh", notation: "ng" } });
+const SERVER = new ServerSource({ source: "/class/_bpviz/run/abc/500/", display: { lang: "zh", notation: "ng" } });
 
 test("a header is measured in bytes, not letters", () => {
   const title = "误差".repeat(100);
@@ -59,7 +59,7 @@ test("a packet with no epochs has no frames", () => {
   assert.deepEqual(framesOf({ epochs: [], row: 0, arrays: {} }), []);
 });
 
-test("a question goes to the run's address with the look, and its answer is unpacked", async (t) => {
+test("a question goes to the run's address with the display, and its answer is unpacked", async (t) => {
   const fetch = t.mock.method(globalThis, "fetch", async () => new Response(bytesOf({ trained: 3, arrays: [] })));
   assert.deepEqual(await SERVER.ask("more", { after: 2 }), { trained: 3, arrays: {} });
   assert.deepEqual(fetch.mock.calls[0].arguments, ["/class/_bpviz/run/abc/500/more?lang=zh&notation=ng&after=2"]);

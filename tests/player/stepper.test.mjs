@@ -10,31 +10,31 @@ const PHASES = ["inputs", "forward", "forward", "output_error", "sums"];
 /** A row of a run with two epochs of two updates of two rows. Only a batch's last row goes on to the update. */
 function rowAt({ epoch, update, member }) {
   const position = { epoch, update: update < 0 ? 1 : update, member: member < 0 ? 1 : member };
-  const beats = (position.member ? [...PHASES, "update"] : PHASES).map((phase) => ({ phase }));
-  return { trained: 2, stopReason: "max_epochs", step: { ...position, updates: 2, members: 2, beats } };
+  const calculations = (position.member ? [...PHASES, "update"] : PHASES).map((phase) => ({ phase }));
+  return { trained: 2, stopReason: "max_epochs", step: { ...position, updates: 2, members: 2, calculations } };
 }
 
 function stepperAt(place, source = { ask: async (_, position) => rowAt(position) }, extras = {}) {
-  const [epoch, update, member, beat] = place.split(".").map(Number);
-  const moment = { epoch: String(epoch), at: `${update}.${member}.${beat}`, digits: "4", results: "filled" };
+  const [epoch, update, member, calculation] = place.split(".").map(Number);
+  const moment = { epoch: String(epoch), at: `${update}.${member}.${calculation}`, digits: "4", results: "filled" };
   const scene = { ...rowAt({ epoch, update, member }), moment, limit: 2, ...extras };
   return new Stepper(scene, source, { onMove: mock.fn(), onGone: mock.fn() });
 }
 
-const placeOf = ({ step, beat }) => [step.epoch, step.update, step.member, beat].join(".");
+const placeOf = ({ step, calculation }) => [step.epoch, step.update, step.member, calculation].join(".");
 
-// A place is the epoch, the update, the row within the batch, and the beat.
+// A place is the epoch, the update, the row within the batch, and the calculation.
 for (const [behaviour, from, by, direction, to] of [
-  ["a unit is one beat", "1.0.0.1", "unit", 1, "1.0.0.2"],
+  ["a unit is one calculation", "1.0.0.1", "unit", 1, "1.0.0.2"],
   ["a phase skips the rest of this one", "1.0.0.1", "phase", 1, "1.0.0.3"],
   ["a phase back goes first to the start of this one", "1.0.0.2", "phase", -1, "1.0.0.1"],
   ["after a row comes the batch's next", "1.0.0.4", "unit", 1, "1.0.1.0"],
   ["after a batch comes the next update", "1.0.1.5", "unit", 1, "1.1.0.0"],
   ["after the last update comes the next epoch", "1.1.1.5", "unit", 1, "2.0.0.0"],
-  ["before an epoch comes the last beat of the one before", "2.0.0.0", "unit", -1, "1.1.1.5"],
+  ["before an epoch comes the last calculation of the one before", "2.0.0.0", "unit", -1, "1.1.1.5"],
   ["an update back starts at its first row", "2.0.1.3", "update", -1, "1.1.0.0"],
-  ["nothing comes before the run's first beat", "1.0.0.0", "unit", -1, "1.0.0.0"],
-  ["nothing comes after the run's last beat", "2.1.1.5", "unit", 1, "2.1.1.5"],
+  ["nothing comes before the run's first calculation", "1.0.0.0", "unit", -1, "1.0.0.0"],
+  ["nothing comes after the run's last calculation", "2.1.1.5", "unit", 1, "2.1.1.5"],
 ]) {
   test(behaviour, async () => {
     const stepper = stepperAt(from);
@@ -43,11 +43,11 @@ for (const [behaviour, from, by, direction, to] of [
   });
 }
 
-test("a link to a beat that the row lacks opens its last", () => {
+test("a link to a calculation that the row lacks opens its last", () => {
   assert.equal(placeOf(stepperAt("1.0.0.99")), "1.0.0.4");
 });
 
-test("only the last beat of the last row is the end", () => {
+test("only the last calculation of the last row is the end", () => {
   assert.deepEqual(
     ["2.1.1.5", "2.1.1.4", "1.1.1.5"].map((place) => stepperAt(place).atEnd),
     [true, false, false],

@@ -1,4 +1,5 @@
 import gc
+import pickle
 import threading
 
 import numpy as np
@@ -123,3 +124,9 @@ def test_the_penalty_leaves_rbf_centres_alone():
 def test_what_makes_no_sense_is_refused_by_name(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("method", [bpviz.Descent(), LBFGS(), RadialBasis(3)])
+def test_a_run_can_be_sent_to_another_process(method):
+    run = bpviz.train(IRIS, Config(epochs=3, method=method))
+    assert np.array_equal(pickle.loads(pickle.dumps(run)).step_at(2).after.unroll(), run.step_at(2).after.unroll())

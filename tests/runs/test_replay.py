@@ -35,10 +35,9 @@ def train_and_watch(training, epochs, monkeypatch):
     """The network after each update, as live training made it."""
     live, update = [bits(training.recording.start)], backprop.update
 
-    def watched(*arguments):
-        net = update(*arguments)
+    def watched(net, change):
+        update(net, change)
         live.append(bits(net))
-        return net
 
     with monkeypatch.context() as patch:
         patch.setattr(backprop, "update", watched)

@@ -139,7 +139,7 @@ def test_the_size_from_shapes_covers_the_memory_that_a_large_run_takes(settings)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert service.is_slow(token)
-    assert 0.4 < peak / service.cache.find(token).nbytes <= 1
+    assert 0.3 < peak / service.cache.find(token).nbytes <= 1
 
 
 def test_shared_data_counts_once():

@@ -80,7 +80,8 @@ def _typed_row(session: Session, data: Dataset) -> list[str]:
         place, key = places[number % len(places)], f"predict.box.{number}"
         label = plain(quote(column.name) + (f" ({column.unit})" if column.unit else ""))
         if column.categories:
-            row.append(place.selectbox(label, column.categories, column.categories.index(str(column.fill)), key=key))
+            usual = column.categories.index(str(column.fill))
+            row.append(place.selectbox(label, column.categories, usual, lambda one: one or "∅", key=key))
         else:
             typical = cell_text(float(f"{column.fill:.6g}")).removesuffix(".0")
             row.append(place.text_input(label, typical, key=key, autocomplete="off"))

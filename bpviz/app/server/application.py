@@ -18,7 +18,7 @@ from bpviz.app.server.routes import ROUTES
 from bpviz.app.session import current
 
 SWEEP_SECONDS = 30
-_M_ARENA_MAX = -8  # from glibc's malloc.h
+_MALLOC = {-8: 1, -3: 2**22, -1: 2**25}  # M_ARENA_MAX, M_MMAP_THRESHOLD and M_TRIM_THRESHOLD, from glibc's malloc.h
 
 
 def prevent_address_lookups() -> None:
@@ -30,10 +30,10 @@ def prevent_address_lookups() -> None:
         setattr(net_util, lookup, lambda: None)
 
 
-def _share_one_heap() -> None:
-    """glibc gives threads heaps of their own, and each would grow to the most that it was ever asked to hold."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+def _return_memory() -> None:
+    """By default glibc keeps large freed arrays, in a heap for each thread, and so grows far past what is in use."""
+    for option in _MALLOC.items() if platform.libc_ver()[0] == "glibc" else ():
+        ctypes.CDLL(None).mallopt(*option)
 
 
 async def _sweep() -> None:
@@ -47,7 +47,7 @@ async def _sweep() -> None:
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     """Prepare the process before it takes its first request."""
     prevent_address_lookups()
-    _share_one_heap()
+    _return_memory()
     sys.setswitchinterval(0.001)  # NumPy frees the GIL in every large call, and waits this long to get it back
     import_module("scipy.optimize")  # or the first viewer of the digits would wait for it
     gc.freeze()  # the modules stay for good, so no collection need look through them

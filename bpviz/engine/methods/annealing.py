@@ -48,7 +48,7 @@ class Annealing(Method):
         for place in free[random.randint(len(free), size=self.moves)]:
             parameters = net.unroll()
             parameters[place] += random.normal(0, self.jump)
-            tried = objective.cost(trial := net.with_parameters(parameters))
+            tried = objective.cost(trial := net.roll(parameters))
             if tried - current < temperature * random.exponential():  # the same as uniform < exp(-rise / T)
                 net, current = trial, tried
             yield net, state, None

@@ -9,7 +9,6 @@ import numpy as np
 from bpviz.engine import backprop
 from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.backprop import Signals
-from bpviz.engine.losses import Loss
 from bpviz.engine.network import Network
 from bpviz.engine.objective import Objective
 from bpviz.engine.randomness import initial_parameters
@@ -104,9 +103,7 @@ class Method:
         """The rows in the order in which an epoch takes them."""
         return np.arange(rows)
 
-    def backward(self, net: Network, signals: Signals, target: Array, loss: Loss) -> list[Array]:
-        """Err of every layer but the input, as this method computes it."""
-        return backprop.backward(net, signals, target, loss)
+    backward = staticmethod(backprop.backward)  # Err of every layer but the input, as this method computes it
 
     def gradient(self, objective: Objective, net: Network, outputs: list[Array], errors: list[Array]) -> Array:
         """A batch's mean gradient, as this method computes it."""
@@ -115,7 +112,8 @@ class Method:
     def updates(self, objective: Objective, net: Network, state: Any, epoch: Epoch) -> Iterator[Update]:
         """Each change of one epoch; none if it has nowhere to go. Training and replay both call this.
 
-        The state has a row for each of `state_names`, and is all 0 at first. It must not be changed in place.
+        The state has a row for each of `state_names`, and is all 0 at first. Neither it nor `net` is changed in place.
+        What is yielded may be one copy of the network, changed again and again until the epoch ends.
         """
         raise NotImplementedError
 

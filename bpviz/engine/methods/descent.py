@@ -45,22 +45,24 @@ class Descent(Method):
         return state, backprop.descent(gradient, self.rate)
 
     def updates(self, objective: Objective, net: Network, state: Array, epoch: Epoch) -> Iterator[Update]:
-        batches, order = self.batches(len(objective.x)), self.order(len(objective.x), epoch)
-        for start in batches:
-            rows = order[start : start + batches.step]
-            target = objective.y.take(rows, axis=0)
-            signals = net.forward(objective.x.take(rows, axis=0)) if len(batches) > 1 else objective.forward(net)
-            errors = self.backward(net, signals, target, objective.loss)
+        x, y, loss, frozen = objective.x, objective.y, objective.loss, objective.frozen
+        order, size = self.order(len(x), epoch), self.batches(len(x)).step
+        all_rows = objective.forward(net) if size == len(x) else None  # scoring the last epoch has computed that
+        net = net.roll(net.parameters, writable=True)
+        for start in range(0, len(x), size):
+            rows = order[start : start + size]
+            signals = all_rows or net.forward(x.take(rows, 0))
+            errors = self.backward(net, signals, y if all_rows else y.take(rows, 0), loss)
             gradient = self.gradient(objective, net, signals.outputs, errors)
-            if objective.frozen.size:
-                gradient[objective.frozen] = 0.0
-            state, change = self.change(state, gradient * len(target) if self.reduce == "sum" else gradient)
-            net = backprop.update(net, change)
+            if frozen.size:
+                gradient[frozen] = 0.0
+            state, change = self.change(state, gradient * len(rows) if self.reduce == "sum" else gradient)
+            backprop.update(net, change)
             yield net, state, (signals, errors)
 
     def batches(self, rows: int) -> range:
         return range(0, rows, min(self.batch_size or rows, rows))
 
     def order(self, rows: int, epoch: Epoch) -> Indices:
-        shuffled = epoch.shuffle and len(self.batches(rows)) > 1
+        shuffled = epoch.shuffle and (self.batch_size or rows) < rows
         return shuffled_rows(epoch.seed, epoch.offset + epoch.number, rows) if shuffled else np.arange(rows)

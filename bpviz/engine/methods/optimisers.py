@@ -49,7 +49,7 @@ class Optimiser(Method):
             # An iterate is nearly always the last point tried, whose forward pass the objective still has.
             yield tried if np.array_equal(tried.parameters, vector) else tried.roll(vector)
 
-    def _iterates(self, cost_and_gradient: Callable[[Array], tuple[float, Array]], start: Array) -> Iterator[Array]:
+    def _iterates(self, objective: Callable[[Array], tuple[float, Array]], start: Array) -> Iterator[Array]:
         """The parameters after each iteration, until no step goes further down.
 
         SciPy cannot pause, so it runs in a thread of its own, which waits whenever nobody is asking for an iterate.
@@ -66,9 +66,7 @@ class Optimiser(Method):
         @allow_overflow()
         def search() -> None:
             try:
-                minimize(
-                    cost_and_gradient, start, (), self.scipy_name, jac=True, callback=hand_over, options=self.options
-                )
+                minimize(objective, start, jac=True, method=self.scipy_name, callback=hand_over, options=self.options)
                 found.put(None)
             except Exception as error:  # noqa: BLE001 (it is raised again in the caller's thread)
                 found.put(error)

@@ -146,10 +146,8 @@ def check_by_hand(work: Working, texts: Mapping[Slot, str]) -> tuple[Report, Slo
     if first is None:
         unseen = [symbol(work, slot) for slot in entries if marking.unchanged(slot)]
         blocks = [say("hand.right", "verdict"), say("hand.counted", count=len(entries), total=len(texts))]
-        return Report(
-            True,
-            blocks + [say("hand.unseen", symbols=", ".join(unseen[:5] + ["…"] * (len(unseen) > 5)))] * bool(unseen),
-        ), None
+        note = say("hand.unseen", symbols=", ".join(unseen[:5] + ["…"] * (len(unseen) > 5)))
+        return Report(True, blocks + [note] * bool(unseen)), None
     entry, right, unchanged = entries[first], marking.right[first], marking.unchanged(first)
     if first not in misfits or entry.is_rounded(right):
         why = say("hand.same_as_old") if unchanged else say("hand.coarse")

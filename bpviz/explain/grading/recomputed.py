@@ -42,12 +42,9 @@ class Recomputed:
         if slot.kind != "new":
             return self._sign(slot.kind) * float(self.results[slot.kind, slot.layer][slot.unit])
         net = self.after if slot.source is not None or self.work.biases_move else self.net
-        row = (
-            net.biases[slot.layer - 1]
-            if slot.source is None and net.biases
-            else net.weights[slot.layer - 1][slot.source]
-        )
-        return float(row[slot.unit])
+        if slot.source is None and net.biases:
+            return float(net.biases[slot.layer - 1][slot.unit])
+        return float(net.weights[slot.layer - 1][slot.source, slot.unit])
 
     def _sign(self, kind: str) -> float:
         return self.work.names.error_sign if kind == "Err" else 1.0

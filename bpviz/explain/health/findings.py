@@ -86,10 +86,8 @@ def _oscillating(measured: Measurements) -> Finding | None:
 
 
 def _identical(measured: Measurements) -> Finding | None:
-    twins = sorted(set(measured.twins(0)) & set(measured.twins(measured.run.epochs)))
-    return (
-        Finding("identical", measured.run.epochs, {"count": len(twins)}, ("init", "scaled"), twins) if twins else None
-    )
+    twins = sorted(set(measured.twins(0)) & set(measured.twins(last := measured.run.epochs)))
+    return Finding("identical", last, {"count": len(twins)}, ("init", "scaled"), twins) if twins else None
 
 
 def _dead(measured: Measurements) -> Finding | None:

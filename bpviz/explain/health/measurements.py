@@ -47,9 +47,8 @@ class Measurements:
         distances = (self._x**2).sum(axis=1) - 2 * self._x[:500] @ self._x.T
         np.fill_diagonal(distances, np.inf)
         neighbours = self._y[distances.argpartition(5, axis=1)[:, :5]].mean(axis=1)
-        return bool(
-            ((self.last[0].outputs[-1] - self._y)[:500] ** 2).sum() <= ((neighbours - self._y[:500]) ** 2).sum()
-        )
+        ours, theirs = (((guess - self._y[:500]) ** 2).sum() for guess in (self.last[0].outputs[-1][:500], neighbours))
+        return bool(ours <= theirs)
 
     @cached_property
     def first(self) -> Signals:
@@ -70,11 +69,8 @@ class Measurements:
     @property
     def penalty_overshoots(self) -> bool:
         """Whether the penalty alone throws each weight further past zero at every update."""
-        method, run = self.run.descent, self.run
-        return (
-            method is not None
-            and method.rate * run.objective.decay * (run.batches.step if method.reduce == "sum" else 1) > 2
-        )
+        method, decay, rows = self.run.descent, self.run.objective.decay, self.run.batches.step
+        return method is not None and method.rate * decay * (rows if method.reduce == "sum" else 1) > 2
 
     def flat_shares(self, signals: Signals) -> dict[int, Array]:
         """For each layer whose derivative matters, each unit's share of rows where it is under 4% of its value at 0."""

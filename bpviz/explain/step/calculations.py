@@ -34,24 +34,16 @@ def calculations(work: Working, drawn: Sequence[range]) -> Iterator[Calculation]
     """The calculations of the `drawn` units of each layer. Only a batch's last row goes on to the update."""
     forwards = [(layer, unit) for layer in range(1, work.last + 1) for unit in drawn[layer]]
     backwards = sorted((place for place in forwards if place[0] >= work.first), key=lambda place: -place[0])
-    yield Calculation(
-        "inputs",
-        0,
-        drawn[0][0],
-        [],
-        _say(work, "inputs_whole" if not work.by_rows else "inputs_batch" if work.size > 1 else "inputs"),
-    )
+    opening = "inputs_whole" if not work.by_rows else "inputs_batch" if work.size > 1 else "inputs"
+    yield Calculation("inputs", 0, drawn[0][0], [], _say(work, opening))
     for layer, unit in forwards:
         lines = [equations.net_input(work, layer, unit), equations.output(work, layer, unit)]
-        start = _say(
-            work, "net_input_bias" if work.has_biases else "net_input", then=Message(f"say.{work.kind(layer)}")
-        )
+        start = _say(work, "net_input" + "_bias" * work.has_biases, then=Message(f"say.{work.kind(layer)}"))
         yield Calculation("forward", layer, unit, lines, _say(work, "gaussian") if layer < work.first else start)
     for layer, unit in backwards:
         phase = "output_error" if layer == work.last else "hidden_errors"
-        yield Calculation(
-            phase, layer, unit, [equations.error(work, layer, unit)], _say(work, _error_sentence(work, layer))
-        )
+        sentence = _say(work, _error_sentence(work, layer))
+        yield Calculation(phase, layer, unit, [equations.error(work, layer, unit)], sentence)
     if work.size > 1:
         for layer, unit in backwards:
             lines = [equations.running_sum(work, place) for place in _written(work, drawn, layer, unit)]

@@ -24,9 +24,8 @@ def net_input(work: Working, layer: int, unit: int) -> Line:
     products = work.before[layer][1:, unit] * work.outputs[layer - 1]
     total = add_up(products, lambda i: work.parameter((layer, i, unit)) * work.output(layer - 1, i), work.lang)
     tags = ("radial-output",) if work.first > 1 else ("net-input", "net-input-bias")[: 1 + work.has_biases]
-    return Line(
-        work.net_input(layer, unit), total + work.parameter((layer, None, unit)) if work.has_biases else total, tags
-    )
+    formula = total + work.parameter((layer, None, unit)) if work.has_biases else total
+    return Line(work.net_input(layer, unit), formula, tags)
 
 
 def _distance(work: Working, unit: int) -> Line:
@@ -114,9 +113,8 @@ def running_sum(work: Working, place: Place) -> Line:
     """This row's share joins the batch's sum."""
     symbol = work.names.total(*place)
     earlier = Number(symbol, entry(work.earlier_sums, place))
-    return Line(
-        Number(f"{symbol[0]}′{symbol[1:]}", entry(work.sums, place)), earlier + share(work, place), (_sum_tag(place),)
-    )
+    result = Number(f"{symbol[0]}′{symbol[1:]}", entry(work.sums, place))
+    return Line(result, earlier + share(work, place), (_sum_tag(place),))
 
 
 def batch_sum(work: Working, place: Place) -> Line:
@@ -139,9 +137,8 @@ def direction(work: Working, place: Place) -> Line:
         penalty = (rows * strength if summed else strength) * work.parameter(place)
         formula = formula + penalty if work.is_ng else formula - penalty
         tags.append("weight-decay")
-    return Line(
-        Number("D" + work.names.parameter(*place)[1:], entry(work.directions, place)), formula, (*tags, "gradient")
-    )
+    result = Number("D" + work.names.parameter(*place)[1:], entry(work.directions, place))
+    return Line(result, formula, (*tags, "gradient"))
 
 
 def gradient(work: Working, place: Place) -> Line:

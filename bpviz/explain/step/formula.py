@@ -118,11 +118,8 @@ class Pair(Term):
     def text(self, digits: int | None) -> str:
         strict = self.sign in (" − ", " / ")
         fraction = self.sign == "·" and isinstance(self.left, Pair) and self.left.sign == " / "  # (λ / m)·w
-        return (
-            _inside(self.left, self.rank + fraction, digits)
-            + self.sign
-            + _inside(self.right, self.rank + strict, digits)
-        )
+        left, right = _inside(self.left, self.rank + fraction, digits), _inside(self.right, self.rank + strict, digits)
+        return left + self.sign + right
 
     def calculated(self, digits: int) -> Decimal:
         return _OPERATORS[self.sign][1](self.left.calculated(digits), self.right.calculated(digits))

@@ -36,7 +36,6 @@ def matrix_form(work: Working, phase: str, layer: int) -> str:
     data = f"{delta}^{{T}} {previous}" if rows == 1 else f"{total} / n" if mean else total
     unbiased = f"[0 Θ̃^{{({layer})}}]" if work.biases_move else theta
     penalty = f" + {'' if mean or rows == 1 else 'n '}(λ / m) {unbiased}" if work.decay else ""
-    update = (
-        f"{theta.replace('^', '′^')} = {theta} − α {gradient},   " if work.by_rows and not work.method.formulas else ""
-    )
+    plain = work.by_rows and not work.method.formulas
+    update = f"{theta.replace('^', '′^')} = {theta} − α {gradient},   " if plain else ""
     return f"{gradient} = {data}{penalty},   {update}{units}×{sources}"

@@ -88,10 +88,11 @@ const TAKES_KEYS =
  * @param {PlaybackControls} controls
  */
 export function handleKey(event, controls) {
-  if (closest(event.target, TAKES_KEYS) || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (closest(document.activeElement, TAKES_KEYS) || event.altKey || event.ctrlKey || event.metaKey) return;
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (direction) controls.onArrow(direction, event.shiftKey);
-  else if (event.key === " " && !closest(event.target, "button, summary, input[type=checkbox]")) controls.onToggle();
+  else if (event.key === " " && !closest(document.activeElement, "button, summary, input[type=checkbox]"))
+    controls.onToggle();
   else return;
   event.preventDefault();
 }

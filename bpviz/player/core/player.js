@@ -25,13 +25,23 @@ import { makePalette, paletteFor } from "./palette.js";
 
 const REPORT_MS = 250;
 const CONTROLS = "button, select, [type=checkbox], [type=radio], [role=combobox]:not([aria-expanded=true])";
+const PLAYER_KEYS = [" ", "ArrowLeft", "ArrowRight"];
 const FOCUSABLE = "a, button, input, select, summary, [tabindex]";
 const CSS_COLOURS = /** @type {const} */ (["paper", "zero", "faint", "muted", "grid"]);
 
-let byMouse = false; // it outlives a player, since choosing a lesson can replace that
-for (const type of ["pointerdown", "keydown"]) {
-  document.addEventListener(type, () => (byMouse = type === "pointerdown"), { capture: true });
-}
+// A control that was used by mouse has no claim to the keys. Streamlit may focus it again at any time, so this is
+// settled when a key is pressed. The state outlives a player, since choosing a lesson can replace that.
+let byMouse = false;
+document.addEventListener("pointerdown", () => (byMouse = true), { capture: true });
+document.addEventListener(
+  "keydown",
+  (event) => {
+    const free = byMouse && PLAYER_KEYS.includes(event.key) && !closest(event.target, "[role=dialog]");
+    if (free) closest(document.activeElement, CONTROLS)?.blur();
+    byMouse &&= event.key === "Shift";
+  },
+  { capture: true },
+);
 
 export class Player {
   /** @type {Host | undefined} */
@@ -60,8 +70,6 @@ export class Player {
     }
     // The root's colour has a transition only so that a change of theme raises this event.
     this.root.addEventListener("transitionend", (event) => event.target === this.root && this.#fit());
-    this.root.addEventListener("click", (event) => closest(event.target, "button") && this.#freeKeys());
-    this.root.addEventListener("change", () => this.#freeKeys());
   }
 
   /**
@@ -82,7 +90,6 @@ export class Player {
     this.view = new Page(scene, this, source, previous instanceof Page ? previous : undefined);
     const refocus = this.#holdFocus();
     this.root.replaceChildren(this.view.element);
-    this.#freeKeys();
     this.#enlarge();
     this.#theme();
     this.view.start();
@@ -140,11 +147,6 @@ export class Player {
   get #size() {
     const { clientWidth, clientHeight } = this.view?.graph?.element ?? this.root;
     return `${clientWidth} ${clientHeight} ${getComputedStyle(this.root).getPropertyValue("--bp-presenting")}`;
-  }
-
-  /** A control that was used by mouse gives up the focus, or space would work it again instead of playing. */
-  #freeKeys() {
-    if (byMouse) closest(document.activeElement, CONTROLS)?.blur();
   }
 
   /** Gives a function that moves the keyboard's focus to its control's successor in a new view. */

@@ -4,13 +4,13 @@ import { queryString } from "../core/format.js";
 import { unpack } from "../core/packet.js";
 import { Gone } from "../core/source.js";
 
-/** @import { Downloads, Look, Questions } from "../protocol.d.ts" */
+/** @import { Downloads, Display, Questions } from "../protocol.d.ts" */
 
 export class ServerSource {
-  /** @param {{source: string, look: Look}} scene */
-  constructor({ source, look }) {
+  /** @param {{source: string, display: Display}} scene */
+  constructor({ source, display }) {
     this.source = source;
-    this.look = look;
+    this.display = display;
   }
 
   /**
@@ -20,7 +20,7 @@ export class ServerSource {
    */
   ofRun(token, limit) {
     const source = this.source.replace(/run\/[^/]+\/\d+\/$/, `run/${token}/${limit}/`);
-    return new ServerSource({ source, look: this.look });
+    return new ServerSource({ source, display: this.display });
   }
 
   /**
@@ -29,7 +29,7 @@ export class ServerSource {
    * @param {Record<string, string | number>} query
    */
   address(question, query) {
-    return `${this.source}${question}?${queryString({ ...this.look, ...query })}`;
+    return `${this.source}${question}?${queryString({ ...this.display, ...query })}`;
   }
 
   /**

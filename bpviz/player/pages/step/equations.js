@@ -5,7 +5,7 @@ import { html, symbols } from "../../core/dom.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
- * @import { Beat, ChainRule, Equation } from "../../protocol.d.ts"
+ * @import { Calculation, ChainRule, Equation } from "../../protocol.d.ts"
  */
 
 /** @param {Equation} equation @param {Translate} t */
@@ -19,7 +19,7 @@ export function equationNode({ left, symbols: formula, numbers, result, mistaken
   return html("div.equation", {}, html("span.left", {}, symbols(left)), html("span.sides", {}, sides));
 }
 
-/** @param {Beat | ChainRule} worked @param {Translate} t @returns {HTMLElement[]} */
+/** @param {Calculation | ChainRule} worked @param {Translate} t @returns {HTMLElement[]} */
 export function workingNodes({ matrix, equations, sentence, code }, t) {
   const lines = code.map((line) => html("div", {}, html("code", {}, line.code), html("span.hint", {}, line.place)));
   return present([

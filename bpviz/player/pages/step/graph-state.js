@@ -1,13 +1,13 @@
-/** What the graph shows at one beat: only the values computed so far, and the part that is at work. */
+/** What the graph shows at one calculation: only the values computed so far, and the part that is at work. */
 
 /**
  * @import { Lit, Values } from "../../graph/graph.js"
  * @import { PartValues } from "../../graph/parts.js"
- * @import { Beat, Edge, Phase, Shape, Stage, StepPacket } from "../../protocol.d.ts"
+ * @import { Calculation, Edge, Phase, Shape, Stage, StepPacket } from "../../protocol.d.ts"
  */
 
 /**
- * What the edges hold before and after their beat, in the phases where that is not a weight.
+ * What the edges hold before and after their calculation, in the phases where that is not a weight.
  * @type {Partial<Record<Phase, [Stage, Stage]>>}
  */
 export const STAGES = { sums: ["earlier", "sums"], gradient: ["gradient", "gradient"] };
@@ -17,16 +17,16 @@ const BACKWARDS = ["output_error", "hidden_errors"];
 /**
  * @param {Shape} shape
  * @param {StepPacket} packet
- * @param {number} beat
+ * @param {number} calculation
  * @returns {Values & PartValues} NaN stands for "not yet".
  */
-export function revealed(shape, { step, arrays }, beat) {
-  const { phase } = step.beats[beat];
+export function revealed(shape, { step, arrays }, calculation) {
+  const { phase } = step.calculations[calculation];
   /** @param {...Phase} phases */
   const done = (...phases) =>
     new Set(
-      step.beats
-        .slice(0, beat + 1)
+      step.calculations
+        .slice(0, calculation + 1)
         .filter((one) => phases.includes(one.phase))
         .map((one) => one.unit),
     );
@@ -47,12 +47,12 @@ export function revealed(shape, { step, arrays }, beat) {
 }
 
 /**
- * The edges that feed a beat, and which way their signal runs.
+ * The edges that feed a calculation, and which way their signal runs.
  * @param {Shape} shape
- * @param {Beat} beat
+ * @param {Calculation} calculation
  * @returns {Lit}
  */
-export function litByBeat(shape, { phase, unit }) {
+export function litByCalculation(shape, { phase, unit }) {
   if (phase === "inputs" || phase === "output_error") return { edges: new Set(), flow: 0 };
   const end = phase === "hidden_errors" ? "from" : "to";
   const edges = new Set(shape.edges.flatMap((edge, n) => (edge[end] === unit ? [n] : [])));
@@ -73,9 +73,9 @@ export function litByEdge(shape, chosen) {
 }
 
 /**
- * The keys of the table cells that a beat computes, as Python writes them.
+ * The keys of the table cells that a calculation computes, as Python writes them.
  * @param {Shape} shape
- * @param {Beat} beat
+ * @param {Calculation} calculation
  */
 export function keysOf(shape, { phase, unit }) {
   const j = shape.units[unit].number;

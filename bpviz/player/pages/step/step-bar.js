@@ -10,7 +10,7 @@ import { whole } from "../../core/format.js";
  * @import { Stepper, Stride } from "./stepper.js"
  */
 
-const BEAT_MS = 1800;
+const CALCULATION_MS = 1800;
 
 export class StepBar {
   /** @param {Stepper} stepper @param {Translate} t */
@@ -76,7 +76,7 @@ export class StepBar {
     if (!this.playing) return;
     this.stepper.move("unit", 1).then(() => {
       clearTimeout(this.timer);
-      if (this.playing) this.timer = setTimeout(() => this.play(true), BEAT_MS);
+      if (this.playing) this.timer = setTimeout(() => this.play(true), CALCULATION_MS);
     });
   }
 
@@ -101,7 +101,7 @@ export class StepBar {
       counter.show(counts[n][0]);
       counter.setTotal(counts[n][1]);
     });
-    if (step) this.#drawPhases(step.phases, step.beats[stepper.beat].phase);
+    if (step) this.#drawPhases(step.phases, step.calculations[stepper.calculation].phase);
   }
 
   /** @param {Phase[]} phases @param {Phase} current */

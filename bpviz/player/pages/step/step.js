@@ -1,4 +1,4 @@
-/** The Step page's player: the graph, the working and the tables of one beat. */
+/** The Step page's player: the graph, the working and the tables of one calculation. */
 
 import { surfaceCard } from "../../charts/result-card.js";
 import { present } from "../../core/arrays.js";
@@ -10,7 +10,7 @@ import { Graph } from "../../graph/graph.js";
 import { legendEntry } from "../../graph/legend.js";
 import { describePart, tipFor } from "../../graph/parts.js";
 import { equationNode, workingNodes } from "./equations.js";
-import { STAGES, keysOf, litByBeat, litByEdge, revealed } from "./graph-state.js";
+import { STAGES, keysOf, litByCalculation, litByEdge, revealed } from "./graph-state.js";
 import { StepBar } from "./step-bar.js";
 import { Stepper } from "./stepper.js";
 import { Tables } from "./tables.js";
@@ -19,13 +19,13 @@ import { Tables } from "./tables.js";
  * @import { Player } from "../../core/player.js"
  * @import { Source } from "../../core/source.js"
  * @import { PartValues } from "../../graph/parts.js"
- * @import { Beat, ChainRule, Part, Phase, Stage, StepArrays, StepScene } from "../../protocol.d.ts"
+ * @import { Calculation, ChainRule, Part, Phase, Stage, StepArrays, StepScene } from "../../protocol.d.ts"
  */
 
 export class StepView {
   /** @type {ChainRule | null} The chosen edge's, once it has arrived. */
   chain = null;
-  /** @type {Beat | ChainRule | undefined} What the panel shows. */
+  /** @type {Calculation | ChainRule | undefined} What the panel shows. */
   worked;
 
   /** @param {StepScene} scene @param {Player} player @param {Source} source */
@@ -88,8 +88,8 @@ export class StepView {
   }
 
   get moment() {
-    const { step, beat, style } = this.stepper;
-    const place = step && { epoch: step.epoch, at: `${step.update}.${step.member}.${beat}` };
+    const { step, calculation, style } = this.stepper;
+    const place = step && { epoch: step.epoch, at: `${step.update}.${step.member}.${calculation}` };
     return { ...place, ...style, select: this.edge === null ? "" : `e${this.edge}` };
   }
 
@@ -107,15 +107,15 @@ export class StepView {
     if (!packet) return;
     const { step, arrays } = packet;
     const { edge } = this;
-    const beat = step.beats[stepper.beat];
+    const calculation = step.calculations[stepper.calculation];
     const chosen = edge !== null;
     // A chain rule uses all of the row's outputs and errors, and the weights from before the update.
-    const shown = chosen ? step.beats.findLastIndex((one) => one.phase.includes("error")) : stepper.beat;
-    const { phase } = step.beats[shown];
+    const shown = chosen ? step.calculations.findLastIndex((one) => one.phase.includes("error")) : stepper.calculation;
+    const { phase } = step.calculations[shown];
     const values = revealed(scene.graph, packet, shown);
     const scales = this.#scales(arrays, phase);
-    const lit = chosen ? litByEdge(scene.graph, edge) : litByBeat(scene.graph, beat);
-    const selected = chosen ? `e${edge}` : beat.phase === "inputs" ? "" : `u${beat.unit}`;
+    const lit = chosen ? litByEdge(scene.graph, edge) : litByCalculation(scene.graph, calculation);
+    const selected = chosen ? `e${edge}` : calculation.phase === "inputs" ? "" : `u${calculation.unit}`;
     this.graph.draw(values, scales, player.palette, selected, selected ? lit : undefined);
     this.graph.showTip(this.graph.hovered ? this.#tip(this.graph.hovered, values, arrays, phase) : null);
     this.legend.replaceChildren(
@@ -128,14 +128,14 @@ export class StepView {
       legendEntry("outputs", t("legend_outputs"), scales.outputs, player.palette),
       legendEntry("errors", t("legend_errors"), scales.errors, player.palette),
     );
-    this.#drawPanel(chosen && this.chain ? this.chain : beat, values);
+    this.#drawPanel(chosen && this.chain ? this.chain : calculation, values);
     const stage = phase === "update" ? "after" : "before";
     const surface = { winner: arrays[`${stage}.winner`], margin: arrays[`${stage}.margin`] };
     this.plane?.picture.draw(surface, step.row, player.palette);
     this.digit?.draw(arrays.image, player.palette);
-    this.tables.draw(keysOf(scene.graph, beat));
+    this.tables.draw(keysOf(scene.graph, calculation));
     this.edgeChoice.value = chosen ? `e${this.edge}` : "";
-    Object.assign(player.root.dataset, { epoch: step.epoch, at: this.moment.at, phase: beat.phase });
+    Object.assign(player.root.dataset, { epoch: step.epoch, at: this.moment.at, phase: calculation.phase });
   }
 
   close() {
@@ -178,7 +178,7 @@ export class StepView {
     return tipFor({ title, rows: known }, frame);
   }
 
-  /** @param {Beat | ChainRule} worked @param {PartValues} values */
+  /** @param {Calculation | ChainRule} worked @param {PartValues} values */
   #drawPanel(worked, values) {
     if (worked === this.worked) return;
     const { t, scene } = this;
@@ -215,7 +215,7 @@ export class StepView {
   }
 
   /**
-   * An edge opens its chain rule. A unit goes to its beat: in this phase if it has one, or else in the nearest.
+   * An edge opens its chain rule. A unit goes to its calculation: in this phase if it has one, or else in the nearest.
    * @param {Part} part
    */
   #select(part) {
@@ -223,11 +223,12 @@ export class StepView {
     if (!stepper.step) return;
     this.playback.play(false);
     if (part[0] === "u") {
-      const { beats } = stepper.step;
-      const own = [...beats.keys()].filter((n) => `u${beats[n].unit}` === part);
+      const { calculations } = stepper.step;
+      const own = [...calculations.keys()].filter((n) => `u${calculations[n].unit}` === part);
       /** @param {number} n */
-      const distance = (n) => (beats[n].phase === beats[stepper.beat].phase ? -1 : Math.abs(n - stepper.beat));
-      stepper.toBeat(own.sort((one, other) => distance(one) - distance(other))[0] ?? 0);
+      const distance = (n) =>
+        calculations[n].phase === calculations[stepper.calculation].phase ? -1 : Math.abs(n - stepper.calculation);
+      stepper.toCalculation(own.sort((one, other) => distance(one) - distance(other))[0] ?? 0);
       return;
     }
     this.edge = part ? Number(part.slice(1)) : null;

@@ -1,29 +1,29 @@
-/** The way through a run's updates, beat by beat. The beats of one row are at hand; another row is one request. */
+/** The way through a run's updates, calculation by calculation. The calculations of one row are at hand; another row is one request. */
 
 import { lastOf } from "../../core/arrays.js";
 import { Gone } from "../../core/source.js";
 
 /**
  * @import { Source } from "../../core/source.js"
- * @import { Beat, Phase, Position, Step, StepAnswer, StepPacket, StepScene, TableStyle } from "../../protocol.d.ts"
+ * @import { Calculation, Phase, Position, Step, StepAnswer, StepPacket, StepScene, TableStyle } from "../../protocol.d.ts"
  */
 
 /** @typedef {"unit" | "phase" | "update"} Stride */
 
 /**
- * The beats of one row at which a move of this size stops.
- * @param {Beat[]} beats
+ * The calculations of one row at which a move of this size stops.
+ * @param {Calculation[]} calculations
  * @param {Stride} by
  */
-function stopsAmong(beats, by) {
+function stopsAmong(calculations, by) {
   if (by === "update") return [];
-  return [...beats.keys()].filter((n) => by === "unit" || beats[n].phase !== beats[n - 1]?.phase);
+  return [...calculations.keys()].filter((n) => by === "unit" || calculations[n].phase !== calculations[n - 1]?.phase);
 }
 
 export class Stepper {
   /** @type {StepPacket | undefined} The row on screen. */
   packet;
-  beat = 0;
+  calculation = 0;
   turn = 0;
   offline = false;
   queue = Promise.resolve();
@@ -31,15 +31,16 @@ export class Stepper {
   /** @param {StepScene} scene @param {Source} source @param {{onMove: () => void, onGone: () => void}} listeners */
   constructor(scene, source, listeners) {
     const { epoch, at, digits, results } = scene.moment;
-    const [update, member, beat] = at.split(".").map(Number);
+    const [update, member, calculation] = at.split(".").map(Number);
     this.source = source;
     this.listeners = listeners;
     this.limit = scene.limit;
     this.style = { digits, results };
     /** @type {StepAnswer} The latest answer, which may have no row yet. */
     this.progress = scene;
-    /** @param {Beat[]} beats */
-    const pick = (beats) => (scene.atGradient ? beats.findIndex((one) => one.phase === "gradient") : beat);
+    /** @param {Calculation[]} calculations */
+    const pick = (calculations) =>
+      scene.atGradient ? calculations.findIndex((one) => one.phase === "gradient") : calculation;
     if (scene.step) this.#arrive(scene, pick);
     else this.go({ epoch: Number(epoch), update, member: scene.atGradient ? -1 : member }, pick);
   }
@@ -60,7 +61,9 @@ export class Stepper {
 
   get atEnd() {
     const { step } = this;
-    return step !== undefined && this.beat === step.beats.length - 1 && !this.#neighbour(step, "member", 1);
+    return (
+      step !== undefined && this.calculation === step.calculations.length - 1 && !this.#neighbour(step, "member", 1)
+    );
   }
 
   /**
@@ -75,33 +78,33 @@ export class Stepper {
   }
 
   /**
-   * Goes to the first beat of a phase. The update follows the batch's last row.
+   * Goes to the first calculation of a phase. The update follows the batch's last row.
    * @param {Phase} phase
    */
   toPhase(phase) {
     if (!this.step) return;
-    /** @param {Beat[]} beats */
-    const first = (beats) => beats.findIndex((beat) => beat.phase === phase);
-    if (first(this.step.beats) >= 0) this.toBeat(first(this.step.beats));
+    /** @param {Calculation[]} calculations */
+    const first = (calculations) => calculations.findIndex((calculation) => calculation.phase === phase);
+    if (first(this.step.calculations) >= 0) this.toCalculation(first(this.step.calculations));
     else this.go({ ...this.position, member: -1 }, first);
   }
 
-  /** @param {number} beat */
-  toBeat(beat) {
-    this.beat = beat;
+  /** @param {number} calculation */
+  toCalculation(calculation) {
+    this.calculation = calculation;
     this.listeners.onMove();
   }
 
   /** @param {Partial<TableStyle>} style */
   restyle(style) {
     Object.assign(this.style, style);
-    this.go(this.position, () => this.beat);
+    this.go(this.position, () => this.calculation);
   }
 
   /**
-   * Fetches a row, training up to it if need be, and goes to the beat that `pick` chooses.
+   * Fetches a row, training up to it if need be, and goes to the calculation that `pick` chooses.
    * @param {Position} position
-   * @param {(beats: Beat[]) => number} [pick]
+   * @param {(calculations: Calculation[]) => number} [pick]
    */
   async go(position, pick = () => 0) {
     const turn = ++this.turn;
@@ -126,19 +129,19 @@ export class Stepper {
     this.turn++;
   }
 
-  /** @param {StepPacket} packet @param {(beats: Beat[]) => number} pick */
+  /** @param {StepPacket} packet @param {(calculations: Calculation[]) => number} pick */
   #arrive(packet, pick) {
     this.packet = packet;
-    this.beat = Math.max(0, Math.min(pick(packet.step.beats), packet.step.beats.length - 1));
+    this.calculation = Math.max(0, Math.min(pick(packet.step.calculations), packet.step.calculations.length - 1));
   }
 
   /** @param {Step} step @param {Stride} by @param {number} direction */
   #moveNow(step, by, direction) {
-    const ahead = stopsAmong(step.beats, by).filter((n) => (n - this.beat) * direction > 0);
-    if (ahead.length) return this.toBeat(direction > 0 ? ahead[0] : lastOf(ahead));
+    const ahead = stopsAmong(step.calculations, by).filter((n) => (n - this.calculation) * direction > 0);
+    if (ahead.length) return this.toCalculation(direction > 0 ? ahead[0] : lastOf(ahead));
     const next = this.#neighbour(step, by === "update" ? "update" : "member", direction);
-    if (next) return this.go(next, (beats) => (direction > 0 ? 0 : (stopsAmong(beats, by).pop() ?? 0)));
-    return direction > 0 ? this.toBeat(step.beats.length - 1) : this.go({ ...this.position, member: 0 });
+    if (next) return this.go(next, (calculations) => (direction > 0 ? 0 : (stopsAmong(calculations, by).pop() ?? 0)));
+    return direction > 0 ? this.toCalculation(step.calculations.length - 1) : this.go({ ...this.position, member: 0 });
   }
 
   /**

@@ -82,7 +82,9 @@ export class Tables {
         switcher(kinds, stepper.style.results, (results) => stepper.restyle({ results })),
       ),
       this.note,
-      html("span.group", {}, t("step.download"), this.links),
+      scene.noDownload
+        ? html("span.hint", {}, scene.noDownload)
+        : html("span.group", {}, t("step.download"), this.links),
     );
     this.element = html("section.card.tables", { "aria-label": t("step.tables") }, bar, this.sections);
   }

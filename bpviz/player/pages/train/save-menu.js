@@ -28,7 +28,12 @@ export function saveMenu(source, result, t, now) {
   const size = result.trainingRows + result.heldRows;
   const counts = { size: whole(size), offered: Math.min(size, OFFERED_ROWS), drawn: whole(result.drawn) };
   /** @type {Record<string, string | undefined>} */
-  const contents = { run: t("save.holds.run", counts), html: t(`save.holds.${result.kind}`, counts) };
+  const contents = {
+    run: t("save.holds.run", counts),
+    html: `${t(`save.holds.${result.kind}`, counts)}${t("save.holds.and_names")}`,
+    weights: t("save.holds.names"),
+    script: t("save.holds.script"),
+  };
   /** @param {string} kind @param {string} download @param {() => string} address */
   const link = (kind, download, address) => {
     const onclick = () => {
