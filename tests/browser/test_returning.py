@@ -9,19 +9,19 @@ from tests.driving import expect_epoch, open_trained, player, type_into
 from tests.harness import free_port, open_page, start_server
 from tests.waiting import until
 
-# The server notes how each `finish` begins and ends in its output.
+# The server notes how each `reach` begins and ends in its output.
 WATCHED = """
 from bpviz.app import launcher
 from bpviz.app.server import workers
-finish = WORKSHOP.finish
+reach = workers.reach
 def watched(*arguments):
     print("BEGAN", flush=True)
     try:
-        return finish(*arguments)
+        return reach(*arguments)
     except BaseException as error:
         print("ENDED BY", type(error).__name__, flush=True)
         raise
-WORKSHOP.finish = watched
+workers.reach = watched
 launcher.main()
 """
 KEEP_SOCKETS = """

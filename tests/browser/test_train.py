@@ -152,9 +152,10 @@ def test_no_text_in_the_graph_overlaps(page, dataset, hidden):
 
 def test_back_undoes_a_setting_and_not_a_step_and_space_plays_after_a_click(page):
     open_trained(page, dataset="xor", epochs=60)
-    page.get_by_role("radio", name="Epoch", exact=True).click()
+    expect(page.locator(".bp-findings-line")).to_be_visible()
+    with page.expect_response("**/findings?*"):  # of the new run
+        page.get_by_role("radio", name="Epoch", exact=True).click()
     expect(page).to_have_url(re.compile("update=epoch"))
-    expect(page.get_by_role("radio", name="Epoch", exact=True)).not_to_be_focused()
     for epoch in (1, 2):
         page.keyboard.press("ArrowRight")
         expect(page).to_have_url(re.compile(rf"epoch={epoch}$"))

@@ -37,7 +37,9 @@ document.addEventListener(
   "keydown",
   (event) => {
     const free = byMouse && PLAYER_KEYS.includes(event.key) && !closest(event.target, "[role=dialog]");
-    if (free) closest(document.activeElement, CONTROLS)?.blur();
+    const control = free ? closest(document.activeElement, CONTROLS) : undefined;
+    control?.blur();
+    if (control) event.stopPropagation();
     byMouse &&= event.key === "Shift";
   },
   { capture: true },
@@ -64,6 +66,7 @@ export class Player {
     const { signal } = this.closing;
     document.addEventListener("keydown", (event) => this.view?.playback && handleKey(event, this.view.playback), {
       signal,
+      capture: true,
     });
     for (const type of ["pointerover", "pointerdown", "keydown"]) {
       document.addEventListener(type, (event) => this.#forewarn(event), { signal, capture: true });
