@@ -31,7 +31,7 @@ const CSS_COLOURS = /** @type {const} */ (["paper", "zero", "faint", "muted", "g
 
 // A control that was used by mouse has no claim to the keys. Streamlit may focus it again at any time, so this is
 // settled when a key is pressed. The state outlives a player, since choosing a lesson can replace that.
-let byMouse = false;
+let byMouse = true; // the click may have come while this module was still loading
 document.addEventListener("pointerdown", () => (byMouse = true), { capture: true });
 document.addEventListener(
   "keydown",
