@@ -52,8 +52,8 @@ def races():
         Race("2-4-2-1, 250 rows in batches of 10", circle, (4, 2), 10, 150, 4),
         Race("six layers of eight, the same rows", circle, (8,) * 6, 10, 80, 3),
         Race("400-25-10, 5,000 rows, epoch update", wide, (25,), 5000, 50, 1),
-        Race("the same, with a softmax output", wide, (25,), 5000, 50, 1, "softmax"),
-        Race("the digits by L-BFGS, λ = 1", bpviz.load_dataset("digits"), (25,), 5000, 50, 1, lbfgs=True),
+        Race("the same, with a softmax output", wide, (25,), 5000, 50, 0.9, "softmax"),
+        Race("the digits by L-BFGS, λ = 1", bpviz.load_dataset("digits"), (25,), 5000, 50, 0.9, lbfgs=True),
     ]
 
 

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Mapping
 from weakref import WeakValueDictionary
 
+from bpviz.app.moment import MOMENT, START
 from bpviz.app.server import workers
 from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
@@ -13,26 +14,6 @@ from bpviz.experiments.settings import SETTINGS, Texts, starting_values
 from bpviz.experiments.uploads import UPLOADED, Upload
 from bpviz.text import Message
 from bpviz.validation import quote
-
-# Where the player stands: each part's default, and the form that it must have.
-MOMENT = {
-    "epoch": ("0", r"[0-9]{1,7}"),
-    "row": ("0", r"[0-9]{1,7}|all"),
-    "select": ("", r"([ue][0-9]{1,5})?"),
-    "edges": ("weights", r"weights|changes"),
-    "at": ("0.0.0", r"[0-9]{1,6}\.[0-9]{1,6}\.[0-9]{1,6}"),  # update, row of the batch, calculation
-    "digits": ("4", r"[1-9]|1[0-2]"),
-    "results": ("filled", r"filled|blank"),
-    "part": ("gradient", r"gradient|code|hand"),  # of the Check page
-    "panel": ("", r"(findings)?"),
-    "tabs": ("", r"[a-z.]{0,30}"),  # those that are open, in the view's own words
-    "vs": ("", r"[\w.:,|+-]{0,300}"),  # the compared runs, as `forks.read_changes` takes them
-    "fork": ("0", r"[0-9]{1,7}"),
-    "since": ("", r"[0-9]{0,7}"),  # epochs since the fork; empty for the end
-    "axis": ("epochs", r"epochs|updates|seconds"),
-    "slice": ("", r"([0-9]{1,4}\.[0-9]{1,4})?"),
-}
-START = {name: default for name, (default, _) in MOMENT.items()}
 
 STATES: "WeakValueDictionary[str, ExperimentState]" = WeakValueDictionary()  # by their tickets
 

@@ -1,11 +1,11 @@
 """A run: a recording up to an epoch limit. Pages, exports and findings read this, whoever made it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
+from bpviz.caching import cached_property
 from bpviz.engine.arrays import Array, Indices, allow_overflow
 from bpviz.engine.backprop import Signals
 from bpviz.engine.methods.descent import Descent

@@ -3,11 +3,11 @@
 import gc
 import secrets
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property
 from threading import Lock, RLock
 from time import monotonic
 from weakref import WeakSet
 
+from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.experiments.uploads import Upload
 from bpviz.runs.recording import Recording

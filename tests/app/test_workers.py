@@ -1,11 +1,13 @@
 """Which work can hold up which. The work that is in the way waits for an event, so nothing here is timed."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from bpviz.app.server import workers
 from bpviz.experiments.experiment import Experiment
+from bpviz.service import cache
 from bpviz.service.questions import QUESTIONS
 from tests.apps import errors, open_app, scene
 
@@ -32,6 +34,26 @@ def test_a_large_run_a_download_or_further_work_holds_up_nobodys_first_frames(li
     held = workers.answer(other, 1, question, QUERY | query)
     assert workers.answer(mine, 1, "more", QUERY).result(timeout=60)
     assert not held.done()
+
+
+def test_a_slow_first_pass_holds_up_nobody_who_opens_another_run(monkeypatch):
+    begun, release, trainer = threading.Event(), threading.Event(), cache.Trainer
+
+    def slow_for_one(recording):
+        if recording.config.seed == 71:
+            begun.set()
+            release.wait()
+        return trainer(recording)
+
+    monkeypatch.setattr(cache, "Trainer", slow_for_one)
+    with ThreadPoolExecutor(2) as threads:
+        try:
+            held = threads.submit(workers.SERVICE.open, Experiment({"seed": "71"}))
+            begun.wait()
+            assert threads.submit(workers.SERVICE.open, Experiment({"seed": "72"})).result(timeout=60)
+            assert not held.done()
+        finally:
+            release.set()
 
 
 def test_a_comparison_that_is_too_large_names_the_limit_and_shows_the_runs_that_fit():

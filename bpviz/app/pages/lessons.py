@@ -6,7 +6,8 @@ from functools import partial
 import streamlit as st
 
 from bpviz.app import comparing, controls, notices, player
-from bpviz.app.experiment_state import START, ExperimentState
+from bpviz.app.experiment_state import ExperimentState
+from bpviz.app.moment import START
 from bpviz.app.server import workers
 from bpviz.app.session import Session, current
 from bpviz.errors import InputError

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cached_property
 from numbers import Integral
 
 import numpy as np
 
+from bpviz.caching import cached_property
 from bpviz.data.encoding import MISSING
 from bpviz.data.tables import options
 from bpviz.data.tables.arff import is_arff, read_arff

@@ -3,10 +3,11 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from itertools import combinations
 from typing import NamedTuple, cast
 
+from bpviz.caching import cached_property
 from bpviz.explain.grading.recomputed import Slot
 from bpviz.explain.step import equations
 from bpviz.explain.step.formula import Call, Folded, Number, Pair, Term, function

@@ -1,9 +1,8 @@
 """Measurements of a run's health, which the findings are drawn from."""
 
-from functools import cached_property
-
 import numpy as np
 
+from bpviz.caching import cached_property
 from bpviz.engine.arrays import Array
 from bpviz.engine.backprop import Signals
 from bpviz.runs.run import Run

@@ -1,9 +1,8 @@
 """The numbers of one row within one update, each with its symbol and in its notation's sign."""
 
-from functools import cached_property
-
 import numpy as np
 
+from bpviz.caching import cached_property
 from bpviz.engine import backprop
 from bpviz.engine.arrays import Array
 from bpviz.engine.methods.descent import Descent

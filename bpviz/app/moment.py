@@ -1,0 +1,21 @@
+"""Where the player stands, as a link says it."""
+
+# Each part's default, and the form that it must have.
+MOMENT = {
+    "epoch": ("0", r"[0-9]{1,7}"),
+    "row": ("0", r"[0-9]{1,7}|all"),
+    "select": ("", r"([ue][0-9]{1,5})?"),
+    "edges": ("weights", r"weights|changes"),
+    "at": ("0.0.0", r"[0-9]{1,6}\.[0-9]{1,6}\.[0-9]{1,6}"),  # update, row of the batch, calculation
+    "digits": ("4", r"[1-9]|1[0-2]"),
+    "results": ("filled", r"filled|blank"),
+    "part": ("gradient", r"gradient|code|hand"),  # of the Check page
+    "panel": ("", r"(findings)?"),
+    "tabs": ("", r"[a-z.]{0,30}"),  # those that are open, in the view's own words
+    "vs": ("", r"[\w.:,|+-]{0,300}"),  # the compared runs, as `forks.read_changes` takes them
+    "fork": ("0", r"[0-9]{1,7}"),
+    "since": ("", r"[0-9]{0,7}"),  # epochs since the fork; empty for the end
+    "axis": ("epochs", r"epochs|updates|seconds"),
+    "slice": ("", r"([0-9]{1,4}\.[0-9]{1,4})?"),
+}
+START = {name: default for name, (default, _) in MOMENT.items()}
