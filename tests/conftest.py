@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.harness import launch_browser, open_page, start_server
+from tests.outages import visiting
 
 # Only a failing test waits this long, and a busy machine should not fail a sound one.
 expect.set_options(timeout=30_000)
@@ -43,3 +44,10 @@ def page(browser, server):
     """A blank 1366x768 page, on which `page.goto("/")` opens the dashboard."""
     with open_page(browser, server) as page:
         yield page
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """A page on a server of its own, which can be cut off and restarted."""
+    with visiting(browser, tmp_path) as visit:
+        yield visit

@@ -53,3 +53,29 @@ def overlapping_text(page):
         return boxes.flatMap(([text, box], n) => boxes.slice(0, n)
             .filter((other) => cover(box, other[1])).map((other) => [text, other[0]]));
     }""")
+
+
+def box(page, label):
+    return page.get_by_role("textbox", name=label, exact=True)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def idle(page):
+    """Wait until the page has asked for no run of its script for a moment."""
+    page.wait_for_function(
+        """() => {
+        const { testScriptState, testConnectionState } = document.querySelector("[data-testid=stApp]")?.dataset ?? {};
+        if (testScriptState !== "notRunning" || testConnectionState !== "CONNECTED") window.quietSince = undefined;
+        else return performance.now() - (window.quietSince ??= performance.now()) > 700;
+    }""",
+        timeout=120_000,
+    )
+    page.evaluate("window.quietSince = undefined")

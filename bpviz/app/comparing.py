@@ -1,12 +1,11 @@
 """The runs that a viewer compares, shared by the Compare page and the lessons."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from bpviz.app.experiment_state import ExperimentState
-from bpviz.app.player import Scene
 from bpviz.app.server import workers
 from bpviz.errors import InputError
-from bpviz.experiments.forks import Fork, read_changes, ready_comparisons
+from bpviz.experiments.forks import MOST_RUNS, Fork, read_changes, ready_comparisons, write_changes
 from bpviz.runs.size import signal_count
 from bpviz.service.cache import check_signals
 from bpviz.service.comparison import compare_scene
@@ -27,32 +26,38 @@ def changes_of(state: ExperimentState) -> list[dict[str, str]]:
     return ready["methods"] if "method" in ready["rates"][0] else ready["rates"]
 
 
-def fork(state: ExperimentState, changes: Mapping[str, str], beside: int = 0) -> Fork:
-    """A fork that is known to run, `beside` so many others. Its parent is trained as far as it needs."""
+def fork(state: ExperimentState, changes: Mapping[str, str], beside: Sequence[Fork] = ()) -> Fork:
+    """A fork that is known to run beside some others. Its parent is trained as far as it needs."""
     parent = workers.reach(state.experiment, int(state.moment["fork"]))
-    check_signals((beside + 1) * signal_count(parent.recording))
     forked = Fork(state.experiment, parent.epochs, changes)
+    if len(beside) == MOST_RUNS:
+        raise InputError("too_many_runs", limit=MOST_RUNS)
+    check_signals((len(beside) + 1) * signal_count(parent.recording))
     workers.SERVICE.open(forked)
     return forked
 
 
-def scene_for(state: ExperimentState) -> Scene:
-    """A run that no longer fits the experiment, or the server, is named and left out."""
-    forks: list[Fork] = []
-    try:
-        wanted = changes_of(state)
-    except InputError as error:
-        wanted = []
-        state.note(error.message)
-    for changes in wanted:
+class Comparison:
+    """A run that does not fit the experiment, or the server, is named and left out. It returns when it fits again."""
+
+    def __init__(self, state: ExperimentState) -> None:
+        self.forks: list[Fork] = []
+        self.left_out: list[dict[str, str]] = []
         try:
-            forks.append(fork(state, changes, len(forks)))
+            wanted = changes_of(state)
         except InputError as error:
+            wanted = []
             state.note(error.message)
-    forks = forks or [fork(state, {})]
+        for changes in wanted:
+            try:
+                self.forks.append(fork(state, changes, self.forks))
+            except InputError as error:
+                self.left_out.append(changes)
+                state.note(error.message)
+        self.forks = self.forks or [fork(state, {})]
 
-    def scene(ask: Request) -> Packet:
-        tokens = list(map(workers.SERVICE.open, forks))
-        return compare_scene(forks, list(map(workers.SERVICE.run_of, forks)), tokens, ask.display)
-
-    return scene
+    def scene(self, ask: Request) -> Packet:
+        """What the player gets."""
+        tokens, runs = list(map(workers.SERVICE.open, self.forks)), list(map(workers.SERVICE.run_of, self.forks))
+        kept = Packet({"leftOut": write_changes(self.left_out)}, {})
+        return compare_scene(self.forks, runs, tokens, ask.display).join(kept)

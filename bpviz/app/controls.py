@@ -9,7 +9,6 @@ from bpviz.app.experiment_state import ExperimentState
 from bpviz.app.session import Session
 from bpviz.data.encoding import DERIVED
 from bpviz.experiments.settings import SETTINGS, SWITCH, Setting
-from bpviz.experiments.uploads import UPLOADED
 from bpviz.validation import Range
 
 _FOLDED = ("data", "network", "training", "stopping")
@@ -18,8 +17,8 @@ _FOLDED = ("data", "network", "training", "stopping")
 def sidebar(session: Session) -> None:
     """A few controls are visible, and the rest fold away."""
     state = session.state
-    table.button(session)
     with st.sidebar:
+        table.button(session)
         show(session, state, _group(state, "main"))
         for group in _FOLDED:
             if names := _group(state, group):
@@ -31,17 +30,17 @@ def sidebar(session: Session) -> None:
 def show(session: Session, state: ExperimentState, names: Iterable[str]) -> None:
     """The controls of some settings."""
     for name in names:
-        if SETTINGS[name].applies(state.draft):
+        if SETTINGS[name].applies(state.draft.texts):
             _control(session, state, SETTINGS[name])
 
 
 def _group(state: ExperimentState, group: str) -> list[str]:
-    return [name for name, setting in SETTINGS.items() if setting.group == group and setting.applies(state.draft)]
+    return [name for name, one in SETTINGS.items() if one.group == group and one.applies(state.draft.texts)]
 
 
 def _control(session: Session, state: ExperimentState, setting: Setting) -> None:
     """Numbers are typed as text, so that a bad one stays in its box beside a message of ours."""
-    name, accepts, text = setting.name, setting.accepts, state.draft[setting.name]
+    name, accepts, text = setting.name, setting.accepts, state.draft.texts[setting.name]
     key, label, hint = f"setting.{name}", session.t(f"setting.{name}.label"), session.t(f"setting.{name}.help")
 
     def changed() -> None:
@@ -74,9 +73,5 @@ def _control(session: Session, state: ExperimentState, setting: Setting) -> None
         )
     else:
         st.session_state[key] = text
-        at_hand = {"typed": state.draft["x" if name == "dataset" else "w"]} | {
-            upload: upload in state.uploads and (name == "dataset" or upload == state.draft["dataset"])
-            for upload in UPLOADED
-        }
-        offered = [choice for choice in accepts if choice == text or at_hand.get(choice, True)]
+        offered = [choice for choice in accepts if state.draft.offers(name, choice)]
         st.selectbox(label, offered, format_func=option, key=key, help=hint, on_change=changed)

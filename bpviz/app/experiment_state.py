@@ -3,14 +3,18 @@
 import re
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
 from weakref import WeakValueDictionary
 
 from bpviz.app.moment import MOMENT, START
 from bpviz.app.server import workers
+from bpviz.app.uploads import Uploads
 from bpviz.errors import InputError
+from bpviz.experiments.drafts import OWN_DATA, Draft
 from bpviz.experiments.experiment import Experiment
-from bpviz.experiments.presets import METHOD_PRESETS, PRESETS
-from bpviz.experiments.settings import SETTINGS, Texts, starting_values
+from bpviz.experiments.presets import PRESETS
+from bpviz.experiments.settings import SETTINGS, Texts
 from bpviz.experiments.uploads import UPLOADED, Upload
 from bpviz.text import Message
 from bpviz.validation import quote
@@ -23,63 +27,84 @@ class ExperimentState:
 
     def __init__(self) -> None:
         self.experiment = Experiment({})
-        self.draft = dict(self.experiment.texts)
+        self.draft = Draft(self.experiment.texts)
         self.moment = dict(START)
         self.problems: list[Message] = []
-        self.uploads: dict[str, Upload] = {}  # by data set
+        self.uploads = Uploads()
+        self.awaited: dict[str, str] = {}  # a link to open as soon as its data can be had
+        self.pinned = False  # whether the moment outlasts a changed setting
         self.jumps = 0  # counts the times that the moment was set from outside the player
         self.shown = ""  # names the scene that the player has of this experiment
+        self._visited = False
+        self._restored: dict[str, Any] = {}  # what the browser gave back, until this state's page is next drawn
         self.ticket = secrets.token_urlsafe(16)
         STATES[self.ticket] = self
 
     def change(self, changes: Texts) -> None:
         """Run the draft with these changes. If it cannot be run, say why and keep the last good experiment."""
-        dataset = changes.get("dataset", self.draft["dataset"])
-        if dataset != self.draft["dataset"]:
-            typed = {name: self.draft[name] for name, setting in SETTINGS.items() if setting.group == "typed"}
-            typed |= self.uploads[dataset].settings if dataset in self.uploads else {}
-            typed |= {"init": "typed"} if dataset == "typed" and typed["w"] else {}
-            self.draft = starting_values(dataset) | typed
-        elif changes.get("method", self.draft["method"]) != self.draft["method"]:
-            fresh = self._starting_values(dataset, changes["method"])
-            self.draft |= {
-                name: fresh[name] for name in METHOD_PRESETS[self.draft["method"]] | METHOD_PRESETS[changes["method"]]
-            }
-        if "hidden" in changes and self.draft["init"] in ("typed", "saved"):  # the given weights stay on offer
-            self.draft["init"] = "scaled"
-        self.draft |= changes
+        dataset, before = changes.get("dataset"), dict(self.draft.texts)
+        if dataset != before["dataset"] and dataset in OWN_DATA and dataset in self.draft.set_aside:
+            self.open(self.draft.set_aside[dataset])
+            return
+        self.draft.change(changes, self.experiment)
         self.problems = []
-        if self._adopt(self.draft) and self.experiment.start:
-            self.draft["hidden"] = self.experiment.texts["hidden"]
+        if not self._adopt(self.draft.texts):  # a value without a box could never be put right
+            self.draft.texts |= {name: before[name] for name in changes if SETTINGS[name].group == "typed"}
+        elif self.experiment.start:
+            self.draft.texts["hidden"] = self.experiment.texts["hidden"]
 
     def open(self, link: Mapping[str, str]) -> None:
         """Go to the experiment and moment of a link. A bad parameter is named and left out; the others count."""
-        self.problems = []
-        given = {}
-        for name in (name for name in SETTINGS if name in link):
-            try:
-                given[name] = SETTINGS[name].clean(link[name])
-            except InputError as error:
-                self.problems.append(error.message)
+        self.problems, self.awaited = [], {}
+        given = self._read(link)
+        if given.get("dataset") in UPLOADED and "upload_key" not in given:
+            self.awaited = {name: text for name, text in link.items() if name in (*SETTINGS, *MOMENT, "upload")}
+            return
+        self.draft.chosen = []
         if self._adopt(given):
-            self.draft = dict(self.experiment.texts)
+            self.draft.texts = dict(self.experiment.texts)
         else:  # the settings do not go together, so they wait in the controls beside their data set's starting run
             self._adopt({"dataset": given["dataset"]} if given.get("dataset") in PRESETS else {})
-            waiting = {} if given.get("dataset") in UPLOADED and "upload_key" not in given else given
-            self.draft = self.experiment.texts | {
-                name: text for name, text in waiting.items() if text not in ("typed", *UPLOADED)
-            }
+            waiting = {name: text for name, text in given.items() if text != "typed" and name != "points"}
+            self.draft.texts = self.experiment.texts | waiting
         self.move(START | dict(link))
         if int(self.moment["epoch"]) > self.experiment.config.epochs:
             self.problems.append(Message("app.bad_moment", name="epoch", value=self.moment["epoch"]))
             self.moment["epoch"] = str(self.experiment.config.epochs)
         self.jumps += 1
 
-    def bring(self, upload: Upload) -> None:
-        """Turn to a viewer's own data. If it cannot be run, this raises, and nothing changes."""
-        workers.SERVICE.open(Experiment(upload.settings))
-        self.uploads[upload.settings["dataset"]] = upload
-        self.open(upload.settings)
+    def bring(self, upload: Upload, settings: Texts) -> None:
+        """Turn to a viewer's own data. If it cannot be run, this raises, and nothing changes.
+
+        Data that was waited for takes the settings and the moment of its link, if they suit it."""
+        if self.awaited.get("dataset") == upload.settings["dataset"]:
+            with suppress(InputError):
+                self._take(upload, self.awaited)
+                return
+        self._take(upload, upload.settings | dict(settings))
+
+    def kept(self) -> dict[str, Any]:
+        """What the browser keeps of it."""
+        return self._restored or {"link": self.link(), "draft": vars(self.draft)}
+
+    def restore(self, kept: dict[str, Any]) -> None:
+        """Take back what `kept` gave. A URL that has been followed meanwhile decides the experiment."""
+        self._restored = kept
+        if not self._visited:
+            self.awaited = kept["link"]
+
+    def resume(self) -> None:
+        """Before its page is drawn, finish what had to wait for the browser."""
+        self._visited = True
+        if self.awaited:
+            self.open(self.awaited)
+        if self._restored and not self.awaited:
+            link, earlier, self._restored = self._restored["link"], self._restored["draft"], {}
+            self.draft.set_aside = earlier["set_aside"] | self.draft.set_aside
+            if {name: text for name, text in link.items() if name not in MOMENT} == self.experiment.link():
+                self.draft.texts |= {name: text for name, text in earlier["texts"].items() if name in SETTINGS}
+                self.draft.chosen = earlier["chosen"]
+                self._adopt(self.draft.texts)  # which names a bad value again
 
     def move(self, moment: Mapping[str, object]) -> None:
         """Note where the player stands. Another epoch starts at its first update, unless one is given."""
@@ -103,13 +128,24 @@ class ExperimentState:
 
     def link(self) -> dict[str, str]:
         """The URL parameters that lead back to here."""
-        return self.experiment.link() | {name: text for name, text in self.moment.items() if text != START[name]}
+        moment = {name: text for name, text in self.moment.items() if text != START[name]}
+        return self.awaited or self.experiment.link() | moment
 
-    def _starting_values(self, dataset: str, method: str) -> Texts:
-        """A viewer's own data has settings of its own, where a built-in data set has its preset."""
-        upload = self.uploads[dataset].settings if dataset in self.uploads else {}
-        fixed = {} if method == upload.get("method", "descent") else METHOD_PRESETS[method]
-        return starting_values(dataset, method) | {name: upload[name] for name in upload if name not in fixed}
+    def _read(self, link: Mapping[str, str]) -> dict[str, str]:
+        given = {}
+        for name in (name for name in SETTINGS if name in link and name != "upload_key"):
+            try:
+                given[name] = SETTINGS[name].clean(link[name])
+            except InputError as error:
+                self.problems.append(error.message)
+        upload = self.uploads.find(link.get("upload", ""))
+        if upload and upload.settings["dataset"] == given.get("dataset"):
+            given["upload_key"] = upload.key
+        return given
+
+    def _take(self, upload: Upload, link: Texts) -> None:
+        workers.SERVICE.open(Experiment({**link, "upload_key": upload.key}))
+        self.open({**link, "upload": upload.tag})
 
     def _adopt(self, values: Texts) -> bool:
         try:
@@ -117,15 +153,19 @@ class ExperimentState:
             workers.SERVICE.leave(self.experiment)
             workers.SERVICE.open(experiment)
         except InputError as error:
-            self.problems.append(error.message)
+            self.note(error.message)
             return False
         old, self.experiment, self.shown = self.experiment, experiment, ""
+        self.draft.remember(experiment)
+        other_data = experiment.differs(old, "dataset", "upload_key")
+        anew = other_data or (experiment.key != old.key and not self.pinned)
         stale = {
-            "epoch": experiment.key != old.key,
-            "at": experiment.key != old.key,
-            "fork": experiment.key != old.key,
-            "select": experiment.differs(old, "dataset", "hidden", "centers", "derived", "output", "x", "y"),
-            "row": experiment.differs(old, "dataset", "samples", "test_share", "x", "points"),
+            "epoch": anew,
+            "at": anew,
+            "fork": other_data,
+            "select": other_data or experiment.differs(old, "hidden", "centers", "derived", "output", "x", "y"),
+            "row": other_data or experiment.differs(old, "samples", "test_share", "x", "points"),
         }
         self.moment |= {name: START[name] for name in stale if stale[name]}
+        self.moment["epoch"] = str(min(int(self.moment["epoch"]), experiment.config.epochs))
         return True

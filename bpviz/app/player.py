@@ -1,4 +1,4 @@
-"""The player as a Streamlit component."""
+"""The browser code as Streamlit components: the player, and the keeper of the tab's state."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -13,6 +13,7 @@ from bpviz.experiments.settings import SETTINGS
 from bpviz.exports import assets
 from bpviz.service.packet import Packet
 from bpviz.service.questions import QUESTIONS, Request
+from bpviz.service.scene import strings
 
 Scene = Callable[[Request], Packet]
 
@@ -26,12 +27,27 @@ export default function (component) {
 """
 
 
+def _root() -> str:
+    return "/".join(["", *filter(None, [st.get_option("server.baseUrlPath").strip("/")]), PREFIX])
+
+
+def _loader(module: str) -> str:
+    return _LOADER % f"{_root()}/player/{assets.version()}/hosts/{module}.js"
+
+
+def keep_tab(session: Session) -> None:
+    """Have the browser keep a copy of the session, and give it to the next one."""
+    component = st.components.v2.component("bpviz_tab", js=_loader("tab"), isolate_styles=False)
+    data = {"address": f"{_root()}/tab/{session.ticket}", "text": strings("outage.", session.display.lang)}
+    component(key="tab", data=data, on_rerun_change=lambda: None)
+
+
 @st.fragment
 def show(
     session: Session, state: ExperimentState, key: str, scene: Scene | str, link: Callable[[], Mapping[str, str]]
 ) -> None:
     """Draw a view by its name, or a page's own scene, act on what the player reports, and keep the URL at `link()`."""
-    root = "/".join(["", *filter(None, [st.get_option("server.baseUrlPath").strip("/")]), PREFIX])
+    root = _root()
     job, view = (QUESTIONS["scene"], scene) if isinstance(scene, str) else (scene, "")
     packet = workers.ask(state.experiment, job, {**state.moment, **session.display._asdict(), "view": view})
     address = f"{root}/run/{workers.SERVICE.open(state.experiment)}/{state.experiment.config.epochs}/"
@@ -45,7 +61,7 @@ def show(
     }
     component = st.components.v2.component(
         "bpviz_player",
-        js=_LOADER % f"{root}/player/{assets.version()}/hosts/streamlit.js",
+        js=_loader("streamlit"),
         css=assets.stylesheet(),
         isolate_styles=False,
     )

@@ -1,18 +1,23 @@
-"""One viewer's state, shared by all pages and mirrored in the URL."""
+"""One tab's state, shared by all pages. The URL says what is on screen, and the browser keeps a copy of the rest."""
 
+import secrets
 from collections.abc import Callable, Mapping
+from typing import Any
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
-from bpviz.app import reloading
 from bpviz.app.experiment_state import ExperimentState
 from bpviz.errors import InputError
+from bpviz.explain.lessons import LESSONS
 from bpviz.explain.notation import NOTATIONS
 from bpviz.service.display import Display
 from bpviz.text import LANGUAGES, Message, t
 from bpviz.validation import one_of
 
 DISPLAY_CHOICES = {"lang": LANGUAGES, "notation": tuple(NOTATIONS)}
+FORMAT = 1  # of what the browser keeps; a tab that was open across an upgrade may hold another
+SESSIONS: "WeakValueDictionary[str, Session]" = WeakValueDictionary()  # by their tickets
 
 
 class Session:
@@ -23,12 +28,37 @@ class Session:
         self.presenting = False
         self._display_problems: list[Message] = []
         self.state = ExperimentState()
-        if upload := reloading.recovered():
-            self.state.uploads[upload.settings["dataset"]] = upload
         self.lesson = self.variant = ""
         self.lesson_state = ExperimentState()
         self.pages: dict[str, st.Page] = {}
+        self.typed: dict[str, str] = {}  # what stands in each box that is no setting, by the box's name
+        self.returned: dict[str, Any] | None = None  # the browser's copy, once it has sent it; emptied when it is used
         self._written: dict[str, str] = {}
+        self.ticket = secrets.token_urlsafe(16)
+        SESSIONS[self.ticket] = self
+
+    def kept(self) -> dict[str, Any]:
+        """All that the viewer has typed, chosen and brought, as one plain object."""
+        return self.returned or {
+            "format": FORMAT,
+            "typed": self.typed,
+            "uploads": self.state.uploads.kept(),
+            "own": self.state.kept(),
+            "lesson": [self.lesson, self.variant, self.lesson_state.kept()],
+        }
+
+    def restore(self) -> None:
+        """Take back what an earlier session of this tab left with the browser."""
+        if not (kept := self.returned):
+            return
+        self.returned, self.typed = {}, kept["typed"] | self.typed
+        if "uploads" in kept:
+            self.state.uploads.restore(kept["uploads"])
+        self.state.restore(kept["own"])
+        lesson, variant, reading = kept["lesson"]
+        if lesson in LESSONS and self.lesson in ("", lesson):
+            self.lesson, self.variant = lesson, self.variant or variant
+            self.lesson_state.restore(reading)
 
     def t(self, key: str, /, **params: object) -> str:
         """A string in this viewer's language."""
@@ -49,10 +79,10 @@ class Session:
     def read_url(self, state: ExperimentState, follow: Callable[[Mapping[str, str]], None] | None = None) -> None:
         """Follow a URL that this session did not write. Moving to another page empties it, which changes nothing."""
         if link := self._foreign_link():
-            if (upload := state.uploads.get(link.get("dataset", ""))) and upload.tag == link.get("upload"):
-                link["upload_key"] = upload.key
             (follow or state.open)(link)
             state.problems += self._display_problems
+        state.pinned = False
+        state.resume()
 
     def write_url(self, link: Mapping[str, str]) -> None:
         """Make the URL lead back to here."""
@@ -62,13 +92,13 @@ class Session:
             st.query_params.from_dict(self._written)
 
     def _foreign_link(self) -> dict[str, str]:
-        link = {name: text for name, text in st.query_params.to_dict().items() if name != "upload_key"}
+        link = st.query_params.to_dict()
         return {} if link == self._written else link
 
     def go(self, page: str, state: ExperimentState, changes: Mapping[str, str] | None = None) -> None:
         """Open an experiment and its moment on a page, with any changes."""
         if state is not self.state or changes:
-            self.state.open({**state.experiment.texts, **state.moment, **(changes or {})})
+            self.state.open({**state.experiment.texts, **state.link(), **(changes or {})})
         st.switch_page(self.pages[page])
 
 

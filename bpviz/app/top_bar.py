@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import streamlit as st
 
-from bpviz.app import reloading
+from bpviz.app import player
 from bpviz.app.session import DISPLAY_CHOICES, Session
 from bpviz.experiments.uploads import UPLOADED
 from bpviz.service.scene import strings
@@ -30,7 +30,7 @@ def show(session: Session) -> None:
             "private": UPLOADED,
         }
         copy_link(key="copy_link", data=data, width="content")
-        reloading.prepare(session.state.uploads.values())
+        player.keep_tab(session)
 
 
 def _switch(session: Session, name: str) -> None:

@@ -47,7 +47,7 @@ class Fork(Experiment):
 def read_changes(text: str) -> list[dict[str, str]]:
     """Each run's changes from a link's form: "same|rate:0.1|method:descent,update:case"."""
     runs = text.split("|")
-    if len(runs) > MOST_RUNS:
+    if len(runs) > 2 * MOST_RUNS:  # runs that do not apply at present are kept beside those that do
         raise InputError("too_many_runs", limit=MOST_RUNS)
     pairs = [[] if run == "same" else [part.partition(":")[::2] for part in run.split(",")] for run in runs]
     return [{name: SETTINGS[one_of("change", name, CHANGEABLE)].clean(value) for name, value in run} for run in pairs]

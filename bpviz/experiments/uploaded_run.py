@@ -12,8 +12,10 @@ from bpviz.runs.run import Run
 class UploadedRun(Upload):
     """Under its own settings it has its stored history. Under others it trains anew, from its stored start."""
 
-    def __init__(self, run: Run) -> None:
-        super().__init__(_settings(run.config), run.data.nbytes + run.recording.history.bytes_for(run.epochs))
+    def __init__(self, run: Run, key: str = "") -> None:
+        opening = run.epochs if run.recording.saved_at is None else run.recording.saved_at
+        nbytes = run.data.nbytes + run.recording.history.bytes_for(run.epochs)
+        super().__init__(_settings(run.config) | {"epoch": str(opening)}, nbytes, key)
         self._data, self.recording = run.data, run.recording
 
     def dataset(self, *_: object, **__: object) -> Dataset:

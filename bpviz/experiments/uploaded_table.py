@@ -16,8 +16,8 @@ _ROWS_IN_A_RUN = 1_500_000  # rows times epochs, which decides how long a run ta
 class UploadedTable(Upload):
     """It keeps the cells, so that another split is filled and scaled afresh."""
 
-    def __init__(self, table: Table, plan: Plan, settings: Mapping[str, str]) -> None:
-        super().__init__({**settings, "dataset": "table"}, _CELL_BYTES * table.rows * len(table.fields))
+    def __init__(self, table: Table, plan: Plan, settings: Mapping[str, str], key: str = "") -> None:
+        super().__init__({**settings, "dataset": "table"}, _CELL_BYTES * table.rows * len(table.fields), key)
         self.table, self.plan = table, plan
 
     def dataset(self, test_share: float, seed: int, scale: bool, unit_per_class: bool) -> Dataset:

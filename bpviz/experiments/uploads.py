@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from hashlib import sha256
 from weakref import WeakValueDictionary
 
 from bpviz.data.dataset import Dataset
@@ -17,8 +18,9 @@ class Upload:
 
     recording: Recording | None = None  # if it is a saved run
 
-    def __init__(self, settings: Mapping[str, str], nbytes: int) -> None:
-        self.key, self.tag, self.nbytes = secrets.token_hex(16), secrets.token_hex(4), nbytes
+    def __init__(self, settings: Mapping[str, str], nbytes: int, key: str = "") -> None:
+        self.key, self.nbytes = key or secrets.token_hex(16), nbytes
+        self.tag = sha256(self.key.encode()).hexdigest()[:8]
         self.settings = {**settings, "upload_key": self.key}
         _KEPT[self.key] = self
 

@@ -24,7 +24,7 @@ def _tables(ask: Request) -> bytes:
 
 def _file(ask: Request) -> bytes:
     if ask.query["kind"] == "run":
-        storage.write(ask.run, file := io.BytesIO())
+        storage.write(ask.run, file := io.BytesIO(), ask["epoch"])
         return file.getvalue()
     writers: dict[str, Callable[[], str]] = {
         "html": lambda: to_html(ask.run, *ask.display),

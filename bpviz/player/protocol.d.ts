@@ -342,6 +342,8 @@ export type CompareScene = Scene & {
   runs: ComparedRun[];
   /** The epoch at which the runs part. */
   fork: number;
+  /** The runs that do not apply at present, as a link writes them. */
+  leftOut: string;
   costsDiffer: boolean;
   /** Each run's own `RunScene`, as the bytes of a packet. */
   arrays: Record<`run${number}`, Uint8Array>;

@@ -42,6 +42,7 @@ class Recording:
         self.most_epochs = MAX_EPOCHS if self.method.replayable else self.history.capacity - 1
         self.seconds = 0.0  # that making it took
         self.ended: str | None = None  # "weights_settled", "error_rate" or "diverged"
+        self.saved_at: int | None = None  # the epoch that was on screen when its file was saved
         self._replayed = self.history.last
 
     def epoch(self, number: int) -> Epoch:

@@ -74,8 +74,8 @@ def load(path: str | os.PathLike[str]) -> Run:
         raise InputError("cannot_open", path=path, cause=error.strerror) from error
 
 
-def write(run: Run, file: IO[bytes]) -> None:
-    """A run that is still training is saved as one that ends where it stands."""
+def write(run: Run, file: IO[bytes], epoch: int | None = None) -> None:
+    """A run that is still training is saved as one that ends where it stands. The dashboard opens it at `epoch`."""
     data, recording, start, config = run.data, run.recording, run.start, run.config
     stride = recording.history.stride
     kept = [recording.replay(epoch) for epoch in range(0, run.epochs + 1, stride)]
@@ -90,6 +90,7 @@ def write(run: Run, file: IO[bytes]) -> None:
         "stride": stride,
         "offset": recording.offset,
         "ended": run.ended,
+        "epoch": epoch,
     }
     arrays: dict[str, Any] = {
         "meta": np.frombuffer(json.dumps(meta).encode(), np.uint8),
@@ -157,6 +158,8 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
     checkpoints = list(map(Checkpoint, range(0, len(scores), stride), befores, afters, states))
     recording.history.restore(scores, stride, checkpoints, Checkpoint(len(scores) - 1, last[0], last[1], states[-1]))
     recording.ended = ended or None
+    if meta.get("epoch") is not None:
+        recording.saved_at = max(0, min(int(meta["epoch"]), len(scores) - 1))
     return Run(recording, config.epochs)
 
 

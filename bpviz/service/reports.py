@@ -5,19 +5,21 @@ from collections.abc import Iterable
 import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
+from bpviz.engine.methods.planted import mistaken_errors
 from bpviz.engine.network import Network
 from bpviz.explain.grading import probe
 from bpviz.explain.grading.by_hand import slots
 from bpviz.explain.grading.recomputed import Slot
 from bpviz.explain.grading.report import Report, say
-from bpviz.explain.step.formula import write
+from bpviz.explain.step.formula import Number, write
 from bpviz.explain.step.tables import Tables
-from bpviz.explain.step.working import Place, Working
+from bpviz.explain.step.working import Place, Working, entry
 from bpviz.runs.run import Run
 from bpviz.service.display import Display
 from bpviz.service.drawing import MOST_DRAWN, Drawing
 from bpviz.service.packet import Arrays, Packet
 from bpviz.service.scene import scene_of
+from bpviz.text import t
 
 MOST_BOXES = 150
 
@@ -45,14 +47,17 @@ def probe_scene(run: Run, display: Display, report: Report | None) -> Packet:
 def hand_scene(work: Working, display: Display, report: Report, first: Slot | None) -> Packet:
     """The givens of an update, none of its results, and the report on a student's, of which `first` is wrong."""
     drawing, shown = Drawing(work.layers), listed_units(work)
+    places = [(slot.layer, slot.source, slot.unit) for slot in slots(work, shown) if slot.kind == "new"]
     numbers = [
         *(work.output(0, unit) for unit in range(shown[0])),
         *map(work.target, range(shown[-1])),
-        *(work.parameter((s.layer, s.source, s.unit)) for s in slots(work, shown) if s.kind == "new"),
+        *map(work.parameter, places),
+        *(_other_rows(work, places) if work.size > 1 else ()),
     ]
+    conditions = [Tables(work).conditions(), *[t("diagnose.page.other_rows", display.lang)] * (work.size > 1)]
     header = {
         "caption": "wrong_value" if first else "before",
-        "conditions": Tables(work).conditions(),
+        "conditions": " ".join(conditions),
         "givens": [f"{number.symbol} = {write(number.number, 7)}" for number in numbers],
         **_report(report, drawing, [(first.layer, first.source, first.unit)] if first else [], display),
     }
@@ -60,6 +65,16 @@ def hand_scene(work: Working, display: Display, report: Report, first: Slot | No
     outputs = drawing.units([work.outputs[0], *(np.full(size, np.nan) for size in work.layers[1:])])
     arrays = _parameters(work.net, drawing) | {"outputs": outputs, "targets": drawing.units([work.targets])}
     return scene_of("report", work.run, display).join(Packet(header, arrays))
+
+
+def _other_rows(work: Working, places: Iterable[Place]) -> list[Number]:
+    """What the rest of the batch adds to each parameter's sum, by correct backpropagation, in the notation's sign."""
+    rows, data = np.delete(work.step.rows, work.member), work.run.data
+    signals = work.net.forward(data.x[rows])
+    errors = mistaken_errors(work.net, signals, data.y[rows], work.run.objective.loss, ())
+    pairs = zip(signals.outputs, errors, strict=False)
+    sums = [np.empty(0), *(work.names.error_sign * np.vstack([e.sum(axis=0), o.T @ e]) for o, e in pairs)]
+    return [Number(f"R({work.names.parameter(*place)})", entry(sums, place)) for place in places]
 
 
 def _parameters(net: Network, drawing: Drawing) -> Arrays:

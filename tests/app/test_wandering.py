@@ -80,7 +80,7 @@ def test_no_walk_ends_in_an_exception(seed):
             state.change({name: value})
             state.change({"epochs": any_value(rng, "epochs"), "moves": "2"})
             if state.problems and rng.random() < 0.8:
-                state.draft = state.draft | state.experiment.texts
+                state.draft.texts |= state.experiment.texts
         state.move(
             {"epoch": rng.choice([0, 1, 7]), "fork": rng.choice([0, 2]), "part": rng.choice(["gradient", "hand"])}
         )

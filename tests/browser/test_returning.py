@@ -5,8 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import expect_epoch, open_trained, player, type_into
-from tests.harness import free_port, open_page, start_server
+from tests.driving import expect_epoch, open_trained, player, press, type_into
+from tests.harness import open_page, start_server
+from tests.outages import KEEP_SOCKETS
 from tests.waiting import until
 
 # The server notes how each `reach` begins and ends in its output.
@@ -23,12 +24,6 @@ def watched(*arguments):
         raise
 workers.reach = watched
 launcher.main()
-"""
-KEEP_SOCKETS = """
-window.sockets = [];
-window.WebSocket = class extends WebSocket {
-    constructor(...parts) { super(...parts); sockets.push(this); }
-};
 """
 
 
@@ -76,15 +71,29 @@ def test_a_dropped_connection_comes_back_to_the_same_moment(page):
     expect_back(page, numbers)
 
 
-def test_a_restarted_server_comes_back_to_the_same_moment(browser):
-    port = free_port()
-    with open_page(browser, f"http://127.0.0.1:{port}") as page:
-        with start_server(port=port):
-            numbers = settle(page)
-        with start_server(port=port):
-            with page.expect_response(lambda response: "/findings" in response.url and response.ok, timeout=90_000):
-                pass
-            expect_back(page, numbers)
+@pytest.mark.parametrize("outage", ["sleep", "restart"])
+def test_after_a_forgotten_session_the_first_press_and_the_first_setting_count(visit, outage):
+    page, numbers = visit.page, settle(visit.page)
+    getattr(visit, outage)()
+    press(page, "Train more")
+    expect(page.get_by_test_id("bpviz-status")).to_contain_text("400 epochs")
+    getattr(visit, outage)()
+    expect_back(page, numbers)
+    assert "does not exist anymore" not in visit.log()
+
+
+def test_an_outage_says_to_start_bpviz_and_keeps_where_the_player_went_meanwhile(visit):
+    page = visit.page
+    settle(page)
+    visit.stop()
+    player(page).get_by_role("slider").first.fill("90")
+    expect(page.get_by_role("dialog")).to_contain_text("start bpviz again", timeout=90_000)
+    expect(page.get_by_role("dialog")).not_to_contain_text(re.compile("internet|streamlit", re.IGNORECASE))
+    page.screenshot(path="/tmp/outage.png")
+    visit.start()
+    expect(page).to_have_url(re.compile("epoch=90"), timeout=90_000)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect_epoch(page, 90)
 
 
 def test_a_closed_tab_ends_the_training_that_its_script_waits_for(browser, tmp_path):

@@ -52,7 +52,7 @@ def test_a_mistake_that_would_change_nothing_is_refused():
 def test_changes_survive_a_link_and_bad_ones_are_named():
     runs = [{}, {"rate": "1e-05"}, {"method": "descent", "update": "case"}]
     assert read_changes(write_changes(runs)) == runs
-    for text, cause in [("hidden:9", "“hidden”"), ("rate:x", "learning rate"), ("same|" * 4 + "same", "At most 4")]:
+    for text, cause in [("hidden:9", "“hidden”"), ("rate:x", "learning rate"), ("same|" * 8 + "same", "At most 4")]:
         with pytest.raises(bpviz.InputError, match=cause):
             read_changes(text)
 

@@ -43,9 +43,10 @@ def test_the_suggested_settings_learn(kind):
 
 
 def test_trying_another_method_and_coming_back_keeps_the_tables_settings():
-    table = Table("".join(f"{n % 7},{n % 5},{'abc'[n % 3]}\n" for n in range(30)).encode(), Reading(header=False))
     state = ExperimentState()
-    state.bring(UploadedTable(table, make_plan(table), {"hidden": "8", "output": "softmax", "loss": "cross_entropy"}))
+    file = state.uploads.add_file("".join(f"{n % 7},{n % 5},{'abc'[n % 3]}\n" for n in range(30)).encode())
+    upload = state.uploads.make({"file": file, "name": "", "answers": {"header": False}, "choices": {}})
+    state.bring(upload, {"hidden": "8", "output": "softmax", "loss": "cross_entropy"})
     before = state.experiment.texts
     for method in ("perceptron", "descent"):
         state.change({"method": method})

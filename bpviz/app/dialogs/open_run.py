@@ -5,8 +5,7 @@ import streamlit as st
 from bpviz.app.notices import uploader, worded
 from bpviz.app.session import Session
 from bpviz.errors import InputError
-from bpviz.experiments.uploaded_run import UploadedRun
-from bpviz.runs.storage import MOST_BYTES, read
+from bpviz.runs.storage import MOST_BYTES
 
 
 def button(session: Session) -> None:
@@ -19,9 +18,11 @@ def _form(session: Session) -> None:
     file = uploader(session, session.t("files.choose"), MOST_BYTES // 10**6)
     if file is None:
         return
+    uploads = session.state.uploads
     try:
-        session.state.bring(UploadedRun(read(file, file.name)))
+        session.state.bring(uploads.make({"file": uploads.add_file(file.getvalue()), "name": file.name}), {})
     except InputError as error:
+        uploads.tidy()
         st.error(worded(session, error.message))
     else:
         st.rerun()

@@ -1,16 +1,18 @@
-"""The dialog in which a viewer uploads or pastes a table. All of it lives in that viewer's session."""
+"""The dialog in which a viewer uploads or pastes a table. Closing it loses nothing."""
 
 # pandas is loaded when the first table arrives, so that the first page opens sooner.
 # ruff: noqa: PLC0415
-from dataclasses import dataclass, field
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from bpviz.app.boxes import box
 from bpviz.app.dialogs import table_questions
 from bpviz.app.notices import plain, uploader
 from bpviz.app.session import Session
-from bpviz.data.tables.options import TASKS, Reading
+from bpviz.app.uploads import Recipe
+from bpviz.data.tables.options import TASKS
 from bpviz.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,77 +21,64 @@ if TYPE_CHECKING:
 _PREVIEW_ROWS = 50
 
 
-@dataclass
-class Draft:
-    """It outlives the dialog, so that closing that loses nothing."""
-
-    content: bytes | None = None
-    name: str = ""  # the file's; pasted rows have none
-    pasted: str = ""
-    answers: dict[str, Any] = field(default_factory=dict)
-    choices: dict[str, Any] = field(default_factory=dict)
-    read: "tuple[Reading, Table] | None" = None
-
-
 def button(session: Session) -> None:
-    """The sidebar's button."""
-    if st.sidebar.button(session.t("tables.open"), width="stretch"):
+    """The button for it."""
+    if st.button(session.t("tables.open"), width="stretch"):
         st.dialog(session.t("tables.title"), width="large")(_form)(session)
 
 
 def _form(session: Session) -> None:
-    draft: Draft = st.session_state.setdefault("tables.draft", Draft())
-    _source(session, draft)
-    if draft.name and not st.session_state["tables.file"]:
-        st.caption(plain(session.t("tables.source", name=draft.name)))
-    if draft.content is None:
+    uploads = session.state.uploads
+    _source(session)
+    draft = uploads.draft
+    if draft.get("file") not in uploads.files:
         st.caption(session.t("tables.guide"))
         return
-    table_questions.options(session, draft.answers, "tables.option")
+    if draft["name"] and not st.session_state["tables.file"]:
+        st.caption(plain(session.t("tables.source", name=draft["name"])))
+    table_questions.options(session, draft["answers"], "tables.option")
     above = st.container()  # below the preview, a question would be off a small screen
     try:
-        _choose(session, draft, _table(draft, draft.content))
+        _choose(session, draft, uploads.table(draft))
     except InputError as error:
         with above:
-            table_questions.problem(session, error, draft.answers)
+            table_questions.problem(session, error, draft["answers"])
 
 
-def _source(session: Session, draft: Draft) -> None:
+def _source(session: Session) -> None:
+    uploads = session.state.uploads
+
+    def begin(content: bytes | None, name: str, answers: dict[str, str]) -> None:
+        """The same file again, or one in place of a lost one, is read as before."""
+        session.typed.pop("rows", None)  # pasted rows are kept as a file, since they may be long
+        if content is None:
+            uploads.draft = {}
+            return
+        key, draft = uploads.add_file(content), uploads.recipes.get(session.state.awaited.get("upload", ""))
+        draft = draft or (uploads.draft if uploads.draft.get("file") == key else {"answers": answers, "choices": {}})
+        uploads.draft = deepcopy(draft) | {"file": key, "name": name}
+
     def uploaded() -> None:
         file = st.session_state["tables.file"]
-        st.session_state["tables.draft"] = Draft(file.getvalue(), file.name) if file else Draft()
+        begin(file and file.getvalue(), file and file.name, {})
 
-    def pasted() -> None:
-        text = st.session_state["tables.text"]
-        st.session_state["tables.draft"] = Draft(
-            text.encode() if text.strip() else None, "", text, {"encoding": "UTF-8"}
-        )
-
+    if (text := session.typed.get("rows")) is not None:
+        begin(text.encode() if text.strip() else None, "", {"encoding": "UTF-8"})
+    content = uploads.files.get(uploads.draft.get("file", ""))
     left, right = st.columns(2)
     with left:
         uploader(session, session.t("tables.upload"), key="tables.file", on_change=uploaded)
-    st.session_state["tables.text"] = draft.pasted
-    right.text_area(session.t("tables.paste"), key="tables.text", on_change=pasted, height=68)
-    if draft.content is None:
-        right.button(session.t("tables.read"))  # leaving the box is what sends its text
+    with right:
+        pasted = content.decode() if content and not uploads.draft["name"] else ""
+        box(session, st.text_area, "rows", session.t("tables.paste"), pasted, height=68)
+        if content is None:
+            st.button(session.t("tables.read"))  # leaving the box is what sends its text
 
 
-def _table(draft: Draft, content: bytes) -> "Table":
-    from bpviz.data.tables.table import Table
-
-    reading = Reading(**draft.answers)
-    if draft.read is None or draft.read[0] != reading:
-        table = Table(content, reading)
-        if draft.read and [one.name for one in draft.read[1].fields] != [one.name for one in table.fields]:
-            draft.choices.clear()
-        draft.read = reading, table
-    return draft.read[1]
-
-
-def _choose(session: Session, draft: Draft, table: "Table") -> None:
+def _choose(session: Session, draft: Recipe, table: "Table") -> None:
     from bpviz.data.tables.encode import encode
     from bpviz.data.tables.plan import make_plan
-    from bpviz.experiments.uploaded_table import UploadedTable, suggested_settings
+    from bpviz.experiments.uploaded_table import suggested_settings
 
     table_questions.preview([(one.name, one.cells.iloc[:_PREVIEW_ROWS].tolist()) for one in table.fields])
     left, right = st.columns(2)
@@ -102,34 +91,41 @@ def _choose(session: Session, draft: Draft, table: "Table") -> None:
     with right:
         table_questions.notes(session, notes)
     if left.button(session.t("tables.use"), type="primary"):
-        old = session.state.experiment.upload
-        same_task = isinstance(old, UploadedTable) and (old.plan.target, old.plan.task) == (plan.target, plan.task)
-        session.state.bring(UploadedTable(table, plan, values if same_task else suggested_settings(data) | split))
+        shown = session.state.uploads.recipes.get(session.state.link().get("upload", ""), {})
+        same_task = shown.get("file") == draft["file"] and values["dataset"] == "table"
+        same_task = same_task and all(shown["choices"][name] == choices[name] for name in ("target", "task"))
+        upload = session.state.uploads.make(draft | {"choices": choices})
+        session.state.bring(upload, values if same_task else suggested_settings(data) | split)
         st.rerun()
 
 
-def _choices(session: Session, draft: Draft, table: "Table") -> dict[str, Any]:
+def _choices(session: Session, draft: Recipe, table: "Table") -> dict[str, Any]:
     """Another target brings its own task and features."""
     from bpviz.data.tables.plan import left_out, usual_target, usual_task
 
     def chosen(name: str) -> None:
         value = st.session_state[f"tables.{name}"]
         if name in ("sheet", "target"):
-            draft.choices.clear()
+            draft["choices"].clear()
         if name == "sheet":
-            table_questions.settle(draft.answers, name, value)
+            table_questions.settle(draft["answers"], name, value)
         else:
-            draft.choices[name] = value
+            draft["choices"][name] = value
 
     def widget(name: str) -> dict[str, Any]:
         st.session_state[f"tables.{name}"] = table.sheet if name == "sheet" else choices[name]
         label, hint = session.t(f"tables.{name}.label"), session.t(f"tables.{name}.help")
         return {"label": label, "help": hint, "key": f"tables.{name}", "on_change": chosen, "args": (name,)}
 
-    target = table.find(draft.choices["target"]) if "target" in draft.choices else usual_target(table)
+    named = [*draft["choices"].get("features", []), *filter(None, [draft["choices"].get("target")])]
+    if not set(named) <= {one.name for one in table.fields}:  # they were made for other columns
+        draft["choices"].clear()
+    target = table.find(draft["choices"]["target"]) if "target" in draft["choices"] else usual_target(table)
     others, unusable = [one for one in table.fields if one is not target], left_out(table, target)
     features = [one.name for one in others if one not in unusable]
-    choices = {"target": target.name, "task": usual_task(target), "features": features} | draft.choices
+    choices: dict[str, Any] = {"target": target.name, "task": usual_task(target), "features": features} | draft[
+        "choices"
+    ]
     with st.container(horizontal=True):
         if len(table.sheets) > 1:
             st.selectbox(options=table.sheets, **widget("sheet"))

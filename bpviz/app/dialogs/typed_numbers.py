@@ -1,38 +1,49 @@
 """The dialog in which a user types or pastes rows, weights and biases."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import streamlit as st
 
-from bpviz.app.notices import worded
+from bpviz.app import boxes
+from bpviz.app.experiment_state import ExperimentState
+from bpviz.app.notices import plain, worded
 from bpviz.app.server import workers
 from bpviz.app.session import Session
 from bpviz.engine.arrays import Array
 from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
-from bpviz.experiments.presets import TYPED_PRESET
-from bpviz.experiments.settings import read_hidden
+from bpviz.experiments.settings import SETTINGS, read_hidden, starting_values
 from bpviz.experiments.typed import MOST_NUMBERS, Matrix, read_matrix, write_matrix, write_value
 from bpviz.runs.run import Run
+from bpviz.service.findings import setting_phrase
 from bpviz.service.steps import Position, working_at
 from bpviz.text import Message
 
 _OWN_ROWS_UP_TO = 8  # a data set this small is offered for editing
+_STATED = ("method", "rate", "update", "activation", "output", "loss", "l2")
 
 
 def open_dialog(session: Session) -> None:
-    """The boxes start with the numbers on screen. What was typed but not used comes back."""
-    state = session.state
-    if not st.session_state.get(_store(session), {}).get("unused"):
-        st.session_state[_store(session)] = workers.ask(state.experiment, lambda ask: _on_screen(session, ask.run))
+    """The boxes start with the numbers on screen. Once the viewer has typed, they stay as they were left."""
+    if not any(name.startswith(_prefix(session, "editor")) for name in session.typed):
+        _fill(session)
     st.dialog(session.t("editor.title"), width="large")(_form)(session)
 
 
-def _store(session: Session) -> str:
+def _prefix(session: Session, kind: str) -> str:
     """Each notation lays the numbers out in its own way, so each keeps its own texts."""
-    return f"editor.texts.{session.display.notation}"
+    return f"{kind}-{session.display.notation}-"
+
+
+def _fill(session: Session) -> None:
+    for kind in ("editor", "filled"):
+        boxes.clear(session, _prefix(session, kind))
+    texts = workers.ask(session.state.experiment, lambda ask: _on_screen(session, ask.run))
+    session.typed |= {_prefix(session, "filled") + name: text for name, text in texts.items()}
 
 
 def _on_screen(session: Session, run: Run) -> dict[str, str]:
@@ -43,6 +54,8 @@ def _on_screen(session: Session, run: Run) -> dict[str, str]:
     values = session.state.experiment.texts
     whole = len(run.data.x) <= _OWN_ROWS_UP_TO or values["dataset"] == "typed"
     arrays = {"x": run.data.x if whole else run.data.x[rows], "y": run.data.y if whole else run.data.y[rows]}
+    if values["dataset"] == "typed":  # as they were typed, before any scaling
+        arrays["x"] = np.array(session.state.experiment.values["x"])
     for layer, weights in enumerate(net.weights if net.unroll().size <= MOST_NUMBERS else ()):
         biases = [] if net.biases is None else [net.biases[layer][None]]
         if session.display.notation == "ng":
@@ -59,24 +72,24 @@ def _rounded(array: Array) -> Matrix:
 
 
 def _form(session: Session) -> None:
-    texts: dict[str, str] = st.session_state[_store(session)]
-    ng = session.display.notation == "ng"
+    ng, texts = session.display.notation == "ng", {}
 
-    def box(name: str, label: Message, widget: Callable[..., str | None] = st.text_area, **options: object) -> None:
-        """`texts` outlives the widgets, which vanish with the dialog or with their layer."""
-        key = f"editor.box.{name}"
+    def text_of(name: str) -> str:
+        filled = session.typed.get(_prefix(session, "filled") + name, "")
+        return session.typed.get(_prefix(session, "editor") + name, filled)
 
-        def typed() -> None:
-            texts[name], texts["unused"] = st.session_state[key], "yes"
+    def box(name: str, label: Message, widget: Callable[..., object] = st.text_area, **options: object) -> None:
+        words = label.render(session.display.lang)
+        texts[name] = boxes.box(session, widget, _prefix(session, "editor") + name, words, text_of(name), **options)
 
-        if st.session_state.get(key) != texts.get(name, ""):  # setting it anyway could undo an edit on its way here
-            st.session_state[key] = texts.get(name, "")
-        widget(label.render(session.display.lang), key=key, on_change=typed, **options)
+    def switched() -> None:
+        session.typed[_prefix(session, "editor") + "own"] = "yes" if st.session_state["editor.own"] else ""
 
-    st.caption(session.t("editor.ng_guide" if ng else "editor.guide") + " " + session.t("editor.now"))
+    st.caption(session.t("editor.ng_guide" if ng else "editor.guide"))
     left, right = st.columns([2, 3])
     with left:
-        own = st.toggle(session.t("editor.own_rows"), value=bool(texts["own"]), help=session.t("editor.own_help"))
+        own = st.session_state["editor.own"] = bool(text_of("own"))
+        st.toggle(session.t("editor.own_rows"), key="editor.own", on_change=switched, help=session.t("editor.own_help"))
         box("x", Message("editor.x"), disabled=not own)
         box("y", Message("editor.y"), disabled=not own)
         box("hidden", Message("setting.hidden.label"), st.text_input)
@@ -89,38 +102,70 @@ def _form(session: Session) -> None:
             box(f"w{layer}", _label("w", layer, ng))
             if not ng:
                 box(f"b{layer}", _label("b", layer, ng), st.text_input, placeholder=session.t("editor.no_biases"))
-    if st.button(session.t("editor.use"), type="primary"):
+    values = _settings(session.state, own)
+    stated = (name for name in _STATED if SETTINGS[name].applies(values))
+    phrases = "; ".join(setting_phrase(name, values[name], session.display.lang) for name in stated)
+    st.caption(plain(session.t("editor.settings", settings=phrases)))
+    with st.container(horizontal=True):
+        pressed = st.button(session.t("editor.use"), type="primary")
+        st.button(session.t("editor.fill"), on_click=_fill, args=(session,))
+    if pressed:
         try:
-            _use(session, texts, own)
+            _use(session, texts, values, own)
         except InputError as error:
             st.error(worded(session, error.message))
         else:
             st.rerun()
 
 
+def _settings(state: ExperimentState, own_rows: bool) -> dict[str, str]:
+    """New homework keeps the kind of network on screen, and of the training only what the viewer has set."""
+    texts = state.experiment.texts
+    if not own_rows or texts["dataset"] == "typed":
+        return dict(texts)
+    kept = {"rate", "activation", "output", "biases", *state.draft.chosen} - {"dataset"}
+    kept |= {"loss"} if texts["output"] == "softmax" else set()
+    method = texts["method"] if "method" in kept or texts["method"] == "perceptron" else None
+    return starting_values("typed", method) | {name: texts[name] for name in kept if SETTINGS[name].applies(texts)}
+
+
 def _label(kind: str, layer: int, ng: bool) -> Message:
     return Message("editor.theta" if ng else f"editor.{kind}", n=layer + 1, next=layer + 2)
 
 
-def _use(session: Session, texts: dict[str, str], own_rows: bool) -> None:
-    state = session.state
-    values = dict(state.experiment.texts)
+def _use(session: Session, texts: dict[str, str], values: dict[str, str], own_rows: bool) -> None:
+    state, hidden = session.state, read_hidden(texts["hidden"])
+    read = partial(_read_thetas if session.display.notation == "ng" else _read_weights, texts)
+    biased = values["biases"] != "absent"
     if own_rows:
-        x = read_matrix(texts["x"], Message("editor.x"))
-        y = read_matrix(texts["y"], Message("editor.y"), (len(x), None))
+        x, y = (read_matrix(texts[name], Message(f"editor.{name}")) for name in "xy")
+        x, y = _examples(x, y, lambda inputs, outputs: read((inputs, *hidden, outputs), biased))
         ends: tuple[int, ...] = len(x[0]), len(y[0])
-        values |= {} if values["dataset"] == "typed" else TYPED_PRESET
-        values |= {"dataset": "typed", "x": write_matrix(x), "y": write_matrix(y)}
+        values |= {"x": write_matrix(x), "y": write_matrix(y)}
     else:
         ends = workers.SERVICE.run_of(state.experiment).start.layers
-    layers = (ends[0], *read_hidden(texts["hidden"]), ends[-1])
-    read = _read_thetas if session.display.notation == "ng" else _read_weights
-    weights, biases = read(texts, layers, values["biases"] != "absent")
+    weights, biases = read((ends[0], *hidden, ends[-1]), biased)
     kind = "absent" if not biases else "frozen" if values["biases"] == "frozen" else "trained"
     values |= {"init": "typed", "w": write_value(weights), "theta": write_value(biases), "biases": kind}
-    workers.SERVICE.open(Experiment(values))  # so that a fault is named here, beside what was typed
-    state.open(values)
-    texts["unused"] = ""
+    experiment = Experiment(values)
+    workers.SERVICE.open(experiment)  # so that a fault is named here, beside what was typed
+    state.open(experiment.link())
+
+
+def _examples(x: Matrix, y: Matrix, read_weights: Callable[[int, int], object]) -> tuple[Matrix, Matrix]:
+    """One example to a row. A single row or column may stand the other way round, if only that fits the weights."""
+
+    def ways(matrix: Matrix) -> list[Matrix]:
+        return [matrix, np.transpose(matrix).tolist()] if 1 in np.shape(matrix) else [matrix]
+
+    pairs = [(inputs, targets) for inputs in ways(x) for targets in ways(y) if len(inputs) == len(targets)]
+    if not pairs:
+        raise InputError("typed_unequal", inputs=len(x), targets=len(y))
+    for inputs, targets in pairs:
+        with suppress(InputError):
+            read_weights(len(inputs[0]), len(targets[0]))
+            return inputs, targets
+    return pairs[0]
 
 
 def _read_weights(texts: dict[str, str], layers: tuple[int, ...], _biased: bool) -> tuple[list[Matrix], list[Matrix]]:

@@ -5,15 +5,13 @@ import streamlit as st
 from bpviz.app import controls, notices, player
 from bpviz.app.pages import check_code, check_hand
 from bpviz.app.server import workers
-from bpviz.app.session import Session, current
+from bpviz.app.session import Session
 from bpviz.errors import InputError
 from bpviz.service.checking import refuse_unless_checkable
 
 
-def page() -> None:
+def page(session: Session) -> None:
     """Gradient checking for the shared experiment, or a check of the viewer's own code or arithmetic."""
-    session = current()
-    session.read_url(session.state)
     parts = {"gradient": _gradient, "code": check_code.show, "hand": check_hand.show}
     _switch(session, list(parts))
     if session.state.moment["part"] != "code":  # the probe has nothing to do with the experiment

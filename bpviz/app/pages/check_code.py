@@ -1,8 +1,11 @@
 """The part of Check in which a student pastes what their own program made of the probe. None of their code runs."""
 
+from functools import partial
+
 import streamlit as st
 
 from bpviz.app import notices, player
+from bpviz.app.boxes import box
 from bpviz.app.session import Session
 from bpviz.errors import InputError
 from bpviz.explain.grading import probe
@@ -18,25 +21,20 @@ def show(session: Session) -> None:
     with st.container(key="own-code"):
         left, right = st.columns(2)
         with left:
-            language = st.radio(
+            language = box(
+                session,
+                partial(st.radio, options=list(_SCRIPTS), horizontal=True),
+                "language",
                 session.t("diagnose.page.language"),
-                list(_SCRIPTS),
+                "python",
                 format_func=lambda name: session.t(f"diagnose.page.{name}"),
                 help=session.t("diagnose.page.language_help"),
-                horizontal=True,
-                key="diagnose.language",
-                persist_state="session",
             )
             st.code(_SCRIPTS[language](session.display.lang), language=language, height=222)
         with right:
             st.caption(session.t("diagnose.page.code_intro"))
-            text = st.text_area(
-                session.t("diagnose.page.paste"),
-                help=session.t("diagnose.page.paste_help"),
-                height=160,
-                key="diagnose.printed",
-                persist_state="session",
-            )
+            label, hint = session.t("diagnose.page.paste"), session.t("diagnose.page.paste_help")
+            text = box(session, st.text_area, "printed", label, help=hint, height=160)
             st.button(session.t("diagnose.page.check"), type="primary")  # leaving the box is what sends its text
             report = None
             try:

@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from bpviz.app import notices, player
+from bpviz.app import boxes, notices, player
+from bpviz.app.experiment_state import ExperimentState
 from bpviz.app.server import workers
 from bpviz.app.session import Session
+from bpviz.experiments.experiment import Experiment
 from bpviz.explain.grading.by_hand import check_by_hand, slots, symbol
 from bpviz.explain.grading.recomputed import Slot
 from bpviz.explain.notation import in_unicode
@@ -13,22 +15,25 @@ from bpviz.service.reports import hand_scene, listed_units
 from bpviz.service.steps import Position, working_at
 
 _GROUPS = {"forward": ("I", "O"), "errors": ("Err",), "new": ("new",)}
+_LARGEST_OPENING_BATCH = 4
 
 
 def show(session: Session) -> None:
     """The report, above a box for each result."""
     state = session.state
-    descent = workers.SERVICE.run_of(state.experiment).descent
+    state.pinned = True
+    experiment = _problem(state)
+    descent = workers.SERVICE.run_of(experiment).descent
     with st.spinner(session.t("diagnose.page.training")):
-        work = _working(session) if descent and not descent.formulas else None
+        work = _working(session, experiment) if descent and not descent.formulas else None
     if work is None or work.net.fixed_layers:
         st.info(notices.plain(session.t("diagnose.page.no_update")))
         session.write_url(state.link())
         return
     shown, step = listed_units(work), work.step
     # Each update keeps its own texts, and each notation its own errors, since their signs differ.
-    update = f"hand_{hash(state.experiment.key)}_{step.epoch}_{step.update}_{work.member}"
-    keys = {slot: f"{update}_{n}_{work.is_ng and slot.kind == 'Err'}" for n, slot in enumerate(slots(work, shown))}
+    update = _name("hand", experiment.texts["dataset"], *work.layers, "at", step.epoch, step.update, work.member, "")
+    names = {slot: update + _name(*slot, work.is_ng and slot.kind == "Err") for slot in slots(work, shown)}
     with st.container(key="own-hand"):
         with st.container(horizontal=True, vertical_alignment="center"):
             row = int(step.rows[work.member]) + 1
@@ -36,12 +41,14 @@ def show(session: Session) -> None:
             if st.button(session.t("diagnose.page.to_step")):
                 session.go("step", state)
             if st.button(session.t("diagnose.page.clear")):
-                st.session_state.update(dict.fromkeys(keys.values(), ""))
+                boxes.clear(session, update)
+        if experiment is not state.experiment:
+            st.caption(session.t("diagnose.page.one_row"))
         above = st.container()
-        texts = _boxes(session, work, keys)
-        report, wrong = workers.ask(state.experiment, lambda _: check_by_hand(work, texts))
+        texts = _boxes(session, work, names)
+        report, wrong = workers.ask(experiment, lambda _: check_by_hand(work, texts))
         if wrong:
-            st.html(f"<style>.st-key-{keys[wrong]} {{ --bp-box: dotted; }}</style>")
+            st.html(f"<style>.st-key-typed-{names[wrong]} {{ --bp-box: dotted; }}</style>")
         if tuple(shown) != work.layers:
             st.caption(session.t("diagnose.page.folded", count=max(shown)))
         with above:
@@ -50,23 +57,37 @@ def show(session: Session) -> None:
             )
 
 
-def _working(session: Session) -> Working | None:
+def _name(*parts: object) -> str:
+    return "-".join(map(str, parts))
+
+
+def _problem(state: ExperimentState) -> Experiment:
+    """Until an update is chosen on Step, a run in large batches gives its first row as a case update."""
+    texts, unmoved = state.experiment.texts, int(state.moment["epoch"]) <= 1 and state.moment["at"].startswith("0.0.")
+    run = workers.SERVICE.run_of(state.experiment)
+    large = min(int(texts["batch_size"]), len(run.data.x)) > _LARGEST_OPENING_BATCH
+    if run.descent and unmoved and texts["update"] == "batch" and large:
+        return Experiment(texts | {"update": "case"})
+    return state.experiment
+
+
+def _working(session: Session, experiment: Experiment) -> Working | None:
     """The update that Step stands on, trained if need be. None if the run ends before any."""
-    state = session.state
-    update, member, _ = map(int, state.moment["at"].split("."))
-    position = Position(max(1, int(state.moment["epoch"])), update, member)
-    if not workers.reach(state.experiment, position.epoch).epochs:
+    moment = session.state.moment
+    update, member, _ = map(int, moment["at"].split("."))
+    position = Position(max(1, int(moment["epoch"])), update, member)
+    if not workers.reach(experiment, position.epoch).epochs:
         return None
-    return workers.ask(state.experiment, lambda request: working_at(request.run, position, session.display))
+    return workers.ask(experiment, lambda request: working_at(request.run, position, session.display))
 
 
-def _boxes(session: Session, work: Working, keys: dict[Slot, str]) -> dict[Slot, str]:
+def _boxes(session: Session, work: Working, names: dict[Slot, str]) -> dict[Slot, str]:
     texts = {}
     with st.container(key="own-boxes"):
         for column, (group, kinds) in zip(st.columns([4, 2, 6.9]), _GROUPS.items(), strict=True):
             column.caption(session.t(f"diagnose.page.{group}"))
-            boxes = column.container(horizontal=True, gap="xsmall")
-            for slot in (slot for slot in keys if slot.kind in kinds):
+            row = column.container(horizontal=True, gap="xsmall")
+            for slot in (slot for slot in names if slot.kind in kinds):
                 label = in_unicode(symbol(work, slot))
-                texts[slot] = boxes.text_input(label, key=keys[slot], width=66, persist_state="session")[:60]
+                texts[slot] = boxes.box(session, row.text_input, names[slot], label, width=66)[:60]
     return texts

@@ -4,26 +4,24 @@ import streamlit as st
 
 from bpviz.app import comparing, controls, notices, player
 from bpviz.app.experiment_state import ExperimentState
-from bpviz.app.session import Session, current
+from bpviz.app.session import Session
 from bpviz.errors import InputError
-from bpviz.experiments.forks import CHANGEABLE, LAYERED_METHODS, MOST_RUNS, write_changes
+from bpviz.experiments.forks import CHANGEABLE, LAYERED_METHODS, MOST_RUNS, Fork, write_changes
 from bpviz.experiments.settings import SETTINGS
 
 
-def page() -> None:
+def page(session: Session) -> None:
     """Up to four runs from the same weights."""
-    session = current()
     state = session.state
-    session.read_url(state)
     controls.sidebar(session)
     with st.container(horizontal=True, vertical_alignment="center", key="forking"):
         _ready_made(session)
         if st.button(session.t("compare.add")):  # a dialog takes the keyboard's focus, as a popover does not
             st.dialog(session.t("compare.add"))(_one_change)(session)
-        _origin(session)
-    scene = comparing.scene_for(state)
+        comparison = comparing.Comparison(state)
+        _origin(session, comparison.forks[0].epoch)
     notices.problems(session, state)
-    player.show(session, state, "compare", scene, state.link)
+    player.show(session, state, "compare", comparison.scene, state.link)
 
 
 def _ready_made(session: Session) -> None:
@@ -58,25 +56,25 @@ def _one_change(session: Session) -> None:
 
 
 def _add(state: ExperimentState, name: str, value: str) -> None:
-    """The first run that is added by hand replaces the ready-made ones, beside the current run."""
-    changes = {name: SETTINGS[name].clean(value)}
-    runs = comparing.changes_of(state) if state.moment["vs"] else []
-    runs = runs if {} in runs else [{}]
-    if len(runs) == MOST_RUNS:
-        raise InputError("too_many_runs", limit=MOST_RUNS)
-    comparing.fork(state, changes, len(runs))
+    """The first run that is added by hand replaces a whole ready-made comparison, beside the current run."""
+    changes, comparison = {name: SETTINGS[name].clean(value)}, comparing.Comparison(state)
+    forks, left_out = comparison.forks, comparison.left_out
+    if state.moment["vs"] in ("", *map(write_changes, comparing.ready_for(state).values())):
+        forks, left_out = [comparing.fork(state, {})], []
+    if Fork(state.experiment, forks[0].epoch, changes).key in [one.key for one in forks]:
+        raise InputError("run_compared")
+    runs = [one.changes for one in (*forks, comparing.fork(state, changes, forks))]
     state.problems = []
-    state.move({"vs": write_changes([*runs, changes])})
+    state.move({"vs": write_changes([*runs, *left_out[-MOST_RUNS:]])})
 
 
-def _origin(session: Session) -> None:
-    """The epoch on offer is the one that Train stood at."""
-    moment = session.state.moment
-    epochs = list(dict.fromkeys(["0", moment["fork"], moment["epoch"]]))
+def _origin(session: Session, fork: int) -> None:
+    """The epoch on offer is the one that Train stood at. A run that ends sooner is forked at its end."""
+    epochs = list(dict.fromkeys(["0", str(fork), session.state.moment["epoch"]]))
     if len(epochs) == 1:
         st.caption(session.t("compare.from_help"), width="content")
         return
-    st.session_state["compare.fork"] = moment["fork"]
+    st.session_state["compare.fork"] = str(fork)
     st.segmented_control(
         session.t("compare.from"),
         epochs,

@@ -9,20 +9,21 @@ from bpviz.app import comparing, controls, notices, player
 from bpviz.app.experiment_state import ExperimentState
 from bpviz.app.moment import START
 from bpviz.app.server import workers
-from bpviz.app.session import Session, current
+from bpviz.app.session import Session
 from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.uploads import UPLOADED
 from bpviz.explain.lessons import LESSONS, Lesson, mean_absolute_error
 from bpviz.runs.run import Run
 from bpviz.service.scene import step_scene
+from bpviz.text import Message
 from bpviz.validation import one_of
 
 _FIRST = next(iter(LESSONS))
 
 
-def page() -> None:
+def page(session: Session) -> None:
     """A lesson's words beside the same player as on the other pages."""
-    session = current()
     state = session.lesson_state
     session.read_url(state, partial(_follow, session))
     if not session.lesson:
@@ -47,12 +48,14 @@ def page() -> None:
 def _scene(lesson: Lesson, state: ExperimentState) -> player.Scene | str:
     if lesson.view == "step" and state.experiment.key == Experiment(lesson.link).key:
         return lambda ask: step_scene(ask.train(max(1, ask["epoch"])), ask.query, ask.display, lesson.printed)
-    return comparing.scene_for(state) if lesson.view == "compare" else lesson.view
+    return comparing.Comparison(state).scene if lesson.view == "compare" else lesson.view
 
 
 def _follow(session: Session, link: Mapping[str, str]) -> None:
     """Open a lesson. The link's other parameters go on top of the lesson's own."""
     problems = []
+    if link.get("dataset", "").strip().lower() in UPLOADED:
+        link, problems = {"lesson": link.get("lesson", _FIRST)}, [Message("error.own_data_gone")]
     session.lesson, session.variant = _FIRST, ""
     try:
         session.lesson = one_of("lesson", link.get("lesson", _FIRST), LESSONS)

@@ -4,14 +4,12 @@ import streamlit as st
 
 from bpviz.app import controls, notices, player
 from bpviz.app.dialogs import typed_numbers
-from bpviz.app.session import current
+from bpviz.app.session import Session
 from bpviz.experiments.settings import SETTINGS
 
 
-def page() -> None:
+def page(session: Session) -> None:
     """One update, unit by unit."""
-    session = current()
-    session.read_url(session.state)
     typeable = SETTINGS["init"].applies(session.state.experiment.texts)
     if typeable and st.sidebar.button(session.t("editor.open"), width="stretch"):
         typed_numbers.open_dialog(session)

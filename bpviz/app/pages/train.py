@@ -2,13 +2,11 @@
 
 from bpviz.app import controls, notices, player
 from bpviz.app.dialogs import predict
-from bpviz.app.session import current
+from bpviz.app.session import Session
 
 
-def page() -> None:
+def page(session: Session) -> None:
     """The controls beside the player."""
-    session = current()
-    session.read_url(session.state)
     controls.sidebar(session)
     predict.button(session)
     notices.problems(session, session.state)

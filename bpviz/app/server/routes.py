@@ -9,7 +9,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from bpviz.app.experiment_state import STATES
-from bpviz.app.server import workers
+from bpviz.app.server import tab_routes, workers
 from bpviz.errors import InputError
 from bpviz.exports import assets
 from bpviz.service.cache import GoneError
@@ -68,4 +68,6 @@ ROUTES = [
     Route(f"/{{base:path}}{PREFIX}/player/{{version}}/{{name:path}}", script),
     Route(f"/{{base:path}}{PREFIX}/run/{{token}}/{{epochs:int}}/{{question}}", answer),
     Route(f"/{{base:path}}{PREFIX}/moment/{{ticket}}", note_moment, methods=["POST"]),
+    Route(f"/{{base:path}}{PREFIX}/tab/{{ticket}}", tab_routes.tab, methods=["GET", "PUT"]),
+    Route(f"/{{base:path}}{PREFIX}/tab/{{ticket}}/{{name}}", tab_routes.file, methods=["GET", "PUT"]),
 ]

@@ -5,21 +5,37 @@
 const LEFT_AT = "bpviz.leftAt";
 let patched = false;
 
-addEventListener("pagehide", () => {
+/** @typedef {{address: string, moment: Partial<Moment>}} Place */
+
+/** @returns {Place} */
+function place() {
   const { epoch, since } = document.querySelector("[data-testid=bpviz-player]")?.whereItStands() ?? {};
   // As text, like the rest of a moment: a `since` of "0" is the start, but one of 0 would count as none.
-  const moment = { epoch: epoch?.toString(), since: since?.toString() };
-  sessionStorage.setItem(LEFT_AT, JSON.stringify({ address: location.href, moment }));
-});
+  const parts = Object.entries({ epoch, since }).filter(([, value]) => value !== undefined);
+  return { address: location.href, moment: Object.fromEntries(parts.map(([name, value]) => [name, String(value)])) };
+}
 
-/** @returns {Partial<Moment> | undefined} Where this page stood before a reload; its URL lags playback. */
-export function momentBeforeReload() {
-  /** @type {{address: string, moment: Partial<Moment>} | null} */
-  const left = JSON.parse(sessionStorage.getItem(LEFT_AT) ?? "null");
-  sessionStorage.removeItem(LEFT_AT);
-  const [arrival] = performance.getEntriesByType("navigation");
-  const reloaded = arrival instanceof PerformanceNavigationTiming && arrival.type === "reload";
-  return reloaded && left?.address === location.href ? left.moment : undefined;
+const [arrival] = performance.getEntriesByType("navigation");
+export const reloaded = arrival instanceof PerformanceNavigationTiming && arrival.type === "reload";
+/** @type {Place | null} */
+let left = reloaded ? JSON.parse(sessionStorage.getItem(LEFT_AT) ?? "null") : null;
+let lastSession = "";
+addEventListener("pagehide", () => sessionStorage.setItem(LEFT_AT, JSON.stringify(place())));
+
+/** The next scene may come from a new session, which knows only the URL. */
+export function rememberMoment() {
+  left = place();
+}
+
+/**
+ * Where this page stood before its session ended; its URL lags playback.
+ * @param {string} session Names the session of a scene.
+ */
+export function momentBefore(session) {
+  if (session === lastSession) return undefined;
+  const moment = left?.address === location.href ? left.moment : undefined;
+  [lastSession, left] = [session, null];
+  return moment;
 }
 
 /**

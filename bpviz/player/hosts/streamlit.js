@@ -7,7 +7,7 @@ import { CompareView } from "../pages/compare/compare.js";
 import { ReportView } from "../pages/report/report.js";
 import { StepView } from "../pages/step/step.js";
 import { TrainView } from "../pages/train/train.js";
-import { keepMomentsOutOfHistory, momentBeforeReload } from "./history.js";
+import { keepMomentsOutOfHistory, momentBefore } from "./history.js";
 import { ServerSource } from "./server-source.js";
 
 /** @import { ServerScene } from "../protocol.d.ts" */
@@ -47,7 +47,7 @@ export function mount(component) {
     request: (wish) => component.setTriggerValue("request", wish),
   };
   keepMomentsOutOfHistory(Object.keys(scene.moment).filter((name) => name !== "vs"));
-  const left = ["train", "compare"].includes(scene.view) && momentBeforeReload();
+  const left = ["train", "compare"].includes(scene.view) && momentBefore(scene.standsAt ?? "");
   Object.assign(scene.moment, left);
   if (player.id !== scene.id) show(player, scene);
   if (left) player.report();

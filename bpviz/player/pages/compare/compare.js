@@ -207,10 +207,7 @@ export class CompareView {
       player.request({
         moment: {
           ...this.moment,
-          vs: runs
-            .filter((run) => run !== gone)
-            .map(written)
-            .join("|"),
+          vs: [...runs.filter((run) => run !== gone).map(written), this.scene.leftOut].filter(Boolean).join("|"),
         },
       });
     this.table.replaceChildren(

@@ -1,0 +1,133 @@
+"""Only the viewer clears what the viewer typed."""
+
+import math
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.driving import box, choose, idle, number, press, type_into
+
+HOMEWORK = {
+    "Inputs": "1\n0\n1",
+    "Targets": "1",
+    "Hidden layers": "2",
+    "Weights from layer 1 to layer 2": "0.2 -0.3\n0.4 0.1\n-0.5 0.2",
+    "Biases of layer 2": "-0.4 0.2",
+    "Weights from layer 2 to layer 3": "-0.3 -0.2",
+    "Biases of layer 3": "0.1",
+}
+
+
+def test_work_by_hand_outlasts_a_changed_rate_a_reload_and_a_restart(visit):
+    page = visit.page
+    page.goto("/check?part=hand&dataset=xor&epoch=3&at=2.0.0")
+    type_into(page, "I₃", "0.123")
+    type_into(page, "Learning rate", "0.3")
+    page.wait_for_url("**rate=0.3**")
+    idle(page)
+    box(page, "O₃").fill("0.456")  # and no Enter
+    page.reload()
+    for outage in (lambda: None, visit.restart):
+        outage()
+        expect(box(page, "I₃")).to_have_value("0.123")
+        expect(box(page, "O₃")).to_have_value("0.456")
+    press(page, "Clear my values")
+    visit.reload()
+    expect(box(page, "O₃")).to_have_value("")
+
+
+@pytest.mark.parametrize(("link", "rows"), [("", 1), ("&epoch=2&at=3.4.0", 10)])
+def test_the_givens_on_screen_are_enough_to_work_out_a_new_weight(page, link, rows):
+    page.goto(f"/check?part=hand{link}")
+    expect(page.locator(".bp-givens span").first).to_be_visible()
+    page.screenshot(path=f"/tmp/hand{rows}.png")
+    lines = [text.split(" = ") for text in page.locator(".bp-givens > span").all_text_contents()]
+    given = {name.replace(",", ""): number(value) for name, value in lines}
+    out = {1: given["O1"], 2: given["O2"]}
+    for unit, sources in [*((j, (1, 2)) for j in (3, 4, 5, 6)), (7, (3, 4, 5, 6)), (8, (3, 4, 5, 6)), (9, (7, 8))]:
+        out[unit] = 1 / (1 + math.exp(-given[f"θ{unit}"] - sum(given[f"w{i}{unit}"] * out[i] for i in sources)))
+    share = out[9] * (1 - out[9]) * (given["T9"] - out[9]) * out[7]
+    new = given["w79"] + 1.2 * (share + (given["R(w79)"] if rows > 1 else 0)) / rows
+    type_into(page, "w′₇₉", f"{new:.6f}")
+    expect(page.locator(".bp-report")).to_have_attribute("data-ok", "true")
+
+
+def test_homework_inherits_nothing_from_a_lesson_and_stays_in_its_boxes(page):
+    page.goto("/lessons?lesson=digits")
+    press(page, "Open in Step")
+    press(page, "Type your own numbers")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_text("Use my own inputs and targets").click()
+    for label, text in HOMEWORK.items():
+        box(dialog, label).fill(text)
+    expect(dialog).to_contain_text("Gradient descent")
+    page.screenshot(path="/tmp/editor.png")
+    page.keyboard.press("Tab")
+    idle(page)
+    page.reload()
+    idle(page)
+    press(page, "Type your own numbers")
+    expect(dialog.get_by_role("switch")).to_be_checked()
+    for label, text in HOMEWORK.items():
+        expect(box(dialog, label)).to_have_value(text)
+    press(page, "Use these numbers")
+    expect(page.locator("[data-key=θ6]")).to_have_text("0.2181")  # Han & Kamber's 0.218
+    for hidden in ("3", "2"):
+        type_into(page, "Hidden layers", hidden)
+        page.wait_for_url(f"**hidden={hidden}**")
+        page.reload()
+        idle(page)
+    expect(page.locator("[data-key=θ6]")).to_have_text("0.2181")
+
+
+def test_compared_runs_stay_until_they_are_removed(page):
+    def add(value):
+        press(page, "Change one thing")
+        box(page, "To").fill(value)
+        press(page, "Add this run")
+
+    def expect_rates(*rates):
+        expect(runs).to_have_text([re.compile(f": {rate}$") for rate in rates])
+        expect(page.get_by_role("dialog")).to_have_count(0)
+
+    runs = page.locator(".bp-outcomes tbody th")
+    page.goto("/compare?dataset=xor&epochs=50&fork=40")
+    for count, rate in enumerate(("0.5", "3"), 2):
+        add(rate)
+        expect(runs).to_have_count(count)
+    page.get_by_role("button", name="Remove this run").first.click()
+    expect_rates("0.5", "3")
+    add("8")
+    expect_rates("0.5", "3", "8")
+    add("3.0")
+    expect(page.get_by_role("dialog")).to_contain_text("in the comparison already")
+    page.keyboard.press("Escape")
+    choose(page, "Method", "L-BFGS")
+    expect(runs).to_have_count(1)
+    add("1")
+    expect(runs).to_have_count(2)
+    page.get_by_role("button", name="Remove this run").last.click()
+    expect(runs).to_have_count(1)
+    choose(page, "Method", "Gradient descent")
+    expect_rates("0.9", "0.5", "3", "8")
+    expect(page.get_by_role("radio", name="From epoch 40")).to_be_checked()
+    page.get_by_text("Stopping").click()
+    type_into(page, "Epoch limit", 20)
+    expect(page.get_by_role("radio", name="From epoch 20")).to_be_checked()
+    expect(page.get_by_role("radio", name="From epoch 40")).to_have_count(0)
+
+
+def test_a_reload_on_a_lesson_keeps_ones_own_experiment_and_a_bad_value_in_its_box(page):
+    page.goto("/?dataset=moons&epochs=20&epoch=7")
+    type_into(page, "Learning rate", "fast")
+    expect(page.get_by_role("alert")).to_contain_text("fast")
+    page.get_by_role("link", name="Lessons").click()
+    page.wait_for_url("**lesson=**")
+    idle(page)
+    page.reload()
+    idle(page)
+    page.get_by_role("link", name="Train").click()
+    expect(page).to_have_url(re.compile("dataset=moons.*epoch=7"))
+    expect(box(page, "Learning rate")).to_have_value("fast")
+    expect(page.get_by_role("alert")).to_contain_text("fast")
