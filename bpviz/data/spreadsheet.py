@@ -5,6 +5,9 @@ import io
 import re
 from collections.abc import Iterable
 
+# A number, or signs alone, as in the grades + and ++: neither can name a function, a cell or a program.
+_HARMLESS = re.compile(r"[-+][\d.,]+([eE][-+]?\d+)?%?|[-+＋－][-+＋－/]*")
+
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """Text stays text, and the byte order mark lets spreadsheets read any script."""
@@ -14,6 +17,6 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 
 
 def as_text(cell: str) -> str:
-    """The cell, behind an apostrophe if a spreadsheet would take it for a formula. A plain number stays as it is."""
+    """The cell, behind an apostrophe if a spreadsheet would take it for a formula."""
     formula = cell.startswith(("\t", "\r", "\n")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return "'" + cell if formula and not re.fullmatch(r"[-+](\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?", cell) else cell
+    return "'" + cell if formula and not _HARMLESS.fullmatch(cell) else cell

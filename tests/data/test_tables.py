@@ -276,13 +276,32 @@ def test_downloaded_predictions_hold_no_formula(read):
     assert [as_text(cell) for cell in ("-1+2", " =1", "\tx", "-1.5", "a=b")] == ["'-1+2", "' =1", "'\tx", "-1.5", "a=b"]
 
 
+@pytest.mark.parametrize(
+    "labels", [("01", "007"), ("-1", "+1"), ("+", "++", "+/-", "-"), ("1.10", "1.2"), ("-5%", "5%"), ("1E3", "2E3")]
+)
+def test_labels_are_downloaded_as_they_were_written(read, labels):
+    data = read("a,label\n" + "".join(f"{n * n},{labels[n % len(labels)]}\n" for n in range(24)))
+    assert data.labels == labels
+    assert [as_text(label) for label in labels] == list(labels)
+
+
+@pytest.mark.parametrize("cell", ["=", "@", "+A1", "-cmd|x", "++SUM(1)", "-1+1", "+\n=1", "-1e1e", "＋1＋1", "-5%*2"])
+def test_a_sign_with_anything_to_work_on_is_escaped(cell):
+    assert as_text(cell) == "'" + cell
+
+
+def test_many_codes_are_classes_and_widened_numbers_lose_their_point(read):
+    assert read("a,b\n" + "".join(f"{n * n},{n % 20:03}\n" for n in range(60))).labels[:2] == ("000", "001")
+    assert read("a,b\n" + "".join(f"{n * n},{n % 3}.0\n" for n in range(60))).labels == ("0", "1", "2")
+
+
 def test_full_width_commas_separate_columns(read):
     assert read(text(separator="，")).x.tolist() == read(CLEAN).x.tolist()
 
 
 def test_two_spellings_of_one_numbered_class_are_reported(read):
     data = read("a,kind\n" + "".join(f"{n},{('01', '1', '2')[n % 3]}\n" for n in range(3, 33)))
-    assert data.labels == ("1", "2")
+    assert data.labels == ("01", "2")
     assert any("“01” and “1” are the same number" in note for note in data.notes)
 
 

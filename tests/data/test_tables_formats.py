@@ -93,6 +93,49 @@ def test_a_stored_result_is_read_and_an_empty_one_is_a_gap(read, edit, value):
     assert read(with_formula(), [edit, ('fullCalcOnLoad="1"', "")]).x[1, 2] == value
 
 
+def formatted(values, number_format, header="share", column="A"):
+    book = workbook([[header, "label"], *([value, n % 2 * 6 + 1] for n, value in enumerate(values))])
+    for cell in book.active[column][1:]:
+        cell.number_format = number_format
+    return book
+
+
+SHARES = [0.9, 0.07, 0.12345, -0.5, 1, 0, 1e-7]
+
+
+@pytest.mark.parametrize(
+    ("number_format", "factor", "unit"),
+    [("0%", 100, "%"), ("0.0%;[Red]-0.0%", 100, "%"), ('0"%"', 1, "%"), (r"0\%", 1, "%"), ("0.0_%", 1, "")],
+)
+def test_percentages_are_read_as_shown_with_all_their_digits(read, number_format, factor, unit):
+    book = formatted(SHARES, number_format)
+    book.active["A2"].number_format = "General"
+    data = read(book)
+    assert data.x[:, 0] == pytest.approx([share * factor for share in SHARES], rel=1e-14)
+    assert data.columns[0].unit == unit
+
+
+def test_a_percentage_means_the_same_typed_and_uploaded_and_to_a_network_that_learned_fractions(read, tmp_path):
+    net, path = bpviz.Network([[[0.01]]], [[0.0]], output="linear"), tmp_path / "new.xlsx"
+    formatted(SHARES, "0%").save(path)
+    percent, plain = read(formatted(SHARES, "0%")), read(formatted(SHARES, "General"))
+    for data in (percent, plain):
+        assert bpviz.predict(net, data, path).outputs == pytest.approx(net.predict(data.x))
+    for typed in ("90%", "90 %", "９０％", "90"):
+        prediction = bpviz.predict(net, percent, [[typed]])
+        assert (prediction.outputs.item(), prediction.notes) == (pytest.approx(0.9), [])
+    assert "counts as 0.9%" in bpviz.predict(net, percent, [[0.9]]).notes[0]
+
+
+def test_codes_keep_the_zeros_of_their_format_and_a_year_above_percentages_stays_a_name(read):
+    assert read(formatted(SHARES, "000", column="B")).labels == ("001", "007")
+    assert read(formatted(SHARES, "0%", header=2024), header=True).feature_names == ("2024",)
+
+
+def test_a_style_that_the_workbook_lacks_is_no_fault(read):
+    assert read(formatted(SHARES, "0%"), [('s="1"', 's="9"')]).x[:, 0].tolist() == SHARES
+
+
 ARFF = r"""% Someone's pets, 100% made up
 
 @RELATION pets

@@ -1,5 +1,6 @@
 """From a table's columns to a data set. Filling, category lists and scaling see the training rows only."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from bpviz.data.encoding import Column
 from bpviz.data.prepare import Raw, held_rows, prepare
 from bpviz.data.tables import options
 from bpviz.data.tables.cells import MAY_BE_NAMES, Categories, Mask
+from bpviz.data.tables.grid import cell_text
 from bpviz.data.tables.plan import Plan
 from bpviz.data.tables.table import Field, Table
 from bpviz.engine.arrays import Array, Indices
@@ -101,21 +103,21 @@ def _target(plan: Plan, notes: list[Message]) -> tuple[Array, tuple[str, ...] | 
 
 
 def _numbered_classes(field: Field, notes: list[Message]) -> Categories:
-    """1 and 1.0 are one class, and 10 comes after 9."""
+    """1 and 1.0 are one class, and 10 comes after 9. A class keeps its usual spelling, such as 007 or +1."""
     nones = (field.cells.str.lower() == "none").to_numpy()  # among numbers, it may be a gap or a class
     if nones.any() and field.reading.stray in (None, "number"):
         raise field.stray_question(nones)
     if nones.any() and field.reading.stray == "category":
         return field.categories
     values = field.values()
-    distinct, first = np.unique(values, return_index=True)
-    known = ~np.isnan(distinct)
+    distinct = np.unique(values)
     spellings = field.cells.groupby(values).unique()
     if merged := [texts for texts in spellings if len(texts) > 1]:
         pair = {"one": quote(merged[0][0]), "other": quote(merged[0][1])}
         count = sum(map(len, merged)) - len(merged)
         notes.append(Message("tables.note.same_number", name=quote(field.name), count=count, **pair))
-    names = field.cells.iloc[first[known]] if field.numbers.unit else [f"{n + 0:.15g}" for n in distinct[known]]
+    usual = {value: text for (value, text), _ in reversed(Counter(zip(values, field.cells, strict=True)).most_common())}
+    names = [f"{n + 0:.15g}" if usual[n] == cell_text(n) else usual[n] for n in spellings.index]
     return Categories(np.where(np.isnan(values), -1, np.searchsorted(distinct, values)), tuple(names))
 
 

@@ -17,6 +17,7 @@ class Grid(NamedTuple):
 
     `unmerged` has a merged value in every cell that it covers. `cells` has it in its first column only, so that a
     title does not look like a header. `declared` maps the names that a format states to whether each holds categories.
+    `percentages` maps each column that a workbook shows in percent to the factor that its stored numbers need.
     """
 
     cells: pd.DataFrame
@@ -27,6 +28,7 @@ class Grid(NamedTuple):
     sheet: str = ""
     unmerged: pd.DataFrame | None = None
     declared: dict[str, bool] | None = None
+    percentages: dict[int, int] | None = None
 
 
 def check_size(rows: int, columns: int) -> None:

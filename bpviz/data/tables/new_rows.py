@@ -49,6 +49,9 @@ def predict_file(net: Network, data: Dataset, content: bytes, reading: Reading) 
     table = Table(content, reading, names)
     skipped = [note for note in table.notes if note.key in SKIPPED_ROWS]
     fields = [table.fields[place] for place in places(names, [field.name for field in table.fields])]
+    for place, (field, column) in enumerate(zip(fields, data.columns, strict=True)):
+        if field in table.stored and not any(text.endswith("%") for text in (column.unit, *column.categories)):
+            fields[place] = Field(field.name, table.stored[field], reading)  # learned as 0.9, and here shown as 90%
     return _predict(net, data, fields, table.fields, skipped)
 
 
@@ -120,6 +123,9 @@ def _number(field: Field, column: Column, notes: list[Message]) -> Array:
             field.numbers.found & field.cells.str.normalize("NFKC").str.contains(unit, regex=False).to_numpy()
         )
         raise InputError("predict_unit" if column.unit else "predict_no_unit", unit=column.unit, **place)
+    sizes = np.abs(np.nan_to_num(values))
+    if column.unit == "%" and not unit and 0 < sizes.max() <= 1:  # as pandas reads a workbook's percentages
+        notes.append(Message("tables.note.fraction", **field.place(sizes > 0)))
     if gaps := int(np.isnan(values).sum()):
         notes.append(filled_note(column, gaps))
     return np.where(np.isnan(values), column.fill, values)[:, None]

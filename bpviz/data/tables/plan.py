@@ -69,12 +69,13 @@ def usual_target(table: Table) -> Field:
 
 
 def usual_task(target: Field) -> str:
-    """Words are classes, and so are a few whole numbers that recur."""
+    """Words are classes, and so are a few whole numbers that recur, or more if they are codes like 007."""
     if _flaw(target) == "units":
         return "quantity"  # which is refused at its first unit
     if not target.numeric or target.distinct <= 2:
         return "classes"
-    few = target.distinct <= min(_MOST_NUMBERED_CLASSES, (len(target.cells) - target.missing) / 2)
+    most = _MOST_CATEGORIES if target.cells.str.fullmatch(r"0\d+").any() else _MOST_NUMBERED_CLASSES
+    few = target.distinct <= min(most, (len(target.cells) - target.missing) / 2)
     return "classes" if _whole(target) and (few or re.fullmatch(_CLASS_NAME, fold(target.name))) else "quantity"
 
 

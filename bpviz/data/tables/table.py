@@ -24,6 +24,7 @@ from bpviz.data.tables.cells import (
 from bpviz.data.tables.delimited import decode, read_delimited
 from bpviz.data.tables.grid import Grid
 from bpviz.data.tables.layout import find_layout
+from bpviz.data.tables.number_formats import as_percentage
 from bpviz.data.tables.options import PREVIEW_CELLS, AmbiguityError, Reading, preview
 from bpviz.data.tables.workbook import read_workbook
 from bpviz.engine.arrays import Array
@@ -151,7 +152,8 @@ class Field:
 class Table:
     """A file's content. A row that holds the `expected` names is its header, if nothing else tells.
 
-    Without a header, those name its columns, if they are as many.
+    Without a header, those name its columns, if they are as many. A workbook's column of percentages is read as it is
+    shown, as 90%, and `stored` has its cells as they are kept, as 0.9.
     """
 
     def __init__(self, content: bytes, reading: Reading, expected: Collection[str] = ()) -> None:
@@ -163,6 +165,12 @@ class Table:
             Field(name, body[column], reading, bool(given), bool(grid.declared and grid.declared.get(given)))
             for name, given, column in zip(usual, names, body.columns, strict=True)
         ]
+        self.stored: dict[Field, Texts] = {}
+        for place, (field, column) in enumerate(zip(self.fields, body.columns, strict=True)):
+            if factor := (grid.percentages or {}).get(int(column)):
+                shown = field.cells.map({cell: as_percentage(cell, factor) for cell in field.cells.unique()})
+                self.fields[place] = Field(field.name, shown, reading, field.named)
+                self.stored[self.fields[place]] = field.cells
         check_answers(reading, usual)
         settle_decimals(self.fields, point_is_usual=grid.separator == "comma")  # a decimal comma would split its cell
 

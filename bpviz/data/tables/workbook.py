@@ -4,7 +4,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -14,6 +14,7 @@ import pandas as pd
 
 from bpviz.data.tables import options
 from bpviz.data.tables.grid import SHEET_ROWS, Grid, cell_text, check_size
+from bpviz.data.tables.number_formats import padded, percent_factor
 from bpviz.errors import InputError
 from bpviz.text import Message
 from bpviz.validation import quote
@@ -36,7 +37,7 @@ def read_workbook(content: bytes, wanted: str | int | None) -> Grid:
             sizes = {sheet.title: _first_cells(sheet) * (sheet.sheet_state == "visible") for sheet in book.worksheets}
             title = _choose_sheet(sizes, wanted)
             merged = _survey(book[title], uncalculated)
-            rows = dict(_sheet_rows(book[title]))
+            rows, percentages = _sheet_rows(book[title])
         if not rows:
             raise InputError("table_empty")
         width = max(map(len, rows.values()))
@@ -49,7 +50,8 @@ def read_workbook(content: bytes, wanted: str | int | None) -> Grid:
     sheets = tuple(name for name, size in sizes.items() if size or name == title)
     notes = [Message("tables.note.sheet", name=title, count=len(sheets))]
     notes += [Message("tables.note.merged", count=len(merged))] if merged else []
-    return Grid(cells, pd.Series(cells.shape[1], index=cells.index), notes, "", sheets, title, unmerged)
+    widths = pd.Series(cells.shape[1], index=cells.index)
+    return Grid(cells, widths, notes, "", sheets, title, unmerged, percentages=percentages)
 
 
 def _first_cells(sheet: Any) -> int:
@@ -105,14 +107,29 @@ def _unmerge(cells: pd.DataFrame, merged: list[str]) -> tuple[pd.DataFrame, pd.D
     return pd.DataFrame(down, cells.index, dtype=str), pd.DataFrame(across, cells.index, dtype=str)
 
 
-def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    """Row by row, so that a limit stops the reading."""
-    count = widest = 0
-    for number, row in enumerate(islice(sheet.values, SHEET_ROWS), 1):
-        cells = list(map(cell_text, row))
+def _number_format(cell: Any) -> str:
+    try:
+        return (cell.has_style and cell.number_format) or "General"
+    except IndexError:  # some programs name a style that they do not write
+        return "General"
+
+
+def _sheet_rows(sheet: Any) -> tuple[dict[int, list[str]], dict[int, int]]:
+    """The rows, read one by one so that a limit stops the reading, and the columns that are mostly percentages."""
+    rows: dict[int, list[str]] = {}
+    factors: defaultdict[int, Counter[int]] = defaultdict(Counter)
+    widest = 0
+    for number, row in enumerate(islice(sheet.rows, SHEET_ROWS), 1):
+        cells = []
+        for column, cell in enumerate(row):
+            if type(value := cell.value) in (int, float):
+                shown = _number_format(cell)
+                factors[column][percent_factor(shown)] += 1
+                value = padded(value, shown)
+            cells.append(cell_text(value))
         while cells and not cells[-1].strip():
             cells.pop()
         if cells:
-            count, widest = count + 1, max(widest, len(cells))
-            check_size(count, widest)
-            yield number, cells
+            rows[number], widest = cells, max(widest, len(cells))
+            check_size(len(rows), widest)
+    return rows, {column: factor for column, counts in factors.items() if (factor := counts.most_common(1)[0][0])}
