@@ -10,6 +10,7 @@ from bpviz.data.dataset import Dataset
 from bpviz.data.digits import digits
 from bpviz.data.prepare import TEST_SHARE, Raw, prepare
 from bpviz.engine.randomness import SEED, Purpose, stream
+from bpviz.text import catalogue
 from bpviz.validation import Range, flag, one_of
 
 TRUTH_TABLES = {"and": (0, 0, 0, 1), "or": (0, 1, 1, 1), "xor": (0, 1, 1, 0)}
@@ -49,6 +50,12 @@ def load_dataset(
     else:
         raw = _iris()
     return prepare(raw, test_share, seed, scale, unit_per_class)
+
+
+def shown_names(data: Dataset, lang: str) -> list[str]:
+    """The inputs' names, with those of the irises in a viewer's language. A table, which has notes, keeps its own."""
+    names = [catalogue(lang).get(f"iris.{name}", "") for name in data.feature_names]
+    return names if all(names) and not data.notes else list(data.feature_names)
 
 
 @lru_cache(maxsize=2)

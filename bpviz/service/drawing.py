@@ -8,6 +8,7 @@ from math import ceil
 
 import numpy as np
 
+from bpviz.data.builtin import shown_names
 from bpviz.data.dataset import Dataset
 from bpviz.engine.arrays import Array
 from bpviz.engine.network import Network
@@ -67,7 +68,7 @@ class Drawing:
     def describe(self, net: Network, data: Dataset, display: Display) -> dict[str, object]:
         """The names and symbols of everything drawn."""
         names = display.names(net)
-        captions = {0: data.feature_names, len(self.layers) - 1: _output_captions(data, display)}
+        captions = {0: shown_names(data, display.lang), len(self.layers) - 1: _output_captions(data, display)}
         units = [
             {
                 "layer": layer,

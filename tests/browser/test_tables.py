@@ -35,12 +35,41 @@ def test_an_upload_trains_keeps_its_names_as_text_and_predicts(page):
         expect(dialog).to_contain_text(f"“**类别**” is {label}")
     upload(page, "=1+1;<b>x</b>\n3;9\n3;0\n")
     expect(dialog.get_by_role("textbox")).to_have_count(0)
-    expect(dialog.locator("canvas").first).to_contain_text("<i>高</i>")
-    expect(dialog.locator("canvas").first).to_contain_text("=1+1")
+    expect(dialog.get_by_role("cell").first).to_have_text("<i>高</i>")
+    expect(dialog.get_by_role("columnheader").nth(2)).to_have_text("=1+1")
     with page.expect_download() as download:
         dialog.get_by_role("button", name="Download the predictions").click()
     lines = download.value.path().read_text("utf-8-sig").splitlines()
     assert [line.split(",")[2] for line in lines] == ["Predicted **类别**", "<i>高</i>", "'=低"]
+
+
+def test_the_boxes_keep_the_columns_order_and_the_only_download_has_every_row(page):
+    names = [f"c{n}" for n in range(9)]
+    rows = [",".join(str(n * k % 23) for k in range(2, 11)) + f",{('01', '007')[n % 2]}" for n in range(250)]
+    content = "\n".join([",".join([*names, "label"]), *rows])
+    page.goto("/?dataset=xor&epochs=5")
+    page.get_by_role("button", name="Use my own table").click()
+    upload(page, content)
+    page.get_by_role("button", name="Use this table").click()
+    expect(player(page)).to_contain_text("c0")
+    page.get_by_role("button", name="Predict for new rows").click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_role("textbox")).to_have_count(9)
+    for width in (1366, 390):
+        page.set_viewport_size({"width": width, "height": 768})
+        boxes = [dialog.get_by_role("textbox", name=name).bounding_box() for name in names]
+        assert boxes == sorted(boxes, key=lambda box: (box["y"], box["x"]))
+    dialog.get_by_role("textbox").first.focus()
+    for name in names:
+        expect(dialog.get_by_role("textbox", name=name)).to_be_focused()
+        page.keyboard.press("Tab")
+    upload(page, content)
+    expect(dialog).to_contain_text("the first 200 of 250 rows")
+    with page.expect_download() as download:
+        dialog.get_by_role("button", name="Download").click()
+    lines = download.value.path().read_text("utf-8-sig").splitlines()[1:]
+    assert [line.rsplit(",", 2)[0] for line in lines] == rows
+    assert {line.split(",")[10] for line in lines} <= {"01", "007"}
 
 
 def test_a_bad_file_leaves_the_experiment_and_pasted_rows_get_their_question(page):

@@ -10,6 +10,7 @@ from bpviz.app.dialogs import table_questions
 from bpviz.app.notices import plain, uploader
 from bpviz.app.server import workers
 from bpviz.app.session import Session
+from bpviz.data.builtin import shown_names
 from bpviz.data.dataset import Dataset
 from bpviz.data.tables.options import Reading
 from bpviz.engine.network import Network
@@ -65,6 +66,8 @@ def _form(session: Session, net: Network, data: Dataset, epoch: int) -> None:
         st.success(plain(session.t("predict.result", name=data.target_name, value=value)))
     given = [(one.name, one.cells.iloc[:_PREVIEW_ROWS].tolist()) for one in prediction.given] if file else []
     table_questions.preview([*((name, cells[:_PREVIEW_ROWS]) for name, cells in columns), *given])
+    if len(prediction.values) > _PREVIEW_ROWS:
+        st.caption(session.t("predict.first_rows", shown=_PREVIEW_ROWS, rows=len(prediction.values)))
     table_questions.notes(session, prediction.messages)
     label = session.t("predict.download")
     st.download_button(label, to_csv(prediction, data, lang), "predictions.csv", "text/csv", on_click="ignore")
@@ -75,10 +78,13 @@ def _typed_row(session: Session, data: Dataset) -> list[str]:
     from bpviz.data.tables.grid import cell_text
 
     st.caption(session.t("predict.guide"))
-    row, places = [], st.columns(min(4, len(data.columns)))
+    across = min(4, len(data.columns))  # a row of boxes at a time, so that Tab and a phone keep the columns' order
+    row, places = [], [place for _ in data.columns[::across] for place in st.columns(across)]
+    translated = dict(zip(data.feature_names, shown_names(data, session.display.lang), strict=True))
     for number, column in enumerate(data.columns):
-        place, key = places[number % len(places)], f"predict.box.{number}"
-        label = plain(quote(column.name) + (f" ({column.unit})" if column.unit else ""))
+        place, key = places[number], f"predict.box.{number}"
+        name = " / ".join(dict.fromkeys([translated.get(column.name, column.name), column.name]))
+        label = plain(quote(name) + (f" ({column.unit})" if column.unit else ""))
         if column.categories:
             usual = column.categories.index(str(column.fill))
             row.append(place.selectbox(label, column.categories, usual, lambda one: one or "∅", key=key))

@@ -1,6 +1,7 @@
 """The parts that both table dialogs share: how a file is read, the questions about it, and the notes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from html import escape
 from typing import Any
 
 import streamlit as st
@@ -10,7 +11,9 @@ from bpviz.app.session import Session
 from bpviz.data.tables.options import CHOICES, AmbiguityError
 from bpviz.errors import InputError
 from bpviz.text import Message
+from bpviz.validation import quote
 
+_END_COLUMNS = 30  # of a wider table, the preview has so many at each end
 _ENCODINGS = {
     "UTF-8": "UTF-8",
     "UTF-16": "UTF-16",
@@ -87,11 +90,14 @@ def notes(session: Session, messages: Sequence[Message]) -> None:
 
 
 def preview(columns: Sequence[tuple[str, Sequence[object]]]) -> None:
-    """The first rows. The grid draws names and cells as they are, without markup."""
-    st.dataframe(
-        {str(place): cells for place, (_, cells) in enumerate(columns)},
-        column_config={str(place): name for place, (name, _) in enumerate(columns)},
-        hide_index=True,
-        height=min(30 * len(columns[0][1]) + 40, 190),
-        row_height=30,
-    )
+    """The first rows, as a plain table. Streamlit's grid has English menus, and offers just these as a download."""
+    if len(columns) > 2 * _END_COLUMNS + 1:
+        columns = [*columns[:_END_COLUMNS], ("…", ["…"] * len(columns[0][1])), *columns[-_END_COLUMNS:]]
+
+    def row(tag: str, cells: Iterable[object]) -> str:
+        texts = (f"{cell:.6g}" if isinstance(cell, float) else quote(cell) for cell in cells)
+        return "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts) + "</tr>"
+
+    names, values = zip(*columns, strict=True)
+    body = "".join(row("td", cells) for cells in zip(*values, strict=True))
+    st.html(f'<div class="bp-preview" tabindex="0"><table><thead>{row("th", names)}</thead>{body}</table></div>')
