@@ -1,5 +1,6 @@
 """The browser code as Streamlit components: the player, and the keeper of the tab's state."""
 
+import secrets
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -39,6 +40,7 @@ def keep_tab(session: Session) -> None:
     """Have the browser keep a copy of the session, and give it to the next one."""
     component = st.components.v2.component("bpviz_tab", js=_loader("tab"), isolate_styles=False)
     data = {"address": f"{_root()}/tab/{session.ticket}", "text": strings("outage.", session.display.lang)}
+    data["run"] = secrets.token_hex(4)  # new data tells it of a run, which may be too quick to show on the page
     component(key="tab", data=data, on_rerun_change=lambda: None)
 
 

@@ -1,5 +1,6 @@
 """One tab's state, shared by all pages. The URL says what is on screen, and the browser keeps a copy of the rest."""
 
+import json
 import secrets
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -41,14 +42,24 @@ class Session:
         """All that the viewer has typed, chosen and brought, as one plain object."""
         return self.returned or {
             "format": FORMAT,
+            "ticket": self.ticket,
             "typed": self.typed,
             "uploads": self.state.uploads.kept(),
             "own": self.state.kept(),
             "lesson": [self.lesson, self.variant, self.lesson_state.kept()],
         }
 
+    def take_back(self, kept: dict[str, Any], typing: dict[str, str]) -> None:
+        """Accept the browser's copy, for the next run to use. Its session, if that is still here, may know more."""
+        if earlier := SESSIONS.get(kept.get("ticket", "")):
+            kept, files = json.loads(json.dumps(earlier.kept())), earlier.state.uploads
+            self.state.uploads.files |= files.files
+            self.state.uploads.unsent |= files.unsent
+        usable = kept.get("format") == FORMAT
+        self.returned = kept | {"ticket": self.ticket, "typed": kept["typed"] | typing} if usable else {}
+
     def restore(self) -> None:
-        """Take back what an earlier session of this tab left with the browser."""
+        """Go on from what `take_back` accepted."""
         if not (kept := self.returned):
             return
         self.returned, self.typed = {}, kept["typed"] | self.typed

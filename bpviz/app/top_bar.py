@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import streamlit as st
 
-from bpviz.app import player
+from bpviz.app import player, streamlit_words
 from bpviz.app.session import DISPLAY_CHOICES, Session
 from bpviz.experiments.uploads import UPLOADED
 from bpviz.service.scene import strings
@@ -31,6 +31,7 @@ def show(session: Session) -> None:
         }
         copy_link(key="copy_link", data=data, width="content")
         player.keep_tab(session)
+        streamlit_words.translate(session.display.lang)
 
 
 def _switch(session: Session, name: str) -> None:

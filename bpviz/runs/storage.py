@@ -23,6 +23,7 @@ from bpviz.runs.config import Config
 from bpviz.runs.history import Checkpoint
 from bpviz.runs.recording import Recording
 from bpviz.runs.run import Run
+from bpviz.text import Message
 from bpviz.validation import check_layers, one_of, quote, require
 
 VERSION = 1
@@ -126,11 +127,13 @@ def read(file: IO[bytes], name: str) -> Run:
     except InputError:
         raise
     except Exception as error:  # zipfile, zlib, json and NumPy have no one error for a bad file
-        raise InputError("run_damaged", name=name, cause=error) from error
+        raise InputError("run_damaged", name=name, cause=Message("error.not_an_archive")) from error
     try:
         return _rebuild(meta, arrays)
     except Exception as error:
-        raise InputError("run_damaged", name=name, cause=getattr(error, "message", error)) from error
+        raise InputError(
+            "run_damaged", name=name, cause=getattr(error, "message", Message("error.part_missing"))
+        ) from error
 
 
 def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:

@@ -16,7 +16,7 @@ def opened(link):
     return state
 
 
-@pytest.mark.parametrize("methods", itertools.permutations(list(METHOD_PRESETS)[1:], 2), ids="-".join)
+@pytest.mark.parametrize("methods", list(itertools.permutations(list(METHOD_PRESETS)[1:], 2)), ids="-".join)
 def test_a_tour_of_other_methods_leaves_the_settings_as_they_were(methods):
     state = opened({"dataset": "xor", "hidden": "5,3", "rate": "0.33", "epochs": "77", "loss": "cross_entropy"})
     before = state.experiment.texts

@@ -33,6 +33,7 @@ def settle(page):
     type_into(page, "Learning rate", 0.25)
     page.wait_for_url("**rate=0.25**")
     idle(page)
+    expect(player(page)).to_have_attribute("data-complete", "true")
     type_into(page, "Go to epoch", 200)
     page.wait_for_url("**epoch=200**")
     return page.url
@@ -52,9 +53,11 @@ def test_a_table_outlasts_every_kind_of_outage(visit):
         expect_settled(page, url)
         press(page, "Predict for new rows")
         expect(page.get_by_role("dialog")).to_contain_text(re.compile("“build” is (tall|short)"))
+        expect(box(page, "weight")).to_have_value("3" if outage == visit.sleep else "5.25")
+        type_into(page, "weight", "5.25")
         page.keyboard.press("Escape")
     press(page, "Use my own table")
-    expect(page.get_by_role("dialog")).to_contain_text("mine.csv")
+    expect(page.get_by_role("dialog")).to_contain_text("This is the file “mine")
 
 
 def test_a_table_waits_behind_another_data_set_and_another_target(visit):
@@ -80,7 +83,6 @@ def test_a_file_that_the_browser_lost_is_asked_for_and_all_else_is_kept(visit):
     page.evaluate("new Promise((resolve) => indexedDB.deleteDatabase('bpviz').onsuccess = resolve)")
     visit.restart()
     expect(page.get_by_text("no longer has “mine")).to_be_visible()
-    page.screenshot(path="/tmp/missing.png")
     assert page.url == url
     upload(page)
     expect_settled(page, url)

@@ -41,7 +41,6 @@ def test_work_by_hand_outlasts_a_changed_rate_a_reload_and_a_restart(visit):
 def test_the_givens_on_screen_are_enough_to_work_out_a_new_weight(page, link, rows):
     page.goto(f"/check?part=hand{link}")
     expect(page.locator(".bp-givens span").first).to_be_visible()
-    page.screenshot(path=f"/tmp/hand{rows}.png")
     lines = [text.split(" = ") for text in page.locator(".bp-givens > span").all_text_contents()]
     given = {name.replace(",", ""): number(value) for name, value in lines}
     out = {1: given["O1"], 2: given["O2"]}
@@ -62,7 +61,6 @@ def test_homework_inherits_nothing_from_a_lesson_and_stays_in_its_boxes(page):
     for label, text in HOMEWORK.items():
         box(dialog, label).fill(text)
     expect(dialog).to_contain_text("Gradient descent")
-    page.screenshot(path="/tmp/editor.png")
     page.keyboard.press("Tab")
     idle(page)
     page.reload()
@@ -82,8 +80,11 @@ def test_homework_inherits_nothing_from_a_lesson_and_stays_in_its_boxes(page):
 
 
 def test_compared_runs_stay_until_they_are_removed(page):
-    def add(value):
+    def add(value, setting=None):
         press(page, "Change one thing")
+        if setting:
+            choose(page, "Change", setting)
+            idle(page)
         box(page, "To").fill(value)
         press(page, "Add this run")
 
@@ -105,7 +106,7 @@ def test_compared_runs_stay_until_they_are_removed(page):
     page.keyboard.press("Escape")
     choose(page, "Method", "L-BFGS")
     expect(runs).to_have_count(1)
-    add("1")
+    add("1", "L2 penalty λ")
     expect(runs).to_have_count(2)
     page.get_by_role("button", name="Remove this run").last.click()
     expect(runs).to_have_count(1)

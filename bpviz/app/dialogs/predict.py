@@ -2,10 +2,13 @@
 
 # pandas is loaded when the dialog first opens, so that the first page opens sooner.
 # ruff: noqa: PLC0415
+from functools import partial
 from typing import Any
+from zlib import crc32
 
 import streamlit as st
 
+from bpviz.app.boxes import box
 from bpviz.app.dialogs import table_questions
 from bpviz.app.notices import plain, uploader
 from bpviz.app.server import workers
@@ -82,13 +85,13 @@ def _typed_row(session: Session, data: Dataset) -> list[str]:
     row, places = [], [place for _ in data.columns[::across] for place in st.columns(across)]
     translated = dict(zip(data.feature_names, shown_names(data, session.display.lang), strict=True))
     for number, column in enumerate(data.columns):
-        place, key = places[number], f"predict.box.{number}"
+        place, key = places[number], f"predict-{crc32(repr((number, column.name, column.categories)).encode())}"
         name = " / ".join(dict.fromkeys([translated.get(column.name, column.name), column.name]))
         label = plain(quote(name) + (f" ({column.unit})" if column.unit else ""))
         if column.categories:
-            usual = column.categories.index(str(column.fill))
-            row.append(place.selectbox(label, column.categories, usual, lambda one: one or "∅", key=key))
+            menu = partial(place.selectbox, options=column.categories, format_func=lambda one: one or "∅")
+            row.append(box(session, menu, key, label, str(column.fill)))
         else:
             typical = cell_text(float(f"{column.fill:.6g}")).removesuffix(".0")
-            row.append(place.text_input(label, typical, key=key, autocomplete="off"))
+            row.append(box(session, place.text_input, key, label, typical, autocomplete="off"))
     return row

@@ -21,4 +21,4 @@ def page(session: Session) -> None:
         st.info(session.t("error.own_data_gone"))
     with st.container(width=260):
         (table if state.awaited["dataset"].strip().lower() == "table" else open_run).button(session)
-        st.button(session.t("missing.go_on"), on_click=lambda: state.open(state.experiment.link()), width="stretch")
+        st.button(session.t("missing.go_on"), on_click=state.open, args=({},), width="stretch")

@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from bpviz.app.session import FORMAT, SESSIONS, Session
+from bpviz.app.session import SESSIONS, Session
 from bpviz.app.uploads import encrypt, public_name
 from bpviz.runs.storage import MOST_BYTES
 
@@ -40,9 +40,9 @@ async def tab(request: Request) -> Response:
     uploads, rerun = session.state.uploads, False
     if request.method == "PUT" and session.returned is None:
         try:
-            kept = json.loads(await _body(request, MOST_KEPT))
-            session.returned = kept if kept.get("format") == FORMAT else {}
-        except (ValueError, AttributeError):
+            copy = json.loads(await _body(request, MOST_KEPT))
+            session.take_back(copy["kept"], copy["typing"])
+        except (ValueError, LookupError, TypeError, AttributeError):
             raise HTTPException(400) from None
         rerun = bool(session.returned or session.state.awaited)
     files = {"needed": uploads.keys(), "unsent": uploads.unsent & uploads.keys(), "wanted": _wanted(session)}

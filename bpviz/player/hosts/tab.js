@@ -9,7 +9,7 @@ import { reloaded, rememberMoment } from "./history.js";
 import { loadFile, storeFile } from "./stored-files.js";
 
 /**
- * @typedef {{typed?: Record<string, string>, uploads?: object}} Kept The session. Python alone reads the rest of it.
+ * @typedef {{ticket?: string, uploads?: object}} Kept The session. Python alone reads the rest of it.
  * @typedef {{kept: Kept, rerun: boolean, needed: string[], unsent: string[], wanted: string[]}} Answer
  * @typedef {object} Component What Streamlit passes.
  * @property {{address: string, text: Record<string, string>}} data
@@ -17,23 +17,24 @@ import { loadFile, storeFile } from "./stored-files.js";
  */
 
 const [KEPT, LEFT] = ["bpviz.tab", "bpviz.tabLeft"];
-const AWAY_MS = 120_000;
+const [AWAY_MS, RETRY_MS] = [120_000, 1000];
 
 /** @type {Component} */
 let component;
-/** @type {Kept} */
-let kept = JSON.parse(sessionStorage.getItem(KEPT) ?? "{}");
-/** @type {Record<string, string>} What stands in boxes that Python has not heard of yet. */
-let typing = {};
+/** @type {{kept: Kept, typing: Record<string, string>}} `typing` stands in boxes that Python has not heard of yet. */
+const copy = JSON.parse(sessionStorage.getItem(KEPT) ?? "null") ?? { kept: {}, typing: {} };
 let [greeted, rerunDue, queue] = ["", false, Promise.resolve()];
 
+const store = () => sessionStorage.setItem(KEPT, JSON.stringify(copy));
+
 // A browser can reopen a closed tab with its sessionStorage, and the next person at this computer must not get its files.
-if (!reloaded && Date.now() - Number(sessionStorage.getItem(LEFT) ?? Infinity) > AWAY_MS) kept.uploads = undefined;
+if (!reloaded && Date.now() - Number(sessionStorage.getItem(LEFT) ?? Infinity) > AWAY_MS) {
+  copy.kept = { ...copy.kept, ticket: undefined, uploads: undefined };
+  store();
+}
 sessionStorage.removeItem(LEFT);
 addEventListener("pagehide", () => sessionStorage.setItem(LEFT, String(Date.now())));
-
-const withTyping = () => JSON.stringify({ ...kept, typed: { ...kept.typed, ...typing } });
-const store = () => sessionStorage.setItem(KEPT, withTyping());
+addEventListener("pageshow", () => sessionStorage.removeItem(LEFT));
 
 /** @param {EventTarget | null} target */
 const boxName = (target) => closest(target, "[class*=st-key-typed-]")?.className.match(/st-key-typed-(\S+)/)?.[1];
@@ -43,7 +44,7 @@ document.addEventListener("input", ({ target }) => {
   const isText =
     target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && target.type === "text");
   if (!name || !isText || target.role === "combobox" || target.value.length > 1e6) return;
-  typing[name] = target.value;
+  copy.typing[name] = target.value;
   store();
 });
 
@@ -55,14 +56,14 @@ async function send(address, body) {
 }
 
 async function exchange() {
+  if (!isIdle()) return; // it is called again when the run ends
   const { address } = component.data;
-  const settled = isIdle() && greeted === address ? { ...typing } : {};
+  const [sent, typedIn] = [{ ...copy.typing }, boxName(document.activeElement)];
   /** @type {Answer} */
-  const answer = await (await send(address, greeted === address ? undefined : withTyping())).json();
-  const heard = (/** @type {string} */ name) =>
-    settled[name] === typing[name] && name !== boxName(document.activeElement);
-  typing = Object.fromEntries(Object.entries(typing).filter(([name]) => !heard(name)));
-  [greeted, kept] = [address, answer.kept];
+  const answer = await (await send(address, greeted === address ? undefined : JSON.stringify(copy))).json();
+  for (const name of Object.keys(sent))
+    if (name !== typedIn && sent[name] === copy.typing[name]) delete copy.typing[name];
+  [greeted, copy.kept] = [address, answer.kept];
   store();
   rerunDue ||= answer.rerun;
   for (const name of answer.unsent) {
@@ -72,14 +73,19 @@ async function exchange() {
     await send(`${address}/${name}`, (await loadFile(name).catch(() => undefined)) ?? "");
     rerunDue = true;
   }
-  if (!rerunDue || !isIdle() || document.querySelector("[role=dialog]")) return; // a rerun would close that
-  rerunDue = false;
-  component.setTriggerValue("rerun", true);
+  rerunIfDue();
 }
 
-/** One that fails is made up for after the next run. */
+/** A rerun would close an open dialog, so it waits for that. */
+function rerunIfDue() {
+  if (!rerunDue) return;
+  rerunDue = !isIdle() || document.querySelector("[role=dialog]") !== null;
+  if (rerunDue) setTimeout(rerunIfDue, RETRY_MS / 4);
+  else component.setTriggerValue("rerun", true);
+}
+
 function synchronise() {
-  queue = queue.then(exchange).catch(() => {});
+  queue = queue.then(exchange).catch(() => void setTimeout(synchronise, RETRY_MS));
 }
 
 /** @param {Component} mounted */
@@ -96,6 +102,6 @@ export function mount(mounted) {
     });
   }
   component = mounted;
-  if (greeted !== mounted.data.address && isIdle()) synchronise();
+  synchronise();
   return () => {};
 }
