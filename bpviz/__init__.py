@@ -3,6 +3,7 @@
 from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset
 from bpviz.data.tables.api import predict, read_table
+from bpviz.engine.methods.adam import Adam
 from bpviz.engine.methods.annealing import Annealing
 from bpviz.engine.methods.descent import Descent
 from bpviz.engine.methods.optimisers import LBFGS, ConjugateGradient
@@ -26,6 +27,7 @@ Run._repr_html_ = notebook_html  # type: ignore[attr-defined]
 
 __all__ = [
     "LBFGS",
+    "Adam",
     "Annealing",
     "Config",
     "ConjugateGradient",

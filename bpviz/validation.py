@@ -32,12 +32,14 @@ class Range:
     high: float
     whole: bool = False
     above_low: bool = False
+    below_high: bool = False
     optional: bool = False  # whoever holds it may hold None instead
 
     def check(self, value: object) -> float:
         """The value as a plain number, or an error that states the range."""
         if isinstance(value, Real) and not isinstance(value, bool):
-            inside = value <= self.high and not value < self.low and not (self.above_low and value == self.low)
+            at_open_end = (self.above_low and value == self.low) or (self.below_high and value == self.high)
+            inside = value <= self.high and not value < self.low and not at_open_end
             if inside and (not self.whole or value % 1 == 0):
                 return int(float(value)) if self.whole else float(value)
         raise self.refusal(value)
@@ -45,6 +47,7 @@ class Range:
     def refusal(self, value: object) -> InputError:
         """The error for a value outside this range."""
         key = "whole_range" if self.whole else "above_range" if self.above_low else "range"
+        key = "below_range" if self.below_high else key
         low, high = f"{self.low:,.10g}", f"{self.high:,.10g}"
         return InputError(key, name=Message(f"name.{self.name}"), low=low, high=high, value=quote(value))
 

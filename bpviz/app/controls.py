@@ -1,6 +1,8 @@
 """The controls: one for each setting that applies."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import cast
 
 import streamlit as st
 
@@ -9,6 +11,7 @@ from bpviz.app.experiment_state import ExperimentState
 from bpviz.app.session import Session
 from bpviz.data.encoding import DERIVED
 from bpviz.experiments.settings import SETTINGS, SWITCH, Setting
+from bpviz.service.display import choice_name
 from bpviz.validation import Range
 
 _FOLDED = ("data", "network", "training", "stopping")
@@ -49,9 +52,11 @@ def _control(session: Session, state: ExperimentState, setting: Setting) -> None
         state.change({name: SWITCH[not value] if isinstance(value, bool) else str(value)})
 
     def option(choice: str) -> str:
-        return session.t(f"setting.{name}.{choice}")
+        return choice_name(name, choice, session.display)
 
-    if accepts == SWITCH:
+    if setting.per_layer:
+        _per_layer(session, state, setting)
+    elif accepts == SWITCH:
         st.session_state[key] = text == "on"
         st.toggle(label, key=key, help=hint, on_change=changed)
     elif isinstance(accepts, Range) and setting.slider_step:
@@ -75,3 +80,27 @@ def _control(session: Session, state: ExperimentState, setting: Setting) -> None
         st.session_state[key] = text
         offered = [choice for choice in accepts if state.draft.offers(name, choice)]
         st.selectbox(label, offered, format_func=option, key=key, help=hint, on_change=changed)
+
+
+def _per_layer(session: Session, state: ExperimentState, setting: Setting) -> None:
+    """One menu for all hidden layers, whose last choice opens a menu for each."""
+    name, choices = setting.name, list(cast(tuple[str, ...], setting.accepts))
+    key, given, layers = f"setting.{name}", state.draft.texts[name].split(","), len(state.experiment.config.hidden)
+
+    def menu(label: str, suffix: str, value: str, offered: list[str], texts: Callable[[str], list[str]]) -> None:
+        st.session_state[key + suffix] = value
+        st.selectbox(
+            label,
+            offered,
+            format_func=lambda choice: session.t(f"{key}.{choice}"),
+            key=key + suffix,
+            help=None if suffix else session.t(f"{key}.help"),
+            on_change=lambda: state.change({name: ",".join(texts(st.session_state[key + suffix]))}),
+        )
+
+    each = ["each"] * (max(layers, len(given)) > 1)
+    value = "each" if len(given) > 1 else given[0]
+    menu(session.t(f"{key}.label"), "", value, choices + each, lambda one: given * layers if one == "each" else [one])
+    for n, value in enumerate(given if len(given) > 1 else ()):
+        replaced = partial(lambda n, one: [*given[:n], one, *given[n + 1 :]], n)
+        menu(session.t("layer.hidden", n=n + 1), f".{n}", value, choices, replaced)

@@ -3,12 +3,14 @@
 A new kind of unit is two functions and an entry of `HIDDEN_UNITS`. Step, the exports and the findings follow from that.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bpviz.engine.arrays import Array
+from bpviz.errors import InputError
+from bpviz.validation import one_of
 
 
 def sigmoid(net_input: Array) -> Array:
@@ -39,6 +41,16 @@ def relu(net_input: Array) -> Array:
 def relu_derivative(_net_input: Array, output: Array) -> Array:
     """1 for an active unit and 0 for a silent one. At the kink, I = 0, we take 0."""
     return np.sign(output)  # eq: relu-derivative
+
+
+def leaky_relu(net_input: Array) -> Array:
+    """Pass positive values, and a hundredth of the rest."""
+    return np.maximum(net_input, 0.01 * net_input)  # eq: leaky_relu
+
+
+def leaky_relu_derivative(net_input: Array, _output: Array) -> Array:
+    """Never 0, so no unit dies. At the kink we take 0.01."""
+    return np.maximum(np.sign(net_input), 0.01)  # eq: leaky_relu-derivative
 
 
 def linear(net_input: Array) -> Array:
@@ -82,6 +94,7 @@ HIDDEN_UNITS = {
     "sigmoid": Activation(sigmoid, sigmoid_derivative, "1 / (1 + exp(-I))", "O * (1 - O)", "squashing"),
     "tanh": Activation(tanh, tanh_derivative, "tanh(I)", "1 - O * O", "squashing"),
     "relu": Activation(relu, relu_derivative, "max(I, 0)", "sign(O)", "kinked"),
+    "leaky_relu": Activation(leaky_relu, leaky_relu_derivative, "max(I, 0.01 * I)", "max(sign(I), 0.01)", "kinked"),
     "linear": Activation(linear, linear_derivative, "I", "1", "straight"),
     "step": Activation(step, no_derivative, "step(I)", "0", "kinked"),
 }
@@ -91,3 +104,12 @@ OUTPUT_UNITS = {
     "softmax": Activation(softmax, no_derivative, "", "", "curved"),
     "step": HIDDEN_UNITS["step"],
 }
+
+
+def hidden_kinds(activation: str | Sequence[str], layers: int) -> tuple[str, ...]:
+    """The name of each hidden layer's activation, from one name for all or from one for each."""
+    if not isinstance(activation, list | tuple):
+        return (one_of("activation", activation, HIDDEN_UNITS),) * layers
+    if len(activation) != layers:
+        raise InputError("activation_count", found=len(activation), wanted=layers)
+    return tuple(one_of("activation", name, HIDDEN_UNITS) for name in activation)

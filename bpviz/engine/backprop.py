@@ -37,15 +37,17 @@ def forward(net: Network, x: Array) -> Signals:
     return Signals(net_inputs, outputs)
 
 
-def cost(net: Network, signals: Signals, target: Array, loss: Loss, decay: float = 0.0) -> float:
-    """2. Measure how wrong the outputs are: J is the mean of the rows' costs E, plus λ/(2m) Σ w².
+def cost(net: Network, signals: Signals, target: Array, loss: Loss, decay: float = 0.0, l1: float = 0.0) -> float:
+    """2. Measure how wrong the outputs are: J is the mean of the rows' costs E, plus λ/(2m) Σ w² and λ₁/m Σ |w|.
 
-    `decay` is λ/m: the strength of the L2 penalty, shared among the m training rows. Biases are not penalised.
+    `decay` is λ/m and `l1` is λ₁/m: the penalties, shared among the m training rows. Biases are not penalised.
     """
-    mean = loss.cost(signals.net_inputs[-1], signals.outputs[-1], target) / len(target)
-    if not decay:
-        return mean
-    return mean + decay / 2 * sum(float((weights**2).sum()) for weights in net.weights[net.fixed_layers :])
+    total = loss.cost(signals.net_inputs[-1], signals.outputs[-1], target) / len(target)
+    if decay:
+        total += decay / 2 * sum(float((weights**2).sum()) for weights in net.weights[net.fixed_layers :])
+    if l1:
+        total += l1 * sum(float(abs(weights).sum()) for weights in net.weights[net.fixed_layers :])
+    return total
 
 
 def backward(net: Network, signals: Signals, target: Array, loss: Loss) -> list[Array]:
@@ -64,7 +66,7 @@ def backward(net: Network, signals: Signals, target: Array, loss: Loss) -> list[
     return errors[::-1]
 
 
-def gradient(net: Network, outputs: list[Array], errors: list[Array], decay: float = 0.0) -> Array:
+def gradient(net: Network, outputs: list[Array], errors: list[Array], decay: float = 0.0, l1: float = 0.0) -> Array:
     """4. Turn the errors into ∂J/∂w_ij = -Err_j O_i and ∂J/∂θ_j = -Err_j, averaged over the rows.
 
     The result is one vector, with each number in the place that its weight or bias has in `net.parameters`.
@@ -74,6 +76,8 @@ def gradient(net: Network, outputs: list[Array], errors: list[Array], decay: flo
         weight_sums = outputs[layer].T @ error  # eq: weight-sum
         if decay and layer >= net.fixed_layers:
             weight_sums -= rows * decay * net.weights[layer]  # eq: weight-decay
+        if l1 and layer >= net.fixed_layers:
+            weight_sums -= rows * l1 * np.sign(net.weights[layer])  # eq: l1
         sums[net.weight_places[layer]] = weight_sums.ravel()
     if net.biases:
         all_errors = np.concatenate(errors, axis=1)  # a column for each unit

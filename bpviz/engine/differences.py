@@ -22,7 +22,7 @@ class Secant(NamedTuple):
     above: float
     slope: float
     rounding: float  # how far rounding may have moved the slope
-    kink: bool  # a ReLU switches on or off between the two ends
+    kink: bool  # between the two ends a ReLU switches on or off, or a weight under L1 changes its sign
     gentle: bool  # no curved unit is pushed far between them
 
 
@@ -47,7 +47,8 @@ class Differences:
         slope = (above - below) / (2 * epsilon)
         moved = float(np.vdot(abs(high.outputs[-1] - low.outputs[-1]), self._output_sizes)) / len(self.x)
         rounding = ROUNDING * (self._blur + abs(above) + abs(below) + moved) / epsilon
-        kink, gentle = False, True
+        penalised = self.objective.l1 > 0 and place not in self.net.bias_places
+        kink, gentle = penalised and 0 < abs(self.net.parameters[place]) < epsilon, True
         for layer in range(self.net.fixed_layers, len(self.net.weights)):
             here, ends = self._signals.net_inputs[layer], (low.net_inputs[layer], high.net_inputs[layer])
             if self.net.activations[layer].shape == "kinked":

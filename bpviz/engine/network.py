@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bpviz.engine import backprop
-from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
+from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS, hidden_kinds
 from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.errors import InputError
 from bpviz.text import Message
@@ -28,15 +28,17 @@ class Network:
         self,
         weights: Sequence[ArrayLike],
         biases: Sequence[ArrayLike] | None = None,
-        activation: str = "sigmoid",
+        activation: str | Sequence[str] = "sigmoid",
         output: str = "sigmoid",
     ) -> None:
-        self.activation = one_of("activation", activation, HIDDEN_UNITS)
         self.output = one_of("output", output, OUTPUT_UNITS)
         matrices = _layers_of("weights", weights, 2)
         vectors = None if biases is None else _layers_of("biases", biases, 1)
         self.layers = _sizes(matrices, vectors)  # the number of units in each layer, the input's first
-        self.activations = [HIDDEN_UNITS[activation]] * (len(matrices) - 1) + [OUTPUT_UNITS[output]]
+        hidden = hidden_kinds(activation, len(matrices) - 1)
+        self.activation = activation if isinstance(activation, str) else hidden
+        self.kinds = (*hidden, output)  # of the units in each layer but the input
+        self.activations = [*(HIDDEN_UNITS[name] for name in hidden), OUTPUT_UNITS[output]]
         parts, end = [], 0
         self.weight_places: list[slice] = []  # of each layer's weights in `parameters`
         self._bias_slices: list[slice] = []
@@ -68,7 +70,7 @@ class Network:
     @property
     def has_steps(self) -> bool:
         """Whether any unit is a step, which leaves the cost without a gradient."""
-        return self.output == "step" or (self.activation == "step" and len(self.weights) > 1)
+        return "step" in self.kinds
 
     def unroll(self) -> Array:
         """A copy of `parameters`. Their order is Octave's: each Θ column by column, so its biases come first."""

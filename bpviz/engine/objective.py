@@ -11,9 +11,21 @@ from bpviz.engine.network import Network
 class Objective:
     """It remembers the last pass over all rows, since scoring an epoch and starting the next both ask for that."""
 
-    def __init__(self, start: Network, x: Array, y: Array, loss: Loss, l2: float, train_biases: bool = True) -> None:
-        self.start, self.x, self.y, self.loss, self.l2 = start, x, y, loss, l2
-        self.decay = l2 / len(x)
+    def __init__(
+        self,
+        start: Network,
+        x: Array,
+        y: Array,
+        loss: Loss,
+        l2: float,
+        train_biases: bool = True,
+        l1: float = 0.0,
+        dropout: float = 0.0,
+    ) -> None:
+        self.start, self.x, self.y, self.loss, self.l2, self.l1 = start, x, y, loss, l2, l1
+        self.penalties = l2 / len(x), l1 / len(x)  # as `backprop` takes them
+        self.decay = self.penalties[0]
+        self.dropout = dropout  # for updates alone; J is always the whole network's
         self._last: tuple[Network, backprop.Signals, float] | None = None
         self.train_biases = train_biases and start.biases is not None
         fixed = np.arange(start.weight_places[start.fixed_layers - 1].stop if start.fixed_layers else 0)
@@ -30,10 +42,11 @@ class Objective:
     def gradient(self, net: Network) -> Array:
         """∂J by each parameter, frozen or not."""
         signals = self.forward(net)
-        return backprop.gradient(net, signals.outputs, backprop.backward(net, signals, self.y, self.loss), self.decay)
+        errors = backprop.backward(net, signals, self.y, self.loss)
+        return backprop.gradient(net, signals.outputs, errors, *self.penalties)
 
     def _evaluate(self, net: Network) -> tuple[Network, backprop.Signals, float]:
         if not (last := self._last) or last[0] is not net:
             signals = net.forward(self.x)
-            self._last = last = net, signals, backprop.cost(net, signals, self.y, self.loss, self.decay)
+            self._last = last = net, signals, backprop.cost(net, signals, self.y, self.loss, *self.penalties)
         return last

@@ -27,19 +27,28 @@ def gaussian(squared_distance: Array, width: float) -> Array:
 
 
 class RadialNetwork(Network):
-    """Column j of `weights[0]` is the centre of hidden unit j. Those units have no bias, so `biases[0]` is unused."""
+    """Every hidden layer is Gaussian, with a width of its own. Column j of its weights is the centre of its unit j.
 
-    fixed_layers = 1
+    Those units have no bias, so only the last of `biases` is used.
+    """
 
-    def __init__(self, weights: Sequence[ArrayLike], biases: Sequence[ArrayLike] | None, width: float) -> None:
+    def __init__(
+        self, weights: Sequence[ArrayLike], biases: Sequence[ArrayLike] | None, widths: Sequence[float]
+    ) -> None:
         super().__init__(weights, biases, output="linear")
-        self.activation, self.width = "gaussian", WIDTH.check(width)
-        function = partial(gaussian, width=self.width)
-        self.activations[0] = Activation(function, no_derivative, "exp(-I / (2 * width**2))", "0", "curved")
+        self.activation, self.widths = "gaussian", tuple(map(WIDTH.check, widths))
+        self.fixed_layers = len(self.weights) - 1
+        self.kinds = (*["gaussian"] * self.fixed_layers, "linear")
+        for layer, width in zip(range(self.fixed_layers), self.widths, strict=True):
+            function = partial(gaussian, width=width)
+            self.activations[layer] = Activation(function, no_derivative, "exp(-I / (2 * width**2))", "0", "curved")
 
     def forward(self, x: Array) -> Signals:
-        """A hidden unit's net input is the row's squared distance from its centre."""
-        distance = squared_distances(x, self.weights[0])
-        hidden = self.activations[0].function(distance)
-        output = hidden @ self.weights[1] + (self.biases[1] if self.biases else 0.0)  # eq: radial-output
-        return Signals([distance, output], [x, hidden, output])
+        """A hidden unit's net input is the squared distance of the layer before from its centre."""
+        distances, outputs = [], [x]
+        for centers, unit in zip(self.weights[:-1], self.activations, strict=False):
+            distances.append(squared_distances(outputs[-1], centers))
+            outputs.append(unit.function(distances[-1]))
+        hidden = outputs[-1]
+        output = hidden @ self.weights[-1] + (self.biases[-1] if self.biases else 0.0)  # eq: radial-output
+        return Signals([*distances, output], [*outputs, output])

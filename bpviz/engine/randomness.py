@@ -1,7 +1,7 @@
 """Everything random. Each draw is keyed by (seed, purpose, epoch), so any epoch can be replayed alone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import pairwise
@@ -24,6 +24,7 @@ class Purpose(IntEnum):
     SPLIT = 3
     MOVES = 4
     CENTERS = 5
+    DROPOUT = 6
 
 
 def _bits(seed: int, purpose: Purpose, epoch: int) -> np.random.PCG64:
@@ -52,9 +53,25 @@ def _shuffled_block(seed: int, block: int, epochs: int, count: int) -> Indices:
     return orders
 
 
-def initial_parameters(layers: Sequence[int], seed: int, epsilon: float | None) -> tuple[list[Array], list[Array]]:
-    """Weights and biases, uniform in ±ε. Without an ε, each layer gets sqrt(6 / (units before + units after))."""
+# The variance of a normal weight, from the units before and after it: He et al. (2015), and Glorot and Bengio (2010).
+VARIANCES: dict[str, Callable[[int, int], float]] = {
+    "he": lambda inputs, _: 2 / inputs,
+    "xavier": lambda inputs, units: 2 / (inputs + units),
+}
+INITS = ("scaled", *VARIANCES)
+
+
+def initial_parameters(
+    layers: Sequence[int], seed: int, epsilon: float | None, init: str = "scaled"
+) -> tuple[list[Array], list[Array]]:
+    """Weights and biases, uniform in ±ε. Without an ε, each layer gets sqrt(6 / (units before + units after)).
+
+    With one of `VARIANCES`, the weights are normal and the biases 0.
+    """
     random = stream(seed, Purpose.WEIGHTS)
+    if variance := VARIANCES.get(init):
+        normal = [random.normal(0, math.sqrt(variance(*shape)), shape) for shape in pairwise(layers)]
+        return normal, [np.zeros(units) for units in layers[1:]]
     weights, biases = [], []
     for inputs, units in pairwise(layers):
         reach = math.sqrt(6 / (inputs + units)) if epsilon is None else epsilon

@@ -32,6 +32,7 @@ class Draft:
         elif "hidden" in changes:
             self._resize(changes["hidden"])
         self.texts |= changes
+        self._fit_activations()
         self.chosen = list(dict.fromkeys([*self.chosen, *changes]))
 
     def remember(self, experiment: Experiment) -> None:
@@ -72,3 +73,11 @@ class Draft:
         with suppress(InputError):
             if given.get("hidden") == SETTINGS["hidden"].clean(hidden):
                 self.texts |= given
+
+    def _fit_activations(self) -> None:
+        """A list of them follows the number of layers. A new layer is like the last."""
+        names = self.texts["activation"].split(",")
+        with suppress(InputError):
+            count = max(1, len(SETTINGS["hidden"].read(self.texts["hidden"])))
+            if len(names) > 1 and SETTINGS["activation"].applies(self.texts):
+                self.texts["activation"] = ",".join((names + names[-1:] * count)[:count])

@@ -8,6 +8,7 @@ from bpviz.data.plane import extended, placed
 from bpviz.data.prepare import standard_scaling
 from bpviz.engine.methods.base import METHODS, Method
 from bpviz.engine.network import Network
+from bpviz.engine.randomness import INITS
 from bpviz.errors import InputError
 from bpviz.experiments.presets import DEFAULT_DATASET
 from bpviz.experiments.settings import SETTINGS, Texts, starting_values
@@ -18,7 +19,7 @@ from bpviz.runs.recording import Recording
 from bpviz.text import Message
 
 _ALWAYS_LINKED = ("dataset", "hidden", "rate", "update", "epochs", "seed")
-_CONFIGURED = ("hidden", "activation", "output", "loss", "l2", "epochs", "seed", "shuffle", "stop_change", "stop_error")
+_CONFIGURED = ("hidden", "activation", "output", "loss", "l2", "l1", "dropout", "epochs", "seed", "shuffle")
 
 
 class Experiment:
@@ -41,7 +42,8 @@ class Experiment:
             self.values["hidden"] = self.start.layers[1:-1]
             self.texts["hidden"] = write_value(self.values["hidden"])
         self.config = Config(
-            **{name: self.values[name] for name in _CONFIGURED},
+            **{name: self.values[name] for name in (*_CONFIGURED, "stop_change", "stop_error")},
+            init=self.values["init"] if self.values["init"] in INITS else "scaled",
             method=self._method(),
             biases=self.values["biases"] != "absent",
             train_biases=self.values["biases"] == "trained",

@@ -38,10 +38,13 @@ class Fork(Experiment):
 
     def recording_from(self, parent: Run) -> Recording:
         """An empty recording that starts from the parent's run, which must have reached the epoch."""
-        net = parent.network_at(self.epoch)
+        _, net, state = parent.recording.replay(self.epoch)
         if "activation" in self.changes:
             net = Network(net.weights, net.biases, self.config.activation, net.output)
-        return Recording(parent.data, self.config, net, offset=self.epoch)
+        recording = Recording(parent.data, self.config, net, offset=self.epoch)
+        if recording.method.state_names == parent.config.method.state_names:  # its velocity goes on too
+            recording.first_state = state
+        return recording
 
 
 def read_changes(text: str) -> list[dict[str, str]]:

@@ -42,6 +42,7 @@ PRESETS: dict[str, dict[str, str]] = {
 # What each method changes in those. The last two also fix the settings that they have no control for.
 METHOD_PRESETS: dict[str, dict[str, str]] = {
     "descent": {},
+    "adam": {"rate": "0.01"},
     "cg": {"epochs": "100"},
     "lbfgs": {"epochs": "100"},
     "annealing": {},

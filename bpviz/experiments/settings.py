@@ -14,19 +14,20 @@ from bpviz.data.builtin import DATASETS, GENERATED, NOISE, SAMPLES, TRUTH_TABLES
 from bpviz.data.encoding import DERIVED
 from bpviz.data.prepare import TEST_SHARE
 from bpviz.engine.activations import HIDDEN_UNITS
+from bpviz.engine.dropout import DROPOUT
 from bpviz.engine.losses import LOSS_NAMES
 from bpviz.engine.methods.annealing import COOLING, JUMP, MOVES, TEMPERATURE
 from bpviz.engine.methods.base import METHODS
-from bpviz.engine.methods.descent import BATCH_SIZE, RATE, REDUCTIONS
+from bpviz.engine.methods.descent import BATCH_SIZE, MOMENTUM, RATE, REDUCTIONS
 from bpviz.engine.methods.planted import MISTAKES
 from bpviz.engine.methods.radial_basis import CENTERS
 from bpviz.engine.radial import WIDTH
-from bpviz.engine.randomness import SEED
+from bpviz.engine.randomness import INITS, SEED
 from bpviz.errors import InputError
 from bpviz.experiments.presets import DEFAULT_DATASET, FIRST_POINTS, METHOD_PRESETS, OTHER_PRESETS, PRESETS
 from bpviz.experiments.typed import plain_signs, read_layers, read_matrix, write_value
 from bpviz.experiments.uploads import UPLOADED
-from bpviz.runs.config import EPOCHS, EPSILON, L2, STOP_CHANGE, STOP_ERROR
+from bpviz.runs.config import EPOCHS, EPSILON, L1, L2, STOP_CHANGE, STOP_ERROR
 from bpviz.text import Message
 from bpviz.validation import Range, hidden_sizes, one_of, quote
 
@@ -70,11 +71,14 @@ class Setting:
     applies: Callable[[Texts], bool] = lambda _: True
     empty: str = ""  # the word for what an empty text means, if one is allowed; its value is None
     slider_step: float | None = None
+    per_layer: bool = False  # it takes one choice for all hidden layers, or one for each
 
     def read(self, text: str) -> Any:
         """The value, or an error that names the setting."""
         if self.empty and not text.strip():
             return None
+        if self.per_layer and "," in text:
+            return tuple(map(self.read, text.split(",")))
         if isinstance(self.accepts, tuple):
             choice = one_of(self.name, text.strip().lower(), self.accepts)
             return choice == "on" if self.accepts == SWITCH else choice
@@ -114,9 +118,12 @@ def _layered(values: Texts) -> bool:
 
 
 def _read_centers(text: str) -> object:
-    """One number is a count; anything else is the centres themselves."""
+    """One number is a count, and one row of whole numbers a count for each layer. Anything else is the centres."""
     rows = read_matrix(text, Message("setting.centers.label"))
-    return CENTERS.check(rows[0][0]) if len(rows) == len(rows[0]) == 1 else rows
+    if len(rows) == len(rows[0]) == 1:
+        return CENTERS.check(rows[0][0])
+    counts = len(rows) == 1 and rows[0][0] > 1 and all(value >= 1 and value.is_integer() for value in rows[0])
+    return [CENTERS.check(count) for count in rows[0]] if counts else rows
 
 
 def _read_derived(text: str) -> list[str]:
@@ -130,6 +137,7 @@ def _matrix(name: str) -> Callable[[str], Any]:
 
 _batched, _by_row, _weighted = _takes("batch_size"), _takes("rate"), _is_not("method", "rbf")
 _generated, _measured = _is("dataset", *GENERATED), _is_not("dataset", *TRUTH_TABLES, "points", "typed", "saved")
+_ACTIVATIONS = tuple(name for name in HIDDEN_UNITS if name != "step")
 
 SETTINGS = {
     setting.name: setting
@@ -150,14 +158,17 @@ SETTINGS = {
         Setting("scale", "data", "on", SWITCH, _is_not("dataset", *TRUTH_TABLES, "points", "digits", "saved")),
         Setting("data_seed", "data", "0", replace(SEED, name="data_seed"), _measured),
         Setting("derived", "data", "", _read_derived, _is_not("dataset", "sine", "iris", "digits", "saved")),
-        Setting("activation", "network", "sigmoid", tuple(name for name in HIDDEN_UNITS if name != "step"), _layered),
+        Setting("activation", "network", "sigmoid", _ACTIVATIONS, _layered, per_layer=True),
         Setting("output", "network", "sigmoid", ("sigmoid", "linear", "softmax"), _layered),
         Setting("biases", "network", "trained", ("trained", "frozen", "absent")),
-        Setting("init", "network", "scaled", ("scaled", "epsilon", "zeros", "typed", "saved"), _weighted),
+        Setting("init", "network", "scaled", (*INITS, "epsilon", "zeros", "typed", "saved"), _weighted),
         Setting("epsilon", "network", "0.5", EPSILON, _both(_weighted, _is("init", "epsilon"))),
         Setting("seed", "network", "0", SEED),
+        _of_method(MOMENTUM, "training", "0"),
         Setting("loss", "training", "squared", LOSS_NAMES, _layered),
         Setting("l2", "training", "0", L2, _is_not("method", "perceptron")),
+        Setting("l1", "training", "0", L1, _is_not("method", "perceptron")),
+        Setting("dropout", "training", "0", DROPOUT, lambda texts: METHODS[texts["method"]].takes_dropout),
         Setting("reduce", "training", "mean", REDUCTIONS, _both(_batched, _is_not("update", "case"))),
         Setting("shuffle", "training", "on", SWITCH, _both(_by_row, _is_not("update", "epoch"))),
         Setting("mistake", "training", "none", ("none", *MISTAKES), _is("method", "descent")),

@@ -24,13 +24,13 @@ class UploadedRun(Upload):
 
 
 def _settings(config: Config) -> dict[str, str]:
-    values = {name: getattr(config, name) for name in ("loss", "l2", "epochs", "seed", "shuffle")}
+    values = {name: getattr(config, name) for name in ("loss", "l2", "l1", "dropout", "epochs", "seed", "shuffle")}
     values |= {"stop_change": config.stop_change, "stop_error": config.stop_error, "dataset": "saved", "init": "saved"}
     values |= {name: kind for name in ("activation", "output") if (kind := getattr(config, name)) != "step"}
     values["biases"] = "absent" if not config.biases else "trained" if config.train_biases else "frozen"
     values |= config.method.settings() | {"method": "descent" if config.method.has_mistake else config.method.name}
     if "batch_size" in values:
         values["update"] = {1: "case", None: "epoch"}.get(values["batch_size"], "batch")
-    if "centers" in values and not 1 < np.size(values["centers"]) <= MOST_NUMBERS:
+    if np.ndim(values.get("centers", 0)) == 2 and not 1 < np.size(values["centers"]) <= MOST_NUMBERS:
         values["centers"] = config.hidden[0]
     return {name: write_value(value) for name, value in values.items() if value is not None}

@@ -1,4 +1,4 @@
-"""The symbols of a network's numbers, in two books' notations. `_{...}` is a subscript and `^{...}` a superscript.
+"""The symbols of a network's numbers, in three notations. `_{...}` is a subscript and `^{...}` a superscript.
 
 Here layer 0 is the input, and a layer's units count from 0; the symbols count as their book does.
 """
@@ -14,7 +14,9 @@ class HanKamber:
     """Units are numbered 1, 2, 3... across the whole network."""
 
     error_sign = 1.0  # what Err_j is multiplied by
+    first_layer: int | None = None  # the number of the input layer, where layers have numbers
     general: ClassVar = {"O": "O_{j}", "Err": "Err_{j}", "w": "w_{ij}", "bias": "θ_{j}", "W": "w", "T": "T", "l": "ℓ"}
+    general |= {"I": "I_{j}", "E": "E"}
 
     def __init__(self, net: Network) -> None:
         self.layers, self.centre_layers = net.layers, net.fixed_layers
@@ -53,12 +55,17 @@ class HanKamber:
         """A batch's sum for one parameter. The book has no symbol for it."""
         return "S" + self.parameter(layer, source, unit)[1:]
 
+    def gradient(self, parameter: str, _of_one_row: bool) -> str:
+        """What the learning rate multiplies."""
+        return "D" + parameter[1:]
+
 
 class Ng(HanKamber):
     """Layers count from 1, and so do the units within each. Unit 0 is the bias unit."""
 
-    error_sign = -1.0
+    error_sign, first_layer = -1.0, 1
     general: ClassVar = {"O": "a_{j}", "Err": "δ_{j}", "w": "Θ_{ji}", "bias": "Θ_{j0}", "W": "Θ", "T": "y", "l": "α"}
+    general |= {"I": "z_{j}", "E": "E"}
 
     def unit(self, _layer: int, unit: int) -> str:
         """The number written on a unit."""
@@ -94,8 +101,50 @@ class Ng(HanKamber):
         return "Δ" + self.parameter(layer, source, unit)[1:]
 
 
+class Modern(HanKamber):
+    """z = Wx + b. The input is x, and layer 1 is the first with weights. L is one row's loss, and J the whole cost."""
+
+    error_sign, first_layer = -1.0, 0
+    general: ClassVar = {"O": "a_{j}", "Err": "∂L/∂z_{j}", "w": "W_{ji}", "bias": "b_{j}", "W": "W", "T": "y", "l": "η"}
+    general |= {"I": "z_{j}", "E": "L"}
+
+    def unit(self, _layer: int, unit: int) -> str:
+        """The number written on a unit."""
+        return str(unit + 1)
+
+    def title(self, layer: int, unit: int) -> Message:
+        """A unit's name in a sentence."""
+        return Message("layer.unit_of", number=unit + 1, layer=layer)
+
+    def net_input(self, layer: int, unit: int) -> str:
+        """z."""
+        return f"z^{{({layer})}}_{{{unit + 1}}}"
+
+    def output(self, layer: int, unit: int) -> str:
+        """a, or x."""
+        return f"a^{{({layer})}}_{{{unit + 1}}}" if layer else f"x_{{{unit + 1}}}"
+
+    def target(self, unit: int) -> str:
+        """y."""
+        return f"y_{{{unit + 1}}}"
+
+    def error(self, layer: int, unit: int) -> str:
+        """∂L/∂z."""
+        return f"∂L/∂{self.net_input(layer, unit)}"
+
+    def parameter(self, layer: int, source: int | None, unit: int) -> str:
+        """An entry of b, or of W, whose row is the unit and whose column is the source."""
+        if source is None:
+            return f"b^{{({layer})}}_{{{unit + 1}}}"
+        return f"{'c' if layer <= self.centre_layers else 'W'}^{{({layer})}}_{{{unit + 1},{source + 1}}}"
+
+    def gradient(self, parameter: str, of_one_row: bool) -> str:
+        """∂L/∂W, or ∂J/∂W where a batch or a penalty makes a difference."""
+        return f"∂{'L' if of_one_row else 'J'}/∂{parameter}"
+
+
 Notation = HanKamber
-NOTATIONS: dict[str, type[Notation]] = {"han-kamber": HanKamber, "ng": Ng}
+NOTATIONS: dict[str, type[Notation]] = {"han-kamber": HanKamber, "ng": Ng, "modern": Modern}
 
 _SCRIPTS = {"_": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"), "^": str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")}
 

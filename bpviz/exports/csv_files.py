@@ -28,7 +28,7 @@ def weights_csv(run: Run, epoch: int) -> str:
         for j, value in enumerate(net.biases[layer] if net.biases and kind == "weight" else [], first[layer + 1]):
             rows.append(["bias", layer + 1, "", j, value, "", names.get(j, "")])
     if isinstance(net, RadialNetwork):
-        rows.append(["width", 1, "", "", net.width, "", ""])
+        rows += [["width", layer, "", "", width, "", ""] for layer, width in enumerate(net.widths, 1)]
     return csv_text(rows)
 
 

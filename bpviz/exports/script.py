@@ -23,12 +23,12 @@ def prediction_script(run: Run, epoch: int) -> str:
         "x_scaling": [part.tolist() for part in data.x_scaling],
         "y_scaling": [part.tolist() for part in data.y_scaling],
         "labels": list(data.labels or range(max(2, net.layers[-1]))) if data.has_classes else None,
-        "units": [net.activation] * (len(net.weights) - 1) + [net.output],
-        "width": net.width if isinstance(net, RadialNetwork) else None,
+        "units": list(net.kinds),
+        "widths": list(net.widths) if isinstance(net, RadialNetwork) else [],
         "weights": [layer.tolist() for layer in net.weights],
         "biases": [layer.tolist() for layer in net.biases] if net.biases else [0.0] * len(net.weights),
     }
-    used = [name for name in HIDDEN_UNITS if name in (net.activation, net.output)]
+    used = [name for name in HIDDEN_UNITS if name in net.kinds]
     code = {name: tagged_lines()[name]["code"].removeprefix("return ") for name in used}
     functions = "".join(f'    "{name}": lambda net_input: {line},\n' for name, line in code.items())
     template = Template((files("bpviz.exports") / "predict.py.template").read_text("utf-8"))

@@ -3,17 +3,19 @@
 from dataclasses import dataclass, field, replace
 
 from bpviz.data.dataset import Dataset
-from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
+from bpviz.engine.activations import OUTPUT_UNITS, hidden_kinds
+from bpviz.engine.dropout import DROPOUT
 from bpviz.engine.losses import check_targets, loss_for
 from bpviz.engine.methods.base import Design, Method
 from bpviz.engine.methods.descent import Descent
 from bpviz.engine.network import Network
 from bpviz.engine.objective import Objective
-from bpviz.engine.randomness import SEED
+from bpviz.engine.randomness import INITS, SEED
 from bpviz.errors import InputError
 from bpviz.validation import MAX_EPOCHS, Range, flag, hidden_sizes, one_of, quote, require
 
 L2 = Range("l2", 0, 1e12)
+L1 = Range("l1", 0, 1e12)
 EPOCHS = Range("epochs", 0, MAX_EPOCHS, whole=True)
 EPSILON = Range("epsilon", 0, 1e6)
 STOP_CHANGE = Range("stop_change", 0, 1e6, above_low=True)
@@ -25,7 +27,7 @@ class Config:
     """The network to build, and how to train it."""
 
     hidden: tuple[int, ...] = (4,)
-    activation: str = "sigmoid"
+    activation: str | tuple[str, ...] = "sigmoid"  # for all hidden layers, or for each
     output: str = "sigmoid"
     loss: str = "squared"
     l2: float = 0.0
@@ -38,13 +40,20 @@ class Config:
     epsilon: float | None = None  # initial weights lie in ±ε; None scales ε by layer size, and 0 gives zeros
     stop_change: float | None = None  # stop when every |Δw| of an epoch is below this
     stop_error: float | None = None  # stop when at most this share of the training rows is misclassified
+    dropout: float = 0.0
+    l1: float = 0.0
+    init: str = "scaled"  # or "he" or "xavier"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "hidden", hidden_sizes(self.hidden))
-        one_of("activation", self.activation, HIDDEN_UNITS)
+        each = isinstance(self.activation, list | tuple)  # their number is checked with the network, which may be given
+        kinds = hidden_kinds(self.activation, len(self.activation) if each else 1)
+        object.__setattr__(self, "activation", kinds if each else kinds[0])
+        if one_of("init", self.init, INITS) != "scaled" and self.epsilon is not None:
+            raise InputError("init_epsilon", init=self.init)
         loss_for(one_of("output", self.output, OUTPUT_UNITS), self.loss)
         optional = [bounds for bounds in (EPSILON, STOP_CHANGE, STOP_ERROR) if getattr(self, bounds.name) is not None]
-        for bounds in (L2, EPOCHS, SEED, *optional):
+        for bounds in (L2, L1, DROPOUT, EPOCHS, SEED, *optional):
             object.__setattr__(self, bounds.name, bounds.check(getattr(self, bounds.name)))
         for name in ("shuffle", "train_biases", "biases"):
             object.__setattr__(self, name, flag(name, getattr(self, name)))
@@ -54,7 +63,7 @@ class Config:
     def initial_network(self, data: Dataset) -> Network:
         """The seeded network that fits this data."""
         layers = (data.x.shape[1], *self.hidden, data.y.shape[1])
-        design = Design(layers, self.activation, self.output, self.biases, self.seed, self.epsilon)
+        design = Design(layers, self.activation, self.output, self.biases, self.seed, self.epsilon, self.init)
         return self.method.initial_network(design, data.x)
 
     def around(self, start: Network) -> "Config":
@@ -64,7 +73,9 @@ class Config:
         return replace(shape, activation=activation, output=start.output)
 
 
-def objective_for(net: Network, data: Dataset, loss: str, l2: float, train_biases: bool = True) -> Objective:
+def objective_for(
+    net: Network, data: Dataset, loss: str, l2: float, train_biases: bool = True, l1: float = 0.0, dropout: float = 0.0
+) -> Objective:
     """The cost to lower, once the network, the data and the loss are known to fit each other."""
     require("net", net, Network)
     require("data", data, Dataset)
@@ -74,4 +85,4 @@ def objective_for(net: Network, data: Dataset, loss: str, l2: float, train_biase
         raise InputError("output_width", network=net.layers[-1], data=data.y.shape[1])
     found = loss_for(net.output, loss)
     check_targets(data.y, net.output, loss)
-    return Objective(net, data.x, data.y, found, L2.check(l2), train_biases)
+    return Objective(net, data.x, data.y, found, L2.check(l2), train_biases, L1.check(l1), dropout)

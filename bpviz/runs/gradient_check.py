@@ -67,18 +67,20 @@ class GradientCheck:
         )
 
 
-def differentiable(net: Network, data: Dataset, loss: str, l2: float) -> Objective:
+def differentiable(net: Network, data: Dataset, loss: str, l2: float, l1: float) -> Objective:
     """The cost around a network, if it has a gradient."""
-    objective = objective_for(net, data, loss, l2)
+    objective = objective_for(net, data, loss, l2, l1=l1)
     if net.has_steps:
         raise InputError("no_slope")
     return objective
 
 
 @allow_overflow()
-def cost_and_gradient(net: Network, data: Dataset, loss: str = "squared", l2: float = 0.0) -> tuple[float, Array]:
+def cost_and_gradient(
+    net: Network, data: Dataset, loss: str = "squared", l2: float = 0.0, l1: float = 0.0
+) -> tuple[float, Array]:
     """The cost J over the training rows, and dJ by each parameter, in the order of `net.unroll()`."""
-    objective = differentiable(net, data, loss, l2)
+    objective = differentiable(net, data, loss, l2, l1)
     return objective.cost(net), objective.gradient(net)
 
 
@@ -138,7 +140,9 @@ def _sample(groups: list[Indices], count: int) -> Indices:
     return np.sort(np.concatenate(chosen))
 
 
-def check_gradient(net: Network, data: Dataset, loss: str = "squared", l2: float = 0.0) -> GradientCheck:
+def check_gradient(
+    net: Network, data: Dataset, loss: str = "squared", l2: float = 0.0, l1: float = 0.0
+) -> GradientCheck:
     """Compare `cost_and_gradient` with central differences: every entry, or a seeded sample of a large network's."""
-    checker = Checker(differentiable(net, data, loss, l2), Method())
+    checker = Checker(differentiable(net, data, loss, l2, l1), Method())
     return checker.result([checker.examine(place) for place in checker.checked])

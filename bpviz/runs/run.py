@@ -30,6 +30,7 @@ class Step:
     before: Network
     after: Network
     states: tuple[Array, Array]  # the method's, before and after
+    masks: tuple[Array, ...]  # under dropout, for each hidden layer: 1 for a kept unit, 0 for a dropped one
 
 
 class Run:
@@ -59,7 +60,7 @@ class Run:
 
     @property
     def cost(self) -> Array:
-        """The mean cost of the training rows, plus the L2 penalty."""
+        """The mean cost of the training rows, plus the penalties."""
         return self.scores[:, 0]
 
     @property
@@ -113,10 +114,10 @@ class Run:
         else:
             after, new_state, working = self.network_at(epoch), state, None
         # Without updates by row, this is the pass over all rows that gives the gradient before the epoch.
-        signals, errors = working or self.pass_over(before, self.data.x, self.data.y)
+        signals, errors, masks = working or (*self.pass_over(before, self.data.x, self.data.y), ())
         rows = method.order(len(self.data.x), self.recording.epoch(epoch))[self.batches[update] :][: self.batches.step]
         layers = tuple(signals.net_inputs), tuple(signals.outputs[1:]), tuple(errors)
-        return Step(epoch, update, rows, *layers, before, after.roll(after.parameters), (state, new_state))
+        return Step(epoch, update, rows, *layers, before, after.roll(after.parameters), (state, new_state), masks)
 
     @allow_overflow()
     def pass_over(self, net: Network, x: Array, y: Array) -> tuple[Signals, list[Array]]:

@@ -26,7 +26,7 @@ from bpviz.runs.run import Run
 from bpviz.text import Message
 from bpviz.validation import check_layers, one_of, quote, require
 
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 200_000_000
 
 
@@ -86,7 +86,7 @@ def write(run: Run, file: IO[bytes], epoch: int | None = None) -> None:
         "version": VERSION,
         "config": vars(config) | {"epochs": limit, "method": config.method.settings()},
         "method": config.method.name,
-        "width": start.width if isinstance(start, RadialNetwork) else None,
+        "width": start.widths if isinstance(start, RadialNetwork) else None,
         "data": {name: getattr(data, name) for name in _DATA_FIELDS} | {"has_classes": data.has_classes},
         "stride": stride,
         "offset": recording.offset,
@@ -144,7 +144,8 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
     weights = [np.zeros(shape) for shape in pairwise(layers)]
     biases = [np.zeros(size) for size in layers[1:]] if config.biases else None
     units = config.activation, config.output
-    blank = RadialNetwork(weights, biases, meta["width"]) if meta["width"] else Network(weights, biases, *units)
+    widths = meta["width"] and np.ravel(meta["width"]).tolist()  # version 1 has one number
+    blank = RadialNetwork(weights, biases, widths) if widths else Network(weights, biases, *units)
     scores, stride, size = arrays["scores"], meta["stride"], len(blank.parameters)
     afters, last = arrays["checkpoints"], arrays["last"]
     befores = arrays["befores"] if stride > 1 else [afters[0], *afters[:-1]]
@@ -152,7 +153,7 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
     states = arrays.get("states", np.empty((count + 1, 0, size)))
     shapes = [afters.shape, np.shape(befores), last.shape, states.shape, scores.shape[1:]]
     wanted = [(count, size), (count, size), (2, size), (count + 1, len(config.method.state_names), size), (4,)]
-    finite = all(np.isfinite(array).all() for array in (afters, last, scores[:, 0]))
+    finite = all(np.isfinite(array).all() for array in (afters, last, scores[:, 0])) and not np.isnan(states).any()
     ended = meta["ended"] and one_of("ending", meta["ended"], ("weights_settled", "error_rate", "diverged"))
     whole = len(scores) - 1 == config.epochs or (ended and len(scores) <= config.epochs)
     if shapes != wanted or not finite or not whole:
@@ -160,6 +161,7 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
     recording = Recording(data, config, blank.roll(afters[0]), int(meta["offset"]))
     checkpoints = list(map(Checkpoint, range(0, len(scores), stride), befores, afters, states))
     recording.history.restore(scores, stride, checkpoints, Checkpoint(len(scores) - 1, last[0], last[1], states[-1]))
+    recording.first_state = states[0]
     recording.ended = ended or None
     if meta.get("epoch") is not None:
         recording.saved_at = max(0, min(int(meta["epoch"]), len(scores) - 1))

@@ -29,12 +29,12 @@ T = TypeVar("T")
 
 def _checker(run: Run, epoch: int) -> Checker:
     """On all training rows if a time slice allows it, or else on a seeded sample of them with the same λ/m."""
-    net, data, l2 = run.network_at(epoch), run.data, run.config.l2
+    net, data, share, config = run.network_at(epoch), run.data, 1.0, run.config
     most = max(1, int(PASS_WORK / work_per_row(net)))
     if len(data.x) > most:
         rows = np.random.RandomState(SEED).choice(len(data.x), most, replace=False)
-        data, l2 = Dataset(data.x[rows], data.y[rows]), l2 * most / len(data.x)
-    return Checker(differentiable(net, data, run.config.loss, l2), run.config.method)
+        data, share = Dataset(data.x[rows], data.y[rows]), most / len(data.x)
+    return Checker(differentiable(net, data, config.loss, share * config.l2, share * config.l1), config.method)
 
 
 def _until(deadline: float, results: Iterable[T]) -> list[T]:

@@ -44,7 +44,7 @@ def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[s
     header = {
         "runs": described,
         "fork": forks[0].epoch,
-        "costsDiffer": len({(run.config.loss, run.config.l2) for run in runs}) > 1,
+        "costsDiffer": len({(run.config.loss, run.config.l2, run.config.l1) for run in runs}) > 1,
         "variant": [list(tokens), forks[0].epoch],
         "text": strings("player.", display.lang),
     }

@@ -35,14 +35,14 @@ def _main_directions(moves: Array) -> tuple[Array, float]:
 
 def _cost_function(run: Run, axes: Array) -> Callable[[Network], float]:
     """Where the plane moves no RBF centre, the hidden outputs are the same all over it, and are computed once."""
-    objective, start = run.objective, run.start
-    if not start.fixed_layers or any(np.abs(start.roll(axis).weights[0]).max() > 1e-6 for axis in axes):
+    objective, start, fixed = run.objective, run.start, run.start.fixed_layers
+    if not fixed or np.abs(axes[:, : start.weight_places[fixed - 1].stop]).max() > 1e-6:
         return objective.cost
-    hidden = objective.forward(start).outputs[1]
+    hidden = objective.forward(start).outputs[fixed]
 
     def cost(net: Network) -> float:
-        last = Network(net.weights[1:], net.biases and net.biases[1:], output=net.output)
-        return backprop.cost(last, last.forward(hidden), objective.y, objective.loss, objective.decay)
+        last = Network(net.weights[fixed:], net.biases and net.biases[fixed:], output=net.output)
+        return backprop.cost(last, last.forward(hidden), objective.y, objective.loss, *objective.penalties)
 
     return cost
 

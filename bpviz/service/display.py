@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from bpviz.engine.network import Network
 from bpviz.explain.notation import NOTATIONS, Notation
-from bpviz.text import LANGUAGES
+from bpviz.text import LANGUAGES, catalogue, t
 from bpviz.validation import one_of
 
 
@@ -22,3 +22,9 @@ class Display(NamedTuple):
     def names(self, net: Network) -> Notation:
         """The symbols for a network of this shape."""
         return NOTATIONS[self.notation](net)
+
+
+def choice_name(setting: str, choice: str, display: Display) -> str:
+    """What a setting's choice is called. A notation may have a word of its own for it."""
+    own = f"notation.words.{display.notation}.{setting}.{choice}"
+    return t(own if own in catalogue() else f"setting.{setting}.{choice}", display.lang)

@@ -93,7 +93,7 @@ class Drawing:
             }
             for layer, source, unit in self.edge_places()
         ]
-        titles = self._titles(data, display)
+        titles = self._titles(data, display, names.first_layer)
         titles[1 : 1 + net.fixed_layers] = [t("layer.gaussian", display.lang)] * net.fixed_layers
         layers = [{"title": title, "size": self.layers[n], "shown": self.shown[n]} for n, title in enumerate(titles)]
         return {
@@ -107,10 +107,10 @@ class Drawing:
             "image": self.image_side,
         }
 
-    def _titles(self, data: Dataset, display: Display) -> list[str]:
+    def _titles(self, data: Dataset, display: Display, first_layer: int | None) -> list[str]:
         first = "layer.scaled_input" if (data.x_scaling.spread != 1).any() else "layer.input"
         last = "layer.scaled_output" if (data.y_scaling.spread != 1).any() else "layer.output"
-        key, offset = ("layer.numbered", 1) if display.notation == "ng" else ("layer.hidden", 0)
+        key, offset = ("layer.hidden", 0) if first_layer is None else ("layer.numbered", first_layer)
         hidden = [t(key, display.lang, n=layer + offset) for layer in range(1, len(self.layers) - 1)]
         return [t(first, display.lang), *hidden, t(last, display.lang)]
 

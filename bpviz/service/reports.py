@@ -52,6 +52,8 @@ def hand_scene(work: Working, display: Display, report: Report, first: Slot | No
         *(work.output(0, unit) for unit in range(shown[0])),
         *map(work.target, range(shown[-1])),
         *map(work.parameter, places),
+        *filter(None, (work.mask(layer, unit) for layer, units in enumerate(shown) for unit in range(units))),
+        *(work.state(name, place) for name in work.method.state_names for place in places),
         *(_other_rows(work, places) if work.size > 1 else ()),
     ]
     conditions = [Tables(work).conditions(), *[t("diagnose.page.other_rows", display.lang)] * (work.size > 1)]
@@ -69,10 +71,10 @@ def hand_scene(work: Working, display: Display, report: Report, first: Slot | No
 
 def _other_rows(work: Working, places: Iterable[Place]) -> list[Number]:
     """What the rest of the batch adds to each parameter's sum, by correct backpropagation, in the notation's sign."""
-    rows, data = np.delete(work.step.rows, work.member), work.run.data
-    signals = work.net.forward(data.x[rows])
-    errors = mistaken_errors(work.net, signals, data.y[rows], work.run.objective.loss, ())
-    pairs = zip(signals.outputs, errors, strict=False)
+    signals, targets = work.at_work.forward(work.batch_outputs[0]), work.run.data.y[work.step.rows]
+    errors = mistaken_errors(work.at_work, signals, targets, work.run.objective.loss, ())
+    others = np.arange(work.size) != work.member
+    pairs = [(outputs[others], error[others]) for outputs, error in zip(signals.outputs, errors, strict=False)]
     sums = [np.empty(0), *(work.names.error_sign * np.vstack([e.sum(axis=0), o.T @ e]) for o, e in pairs)]
     return [Number(f"R({work.names.parameter(*place)})", entry(sums, place)) for place in places]
 

@@ -76,7 +76,7 @@ class Result(ABC):
             arrays["bounds"] = data.x_scaling.undo(self._corners())[:, :2]
         if isinstance(net, RadialNetwork) and self.kind == "surface":
             arrays["centers"] = data.x_scaling.undo(net.weights[0].T)[:, :2]
-            arrays["widths"] = net.width * data.x_scaling.spread[:2]
+            arrays["widths"] = net.widths[0] * data.x_scaling.spread[:2]
         return Packet({"result": header}, arrays)
 
     @abstractmethod
@@ -129,8 +129,8 @@ class Surface(Result):
             winner, lead = net.evidence(signals).argmax(axis=1), best[:, -1] - best[:, -2]
         lead *= 2.0 if net.output == "linear" else 0.5
         margin = lead / (lead + 1)
-        bounded = net.activations[0].shape == "squashing" or net.has_steps or bool(net.fixed_layers)
-        pictures = [_pictures(layer, bounded=bounded) for layer in hidden]
+        bounded = [unit.shape == "squashing" or net.has_steps or bool(net.fixed_layers) for unit in net.activations]
+        pictures = list(map(_pictures, hidden, bounded))
         return {
             "winner": winner.astype(np.uint16 if output.shape[1] > 255 else np.uint8),
             "margin": np.clip(np.rint(np.sqrt(margin) * 255), 1, 255).astype(np.uint8),

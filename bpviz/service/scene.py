@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from bpviz.explain.health.measurements import Measurements
+from bpviz.explain.notation import NOTATIONS
 from bpviz.runs.run import Run
 from bpviz.service.display import Display
 from bpviz.service.drawing import Drawing, unit_drawing
@@ -64,7 +65,7 @@ def train_scene(run: Run, moment: Mapping[str, str], display: Display, most_offe
 
 
 def _in_sign(printed: Mapping[str, str], display: Display) -> dict[str, str]:
-    flipped = [key for key in printed if key.startswith("Err") and display.notation == "ng"]
+    flipped = [key for key in printed if key.startswith("Err") and NOTATIONS[display.notation].error_sign < 0]
     return {**printed, **{key: f"−{printed[key]}".removeprefix("−−") for key in flipped}}
 
 
@@ -76,7 +77,8 @@ def step_scene(
     at_gradient = not run.descent and moment["at"] == "0.0.0"
     position = Position(int(moment["epoch"]), update, -1 if at_gradient else member)
     step = step_packet(run, position, display, int(moment["digits"]), moment["results"] == "blank")
-    note = t(f"notation.{run.config.loss}_note", display.lang) if display.notation == "ng" else ""
+    topic = {"ng": run.config.loss, "modern": "modern"}.get(display.notation)
+    note = t(f"notation.{topic}_note", display.lang) if topic else ""
     extras = {
         "printed": _in_sign(printed or {}, display),
         "notationNote": note,

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.errors import InputError
 from bpviz.explain.step.calculations import calculations, describe, phases
@@ -92,6 +94,8 @@ def _values(work: Working, drawing: Drawing) -> Arrays:
         "errors": drawing.units(work.errors[work.first :]),
         "rowTargets": drawing.units([work.targets]),
     }
+    if masks := work.step.masks:
+        arrays["kept"] = drawing.units([*(mask[work.member] for mask in masks), np.ones(work.layers[-1])])
     stages: dict[str, list[Array]] = {
         "before": work.before,
         "after": work.after,

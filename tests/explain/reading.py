@@ -8,12 +8,12 @@ def tanh(x):
     return 1 - 2 / ((2 * x).exp() + 1)
 
 
-CALCULATOR = {"exp": Decimal.exp, "tanh": tanh, "max": max, "ln": Decimal.ln, "D": Decimal}
+CALCULATOR = {"exp": Decimal.exp, "tanh": tanh, "max": max, "ln": Decimal.ln, "sqrt": Decimal.sqrt, "D": Decimal}
 CALCULATOR |= {"sign": lambda v: Decimal((v > 0) - (v < 0)), "step": lambda v: Decimal(v >= -1e-9)}
 
 
 def calculate(text):
-    python = text.translate(str.maketrans({"−": "-", "·": "*", "[": "(", "]": ")"}))
+    python = text.translate(str.maketrans({"−": "-", "·": "*", "[": "(", "]": ")", "^": "**", "{": "(", "}": ")"}))
     python = re.sub(r"[\d.]+(e-?\d+)?", r"D('\g<0>')", python).replace("²", "**2")
     with localcontext(Context(prec=60, traps=[])):
         return eval(python, dict(CALCULATOR))
@@ -25,7 +25,7 @@ def work_out(text):
 
 def shape_of(text):
     """The operators of a formula, in order."""
-    return re.findall(r" [+−/] |·|exp|tanh|max|sign|step|²", text)
+    return re.findall(r" [+−/] |·|exp|sqrt|tanh|max|sign|step|²", text)
 
 
 def assert_holds(equation):

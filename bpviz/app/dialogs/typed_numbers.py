@@ -24,7 +24,7 @@ from bpviz.service.steps import Position, working_at
 from bpviz.text import Message
 
 _OWN_ROWS_UP_TO = 8  # a data set this small is offered for editing
-_STATED = ("method", "rate", "update", "activation", "output", "loss", "l2")
+_STATED = ("method", "rate", "update", "activation", "output", "loss", "l2", "momentum", "l1", "dropout")
 
 
 def open_dialog(session: Session) -> None:
@@ -61,7 +61,9 @@ def _on_screen(session: Session, run: Run) -> dict[str, str]:
         if session.display.notation == "ng":
             arrays[f"w{layer}"] = np.vstack([*biases, weights]).T
         else:
-            arrays |= {f"w{layer}": weights} | {f"b{layer}": row for row in biases}
+            arrays |= {f"w{layer}": weights.T if session.display.notation == "modern" else weights} | {
+                f"b{layer}": row for row in biases
+            }
     texts = {name: write_matrix(_rounded(array), "  ", "\n") for name, array in arrays.items()}
     return texts | {"hidden": values["hidden"], "own": "yes" if whole else ""}
 
@@ -72,7 +74,7 @@ def _rounded(array: Array) -> Matrix:
 
 
 def _form(session: Session) -> None:
-    ng, texts = session.display.notation == "ng", {}
+    notation, texts = session.display.notation, {}
 
     def text_of(name: str) -> str:
         filled = session.typed.get(_prefix(session, "filled") + name, "")
@@ -85,7 +87,7 @@ def _form(session: Session) -> None:
     def switched() -> None:
         session.typed[_prefix(session, "editor") + "own"] = "yes" if st.session_state["editor.own"] else ""
 
-    st.caption(session.t("editor.ng_guide" if ng else "editor.guide"))
+    st.caption(session.t(f"editor.{notation}.guide"))
     left, right = st.columns([2, 3])
     with left:
         own = st.session_state["editor.own"] = bool(text_of("own"))
@@ -99,11 +101,11 @@ def _form(session: Session) -> None:
         except InputError:
             layers = len(session.state.experiment.config.hidden) + 1
         for layer in range(layers):
-            box(f"w{layer}", _label("w", layer, ng))
-            if not ng:
-                box(f"b{layer}", _label("b", layer, ng), st.text_input, placeholder=session.t("editor.no_biases"))
+            box(f"w{layer}", _label("w", layer, notation))
+            if notation != "ng":
+                box(f"b{layer}", _label("b", layer, notation), st.text_input, placeholder=session.t("editor.no_biases"))
     values = _settings(session.state, own)
-    stated = (name for name in _STATED if SETTINGS[name].applies(values))
+    stated = (name for name in _STATED if SETTINGS[name].applies(values) and values[name] != "0")
     phrases = "; ".join(setting_phrase(name, values[name], session.display.lang) for name in stated)
     st.caption(plain(session.t("editor.settings", settings=phrases)))
     with st.container(horizontal=True):
@@ -129,13 +131,14 @@ def _settings(state: ExperimentState, own_rows: bool) -> dict[str, str]:
     return starting_values("typed", method) | {name: texts[name] for name in kept if SETTINGS[name].applies(texts)}
 
 
-def _label(kind: str, layer: int, ng: bool) -> Message:
-    return Message("editor.theta" if ng else f"editor.{kind}", n=layer + 1, next=layer + 2)
+def _label(kind: str, layer: int, notation: str) -> Message:
+    return Message(f"editor.{notation}.{kind}", n=layer + 1, next=layer + 2)
 
 
 def _use(session: Session, texts: dict[str, str], values: dict[str, str], own_rows: bool) -> None:
     state, hidden = session.state, read_hidden(texts["hidden"])
-    read = partial(_read_thetas if session.display.notation == "ng" else _read_weights, texts)
+    notation = session.display.notation
+    read = partial(_read_thetas, texts) if notation == "ng" else partial(_read_weights, texts, notation)
     biased = values["biases"] != "absent"
     if own_rows:
         x, y = (read_matrix(texts[name], Message(f"editor.{name}")) for name in "xy")
@@ -168,17 +171,24 @@ def _examples(x: Matrix, y: Matrix, read_weights: Callable[[int, int], object]) 
     return pairs[0]
 
 
-def _read_weights(texts: dict[str, str], layers: tuple[int, ...], _biased: bool) -> tuple[list[Matrix], list[Matrix]]:
+def _read_weights(
+    texts: dict[str, str], notation: str, layers: tuple[int, ...], _biased: bool
+) -> tuple[list[Matrix], list[Matrix]]:
+    def read(kind: str, layer: int, shape: tuple[int, int]) -> Matrix:
+        return read_matrix(texts.get(f"{kind}{layer}", ""), _label(kind, layer, notation), shape)
+
     shapes = list(enumerate(pairwise(layers)))
-    weights = [read_matrix(texts.get(f"w{n}", ""), _label("w", n, False), shape) for n, shape in shapes]
-    if not any(texts.get(f"b{n}", "").strip() for n, _ in shapes):
-        return weights, []
-    return weights, [read_matrix(texts.get(f"b{n}", ""), _label("b", n, False), (1, shape[1])) for n, shape in shapes]
+    if notation == "modern":
+        weights = [np.transpose(read("w", n, (units, sources))).tolist() for n, (sources, units) in shapes]
+    else:
+        weights = [read("w", n, shape) for n, shape in shapes]
+    biased = any(texts.get(f"b{n}", "").strip() for n, _ in shapes)
+    return weights, [read("b", n, (1, units)) for n, (_, units) in shapes if biased]
 
 
 def _read_thetas(texts: dict[str, str], layers: tuple[int, ...], biased: bool) -> tuple[list[Matrix], list[Matrix]]:
     thetas = [
-        np.array(read_matrix(texts.get(f"w{n}", ""), _label("w", n, True), (units, sources + biased))).T
+        np.array(read_matrix(texts.get(f"w{n}", ""), _label("w", n, "ng"), (units, sources + biased))).T
         for n, (sources, units) in enumerate(pairwise(layers))
     ]
     return [theta[int(biased) :].tolist() for theta in thetas], [theta[:1].tolist() for theta in thetas if biased]

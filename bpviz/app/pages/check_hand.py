@@ -25,7 +25,7 @@ def show(session: Session) -> None:
     experiment = _problem(state)
     descent = workers.SERVICE.run_of(experiment).descent
     with st.spinner(session.t("diagnose.page.training")):
-        work = _working(session, experiment) if descent and not descent.formulas else None
+        work = _working(session, experiment) if descent and descent.state_names in ((), ("v",)) else None
     if work is None or work.net.fixed_layers:
         st.info(notices.plain(session.t("diagnose.page.no_update")))
         session.write_url(state.link())
@@ -33,7 +33,7 @@ def show(session: Session) -> None:
     shown, step = listed_units(work), work.step
     # Each update keeps its own texts, and each notation its own errors, since their signs differ.
     update = _name("hand", experiment.texts["dataset"], *work.layers, "at", step.epoch, step.update, work.member, "")
-    names = {slot: update + _name(*slot, work.is_ng and slot.kind == "Err") for slot in slots(work, shown)}
+    names = {slot: update + _name(*slot, work.subtracts and slot.kind == "Err") for slot in slots(work, shown)}
     with st.container(key="own-hand"):
         with st.container(horizontal=True, vertical_alignment="center"):
             row = int(step.rows[work.member]) + 1

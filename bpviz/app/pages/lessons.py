@@ -117,7 +117,7 @@ def _words(session: Session, lesson: Lesson) -> None:
 def _caveats(session: Session, lesson: Lesson) -> None:
     """A lesson's words are about its own run, in Han & Kamber's symbols."""
     with st.container():
-        if session.display.notation == "ng" and lesson.view == "step":
+        if session.display.notation != "han-kamber" and lesson.view == "step":
             st.caption(session.t("lessons.other_notation"))
         if session.lesson_state.experiment.texts != Experiment(lesson.link_of(session.variant)).texts:
             st.caption(session.t("lessons.changed"))

@@ -31,15 +31,17 @@ class Design(NamedTuple):
     """The network that was asked for."""
 
     layers: tuple[int, ...]
-    activation: str
+    activation: str | tuple[str, ...]
     output: str
     biases: bool
     seed: int
     epsilon: float | None
+    init: str
 
 
-# The network and the method's state after one change, and the forward pass and errors that led to it, if any did.
-Update = tuple[Network, Any, tuple[Signals, list[Array]] | None]
+# The network and the method's state after one change, and the pass that led to it, if one did:
+# its signals, its errors and its dropout masks.
+Update = tuple[Network, Any, tuple[Signals, list[Array], tuple[Array, ...]] | None]
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,10 @@ class Method:
 
     name: ClassVar[str]  # in links and saved runs
     ranges: ClassVar[tuple[Range, ...]] = ()
-    state_names: ClassVar[tuple[str, ...]] = ()  # what it remembers of each parameter; checkpoints keep these
     replayable: ClassVar[bool] = True  # if not, its state cannot be kept, so every epoch's parameters are
     layered: ClassVar[bool] = True  # it trains any layered network, and can take over another such method's
     uses_gradient: ClassVar[bool] = True
+    takes_dropout: ClassVar[bool] = False
     has_mistake: ClassVar[bool] = False  # on purpose, which its setting `mistake` names
     counts_iterations: ClassVar[bool] = False  # that is what its epochs are called
 
@@ -74,6 +76,11 @@ class Method:
         return {name: getattr(self, name) for name in self.setting_names()}
 
     @property
+    def state_names(self) -> tuple[str, ...]:
+        """What it remembers of each parameter. Checkpoints keep these."""
+        return ()
+
+    @property
     def passes(self) -> int:
         """About how many passes over the rows an epoch takes, for sizing the work."""
         return 3
@@ -81,7 +88,7 @@ class Method:
     def initial_network(self, design: Design, _x: Array) -> Network:
         """The seeded network that it starts from, unless one is given."""
         check_layers(design.layers, design.biases)
-        weights, biases = initial_parameters(design.layers, design.seed, design.epsilon)
+        weights, biases = initial_parameters(design.layers, design.seed, design.epsilon, design.init)
         return Network(weights, biases if design.biases else None, design.activation, design.output)
 
     def adopt(self, start: Network) -> Network:
@@ -107,7 +114,7 @@ class Method:
 
     def gradient(self, objective: Objective, net: Network, outputs: list[Array], errors: list[Array]) -> Array:
         """A batch's mean gradient, as this method computes it."""
-        return backprop.gradient(net, outputs, errors, objective.decay)
+        return backprop.gradient(net, outputs, errors, *objective.penalties)
 
     def updates(self, objective: Objective, net: Network, state: Any, epoch: Epoch) -> Iterator[Update]:
         """Each change of one epoch; none if it has nowhere to go. Training and replay both call this.

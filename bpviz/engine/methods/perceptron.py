@@ -17,9 +17,10 @@ class PerceptronRule(Descent):
     rate: float = 0.1
     batch_size: int | None = field(default=1, init=False, repr=False)
     reduce: str = field(default="mean", init=False, repr=False)
+    momentum: float = field(default=0.0, init=False, repr=False)
 
     name = "perceptron"
-    layered = uses_gradient = False
+    layered = uses_gradient = takes_dropout = False
 
     def initial_network(self, design: Design, x: Array) -> Network:
         if len(design.layers) > 2:
@@ -31,5 +32,5 @@ class PerceptronRule(Descent):
         return Network(start.weights, start.biases, "step", "step")
 
     def check(self, objective: Objective) -> None:
-        if objective.l2:
+        if objective.l2 or objective.l1:
             raise InputError("perceptron_penalty")

@@ -65,18 +65,28 @@ def mistaken_errors(
 
 
 def mistaken_gradient(
-    net: Network, outputs: list[Array], errors: list[Array], l2: float, m: int, mistakes: Collection[str]
+    net: Network,
+    outputs: list[Array],
+    errors: list[Array],
+    l2: float,
+    m: int,
+    mistakes: Collection[str],
+    l1: float = 0.0,
 ) -> Array:
     """The unrolled mean gradient of a batch, from its errors. `m` is the size of the whole training set."""
+
+    def penalty(values: Array) -> Array:
+        share = 0.0 if "regularization_missing" in mistakes else 1 if "regularization_unscaled" in mistakes else 1 / m
+        return share * (l2 * values + l1 * np.sign(values))
+
     rows = len(errors[0])
     divisor = rows ** (1 - ("average_missing" in mistakes) + ("average_twice" in mistakes))
-    decay = 0.0 if "regularization_missing" in mistakes else l2 if "regularization_unscaled" in mistakes else l2 / m
     layers = []
     for layer, error in enumerate(errors):
         weights = net.weights[layer]
-        gradient = decay * weights - outputs[layer].T @ error / divisor
+        gradient = penalty(weights) - outputs[layer].T @ error / divisor
         if net.biases is not None:
-            of_biases = ("bias_regularized" in mistakes) * decay * net.biases[layer] - error.sum(axis=0) / divisor
+            of_biases = ("bias_regularized" in mistakes) * penalty(net.biases[layer]) - error.sum(axis=0) / divisor
             gradient = np.vstack([of_biases * ("bias_gradient_missing" not in mistakes), gradient])
         layers.append(gradient.T if "unroll_order" in mistakes else gradient)
     return np.concatenate(layers, axis=None)
@@ -100,11 +110,11 @@ class Planted(Descent):
         start = objective.start
         has = {
             "batch": self.batches(len(objective.x)).step > 1 and self.reduce == "mean",
-            "penalty": objective.l2 > 0,
+            "penalty": objective.l2 + objective.l1 > 0,
             "biases": objective.train_biases,
             "hidden": len(start.weights) > 1,
-            "bend": start.activations[0].shape != "straight",
-            "squash": start.activations[0].shape in ("squashing", "curved"),
+            "bend": any(unit.shape != "straight" for unit in start.activations[:-1]),
+            "squash": any(unit.shape in ("squashing", "curved") for unit in start.activations[:-1]),
             "entropy": objective.loss.cost is sigmoid_cross_entropy,
             "matrix": max(start.layers[1:]) > 1,
         }
@@ -118,4 +128,4 @@ class Planted(Descent):
         return mistaken_errors(net, signals, target, loss, [self.mistake], step)
 
     def gradient(self, objective: Objective, net: Network, outputs: list[Array], errors: list[Array]) -> Array:
-        return mistaken_gradient(net, outputs, errors, objective.l2, len(objective.x), [self.mistake])
+        return mistaken_gradient(net, outputs, errors, objective.l2, len(objective.x), [self.mistake], objective.l1)

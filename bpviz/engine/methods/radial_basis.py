@@ -10,11 +10,11 @@ from bpviz.engine.arrays import Array
 from bpviz.engine.methods.base import Design
 from bpviz.engine.methods.descent import Descent
 from bpviz.engine.network import Network
-from bpviz.engine.radial import WIDTH, RadialNetwork, squared_distances
+from bpviz.engine.radial import WIDTH, RadialNetwork, gaussian, squared_distances
 from bpviz.engine.randomness import Purpose, initial_parameters, stream
 from bpviz.errors import InputError
 from bpviz.text import Message
-from bpviz.validation import MAX_UNITS, Range, check_layers, finite_array
+from bpviz.validation import MAX_UNITS, Range, check_layers, finite_array, hidden_sizes
 
 CENTERS = Range("centers", 1, MAX_UNITS, whole=True)
 _CLUSTER_ROWS = 2000
@@ -25,44 +25,61 @@ _CLUSTER_ROUNDS = 15
 class RadialBasis(Descent):
     """`centers` is a count to find by k-means, or the centres themselves, one to a row.
 
+    Several counts make several layers, and each one's centres are found among the outputs of the one before.
+
     Without a `width`, it is the mean distance from a centre to its nearest neighbour.
     """
 
-    centers: int | Sequence[Sequence[float]] = 12
+    centers: int | Sequence[int] | Sequence[Sequence[float]] = 12
     width: float | None = None
     rate: float = field(default=0.1, kw_only=True)
     batch_size: int | None = field(default=1, kw_only=True)
     reduce: str = field(default="mean", kw_only=True)
+    momentum: float = field(default=0.0, kw_only=True)
 
     name = "rbf"
     ranges = (*Descent.ranges, WIDTH)
-    layered = False
+    layered = takes_dropout = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if isinstance(self.centers, Real):
             object.__setattr__(self, "centers", CENTERS.check(self.centers))
+        elif isinstance(self.centers, list | tuple) and self.centers and all(map(np.isscalar, self.centers)):
+            object.__setattr__(self, "centers", hidden_sizes([CENTERS.check(count) for count in self.centers]))
         else:
             given = finite_array(Message("name.centers"), self.centers, 2)
             CENTERS.check(len(given))
             object.__setattr__(self, "centers", tuple(map(tuple, given.tolist())))
 
     def initial_network(self, design: Design, x: Array) -> Network:
-        centers = _cluster(x, self.centers, design.seed) if isinstance(self.centers, int) else np.array(self.centers).T
-        if len(centers) != x.shape[1]:
-            raise InputError("center_width", found=len(centers), wanted=x.shape[1])
-        layers = (*centers.shape, design.layers[-1])
-        check_layers(layers, design.biases)
-        apart = np.sqrt(squared_distances(centers.T, centers))
-        nearest = np.where(apart > 0, apart, np.inf).min(axis=1).mean()
-        width = self.width or (float(nearest) if np.isfinite(nearest) else 1.0)
-        weights, biases = initial_parameters(layers[1:], design.seed, design.epsilon)
-        return RadialNetwork([centers, *weights], [np.zeros(layers[1]), *biases] if design.biases else None, width)
+        wanted = np.array(self.centers)
+        if wanted.ndim == 2 and wanted.shape[1] != x.shape[1]:
+            raise InputError("center_width", found=wanted.shape[1], wanted=x.shape[1])
+        counts = [len(wanted)] if wanted.ndim == 2 else wanted.ravel().tolist()
+        matrices = [wanted.T if wanted.ndim == 2 else _cluster(x, counts[0], design.seed)]
+        check_layers((*matrices[0].shape, *counts[1:], design.layers[-1]), design.biases)
+        widths = [self.width or _spacing(matrices[0])]
+        rows = x[stream(design.seed, Purpose.CENTERS).permutation(len(x))[:_CLUSTER_ROWS]]
+        for count in counts[1:]:
+            rows = gaussian(squared_distances(rows, matrices[-1]), widths[-1])
+            matrices.append(_cluster(rows, count, design.seed))
+            widths.append(self.width or _spacing(matrices[-1]))
+        sizes = [centers.shape[1] for centers in matrices]
+        weights, biases = initial_parameters((sizes[-1], design.layers[-1]), design.seed, design.epsilon, design.init)
+        unused = [np.zeros(units) for units in sizes]
+        return RadialNetwork([*matrices, *weights], [*unused, *biases] if design.biases else None, widths)
 
     def adopt(self, start: Network) -> Network:
         if not start.fixed_layers:
             raise InputError("radial_start")
         return start
+
+
+def _spacing(centers: Array) -> float:
+    apart = np.sqrt(squared_distances(centers.T, centers))
+    nearest = np.where(apart > 0, apart, np.inf).min(axis=1).mean()
+    return max(float(nearest), WIDTH.low) if np.isfinite(nearest) else 1.0
 
 
 def _cluster(x: Array, count: int, seed: int) -> Array:

@@ -168,6 +168,5 @@ def check_by_hand(work: Working, texts: Mapping[Slot, str]) -> tuple[Report, Slo
 
 
 def _explain(work: Working, slip: str) -> list[Block]:
-    symbols = work.names.general | {"I": "z_{j}" if work.is_ng else "I_{j}"}
     title = Message(f"diagnose.slip.{slip}.title")
-    return [say("hand.cause", "heading", title=title), say(f"slip.{slip}.what", **symbols)]
+    return [say("hand.cause", "heading", title=title), say(f"slip.{slip}.what", **work.names.general)]

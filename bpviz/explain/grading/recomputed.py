@@ -13,7 +13,7 @@ from bpviz.explain.step.working import Working
 
 # Slips that are made on paper more than in programs. Nobody unrolls on paper.
 PAPER_SLIPS = ("bias_forgotten", "exponent_sign", "output_derivative_missing", "rate_missing", "update_reversed")
-SLIPS = (*(name for name in MISTAKES if name != "unroll_order"), *PAPER_SLIPS)
+SLIPS = (*(name for name in MISTAKES if name != "unroll_order"), *PAPER_SLIPS, "momentum_missing")
 
 
 class Slot(NamedTuple):
@@ -32,7 +32,7 @@ class Recomputed:
         self.work, self.own, self.slip = work, own, slip
         self.results: dict[tuple[str, int], Array] = {}
         self.step = work.method.rate / (work.size if work.method.reduce == "mean" else 1)
-        self.net, self.inputs = work.net, work.batch_outputs[0]
+        self.net, self.inputs = work.at_work, work.batch_outputs[0]
         with allow_overflow():
             signals = self._forward()
             self.after = self._update(signals.outputs, self._backward(signals))
@@ -76,6 +76,9 @@ class Recomputed:
 
     def _update(self, outputs: list[Array], errors: list[Array]) -> Network:
         work, net = self.work, self.net
-        gradient = mistaken_gradient(net, outputs, errors, work.run.config.l2, len(work.run.data.x), [self.slip])
-        factor = {"rate_missing": 1 / work.method.rate, "update_reversed": -1.0}.get(self.slip, 1.0)
-        return net.roll(net.parameters - factor * self.step * work.size * gradient)
+        config, method = work.run.config, work.method
+        gradient = mistaken_gradient(net, outputs, errors, config.l2, len(work.run.data.x), [self.slip], config.l1)
+        factor = {"rate_missing": 1 / method.rate, "update_reversed": -1.0}.get(self.slip, 1.0)
+        state = work.step.states[0] * (self.slip != "momentum_missing")
+        _, change = method.change(state, factor * gradient * (work.size if method.reduce == "sum" else 1))
+        return net.roll(net.parameters + change)

@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 from bpviz.caching import cached_property
 from bpviz.explain.grading.recomputed import Slot
 from bpviz.explain.step import equations
-from bpviz.explain.step.formula import Call, Folded, Number, Pair, Term, function
+from bpviz.explain.step.formula import RESULT_DIGITS, Call, Folded, Number, Pair, Term, function
 from bpviz.explain.step.working import Place, Working, entry
 
 MOST_FOLLOWED = 12  # hidden terms of a sum that are followed one by one; of more, each may be off by half a digit
@@ -66,8 +66,15 @@ class Pencil:
         place = (slot.layer, slot.source, slot.unit)
         if work.size > 1:
             self._results[work.names.total(*place)] = self._batch_sum(place)
-        old, change = work.parameter(place), equations.rate(work) * equations.direction(work, place).formula
-        return self._of(old - change if work.is_ng else old + change)
+        old, rate, way = work.parameter(place), equations.rate(work), equations.direction(work, place).formula
+        plain = old - rate * way if work.subtracts else old + rate * way
+        if not work.method.momentum:
+            return self._of(plain)
+        # Mitchell adds a share of the last change, and Step goes through the velocity.
+        velocity, share = work.state("v", place), Number("μ", work.method.momentum, least=10)
+        last = Number("Δ", -rate.number * velocity.number)
+        through = old - rate * (share * velocity + way if work.subtracts else share * velocity - way)
+        return _hull([*self._of(plain + share * last), *self._of(through)])
 
     @cached_property
     def _coarse(self) -> "Pencil":
@@ -117,7 +124,7 @@ class Pencil:
         if (known := self.own.get(number.symbol) or self._results.get(number.symbol)) is not None:
             return known
         if number.symbol not in self._lines:
-            return self._copy(float(number.number), exact=number == equations.rate(self.work))
+            return self._copy(float(number.number), exact=number.least > RESULT_DIGITS)  # a setting
         if self._coarse is not self:
             return self._coarse._number(number)
         self._results[number.symbol] = self._operand(self._lines[number.symbol]().formula)

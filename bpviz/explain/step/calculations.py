@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bpviz.explain.step import equations
 from bpviz.explain.step.equations import Line
 from bpviz.explain.step.formula import equation
-from bpviz.explain.step.matrices import matrix_form
+from bpviz.explain.step.matrices import FORMS
 from bpviz.explain.step.source import tagged_lines
 from bpviz.explain.step.working import Place, Working
 from bpviz.text import Message, t
@@ -39,10 +39,11 @@ def calculations(work: Working, drawn: Sequence[range]) -> Iterator[Calculation]
     for layer, unit in forwards:
         lines = [equations.net_input(work, layer, unit), equations.output(work, layer, unit)]
         start = _say(work, "net_input" + "_bias" * work.has_biases, then=Message(f"say.{work.kind(layer)}"))
-        yield Calculation("forward", layer, unit, lines, _say(work, "gaussian") if layer < work.first else start)
+        sentence = _say(work, "gaussian") if layer < work.first else start + _dropout(work, layer, unit, "")
+        yield Calculation("forward", layer, unit, lines, sentence)
     for layer, unit in backwards:
         phase = "output_error" if layer == work.last else "hidden_errors"
-        sentence = _say(work, _error_sentence(work, layer))
+        sentence = _say(work, _error_sentence(work, layer)) + _dropout(work, layer, unit, "_error")
         yield Calculation(phase, layer, unit, [equations.error(work, layer, unit)], sentence)
     if work.size > 1:
         for layer, unit in backwards:
@@ -50,8 +51,11 @@ def calculations(work: Working, drawn: Sequence[range]) -> Iterator[Calculation]
             yield Calculation("sums", layer, unit, lines, _say(work, "sums") + _others(work, layer))
     if work.member == work.size - 1:
         for layer, unit in backwards:
-            lines = [line for place in _written(work, drawn, layer, unit) for line in closing_lines(work, place)]
-            yield Calculation(phases(work)[-1], layer, unit, lines, _update_sentence(work) + _others(work, layer))
+            most = 1 if work.method.formulas else MOST_WEIGHTS  # each then takes several lines
+            places = _written(work, drawn, layer, unit, most)
+            lines = [line for place in places for line in closing_lines(work, place)]
+            sentence = _update_sentence(work) + _others(work, layer, most)
+            yield Calculation(phases(work)[-1], layer, unit, lines, sentence)
 
 
 def closing_lines(work: Working, place: Place) -> list[Line]:
@@ -63,7 +67,7 @@ def describe(work: Working, calculation: Calculation) -> dict[str, object]:
     """A calculation as the page shows it."""
     phase, layer, unit, lines, sentence = calculation
     title = work.names.title(layer, unit).render(work.lang) if layer else ""
-    matrix = matrix_form(work, phase, layer) if work.is_ng and layer else ""
+    matrix = FORMS[work.notation](work, phase, layer) if work.notation in FORMS and layer else ""
     return {"phase": phase, "title": title, "matrix": matrix, **worked(work, lines, sentence)}
 
 
@@ -81,12 +85,17 @@ def _say(work: Working, key: str, **params: object) -> str:
     return t(f"say.{key}", work.lang, member=work.member + 1, size=work.size, **params)
 
 
-def _written(work: Working, drawn: Sequence[range], layer: int, unit: int) -> list[Place]:
-    return [(layer, source, unit) for source in (*drawn[layer - 1][:MOST_WEIGHTS], *[None] * work.biases_move)]
+def _written(work: Working, drawn: Sequence[range], layer: int, unit: int, most: int = MOST_WEIGHTS) -> list[Place]:
+    return [(layer, source, unit) for source in (*drawn[layer - 1][:most], *[None] * work.biases_move)]
 
 
-def _others(work: Working, layer: int) -> str:
-    return " " + _say(work, "others") if work.layers[layer - 1] > MOST_WEIGHTS else ""
+def _dropout(work: Working, layer: int, unit: int, phase: str) -> str:
+    mask = work.mask(layer, unit)
+    return " " + _say(work, ("kept" if mask.number else "dropped") + phase) if mask else ""
+
+
+def _others(work: Working, layer: int, most: int = MOST_WEIGHTS) -> str:
+    return " " + _say(work, "others") if work.layers[layer - 1] > most else ""
 
 
 def _error_sentence(work: Working, layer: int) -> str:
@@ -102,7 +111,7 @@ def _update_sentence(work: Working) -> str:
     if work.net.output == "step":
         return _say(work, "perceptron")
     parts = [
-        work.method.name if work.method.formulas else "update" if work.size == 1 else f"update_{work.method.reduce}"
+        work.method.rule if work.method.formulas else "update" if work.size == 1 else f"update_{work.method.reduce}"
     ]
-    parts += ["penalty"] * bool(work.decay) + ["frozen"] * (work.has_biases and not work.biases_move)
+    parts += ["penalty"] * work.penalised + ["frozen"] * (work.has_biases and not work.biases_move)
     return " ".join(_say(work, part) for part in parts)

@@ -30,7 +30,7 @@ def chain_rule(work: Working, layer: int, source: int, unit: int, shown: list[in
         lines.append(equations.batch_sum(work, place))
     lines += closing_lines(work, place)
     further = [equations.error(work, on, k) for on in range(layer + 1, work.last + 1) for k in range(shown[on])]
-    sentence = t(key, work.lang, sign="" if work.is_ng else "−")
+    sentence = t(key, work.lang, E=work.names.general["E"], sign="" if work.subtracts else "−")
     return {"title": title, **worked(work, lines, sentence), "further": worked(work, further, "")["equations"]}
 
 
@@ -40,8 +40,10 @@ def _derivative(work: Working, place: tuple[int, int, int]) -> list[Line]:
     weight, given = work.names.parameter(*place), work.output(layer - 1, source)
     factors = _factors(work, layer, unit)
     factors.append(Line(Number(f"∂{work.names.net_input(layer, unit)}/∂{weight}", given.number), given))
-    product: Term = reduce(mul, (Number(f"({factor.result.symbol})", factor.result.number) for factor in factors))
-    gradient = Number(f"∂E/∂{weight}", -work.names.error_sign * work.errors[layer][unit] * given.number)
+    product: Term = reduce(mul, (factor.result for factor in factors))
+    gradient = Number(
+        f"∂{work.names.general['E']}/∂{weight}", -work.names.error_sign * work.errors[layer][unit] * given.number
+    )
     return [*factors, Line(gradient, product)]
 
 
@@ -50,13 +52,16 @@ def _factors(work: Working, layer: int, unit: int) -> list[Line]:
     out, error = work.output(layer, unit), equations.error(work, layer, unit)
     if layer < work.last:
         blame = equations.passed_back(work, layer, unit)
-        formula = blame if work.is_ng else -blame
+        formula = blame if work.subtracts else -blame
     elif work.run.config.loss == "squared" and work.net.output != "softmax":
         formula = out - work.target(unit)
     else:
-        whole = Number(f"∂E/∂{work.names.net_input(layer, unit)}", -work.names.error_sign * error.result.number)
-        return [Line(whole, error.formula if work.is_ng else -error.formula, error.tags)]
+        whole = Number(
+            f"∂{work.names.general['E']}/∂{work.names.net_input(layer, unit)}",
+            -work.names.error_sign * error.result.number,
+        )
+        return [Line(whole, error.formula if work.subtracts else -error.formula, error.tags)]
     return [
-        Line(Number(f"∂E/∂{out.symbol}", formula.value()), formula, error.tags),
+        Line(Number(f"∂{work.names.general['E']}/∂{out.symbol}", formula.value()), formula, error.tags),
         equations.derivative(work, layer, unit),
     ]

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz.engine.radial import RadialNetwork
 from bpviz.explain.step.formula import ONE, Call, Number, Term, add_up, parse, showing_change
 from bpviz.explain.step.source import tagged_lines
 from bpviz.explain.step.working import Place, Working, entry
+
+_GREEK = {"momentum": "μ", "beta1": "β_{1}", "beta2": "β_{2}", "epsilon": "ε"}
 
 
 class Line(NamedTuple):
@@ -20,7 +23,7 @@ class Line(NamedTuple):
 def net_input(work: Working, layer: int, unit: int) -> Line:
     """I_j = Σ w_ij O_i + θ_j."""
     if layer < work.first:
-        return _distance(work, unit)
+        return _distance(work, layer, unit)
     products = work.before[layer][1:, unit] * work.outputs[layer - 1]
     total = add_up(products, lambda i: work.parameter((layer, i, unit)) * work.output(layer - 1, i), work.lang)
     tags = ("radial-output",) if work.first > 1 else ("net-input", "net-input-bias")[: 1 + work.has_biases]
@@ -28,22 +31,35 @@ def net_input(work: Working, layer: int, unit: int) -> Line:
     return Line(work.net_input(layer, unit), formula, tags)
 
 
-def _distance(work: Working, unit: int) -> Line:
-    squares = (work.outputs[0] - work.before[1][1:, unit]) ** 2
-    total = add_up(squares, lambda i: Call("²", (work.output(0, i) - work.parameter((1, i, unit)),)), work.lang)
-    return Line(work.net_input(1, unit), total, ("distance",))
+def _distance(work: Working, layer: int, unit: int) -> Line:
+    def square(i: int) -> Term:
+        return Call("²", (work.output(layer - 1, i) - work.parameter((layer, i, unit)),))
+
+    squares = (work.outputs[layer - 1] - work.before[layer][1:, unit]) ** 2
+    return Line(work.net_input(layer, unit), add_up(squares, square, work.lang), ("distance",))
 
 
 def output(work: Working, layer: int, unit: int) -> Line:
     """O_j = g(I_j)."""
     kind, formula = work.kind(layer), work.net.activations[layer - 1].formula
     term = _softmax(work, unit) if kind == "softmax" else parse(formula, _unit_names(work, layer, unit))
-    return Line(work.output(layer, unit), term, (kind,))
+    return _masked(work, layer, unit, Line(work.output(layer, unit), term, (kind,)), "dropout")
+
+
+def _masked(work: Working, layer: int, unit: int, line: Line, tag: str) -> Line:
+    if not (mask := work.mask(layer, unit)):
+        return line
+    kept = mask if line.formula == ONE else line.formula * mask
+    return Line(line.result, kept / (ONE - Number("p", work.dropout, least=10)), (*line.tags, tag))
 
 
 def _unit_names(work: Working, layer: int, unit: int) -> dict[str, Term]:
-    width = Number("σ", getattr(work.net, "width", 0.0))
-    return {"I": work.net_input(layer, unit), "O": work.output(layer, unit), "width": width}
+    """Under dropout, a slope goes by what the unit would have put out."""
+    given, out = work.net_input(layer, unit), work.output(layer, unit)
+    if work.mask(layer, unit):
+        out = Number(f"g({given.symbol})", work.net.activations[layer - 1].function(work.net_inputs[layer])[unit])
+    width = work.net.widths[layer - 1] if isinstance(work.net, RadialNetwork) and layer < work.first else 0.0
+    return {"I": given, "O": out, "width": Number("σ", width)}
 
 
 def _softmax(work: Working, unit: int) -> Term:
@@ -59,11 +75,12 @@ def _softmax(work: Working, unit: int) -> Term:
 
 def derivative(work: Working, layer: int, unit: int) -> Line:
     """dO_j/dI_j, for any unit but a softmax."""
-    activation = work.net.activations[layer - 1]
-    value = activation.derivative(work.net_inputs[layer], work.outputs[layer])[unit]
+    activation, given, mask = work.net.activations[layer - 1], work.net_inputs[layer], work.mask(layer, unit)
+    value = activation.derivative(given, activation.function(given))[unit]
+    value = value * mask.number / (1 - work.dropout) if mask else value
     result = Number(f"∂{work.names.output(layer, unit)}/∂{work.names.net_input(layer, unit)}", value)
     formula = parse(activation.derivative_formula, _unit_names(work, layer, unit))
-    return Line(result, formula, (f"{work.kind(layer)}-derivative",))
+    return _masked(work, layer, unit, Line(result, formula, (f"{work.kind(layer)}-derivative",)), "dropout-derivative")
 
 
 def output_error_kind(work: Working) -> str:
@@ -81,7 +98,7 @@ def error(work: Working, layer: int, unit: int) -> Line:
         return Line(result, formula, ("hidden-error", *factor.tags))
 
     def difference(k: int) -> Term:
-        return work.output(layer, k) - work.target(k) if work.is_ng else work.target(k) - work.output(layer, k)
+        return work.output(layer, k) - work.target(k) if work.subtracts else work.target(k) - work.output(layer, k)
 
     kind, formula = output_error_kind(work), difference(unit)
     if kind == "sigmoid-squared-error":
@@ -132,19 +149,22 @@ def direction(work: Working, place: Place) -> Line:
     if work.size > 1:
         total = Number(work.names.total(*place), entry(work.totals, place))
         formula, tags = total if summed else total / rows, []
-    if work.decay and place[1] is not None:
-        strength = Number("λ", work.run.config.l2) / Number("m", len(work.run.data.x))
-        penalty = (rows * strength if summed else strength) * work.parameter(place)
-        formula = formula + penalty if work.is_ng else formula - penalty
-        tags.append("weight-decay")
-    result = Number("D" + work.names.parameter(*place)[1:], entry(work.directions, place))
-    return Line(result, formula, (*tags, "gradient"))
+    weight, config = work.parameter(place), work.run.config
+    penalties = [("λ", config.l2, weight, "weight-decay"), ("λ_{1}", config.l1, Call("sign", (weight,)), "l1")]
+    for symbol, size, factor, tag in penalties if place[1] is not None else ():
+        if size:
+            strength = Number(symbol, size) / Number("m", len(work.run.data.x))
+            penalty = (rows * strength if summed else strength) * factor
+            formula = formula + penalty if work.subtracts else formula - penalty
+            tags.append(tag)
+    symbol = work.names.gradient(weight.symbol, work.size == 1 and not (work.penalised and place[1] is not None))
+    return Line(Number(symbol, entry(work.directions, place)), formula, (*tags, "gradient"))
 
 
 def gradient(work: Working, place: Place) -> Line:
     """dJ by a weight or a bias."""
     way = direction(work, place)
-    if work.is_ng:
+    if work.subtracts:
         return way
     return Line(Number(f"∂J/∂{work.names.parameter(*place)}", -way.result.number), -way.formula, way.tags)
 
@@ -161,7 +181,7 @@ def update(work: Working, place: Place) -> list[Line]:
         lines = _own_formulas(work, place)
         return [*lines, Line(new, old + lines[-1].result, ("update",))]
     tags = ("change", "update")
-    if work.is_ng:
+    if work.subtracts:
         return [way, Line(new, old - rate(work) * way.result, tags)]
     change = Number("Δ" + old.symbol, work.method.rate * way.result.number)
     return [Line(change, rate(work) * way.formula, way.tags), Line(new, old + change, tags)]
@@ -169,12 +189,18 @@ def update(work: Working, place: Place) -> list[Line]:
 
 def _own_formulas(work: Working, place: Place) -> list[Line]:
     """The gradient, and then each line that the method gives: its new states, and last the change."""
-    method, lines, old = work.method, [gradient(work, place)], work.parameter(place)
-    settings = {name: Number(name, value, 10) for name, value in method.settings().items() if isinstance(value, float)}
-    names: dict[str, Term] = {**settings, "rate": rate(work), "g": lines[0].result}
-    results = {"change": Number("Δ" + old.symbol, work.new_parameter(place).number - old.number)}
-    for name, before, after in zip(method.state_names, *work.states, strict=True):
-        names[name] = Number(name + old.symbol[1:], entry(before, place))
-        names[f"new_{name}"] = results[name] = Number(f"{name}′{old.symbol[1:]}", entry(after, place))
-    tags = tuple(tag for tag in tagged_lines() if tag.startswith(f"{method.name}-"))
-    return lines + [Line(results[name], parse(formula, names), tags) for name, formula in method.formulas.items()]
+    method, lines, weight = work.method, [gradient(work, place)], work.names.parameter(*place)
+    given = {name: value for name, value in method.settings().items() if isinstance(value, float)} | {
+        **method.constants
+    }
+    names: dict[str, Term] = {name: Number(_GREEK.get(name, name), value, 10) for name, value in given.items()}
+    names |= {"rate": rate(work), "g": lines[0].result} | {name: work.state(name, place) for name in method.state_names}
+    for name, text in method.formulas.items():
+        formula, tag = parse(text, names), f"{method.rule}-{name}"
+        if name in method.state_names:
+            result = names[f"new_{name}"] = work.state(name, place, new=True)
+        else:
+            symbol = "Δ" + weight if name == "change" else name.replace("_hat", "\u0302") + weight[1:]
+            result = names[name] = Number(symbol, formula.value())
+        lines.append(Line(result, formula, (tag,) if tag in tagged_lines() else ()))
+    return lines

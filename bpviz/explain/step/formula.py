@@ -127,7 +127,7 @@ class Pair(Term):
 
 @dataclass(frozen=True)
 class Call(Term):
-    """A function of some terms, or the negative or the square of one."""
+    """A function of some terms, or the negative, the square or a power of one."""
 
     name: str
     terms: tuple[Term, ...]
@@ -137,6 +137,8 @@ class Call(Term):
             return "−" + _inside(self.terms[0], 2, digits)
         if self.name == "²":
             return _inside(self.terms[0], 3, digits) + "²"
+        if self.name == "power":
+            return f"{_inside(self.terms[0], 3, digits)}^{{{self.terms[1].text(digits)}}}"
         parts = [_bare(term, digits) for term in self.terms]
         return f"{self.name}({', '.join(parts)})"
 
@@ -151,7 +153,7 @@ ONE = Number("1", 1.0)
 
 
 def parse(formula: str, names: Mapping[str, Term]) -> Term:
-    """A formula in Python's syntax, as activations and methods give theirs. The only power is the square."""
+    """A formula in Python's syntax, as activations and methods give theirs."""
 
     def term(node: ast.expr) -> Term:
         match node:
@@ -163,6 +165,8 @@ def parse(formula: str, names: Mapping[str, Term]) -> Term:
                 return -term(operand)
             case ast.BinOp(left, ast.Pow(), ast.Constant(2)):
                 return Call("²", (term(left),))
+            case ast.BinOp(left, ast.Pow(), right):
+                return Call("power", (term(left), term(right)))
             case ast.BinOp(left, sign, right):
                 return Pair(term(left), _SIGNS[type(sign)], term(right))
             case ast.Call(ast.Name(name), arguments):
@@ -178,7 +182,8 @@ def _tree(formula: str) -> ast.expr:
 
 
 def _inside(term: Term, rank: int, digits: int | None) -> str:
-    return f"({term.text(digits)})" if term.rank < rank else term.text(digits)
+    derivative = digits is None and rank > 1 and isinstance(term, Number) and "/" in term.symbol
+    return f"({term.text(digits)})" if term.rank < rank or derivative else term.text(digits)
 
 
 def _bare(term: Term, digits: int | None) -> str:

@@ -11,7 +11,7 @@ MOST_BATCH_ROWS = 100  # a batch up to this size is listed whole, so that its up
 Grid = list[list[str]]
 _SCRIPT = r"([_^])\{([^}]*)\}"
 _LATEX = {"θ": r"\theta ", "Θ": r"\Theta ", "δ": r"\delta ", "Δ": r"\Delta ", "×": r"\times ", "∞": r"\infty "}
-_LATEX |= {"′": "{}'{}", "Err": r"\mathit{Err}", "  ": r"\quad ", "[1 ": r"[1\;"}
+_LATEX |= {"∂": r"\partial ", "′": "{}'{}", "Err": r"\mathit{Err}", "  ": r"\quad ", "[1 ": r"[1\;"}
 
 
 def _grids(tables: Tables, places: int, blank: bool) -> Iterator[tuple[str, str, Grid]]:
@@ -57,7 +57,7 @@ def to_latex(tables: Tables, places: int, blank: bool) -> str:
 def _latex(text: str) -> str:
     if not text:
         return r"\hspace{3em}"
-    if not re.search(r"[\d_^∞]", text):
+    if not re.search(r"[\d_^∞′]", text):
         return text
     for sign, command in _LATEX.items():
         text = text.replace(sign, command)

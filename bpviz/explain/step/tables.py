@@ -1,4 +1,4 @@
-"""The textbook's four tables for one update: lists in Han & Kamber's notation, and matrices in Ng's."""
+"""The textbook's four tables for one update: lists in Han & Kamber's notation, and matrices in the others."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from bpviz.engine.arrays import Array
 from bpviz.engine.radial import RadialNetwork
 from bpviz.explain.step.formula import write
 from bpviz.explain.step.working import Place, Working, entry
-from bpviz.text import Message, t
+from bpviz.text import t
 
 SECTIONS = ("given", "forward", "errors", "new")
 
@@ -56,24 +56,33 @@ class Tables:
 
     def sections(self) -> dict[str, list[Table]]:
         """The tables of each of `SECTIONS`."""
-        return dict(zip(SECTIONS, self._matrices() if self.work.is_ng else self._lists(), strict=True))
+        layout = {"han-kamber": self._lists, "ng": self._matrices, "modern": self._columns}[self.work.notation]
+        sections = dict(zip(SECTIONS, layout(), strict=True))
+        sections["given"] += [*self._masks(), *self._states(new=False)]
+        sections["new"] += self._states(new=True)
+        return sections
 
     def conditions(self) -> str:
         """The settings that it takes, beside the givens, to work out the results."""
         work, config = self.work, self.work.run.config
-        kinds = {
-            "hidden": work.last > 1 and work.net.activation,
-            "output": work.net.output,
-            "loss": not work.net.has_steps and config.loss,
-        }
+        hidden = work.net.kinds[:-1] if len(set(work.net.kinds[:-1])) > 1 else work.net.kinds[:-1][:1]
+        kinds = {"hidden": hidden, "output": [work.net.output], "loss": [config.loss] * (not work.net.has_steps)}
         parts = [
-            t(f"table.{name}", work.lang, kind=Message(f"table.kind.{kind}")) for name, kind in kinds.items() if kind
+            t(f"table.{name}", work.lang, kind=", ".join(t(f"table.kind.{kind}", work.lang) for kind in names))
+            for name, names in kinds.items()
+            if names
         ]
         parts += [t("table.rate", work.lang, rate=work.method.rate)] * work.by_rows
-        parts += [t("table.penalty", work.lang, l2=config.l2, m=len(work.run.data.x))] * bool(work.decay)
+        if work.method.formulas:
+            parts.append(
+                t(f"table.rule.{work.method.rule}", work.lang, **work.method.settings(), **work.method.constants)
+            )
+        for name in ("l2", "l1", "dropout"):
+            if size := getattr(config, name):
+                parts.append(t(f"table.{name}", work.lang, size=size, m=len(work.run.data.x)))
         parts += [t("say.frozen", work.lang)] * (work.has_biases and not work.biases_move)
         if isinstance(work.net, RadialNetwork):
-            parts.append(t("table.width", work.lang, width=work.net.width))
+            parts.append(t("table.width", work.lang, width=", ".join(f"{width:.10g}" for width in work.net.widths)))
         if work.size > 1 or not work.by_rows:
             how = f"batch_{work.method.reduce}" if work.by_rows else "search"
             parts.append(t(f"table.{how}", work.lang, member=work.member + 1, size=work.size))
@@ -133,6 +142,63 @@ class Tables:
             [self._matrix(letter, layer, values) for letter, values in made for layer in learning],
         ]
 
+    def _columns(self) -> list[list[Table]]:
+        work, layers = self.work, range(1, self.work.last + 1)
+        learning, one_row = range(work.first, work.last + 1), work.size == 1 and not work.penalised
+
+        def vectors(layer: int, columns: dict[str, list[Value]]) -> Table:
+            rows = zip(self._numbers(layer, False), *columns.values(), strict=True)
+            return Table("", ["", *columns], list(rows))
+
+        def signals(layer: int, **kinds: str) -> Table:
+            values = {kind: [self._signal(kind, layer, unit) for unit in self.drawn[layer]] for kind in kinds}
+            return vectors(layer, {f"{letter}^{{({layer})}}": values[kind] for kind, letter in kinds.items()})
+
+        def parameters(layer: int, values: list[Array], name: str, prefix: str | None) -> Table:
+            biased = layer >= work.first and (work.biases_move if prefix else work.has_biases)
+            sources: list[int | None] = [*self.drawn[layer - 1], *[None] * biased]
+            weights, bias = (name.format(letter) + f"^{{({layer})}}" for letter in ("cW"[layer >= work.first], "b"))
+            rows: list[list[Cell]] = [
+                [str(unit + 1), *(self._cell(values, (layer, source, unit), prefix) for source in sources)]
+                for unit in self.drawn[layer]
+            ]
+            caption = f"{weights}  {work.layers[layer]}×{work.layers[layer - 1]}"
+            return Table(caption, ["", *self._numbers(layer - 1, False), *[bias] * biased], rows)
+
+        made = ((work.directions, work.names.gradient("{}", one_row), "D"), (work.after, "{}′", ""))
+        return [
+            [
+                vectors(0, {"x": [Value(value) for value in work.outputs[0][self.drawn[0]]]}),
+                vectors(work.last, {"y": [Value(value) for value in work.targets[self.drawn[-1]]]}),
+                *(parameters(layer, work.before, "{}", None) for layer in layers),
+            ],
+            [signals(layer, I="z", O="a") for layer in layers],
+            [signals(layer, Err="∂L/∂z") for layer in reversed(learning)],
+            [parameters(layer, *kind) for kind in made for layer in learning],
+        ]
+
+    def _masks(self) -> list[Table]:
+        masks = filter(None, (self.work.mask(*at) for at in self.units))
+        rows: list[list[Cell]] = [[mask.symbol, Value(mask.number)] for mask in masks]
+        return [Table("", ["", t("table.kept", self.work.lang)], rows)] if rows else []
+
+    def _states(self, new: bool) -> list[Table]:
+        """What the method remembers of each parameter that moves."""
+        work = self.work
+        names, places = work.method.state_names, self._places(range(work.last, work.first - 1, -1))
+
+        def cell(name: str, place: Place) -> Value:
+            result = new and name != "t"
+            return Value(work.state(name, place, new).number, name + self._key(place) if result else "", small=True)
+
+        moving = [place for place in places if place[1] is not None or work.biases_move]
+        rows: list[list[Cell]] = [[work.names.parameter(*at), *(cell(name, at) for name in names)] for at in moving]
+        return [Table("", ["", *(name + "′" * new for name in names)], rows)] if names else []
+
+    def _cell(self, values: list[Array], place: Place, prefix: str | None) -> Value:
+        """A given has no prefix, and a new weight an empty one."""
+        return Value(entry(values, place), "" if prefix is None else prefix + self._key(place), bool(prefix))
+
     def _vector(self, letter: str, layer: int, values: list[Value]) -> Table:
         bias_unit = letter == "A" and self.work.first - 1 <= layer < self.work.last and self.work.has_biases
         name = letter if letter == "Y" else f"{letter}^{{({layer + 1})}}"
@@ -144,13 +210,10 @@ class Tables:
         work = self.work
         biased = layer >= work.first and (work.has_biases if letter[0] == "Θ" else work.biases_move)
         sources: list[int | None] = [*[None] * biased, *self.drawn[layer - 1]]
-
-        def cell(place: Place) -> Value:
-            prefix = {"Θ": None, "c": None, "Θ′": ""}.get(letter, letter)
-            return Value(entry(values, place), "" if prefix is None else prefix + self._key(place), bool(prefix))
-
+        prefix = {"Θ": None, "c": None, "Θ′": ""}.get(letter, letter)
         rows: list[list[Cell]] = [
-            [str(unit + 1), *(cell((layer, source, unit)) for source in sources)] for unit in self.drawn[layer]
+            [str(unit + 1), *(self._cell(values, (layer, source, unit), prefix) for source in sources)]
+            for unit in self.drawn[layer]
         ]
         caption = f"{letter}^{{({layer})}}  {work.layers[layer]}×{work.layers[layer - 1] + biased}"
         return Table(caption, ["", *self._numbers(layer - 1, biased)], rows)

@@ -5,7 +5,9 @@ import numpy as np
 from bpviz.caching import cached_property
 from bpviz.engine import backprop
 from bpviz.engine.arrays import Array
+from bpviz.engine.dropout import thinned
 from bpviz.engine.methods.descent import Descent
+from bpviz.engine.network import Network
 from bpviz.explain.notation import NOTATIONS
 from bpviz.explain.step.formula import Number
 from bpviz.runs.run import Run, Step
@@ -28,9 +30,10 @@ class Working:
         self.layers = self.net.layers
         self.last = len(self.layers) - 1
         self.names = NOTATIONS[notation](self.net)
-        self.is_ng = notation == "ng"
+        self.notation = notation
+        self.subtracts = self.names.error_sign < 0  # its errors are slopes of the cost, so its update subtracts
         self.size = len(step.rows)
-        self.decay = run.objective.decay
+        self.penalised, self.dropout = any(run.objective.penalties), run.config.dropout
         self.has_biases = self.net.biases is not None
         self.biases_move = self.has_biases and run.config.train_biases
         self.batch_outputs = [run.data.x[step.rows], *step.outputs]
@@ -45,11 +48,11 @@ class Working:
 
     def of_row(self, member: int) -> "Working":
         """The working of another row of the same batch."""
-        return Working(self.run, self.step, member, "ng" if self.is_ng else "han-kamber", self.lang)
+        return Working(self.run, self.step, member, self.notation, self.lang)
 
     def kind(self, layer: int) -> str:
         """The activation of a layer's units."""
-        return self.net.output if layer == self.last else self.net.activation
+        return self.net.kinds[layer - 1]
 
     def net_input(self, layer: int, unit: int) -> Number:
         """I_j."""
@@ -58,6 +61,17 @@ class Working:
     def output(self, layer: int, unit: int) -> Number:
         """O_j."""
         return Number(self.names.output(layer, unit), self.outputs[layer][unit])
+
+    def mask(self, layer: int, unit: int) -> Number | None:
+        """r_j, if the unit is under dropout: 1 if it is kept for this row, and 0 if it is dropped."""
+        if not 0 < layer <= len(self.step.masks):
+            return None
+        return Number("r" + self.names.output(layer, unit)[1:], self.step.masks[layer - 1][self.member, unit])
+
+    @cached_property
+    def at_work(self) -> Network:
+        """The network that the batch met, with its units dropped."""
+        return thinned(self.net, self.step.masks, self.dropout)
 
     def target(self, unit: int) -> Number:
         """T_j."""
@@ -76,35 +90,40 @@ class Working:
         symbol = self.names.parameter(*place)
         return Number(f"{symbol[0]}′{symbol[1:]}", entry(self.after, place))
 
+    def state(self, name: str, place: Place, new: bool = False) -> Number:
+        """What the method remembers of a parameter. The count of updates, t, is the same for all."""
+        scripts = "" if name == "t" else self.names.parameter(*place)[1:]
+        return Number(name + "′" * new + scripts, entry(self.states[new][self.method.state_names.index(name)], place))
+
     @cached_property
     def earlier_sums(self) -> list[Array]:
         """The batch's sums over the rows before this one."""
-        return self._sums(self.member, 0.0)
+        return self._sums(self.member)
 
     @cached_property
     def sums(self) -> list[Array]:
         """The batch's sums over the rows up to this one."""
-        return self._sums(self.member + 1, 0.0)
+        return self._sums(self.member + 1)
 
     @cached_property
     def totals(self) -> list[Array]:
         """The sums over the whole batch."""
-        return self._sums(self.size, 0.0)
+        return self._sums(self.size)
 
     @cached_property
     def directions(self) -> list[Array]:
         """What the learning rate multiplies: the way downhill, or in Ng's sign the gradient D."""
         divisor = self.size if self.method.reduce == "mean" else 1
-        return [total / divisor for total in self._sums(self.size, self.decay)]
+        return [total / divisor for total in self._sums(self.size, *self.run.objective.penalties)]
 
     @cached_property
     def states(self) -> list[list[list[Array]]]:
         """Each of the method's states before the update, and then each after it."""
         return [[self._stacked(vector, self.biases_move) for vector in state] for state in self.step.states]
 
-    def _sums(self, rows: int, decay: float) -> list[Array]:
+    def _sums(self, rows: int, *penalties: float) -> list[Array]:
         outputs, errors = ([values[:rows] for values in layers] for layers in (self.batch_outputs, self.step.errors))
-        mean = backprop.gradient(self.net, outputs, errors, decay) if rows else np.zeros_like(self.net.parameters)
+        mean = backprop.gradient(self.net, outputs, errors, *penalties) if rows else np.zeros_like(self.net.parameters)
         return self._stacked(-self.names.error_sign * rows * mean + 0.0, self.biases_move)
 
     def _stacked(self, vector: Array, with_biases: bool) -> list[Array]:

@@ -12,7 +12,7 @@ import { html, symbols } from "../../core/dom.js";
 export function equationNode({ left, symbols: formula, numbers, result, mistaken }, t) {
   const sides = [
     html("span.formula", {}, "= ", symbols(formula)),
-    numbers !== result && html("span.numbers", {}, "= ", numbers),
+    numbers !== result && html("span.numbers", {}, "= ", symbols(numbers)),
     html("b.answer", {}, "= ", result),
     mistaken && html("span.alarm", {}, t("step.mistaken", { value: mistaken })),
   ];
