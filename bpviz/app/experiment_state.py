@@ -124,6 +124,7 @@ class ExperimentState:
             "epoch": experiment.key != old.key,
             "at": experiment.key != old.key,
             "fork": experiment.key != old.key,
+            "stop": experiment.key != old.key or experiment.config.epochs != old.config.epochs,
             "select": experiment.differs(old, "dataset", "hidden", "centers", "derived", "output", "x", "y"),
             "row": experiment.differs(old, "dataset", "samples", "test_share", "x", "points"),
         }

@@ -3,6 +3,7 @@
 # Each part's default, and the form that it must have.
 MOMENT = {
     "epoch": ("0", r"[0-9]{1,7}"),
+    "stop": ("", r"[0-9]{0,7}"),  # the epoch that the viewer stopped the training at
     "row": ("0", r"[0-9]{1,7}|all"),
     "select": ("", r"([ue][0-9]{1,5})?"),
     "edges": ("weights", r"weights|changes"),

@@ -32,6 +32,8 @@ export type Display = { lang: string; notation: string };
 /** Where the player stands, as the URL holds it: all text, even the numbers. */
 export type Moment = {
   epoch: string;
+  /** The epoch that the viewer stopped the training at, or "". */
+  stop: string;
   /** A row's number, or "all" for the means. */
   row: string;
   select: Part;
@@ -416,7 +418,10 @@ export type ReportScene = Scene & {
 
 // From the player to Python
 
-/** Each answer is one short turn of work. `after`, `start` and `done` say how much the player has already. */
+/**
+ * Each answer is one short turn of work. `after`, `start` and `done` say how much the player has already.
+ * Any question or download may add `until`, an epoch, to be answered from the run as it stood there.
+ */
 export type Questions = {
   more: { query: { after: number; row: Row }; answer: Stacked<Frame> & Curves };
   frame: { query: { epoch: number; row: Row }; answer: Stacked<Frame> };

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bpviz.experiments.forks import MOST_RUNS
 from bpviz.runs.run import Run
@@ -31,6 +31,19 @@ class Request:
     def train(self, epoch: int) -> Run:
         """The run, trained towards an epoch as far as there is time for."""
         return self.trainer(epoch) if self.trainer else self.run
+
+    def until(self, stop: str) -> "Request":
+        """The same of the run as it stood at an epoch, if one is given. Others may have trained it further."""
+        if not stop:
+            return self
+        last = min(int(Range("epoch", 0, math.inf, whole=True).check(int(stop))), self.run.config.epochs)
+
+        def stopped(run: Run) -> Run:
+            earlier = Run(run.recording, last)
+            earlier.config = run.config  # the limit stays, so the run has not ended
+            return earlier
+
+        return replace(self, run=stopped(self.run), trainer=lambda epoch: stopped(self.train(min(epoch, last))))
 
     def __getitem__(self, name: str) -> int:
         return int(self.query[name])
@@ -63,6 +76,7 @@ class Request:
 
 def _scene(ask: Request) -> Packet:
     """The first packet of a page. A head start lets it show something at once."""
+    ask = ask.until(ask.query.get("stop", "")) if ask.query["view"] == "train" else ask
     run = ask.train(ask.run.config.epochs) if ask.run.epochs < max(1, ask["epoch"]) else ask.run
     if ask.query["view"] == "train":
         return train_scene(run, ask.query, ask.display, ask.most_offered)

@@ -2,7 +2,7 @@
 
 import { lastOf } from "./arrays.js";
 import { framesOf } from "./packet.js";
-import { Gone } from "./source.js";
+import { Gone, upTo } from "./source.js";
 
 /**
  * @import { Curves, Frame, Row, RunScene } from "../protocol.d.ts"
@@ -33,7 +33,6 @@ function progressIn({ trained, stopReason, seconds, arrays: { curveEpochs, curve
 export class FrameFeed {
   /** @type {number | null} */
   wantedEpoch = null;
-  halted = false;
   offline = false;
   closed = false;
   busy = false;
@@ -46,7 +45,9 @@ export class FrameFeed {
   constructor(scene, source, listeners) {
     /** @type {Frame[]} */
     const first = framesOf(scene);
-    this.source = source;
+    /** @type {number | null} The epoch that the viewer stopped the training at. */
+    this.stop = scene.moment?.stop ? Number(scene.moment.stop) : null;
+    this.source = upTo(source, () => this.stop);
     this.listeners = listeners;
     this.stride = scene.stride;
     this.frames = [first[0]]; // one every stride, and the run's last
@@ -86,9 +87,14 @@ export class FrameFeed {
    * @param {boolean} halted
    */
   halt(halted) {
-    this.halted = halted;
+    this.stop = halted ? this.progress.trained : null;
     this.listeners.onFrames();
     this.pump();
+  }
+
+  /** Whether the training stands at its stop. A server that has lost the run trains up to there first. */
+  get halted() {
+    return this.stop !== null && this.progress.trained >= this.stop;
   }
 
   get complete() {
@@ -126,7 +132,8 @@ export class FrameFeed {
   #nextJob(previous) {
     const epoch = this.wantedEpoch;
     const missing = epoch !== null && epoch <= this.progress.trained && this.at(epoch).epoch !== epoch;
-    const more = !this.complete && !this.halted;
+    const { trained, stopReason } = this.progress;
+    const more = this.halted && !stopReason ? lastOf(this.frames).epoch + this.stride <= trained : !this.complete;
     if (this.wantedRow !== this.row) return this.#fetchRow;
     if (missing && !(more && previous === this.#fetchExact)) return this.#fetchExact;
     return more ? this.#fetchMore : null;
@@ -152,6 +159,7 @@ export class FrameFeed {
   /** @returns {Promise<() => void>} */
   async #fetchMore() {
     const packet = await this.source.ask("more", { after: lastOf(this.frames).epoch, row: this.row });
+    if (packet.trained > (this.stop ?? Infinity)) return () => {}; // it was asked for before the stop
     /** @type {Frame[]} */
     const frames = framesOf(packet);
     this.frames.push(...frames);

@@ -112,10 +112,10 @@ export class Player {
     });
   }
 
-  /** Tells Python where the view stands, once it has stood still for a moment. */
-  report() {
+  /** Tells Python where the view stands, once it has stood still for `wait` milliseconds. */
+  report(wait = REPORT_MS) {
     clearTimeout(this.reporting);
-    this.reporting = setTimeout(() => this.host?.report({ id: this.id, ...this.view?.moment }), REPORT_MS);
+    this.reporting = setTimeout(() => this.host?.report({ id: this.id, ...this.view?.moment }), wait);
   }
 
   /**

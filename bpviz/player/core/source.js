@@ -22,3 +22,20 @@
 
 /** The server has dropped the run, or has been restarted. */
 export class Gone extends Error {}
+
+/**
+ * The same run as it stood at the epoch that `stop` gives, whenever that gives one.
+ * @param {Source} source
+ * @param {() => number | null} stop
+ * @returns {Source}
+ */
+export function upTo(source, stop) {
+  /** @template {object} Q @param {Q} query */
+  const bounded = (query) => (stop() === null ? query : { ...query, until: stop() });
+  const address = source.address?.bind(source);
+  return {
+    ask: (question, query) => source.ask(question, bounded(query)),
+    address: address && ((question, query) => address(question, bounded(query))),
+    ofRun: (token, limit) => source.ofRun(token, limit),
+  };
+}

@@ -10,10 +10,15 @@ import { whole } from "../../core/format.js";
  */
 
 export class Status {
-  /** @param {TrainScene} scene @param {Translate} t @param {((epochs: number) => void) | undefined} onMore */
-  constructor(scene, t, onMore) {
+  /**
+   * @param {TrainScene} scene
+   * @param {Translate} t
+   * @param {{onHalt: (halted: boolean) => void, onMore?: (epochs: number) => void}} listeners
+   */
+  constructor(scene, t, { onHalt, onMore }) {
     this.scene = scene;
     this.t = t;
+    this.onHalt = onHalt;
     this.onMore = onMore;
     this.action = () => {};
     this.text = html("span", { "data-testid": "bpviz-status" });
@@ -29,7 +34,7 @@ export class Status {
     const counts = { trained: whole(trained), limit: whole(scene.limit) };
     const further = Math.min(scene.most, 2 * scene.limit || 100);
     let [text, label] = [t(feed.halted ? "halted" : "training", counts), feed.halted ? "resume" : "stop"];
-    this.action = () => feed.halt(!feed.halted);
+    this.action = () => this.onHalt(!feed.halted);
     if (stopReason) {
       text = t("ended", { ...counts, reason: scene.stops[stopReason] });
       label = stopReason === "max_epochs" && further > scene.limit && onMore ? "more" : "";

@@ -54,7 +54,6 @@ export class TrainView {
     const known = Number(moment.select.slice(1)) < ({ u: graph.units, e: graph.edges }[moment.select[0]]?.length ?? 0);
     this.scene = scene;
     this.player = player;
-    this.source = source;
     this.t = t;
     this.summary = moment.row === "all";
     this.edges = moment.edges;
@@ -66,6 +65,7 @@ export class TrainView {
       onExact: () => player.redraw(),
       onGone: () => player.request({}),
     });
+    this.source = this.feed.source;
 
     /** @param {number} epoch */
     const onSeek = (epoch) => this.playback.seek(epoch);
@@ -78,7 +78,13 @@ export class TrainView {
     const onPoints = (points) => player.request({ settings: { points }, afterwards: { epoch: scene.limit } });
     this.playback = this.#makePlayback(previous?.playback);
     this.editor = scene.placed && host ? new PointEditor(scene, t, onPoints, previous?.editor) : undefined;
-    this.status = new Status(scene, t, host && ((epochs) => player.request({ settings: { epochs } })));
+    this.status = new Status(scene, t, {
+      onHalt: (halted) => {
+        this.feed.halt(halted);
+        player.report(0);
+      },
+      onMore: host && ((epochs) => player.request({ settings: { epochs } })),
+    });
     this.toolbar = toolbar(scene, t, { onRow, onEdges: (edges) => this.#choose({ edges }) });
     this.graph = new Graph(graph, t, {
       pictures: scene.result.kind === "surface",
@@ -108,6 +114,7 @@ export class TrainView {
     const row = this.summary ? "all" : Number(this.feed.wantedRow) || 0; // a drawing is not kept
     return {
       epoch: Math.floor(this.playback.position),
+      stop: this.feed.stop ?? "",
       row,
       select: this.selected,
       edges: this.edges,
