@@ -80,7 +80,7 @@ export class Counter {
 /** @typedef {{playing?: boolean, onToggle(): void, onArrow(direction: number, far: boolean): void}} PlaybackControls */
 
 const TAKES_KEYS =
-  "input:not(.bp-scrub), textarea, select, [role=slider], [role=radio], [role=tab], [role=dialog], [role=application]";
+  "input:not(.bp-scrub, [type=checkbox]), textarea, select, [role=slider], [role=radio], [role=tab], [role=dialog], [role=application]";
 
 /**
  * Space plays and pauses, and the arrows step, unless a control needs the key itself.

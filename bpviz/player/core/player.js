@@ -24,8 +24,9 @@ import { makePalette, paletteFor } from "./palette.js";
  */
 
 const REPORT_MS = 250;
-const CONTROLS = "button, select, [type=checkbox], [type=radio], [role=combobox]:not([aria-expanded=true])";
+const CONTROLS = "button, select, summary, [type=checkbox], [type=radio], [role=combobox]:not([aria-expanded=true])";
 const PLAYER_KEYS = [" ", "ArrowLeft", "ArrowRight"];
+const WINDOW_KEYS = /^(Shift|Control|Alt|Meta|Escape|F\d+|PageUp|PageDown)$/; // these work no control
 const FOCUSABLE = "a, button, input, select, summary, [tabindex]";
 const CSS_COLOURS = /** @type {const} */ (["paper", "zero", "faint", "muted", "grid"]);
 
@@ -40,7 +41,7 @@ document.addEventListener(
     const control = free ? closest(document.activeElement, CONTROLS) : undefined;
     control?.blur();
     if (control) event.stopPropagation();
-    byMouse &&= event.key === "Shift";
+    byMouse &&= WINDOW_KEYS.test(event.key) || event.ctrlKey || event.metaKey;
   },
   { capture: true },
 );
@@ -71,7 +72,8 @@ export class Player {
     for (const type of ["pointerover", "pointerdown", "keydown"]) {
       document.addEventListener(type, (event) => this.#forewarn(event), { signal, capture: true });
     }
-    // The root's colour has a transition only so that a change of theme raises this event.
+    document.addEventListener("keydown", (event) => event.key === "Escape" && this.#closePopups(), { signal });
+    // The root has transitions only so that a change of theme or of the presentation view raises this event.
     this.root.addEventListener("transitionend", (event) => event.target === this.root && this.#fit());
   }
 
@@ -147,9 +149,16 @@ export class Player {
     navigator.sendBeacon(`${this.standsAt}?${queryString({ id: this.id, ...this.view.moment })}`);
   }
 
+  #closePopups() {
+    for (const popup of this.root.querySelectorAll(".bp-popup[open]")) {
+      if (popup.contains(document.activeElement)) popup.querySelector("summary")?.focus();
+      popup.removeAttribute("open");
+    }
+  }
+
   get #size() {
     const { clientWidth, clientHeight } = this.view?.graph?.element ?? this.root;
-    return `${clientWidth} ${clientHeight} ${getComputedStyle(this.root).getPropertyValue("--bp-presenting")}`;
+    return `${clientWidth} ${clientHeight}`;
   }
 
   /** Gives a function that moves the keyboard's focus to its control's successor in a new view. */

@@ -43,7 +43,7 @@ export class CheckBar {
     this.relative = html("b.relative");
     this.status = html("div.hint.check-status");
     const meaning = html(
-      "details",
+      "details.popup",
       {},
       html("summary", {}, t("check.meaning")),
       html("p.card", {}, t("check.meaning_text")),

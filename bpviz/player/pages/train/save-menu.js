@@ -59,7 +59,7 @@ export function saveMenu(source, result, t, now) {
   /** @param {FocusEvent} event */
   const onfocusout = (event) => closest(event.relatedTarget, ".bp-menu") || setTimeout(() => (menu.open = false), 200);
   const menu = html(
-    "details.menu",
+    "details.menu.popup",
     { onfocusout },
     html("summary", {}, t("save.menu")),
     html("div", {}, files, picture),
