@@ -9,7 +9,7 @@ import { Gone, upTo } from "./source.js";
  * @import { Source } from "./source.js"
  */
 
-const RETRY_MS = 2000;
+export const RETRY_MS = 2000;
 
 /** @typedef {(this: FrameFeed) => Promise<() => void>} Job One request. It gives the listener to call afterwards. */
 

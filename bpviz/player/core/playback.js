@@ -11,6 +11,8 @@ const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10000, 30000, 100000];
 export class Playback {
   position = 0;
   stride = 1;
+  /** What the counter calls epoch 0: a fork's epochs count on from its parent's. */
+  origin = 0;
   end = 0;
   growing = false;
   playing = false;
@@ -35,7 +37,7 @@ export class Playback {
     });
     this.counter = new Counter(t("epoch"), t("epoch_field"), {
       onEdit: () => this.play(false),
-      onEnter: (typed) => this.seek(Number.isNaN(typed) ? this.current : typed),
+      onEnter: (typed) => this.seek(Number.isNaN(typed) ? this.current : typed - this.origin),
     });
     this.speedChoice = html(
       "select",
@@ -91,7 +93,8 @@ export class Playback {
    */
   show(drawn) {
     this.slider.value = String(this.current);
-    this.counter.show(drawn);
+    this.counter.show(this.origin + drawn);
+    this.drawn = drawn;
   }
 
   /** @param {number} position */
@@ -118,7 +121,7 @@ export class Playback {
     this.playButton.show(playing);
     cancelAnimationFrame(this.request);
     if (!playing) {
-      this.seek(this.counter.shown ?? this.current);
+      this.seek(this.drawn ?? this.current);
       return;
     }
     this.position = this.current === this.end && !this.growing ? 0 : this.current;

@@ -3,7 +3,7 @@
 import { Chart, trace } from "../../charts/chart.js";
 import { resultCard } from "../../charts/result-card.js";
 import { html, setText, switcher } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
+import { precise, whole } from "../../core/format.js";
 import { FrameFeed } from "../../core/frame-feed.js";
 import { unpack } from "../../core/packet.js";
 import { Playback } from "../../core/playback.js";
@@ -27,6 +27,9 @@ const AXES = /** @type {const} */ (["epochs", "updates", "seconds"]);
  */
 
 export class CompareView {
+  /** @type {Playback} */
+  playback;
+
   /** @param {CompareScene} scene @param {Player} player @param {Source} source @param {CompareView} [previous] */
   constructor(scene, player, source, previous) {
     const { t } = player;
@@ -43,10 +46,13 @@ export class CompareView {
       previous?.playback,
     );
     this.playback.position = Number(scene.moment.since || scene.limit);
+    this.playback.origin = scene.fork;
+    this.resumes = previous?.playback.playing;
     this.chart = new Chart(t("curves"), t, (x) =>
-      this.playback.seek((this.axis === "epochs" ? x : 10 ** x) / this.#perEpoch(this.runs[0])),
+      this.playback.seek(this.axis === "epochs" ? x - scene.fork : 10 ** x / this.#along(this.runs[0], 1)),
     );
     this.landscape = new Landscape(scene, player, this.runs[0].feed.source);
+    this.offline = html("div.status.alarm", { role: "status", hidden: true }, t("offline"));
     this.table = html("section.card.outcomes", { tabindex: 0, "aria-label": t("compare.ending") });
     const axes = AXES.map((value) => ({
       value,
@@ -63,7 +69,7 @@ export class CompareView {
     this.element = html(
       "div.compare",
       {},
-      html("div.top", {}, this.playback.element),
+      html("div.top", {}, this.playback.element, this.offline),
       html(
         "div.results",
         {},
@@ -74,6 +80,7 @@ export class CompareView {
         {},
         heading,
         this.chart.element,
+        scene.fork > 0 && html("div.hint", {}, t("compare.forked", { epoch: whole(scene.fork) })),
         scene.costsDiffer && html("div.hint", {}, t("compare.costs_differ")),
       ),
       this.landscape.element,
@@ -85,12 +92,13 @@ export class CompareView {
     this.#plot(); // the table takes its room before the pictures are measured
     this.#arrived();
     for (const run of this.runs) run.feed.pump();
+    if (this.resumes) this.playback.play(true);
   }
 
   get moment() {
-    const { playback } = this;
+    const { position, slider } = this.playback;
     return {
-      since: playback.current === playback.end ? "" : playback.current,
+      since: position >= Number(slider.max) ? "" : Math.floor(position),
       axis: this.axis,
       slice: this.landscape.choice,
     };
@@ -111,7 +119,7 @@ export class CompareView {
       run.card.picture.draw(frame, -1, player.palette);
       setText(run.now, t("compare.now", { cost: precise(frame.scores[0], 3) }));
       return {
-        x: frame.epoch * this.#perEpoch(run),
+        x: this.#along(run, frame.epoch),
         y: frame.scores[0],
         colour: player.palette.classColour(n),
         label: n + 1,
@@ -122,7 +130,7 @@ export class CompareView {
     this.chart.mark(marks);
     this.landscape.draw(drawn);
     playback.show(drawn);
-    player.root.dataset.epoch = String(drawn);
+    player.root.dataset.epoch = String(this.scene.fork + drawn);
   }
 
   close() {
@@ -149,9 +157,18 @@ export class CompareView {
     return { ...run, feed, card, now, badge };
   }
 
-  /** @param {ShownRun} run */
-  #perEpoch(run) {
-    return { epochs: 1, updates: run.updates, seconds: run.feed.progress.seconds }[this.axis];
+  /**
+   * Where a run is on the chart's axis, so many epochs after the fork.
+   * @param {ShownRun} run
+   * @param {number} since
+   */
+  #along({ updates, feed }, since) {
+    const places = {
+      epochs: this.scene.fork + since,
+      updates: since * updates,
+      seconds: since * feed.progress.seconds,
+    };
+    return places[this.axis];
   }
 
   #arrived() {
@@ -159,7 +176,8 @@ export class CompareView {
     const complete = feeds.every((feed) => feed.complete);
     const end = Math.max(...feeds.map((feed) => feed.progress.trained));
     this.playback.setRange(end, complete ? end : this.scene.limit, !complete);
-    this.playback.counter.setTotal(complete ? end : this.scene.limit);
+    this.playback.counter.setTotal(this.scene.fork + (complete ? end : this.scene.limit));
+    this.offline.hidden = !feeds.some((feed) => feed.offline);
     this.player.root.dataset.complete = String(complete);
     this.player.redraw();
     this.replot ||= setTimeout(() => this.#plot(), complete ? 0 : REPLOT_MS);
@@ -171,11 +189,12 @@ export class CompareView {
   #plot() {
     const { player, runs, t } = this;
     const { palette } = player;
+    const { fork } = this.scene;
     clearTimeout(this.replot);
     this.replot = 0;
     for (const n of runs.keys()) this.element.style.setProperty(`--bp-run-${n}`, palette.classColour(n));
     const lines = runs.map((run, n) => {
-      const x = run.feed.progress.curveEpochs.map((epoch) => epoch * this.#perEpoch(run));
+      const x = run.feed.progress.curveEpochs.map((epoch) => this.#along(run, epoch));
       return trace(x, run.feed.progress.curves[0], palette.classColour(n), { dash: palette.dashes[n] });
     });
     // A diverged run leaves the chart at the top, rather than flattening the others.
@@ -194,7 +213,7 @@ export class CompareView {
     /** @type {Axis} */
     const xaxis =
       this.axis === "epochs"
-        ? { type: "linear", range: [0, 1.02 * Number(this.playback.slider.max) || 1] }
+        ? { type: "linear", range: [fork, fork + (1.02 * Number(this.playback.slider.max) || 1)] }
         : { type: "log", exponentformat: "e", dtick: 1 };
     this.chart.draw(lines, { xaxis, yaxis }, palette);
     /** @param {ShownRun} run */
@@ -215,7 +234,7 @@ export class CompareView {
       });
     this.table.replaceChildren(
       outcomesTable(runs, t, {
-        forked: this.scene.fork > 0,
+        fork,
         onRemove,
         onOpen: ({ settings }) => player.request({ settings, page: "train" }),
       }),

@@ -4,6 +4,7 @@ import { Chart, trace } from "../../charts/chart.js";
 import { lastOf } from "../../core/arrays.js";
 import { html, plain } from "../../core/dom.js";
 import { percent, precise } from "../../core/format.js";
+import { RETRY_MS } from "../../core/frame-feed.js";
 
 /**
  * @import { Trace } from "../../charts/plotly.d.ts"
@@ -74,10 +75,12 @@ export class Landscape {
     let packet;
     do {
       packet = await this.source.ask("landscape", { ...query, done: costs.length }).catch(() => null);
-      if (!packet || turn !== this.turn) return;
+      if (turn !== this.turn) return;
+      if (!packet) return this.#fail();
       costs.push(...packet.arrays.costs);
     } while (costs.length < packet.arrays.across.length ** 2);
     this.slice = { ...packet, costs };
+    this.chart.element.hidden = false;
     this.plot();
   }
 
@@ -145,5 +148,14 @@ export class Landscape {
   close() {
     this.turn++;
     this.chart.close();
+  }
+
+  /** The slice before is not the one that was chosen, so it goes. */
+  #fail() {
+    const { turn } = this;
+    this.slice = undefined;
+    this.chart.element.hidden = true;
+    this.note.textContent = this.player.t("offline");
+    setTimeout(() => turn === this.turn && this.fetch(), RETRY_MS);
   }
 }

@@ -14,9 +14,9 @@ const HEADINGS = ["run", "ending", "epochs", "updates", "seconds", "final_cost"]
 /**
  * @param {ShownRun[]} runs
  * @param {Translate} t
- * @param {{forked: boolean, onOpen: (run: ShownRun) => void, onRemove: (run: ShownRun) => void}} options
+ * @param {{fork: number, onOpen: (run: ShownRun) => void, onRemove: (run: ShownRun) => void}} options
  */
-export function outcomesTable(runs, t, { forked, onOpen, onRemove }) {
+export function outcomesTable(runs, t, { fork, onOpen, onRemove }) {
   const [hasAccuracy, hasHeld] = [1, 2].map((n) => !Number.isNaN(runs[0].feed.progress.curves[n][0]));
   /** @param {ShownRun} run */
   const row = (run) => {
@@ -24,7 +24,7 @@ export function outcomesTable(runs, t, { forked, onOpen, onRemove }) {
     const [cost, accuracy, held, heldAccuracy] = curves.map((curve) => lastOf(curve));
     const cells = [
       t(`compare.${stopReason ?? "training"}`),
-      whole(trained),
+      fork ? `${whole(fork)}–${whole(fork + trained)}` : whole(trained),
       whole(trained * run.updates),
       precise(seconds * trained, 2),
       precise(cost, 4),
@@ -36,7 +36,7 @@ export function outcomesTable(runs, t, { forked, onOpen, onRemove }) {
       html(
         "button.link",
         { title: t("compare.open_help"), onclick: () => onOpen(run) },
-        t(forked ? "compare.restart" : "compare.open"),
+        t(fork ? "compare.restart" : "compare.open"),
       ),
       runs.length > 1 &&
         html(
