@@ -52,6 +52,7 @@ export class Graph {
   pointer = [0, 0];
   flow = svg("g");
   flowing = "";
+  wrong = svg("g");
   sheet = new Sheet();
   input = new Sheet();
 
@@ -108,7 +109,13 @@ export class Graph {
     );
     this.flow = svg("g");
     this.flowing = "";
-    this.marks.replaceChildren(this.flow, ...present(this.labels), ...this.units.map((unit) => unit.element));
+    this.wrong = svg("g");
+    this.marks.replaceChildren(
+      this.wrong,
+      this.flow,
+      ...present(this.labels),
+      ...this.units.map((unit) => unit.element),
+    );
     this.headers.replaceChildren(
       ...shape.layers.flatMap((_, layer) => this.#header(layer)),
       ...(this.layout.image ? this.#imageNotes(this.layout.image) : []),
@@ -172,6 +179,24 @@ export class Graph {
    */
   mark(units) {
     for (const [n, unit] of this.units.entries()) unit.element.classList.toggle("bp-marked", units.includes(n));
+  }
+
+  /**
+   * Dots these edges and units, until the next `resize`.
+   * @param {{edges: number[], units: number[]}} wrong
+   */
+  markWrong({ edges, units }) {
+    const lines = edges.map((n) => {
+      const { x1, y1, x2, y2 } = this.layout.edges[n];
+      return svg("line", { x1, y1, x2, y2, class: "bp-wrong-edge", mask: "url(#bp-around-labels)" });
+    });
+    const holes = this.layout.edges.flatMap(({ label }) =>
+      label ? [svg("rect", { ...LABEL, x: label.x - LABEL.width / 2, y: label.y - LABEL.height / 2, rx: 7 })] : [],
+    );
+    const all = svg("rect", { width: "100%", height: "100%", fill: "white" });
+    const mask = svg("mask", { id: "bp-around-labels", maskUnits: "userSpaceOnUse" }, all, holes);
+    this.wrong.replaceChildren(...(lines.length ? [mask, ...lines] : []));
+    for (const [n, unit] of this.units.entries()) unit.element.classList.toggle("bp-wrong-unit", units.includes(n));
   }
 
   /**

@@ -77,7 +77,10 @@ export class CheckBar {
     this.scrub.value = String(epoch);
     this.counter.show(epoch);
     setText(this.status, this.#news(feed));
-    if (!check) return;
+    if (!check) {
+      for (const node of [this.verdict, this.scope, this.relative]) setText(node, "");
+      return;
+    }
     const [wrong, undecided, kinks] = FLAGS.map((flag) => check.entries.filter((entry) => entry[flag]).length);
     const measured = whole(check.count - undecided);
     const counts = { wrong, measured, count: whole(check.count), total: whole(check.total) };

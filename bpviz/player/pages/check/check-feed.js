@@ -45,7 +45,7 @@ export class CheckFeed {
   }
 
   /**
-   * Checks an epoch, training up to it if need be. The check before stays until this one is whole.
+   * Checks an epoch, training up to it if need be. The check before stays until this one is whole, or fails.
    * @param {number} epoch
    */
   fetchCheck(epoch) {
@@ -116,6 +116,7 @@ export class CheckFeed {
       if (outdated()) return false;
       if (answer instanceof Gone) this.listeners.onGone();
       this.problem = answer instanceof Error ? answer : null;
+      if (this.problem) this[question] = undefined;
       done = answer instanceof Error || take(answer);
     }
     return !this.problem;

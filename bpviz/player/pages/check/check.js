@@ -1,6 +1,6 @@
 /** The Check page's player: backprop against central differences at one epoch. */
 
-import { html, switcher, symbols } from "../../core/dom.js";
+import { html, setText, switcher, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
 import { largestOf, linearScale, logScale } from "../../core/scales.js";
 import { Graph } from "../../graph/graph.js";
@@ -50,7 +50,8 @@ export class CheckView {
       redraw();
       player.report();
     });
-    const heading = html("div.heading", {}, choice, html("span.hint", {}, t("check.click")));
+    this.hint = html("span.hint");
+    const heading = html("div.heading", {}, choice, this.hint);
     this.element = html(
       "div.check",
       {},
@@ -79,7 +80,8 @@ export class CheckView {
     const { feed, player } = this;
     const { check, secants } = feed;
     this.playback.draw(this.epoch, feed);
-    this.element.classList.toggle("bp-empty", !check);
+    this.element.classList.toggle("bp-empty", check?.epoch !== this.epoch);
+    this.element.classList.toggle("bp-unchosen", !secants || secants.epoch !== check?.epoch);
     if (!check) return;
     this.#drawGraph(check);
     this.lists.draw(check, secants);
@@ -110,6 +112,11 @@ export class CheckView {
     const scales = { weights: scale, outputs: linearScale(1), errors: scale };
     const selected = this.#partAt(this.place ?? this.feed.secants?.place);
     graph.draw({ weights, biases, outputs: none, errors: none }, scales, player.palette, selected, lit);
+    /** @param {string} kind @param {unknown[]} parts */
+    const wrongAmong = (kind, parts) => [...parts.keys()].filter((n) => entryOf(kind + n)?.wrong);
+    const wrong = { edges: wrongAmong("e", weights), units: wrongAmong("u", biases) };
+    graph.markWrong(wrong);
+    setText(this.hint, t(wrong.edges.length || wrong.units.length ? "check.dotted" : "check.click"));
     graph.showTip(graph.hovered in scene.parts ? this.#tip(entryOf(graph.hovered)) : null);
     this.legend.replaceChildren(legendEntry("weights", t(`check.legend_${quantity}`), scale, player.palette));
   }
@@ -135,6 +142,7 @@ export class CheckView {
     const { epoch: before } = this;
     this.epoch = Number.isNaN(wish) ? before : Math.max(0, Math.min(wish, this.scene.limit));
     player.redraw();
+    player.report();
     if (!(await feed.fetchCheck(this.epoch)) || !feed.check) return;
     this.epoch = feed.check.epoch;
     const steepest = feed.check.entries.reduce((best, one) =>

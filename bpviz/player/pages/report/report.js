@@ -1,10 +1,9 @@
 /** A report on a student's numbers, beside the graph with the wrong parts marked. */
 
-import { html, svg, symbols } from "../../core/dom.js";
+import { html, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
 import { largestOf, linearScale } from "../../core/scales.js";
 import { Graph } from "../../graph/graph.js";
-import { LABEL } from "../../graph/layout.js";
 import { legendEntry } from "../../graph/legend.js";
 
 /**
@@ -73,18 +72,8 @@ export class ReportView {
   close() {}
 
   resize() {
-    const { graph, scene } = this;
-    graph.resize();
-    const lines = scene.wrong.edges.map((n) => {
-      const { x1, y1, x2, y2 } = graph.layout.edges[n];
-      return svg("line", { x1, y1, x2, y2, class: "bp-wrong-edge", mask: "url(#bp-around-labels)" });
-    });
-    const holes = graph.layout.edges.flatMap(({ label }) =>
-      label ? [svg("rect", { ...LABEL, x: label.x - LABEL.width / 2, y: label.y - LABEL.height / 2, rx: 7 })] : [],
-    );
-    const all = svg("rect", { width: "100%", height: "100%", fill: "white" });
-    graph.marks.prepend(svg("mask", { id: "bp-around-labels", maskUnits: "userSpaceOnUse" }, all, holes), ...lines);
-    for (const n of scene.wrong.units) graph.units[n].element.classList.add("bp-wrong-unit");
+    this.graph.resize();
+    this.graph.markWrong(this.scene.wrong);
     this.player.redraw();
   }
 
