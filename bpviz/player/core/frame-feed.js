@@ -68,6 +68,15 @@ export class FrameFeed {
   }
 
   /**
+   * The frames in order, among them the one that `at` gives for an epoch.
+   * @param {number} epoch
+   */
+  through(epoch) {
+    const frame = this.at(epoch);
+    return this.frames.includes(frame) ? this.frames : [...this.frames, frame].sort((a, b) => a.epoch - b.epoch);
+  }
+
+  /**
    * Have this very epoch's frame fetched, if it is missing.
    * @param {number | null} epoch
    */

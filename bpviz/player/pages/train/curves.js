@@ -63,12 +63,19 @@ export class CostCurves {
   }
 
   /**
-   * Draws the curves up to the epoch `limit`.
+   * Draws the curves up to the epoch `limit`, and through a frame's scores.
    * @param {FrameFeed["progress"]} progress
+   * @param {Frame} frame
    * @param {number} limit
    * @param {Palette} palette
    */
-  plot({ curveEpochs: epochs, curves }, limit, palette) {
+  plot(progress, frame, limit, palette) {
+    const place = progress.curveEpochs.findLastIndex((epoch) => epoch <= frame.epoch) + 1;
+    const missing = progress.curveEpochs[place - 1] !== frame.epoch;
+    /** @param {Float64Array} values @param {number} value */
+    const through = (values, value) => (missing ? Float64Array.from([...values].toSpliced(place, 0, value)) : values);
+    const epochs = through(progress.curveEpochs, frame.epoch);
+    const curves = progress.curves.map((curve, n) => through(curve, frame.scores[n]));
     const green = palette.classColour(2);
     const lines = [
       this.classes && trace(epochs, curves[1], green, { yaxis: "y2", width: 1.5 }),
@@ -80,7 +87,8 @@ export class CostCurves {
     ];
     const highest = Math.max(largestOf(curves[0]), largestOf(curves[2])) || 1;
     const exploded = highest > 1e4 * Math.max(1, curves[0][0]);
-    const plunged = curves[0][epochs.findIndex((epoch) => epoch >= limit / 30)] < curves[0][0] / 15;
+    const early = progress.curves[0][progress.curveEpochs.findIndex((epoch) => epoch >= limit / 30)];
+    const plunged = early < curves[0][0] / 15;
     this.log.checked = this.chosenLog ?? (exploded || plunged || curves.length > 4); // on a linear scale either is just a right angle
     /** @type {Axes} */
     const axes = {

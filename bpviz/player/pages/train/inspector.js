@@ -59,9 +59,12 @@ export class Inspector {
   plot(frames, limit, palette) {
     const epochs = frames.map((frame) => frame.epoch);
     const drawn = this.rows.flatMap(({ read, colour }) => (colour ? [{ read, colour }] : []));
-    const lines = drawn.map((row, n) =>
-      trace(epochs, frames.map(row.read), row.colour, { yaxis: n ? "y2" : "y", width: n ? 1.5 : 2.5 }),
-    );
+    const skips = epochs.some((epoch, n) => epoch !== n); // then dots tell the values from the lines that join them
+    const lines = drawn.map(({ read, colour }, n) => {
+      const width = n ? 1.5 : 2.5;
+      const line = trace(epochs, frames.map(read), colour, { yaxis: n ? "y2" : "y", width: skips ? 0.7 : width });
+      return skips ? { ...line, mode: "lines+markers", marker: { color: colour, size: width + 1 } } : line;
+    });
     const axes = {
       xaxis: { range: [0, limit || 1] },
       yaxis: { nticks: 4 },

@@ -62,7 +62,10 @@ export class TrainView {
     this.resumes = previous?.playback.playing;
     this.feed = new FrameFeed(scene, source, {
       onFrames: () => this.#framesArrived(),
-      onExact: () => player.redraw(),
+      onExact: () => {
+        player.redraw();
+        this.#plotSoon(REPLOT_MS);
+      },
       onGone: () => player.request({}),
     });
     this.source = this.feed.source;
@@ -178,7 +181,11 @@ export class TrainView {
   /** @param {Playback} [previous] @returns {Playback} */
   #makePlayback(previous) {
     const { scene, player, source, t } = this;
-    const playback = new Playback(t, { onMove: () => player.redraw(), onRest: () => player.report() }, previous);
+    const onRest = () => {
+      player.report();
+      if (scene.stride > 1) this.#plotSoon(REPLOT_MS);
+    };
+    const playback = new Playback(t, { onMove: () => player.redraw(), onRest }, previous);
     const onclick = () => player.request({ page: "step" });
     const now = { epoch: () => this.frame?.epoch ?? 0, picture: () => graphAsSvg(this.graph, player.palette) };
     const inside = player.host ? [html("button.inside", { title: t("inside_help"), onclick }, t("inside"))] : [];
@@ -294,16 +301,23 @@ export class TrainView {
     this.element.classList.toggle("bp-inspecting", Boolean(this.selected));
     this.toolbar.showRow(this.summary ? "all" : feed.wantedRow);
     this.inspector.select(part, this.#describe(part), player.palette);
-    if (!wait) clearTimeout(this.replot);
-    if (!wait || !this.replot) this.replot = setTimeout(() => this.#plot(), wait || 20);
+    this.#plotSoon(wait);
     this.#invalidate();
   }
 
+  /** @param {number} wait */
+  #plotSoon(wait) {
+    if (!wait) clearTimeout(this.replot);
+    if (!wait || !this.replot) this.replot = setTimeout(() => this.#plot(), wait || 20);
+  }
+
+  /** A long run's curves skip epochs, but never the one on screen. */
   #plot() {
+    const { current } = this.playback;
     this.replot = 0;
-    this.curves.plot(this.feed.progress, this.#limit, this.player.palette);
+    this.curves.plot(this.feed.progress, this.feed.at(current), this.#limit, this.player.palette);
     this.findings.plot(this.feed.frames, this.#limit, this.player.palette);
-    this.inspector.plot(this.feed.frames, this.#limit, this.player.palette);
+    this.inspector.plot(this.feed.through(current), this.#limit, this.player.palette);
   }
 
   #invalidate() {
