@@ -4,7 +4,7 @@
 MOMENT = {
     "epoch": ("0", r"[0-9]{1,7}"),
     "stop": ("", r"[0-9]{0,7}"),  # the epoch that the viewer stopped the training at
-    "row": ("0", r"[0-9]{1,7}|all"),
+    "row": ("0", r"[0-9]{1,7}|all|drawing"),  # only the tab has the drawing itself
     "select": ("", r"([ue][0-9]{1,5})?"),
     "edges": ("weights", r"weights|changes"),
     "at": ("0.0.0", r"[0-9]{1,6}\.[0-9]{1,6}\.[0-9]{1,6}"),  # update, row of the batch, calculation

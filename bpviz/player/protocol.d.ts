@@ -34,7 +34,7 @@ export type Moment = {
   epoch: string;
   /** The epoch that the viewer stopped the training at, or "". */
   stop: string;
-  /** A row's number, or "all" for the means. */
+  /** A row's number, "all" for the means, or "drawing" for the digit that this tab keeps. */
   row: string;
   select: Part;
   edges: "weights" | "changes";

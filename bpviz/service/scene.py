@@ -56,7 +56,7 @@ def train_scene(run: Run, moment: Mapping[str, str], display: Display, most_offe
     """The Train page's scene, with the frames of the start and of the moment's epoch, as far as that is trained."""
     epoch, row = int(moment["epoch"]), moment["row"]
     animation = Animation(run, display, most_offered)
-    listed = row != "all" and int(row) < len(run.data.x) + len(run.data.held_x)
+    listed = row.isdecimal() and int(row) < len(run.data.x) + len(run.data.held_x)
     frames = animation.frames(sorted({0, min(epoch, run.epochs)}), int(row) if listed else 0)
     scene = scene_of("train", run, display, animation.drawing).join(animation.result.describe(run.start))
     extras = {"stride": animation.stride, "placed": bool(run.data.plane)}

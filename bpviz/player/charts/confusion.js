@@ -2,6 +2,7 @@
 
 import { lastOf } from "../core/arrays.js";
 import { html, setText, switcher } from "../core/dom.js";
+import { keep, kept } from "../core/kept.js";
 
 /**
  * @import { Translate } from "../core/format.js"
@@ -20,7 +21,7 @@ export class Confusion {
     this.scene = scene;
     this.shown = shown;
     this.onRow = onRow;
-    this.held = false;
+    this.held = heldRows > 0 && Boolean(kept.held);
     this.cells = names.flatMap((_, actual) => {
       return names.map((__, given) =>
         html("button", { title: t("cell_help"), onclick: () => this.#chooseIn(actual, given) }),
@@ -56,12 +57,13 @@ export class Confusion {
     /** @param {boolean} held */
     const choose = (held) => {
       this.held = held;
+      keep({ held });
       onChange();
     };
     this.element = html("div.matrix", {}, table);
     this.key = [
       shown < classes.length && t("folded", { shown, size: classes.length }),
-      heldRows > 0 && switcher(sets, false, choose),
+      heldRows > 0 && switcher(sets, this.held, choose),
     ];
   }
 

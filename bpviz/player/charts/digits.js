@@ -2,7 +2,8 @@
 
 import { lastOf } from "../core/arrays.js";
 import { contextOf, fitCanvas, html, pointIn, setText, switcher } from "../core/dom.js";
-import { brief, whole } from "../core/format.js";
+import { brief, percent, whole } from "../core/format.js";
+import { keep, kept } from "../core/kept.js";
 import { KeyPointer } from "../core/key-pointer.js";
 import { Sheet, inkColour } from "../core/pixels.js";
 import { Confusion } from "./confusion.js";
@@ -16,7 +17,13 @@ import { Confusion } from "./confusion.js";
  */
 
 const MOST_POINTS = 400;
+const POOR_ACCURACY = 0.8;
 const TABS = /** @type {const} */ (["matrix", "misread", "pad"]);
+
+/** The tab's drawn digit as a row, or "" if the pad is empty. */
+export function drawnRow() {
+  return kept.strokes?.length ? `d${kept.strokes.join(";")}` : "";
+}
 
 class Gallery {
   /** @type {{button: HTMLButtonElement, canvas: HTMLCanvasElement, label: HTMLElement}[]} */
@@ -62,11 +69,11 @@ class Gallery {
 /** Python centres and scales the strokes, and sends them through the network like a row. */
 class Pad {
   /** @type {number[][][]} */
-  strokes = [];
+  strokes = [...(kept.strokes ?? [])];
   down = false;
 
   /** @param {ResultScene} scene @param {Translate} t @param {ResultListeners} listeners */
-  constructor(scene, t, { onRow, onChange }) {
+  constructor(scene, t, { onRow, onChange, onSeek }) {
     this.scene = scene;
     this.t = t;
     /** @param {Point} place */
@@ -84,8 +91,10 @@ class Pad {
       extend(place);
     };
     const lift = () => {
-      if (this.down) onRow(`d${this.strokes.filter((stroke) => stroke.length).join(";")}`);
+      if (!this.down) return;
       this.down = false;
+      keep({ strokes: this.strokes.filter((stroke) => stroke.length) });
+      onRow(drawnRow());
     };
     this.canvas = html("canvas", {
       onpointerdown: (event) => {
@@ -94,6 +103,7 @@ class Pad {
       },
       onpointermove: (event) => this.canvas.hasPointerCapture(event.pointerId) && extend(pointIn(this.canvas, event)),
       onpointerup: lift,
+      onpointercancel: lift,
     });
     const pad = html("div.pad", { onblur: lift }, this.canvas);
     new KeyPointer(pad, {
@@ -105,14 +115,19 @@ class Pad {
     const clear = () => {
       this.strokes = [];
       this.down = false;
+      keep({ strokes: [] });
+      if (this.isChosen) onRow(0);
       onChange();
     };
     this.answer = html("b", { role: "status" });
+    this.caveat = html("span");
+    this.skip = html("button.link", { onclick: () => onSeek?.(Infinity) }, t("pad_skip"));
     this.element = html(
       "div.tab",
       {},
       pad,
       html("div.heading", {}, this.answer, html("button", { onclick: clear }, t("clear"))),
+      html("div.hint", {}, this.caveat, " ", this.skip),
     );
   }
 
@@ -128,10 +143,12 @@ class Pad {
     const classes = this.scene.result.classes ?? [];
     const [given] = frame.verdict;
     const read = { digit: classes[given], output: brief(frame.outputs[frame.outputs.length - classes.length + given]) };
-    setText(
-      this.answer,
-      typeof chosen === "string" && this.strokes.length ? this.t("pad_answer", read) : this.t("pad_help"),
-    );
+    const [, accuracy] = frame.scores;
+    const caveat = this.t(frame.epoch ? "pad_poor" : "pad_untrained", { accuracy: percent(accuracy) });
+    this.isChosen = typeof chosen === "string";
+    setText(this.answer, this.isChosen && this.strokes.length ? this.t("pad_answer", read) : this.t("pad_help"));
+    setText(this.caveat, accuracy < POOR_ACCURACY ? caveat : "");
+    this.skip.hidden = accuracy >= POOR_ACCURACY || frame.epoch > 0;
   }
 }
 
@@ -162,6 +179,7 @@ export class Digits {
     const first = options.find(({ value }) => value === scene.moment?.tabs)?.value ?? "matrix";
     this.title = switcher(options, first, (name) => {
       open(name);
+      if (name === "pad" && drawnRow()) listeners.onRow(drawnRow());
       listeners.onTab?.();
     });
     this.key = sets;

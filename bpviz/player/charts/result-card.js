@@ -24,6 +24,7 @@ const MOST_KEYS = 5;
  * @property {(row: Row) => void} onRow
  * @property {() => void} onChange The picture needs drawing again.
  * @property {() => void} [onTab]
+ * @property {(epoch: number) => void} [onSeek]
  * @property {{element: HTMLElement, pointer?: KeyPointer, click(x: number, y: number): void}} [editor]
  *   Takes the clicks on a surface, in place of `onRow`.
  */

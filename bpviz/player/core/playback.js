@@ -3,6 +3,7 @@
 import { Counter, playButton, roundButton } from "./controls.js";
 import { html } from "./dom.js";
 import { whole } from "./format.js";
+import { keep, kept } from "./kept.js";
 
 /** @import { Translate } from "./format.js" */
 
@@ -17,15 +18,12 @@ export class Playback {
   growing = false;
   playing = false;
   request = 0;
-  /** @type {number | undefined} */
-  chosenSpeed;
 
   /**
    * @param {Translate} t
    * @param {{onMove: () => void, onRest: () => void}} listeners `onRest` follows a move that is not playback.
-   * @param {Playback} [previous] One whose chosen speed carries over.
    */
-  constructor(t, listeners, previous) {
+  constructor(t, listeners) {
     this.listeners = listeners;
     this.playButton = playButton(t, () => this.onToggle());
     this.slider = html("input.scrub", {
@@ -41,10 +39,9 @@ export class Playback {
     });
     this.speedChoice = html(
       "select",
-      { "aria-label": t("speed"), title: t("speed"), onchange: () => (this.chosenSpeed = this.speed) },
+      { "aria-label": t("speed"), title: t("speed"), onchange: () => keep({ speed: this.speed }) },
       SPEEDS.map((n) => html("option", { value: n }, t("speed_option", { n: whole(n) }))),
     );
-    this.chosenSpeed = previous?.chosenSpeed;
     const buttons = [
       roundButton("first", t("first"), () => this.seek(0)),
       roundButton("back", t("back"), () => this.onArrow(-1)),
@@ -84,7 +81,7 @@ export class Playback {
     if (!growing) this.position = Math.min(this.position, end);
     this.slider.max = String(limit);
     this.slider.style.setProperty("--bp-ready", `${(100 * end) / (limit || 1)}%`);
-    this.speedChoice.value = String(this.chosenSpeed ?? SPEEDS.find((speed) => speed >= Math.max(30, limit / 25)));
+    this.speedChoice.value = String(kept.speed ?? SPEEDS.find((speed) => speed >= Math.max(30, limit / 25)));
   }
 
   /**

@@ -4,6 +4,7 @@ import { Chart, trace } from "../../charts/chart.js";
 import { lastOf } from "../../core/arrays.js";
 import { html, setText, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
+import { keep, kept } from "../../core/kept.js";
 
 /**
  * @import { Axis, Dash, Trace } from "../../charts/plotly.d.ts"
@@ -34,6 +35,10 @@ export class CheckCharts {
     this.steps = steps;
     this.epsilon = epsilon;
     this.t = t;
+    const step = () => {
+      keep({ secant: this.slider.valueAsNumber });
+      onStep();
+    };
     /** @param {number[]} values @param {number} x */
     const nearest = (values, x) =>
       values.reduce((best, one, n) => (Math.abs(one - x) < Math.abs(values[best] - x) ? n : best), 0);
@@ -50,12 +55,12 @@ export class CheckCharts {
     this.secant = new Chart(t("check.secant_label"), t, () => {});
     this.error = new Chart(t("check.error"), t, (power) => {
       this.slider.value = String(nearest(steps.map(Math.log10), power));
-      onStep();
+      step();
     });
     this.charts = [this.scatter, this.secant, this.error];
     const help = t("check.epsilon_help");
-    this.slider = html("input", { type: "range", max: steps.length - 1, "aria-label": help, oninput: onStep });
-    this.slider.value = String(steps.indexOf(1));
+    this.slider = html("input", { type: "range", max: steps.length - 1, "aria-label": help, oninput: step });
+    this.slider.value = String(kept.secant ?? steps.indexOf(1));
     this.title = html("b");
     this.size = html("span");
     this.slopes = html("div.slopes");

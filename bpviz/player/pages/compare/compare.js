@@ -40,11 +40,7 @@ export class CompareView {
     this.axis = scene.moment.axis;
     this.replot = 0;
     this.runs = scene.runs.map((run, n) => this.#join(run, n));
-    this.playback = new Playback(
-      t,
-      { onMove: () => player.redraw(), onRest: () => player.report() },
-      previous?.playback,
-    );
+    this.playback = new Playback(t, { onMove: () => player.redraw(), onRest: () => player.report() });
     this.playback.position = Number(scene.moment.since || scene.limit);
     this.playback.origin = scene.fork;
     this.resumes = previous?.playback.playing;
@@ -151,7 +147,11 @@ export class CompareView {
     });
     const badge = () => html("span.badge", { style: `background: var(--bp-run-${n})` }, String(n + 1));
     const kind = own.result.kind === "images" ? "confusion" : own.result.kind;
-    const card = resultCard({ ...own, result: { ...own.result, kind } }, t, { onRow: () => {}, onChange: redraw });
+    const heldRows = kind === "confusion" ? 0 : own.result.heldRows; // a matrix here is of the training rows
+    const card = resultCard({ ...own, result: { ...own.result, kind, heldRows } }, t, {
+      onRow: () => {},
+      onChange: redraw,
+    });
     const now = html("span.hint");
     card.element.firstElementChild?.replaceChildren(html("b", { title: run.label }, badge(), run.label), now);
     return { ...run, feed, card, now, badge };

@@ -4,6 +4,7 @@ import { Chart, trace } from "../../charts/chart.js";
 import { present } from "../../core/arrays.js";
 import { html, setText } from "../../core/dom.js";
 import { percent, precise } from "../../core/format.js";
+import { keep, kept } from "../../core/kept.js";
 import { largestOf } from "../../core/scales.js";
 
 /**
@@ -15,9 +16,6 @@ import { largestOf } from "../../core/scales.js";
  */
 
 export class CostCurves {
-  /** @type {boolean | undefined} Whether the viewer wants a log scale, once they have said. */
-  chosenLog;
-
   /**
    * @param {Translate} t
    * @param {Result} result
@@ -32,7 +30,7 @@ export class CostCurves {
       (name) => html("td", { "data-score": name }),
     );
     const onchange = () => {
-      this.chosenLog = this.log.checked;
+      keep({ log: this.log.checked });
       onScale();
     };
     this.log = html("input", { type: "checkbox", onchange });
@@ -89,7 +87,7 @@ export class CostCurves {
     const exploded = highest > 1e4 * Math.max(1, curves[0][0]);
     const early = progress.curves[0][progress.curveEpochs.findIndex((epoch) => epoch >= limit / 30)];
     const plunged = early < curves[0][0] / 15;
-    this.log.checked = this.chosenLog ?? (exploded || plunged || curves.length > 4); // on a linear scale either is just a right angle
+    this.log.checked = kept.log ?? (exploded || plunged || curves.length > 4); // on a linear scale either is just a right angle
     /** @type {Axes} */
     const axes = {
       xaxis: { range: [0, limit || 1] },

@@ -2,6 +2,7 @@
 
 import { CLASS_SHAPES } from "../../charts/plane.js";
 import { switcher } from "../../core/dom.js";
+import { keep, kept } from "../../core/kept.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
@@ -14,8 +15,6 @@ const PATIENCE_MS = 3000; // refused points bring no new scene
 
 /** Clicks can come faster than the runs that they start, so those made meanwhile wait for the next scene. */
 export class PointEditor {
-  /** @type {number} A class, or the eraser. */
-  tool;
   /** @type {number[][]} Each is x, y and a class. */
   points;
   /** @type {boolean} */
@@ -33,7 +32,6 @@ export class PointEditor {
   constructor({ arrays }, t, onPoints, previous) {
     const shown = Array.from(arrays.targets, (target, n) => [arrays.points[2 * n], arrays.points[2 * n + 1], target]);
     this.onPoints = onPoints;
-    this.tool = previous?.tool ?? 0;
     this.pointer = previous?.pointer;
     this.unsent = previous?.unsent ?? false;
     this.points = previous?.unsent ? previous.points : shown;
@@ -43,10 +41,8 @@ export class PointEditor {
       label: `${CLASS_SHAPES[value]} ${name}`,
       help: t("place.help"),
     }));
-    this.element = switcher(
-      [...tools, { value: ERASER, label: t("place.erase") }],
-      this.tool,
-      (tool) => (this.tool = tool),
+    this.element = switcher([...tools, { value: ERASER, label: t("place.erase") }], kept.tool ?? 0, (tool) =>
+      keep({ tool }),
     );
   }
 
@@ -55,7 +51,8 @@ export class PointEditor {
     /** @param {number[]} point */
     const distance = (point) => Math.hypot(point[0] - x, point[1] - y);
     const [nearest] = this.points.toSorted((one, other) => distance(one) - distance(other));
-    if (this.tool !== ERASER) this.points = [...this.points, [Number(x.toFixed(2)), Number(y.toFixed(2)), this.tool]];
+    const { tool = 0 } = kept;
+    if (tool !== ERASER) this.points = [...this.points, [Number(x.toFixed(2)), Number(y.toFixed(2)), tool]];
     else if (distance(nearest) < 0.25 && this.points.length > 1)
       this.points = this.points.filter((point) => point !== nearest);
     else return;

@@ -1,5 +1,6 @@
 /** The Train page's player: it keeps the graph, the result and the charts on one epoch. */
 
+import { drawnRow } from "../../charts/digits.js";
 import { resultCard } from "../../charts/result-card.js";
 import { lastOf } from "../../core/arrays.js";
 import { html } from "../../core/dom.js";
@@ -69,6 +70,7 @@ export class TrainView {
       onGone: () => player.request({}),
     });
     this.source = this.feed.source;
+    if (moment.row === "drawing" && scene.result.kind === "images") this.feed.wantedRow = drawnRow() || 0;
 
     /** @param {number} epoch */
     const onSeek = (epoch) => this.playback.seek(epoch);
@@ -79,7 +81,7 @@ export class TrainView {
     const onChange = () => this.#invalidate();
     /** @param {string} points */
     const onPoints = (points) => player.request({ settings: { points }, afterwards: { epoch: scene.limit } });
-    this.playback = this.#makePlayback(previous?.playback);
+    this.playback = this.#makePlayback();
     this.editor = scene.placed && host ? new PointEditor(scene, t, onPoints, previous?.editor) : undefined;
     this.status = new Status(scene, t, {
       onHalt: (halted) => {
@@ -97,10 +99,9 @@ export class TrainView {
     });
     this.legend = html("div.legend");
     this.inspector = new Inspector(graph, t, { onSeek, onSelect });
-    this.result = resultCard(scene, t, { onRow, onChange, onTab: () => this.#choose({}), editor: this.editor });
+    this.result = resultCard(scene, t, { onRow, onChange, onTab: () => this.#choose({}), onSeek, editor: this.editor });
     const annealing = this.feed.progress.curves.length > 4;
     this.curves = new CostCurves(t, scene.result, annealing, { onSeek, onScale: () => this.#plot() });
-    this.curves.chosenLog = previous?.curves.chosenLog;
     this.findings = this.#makeFindings();
     this.element = this.#arrange();
   }
@@ -114,7 +115,8 @@ export class TrainView {
 
   /** Where the player stands, as the URL holds it. */
   get moment() {
-    const row = this.summary ? "all" : Number(this.feed.wantedRow) || 0; // a drawing is not kept
+    const { wantedRow } = this.feed;
+    const row = this.summary ? "all" : typeof wantedRow === "string" ? "drawing" : wantedRow;
     return {
       epoch: Math.floor(this.playback.position),
       stop: this.feed.stop ?? "",
@@ -178,14 +180,14 @@ export class TrainView {
     return nearer ? frame : held;
   }
 
-  /** @param {Playback} [previous] @returns {Playback} */
-  #makePlayback(previous) {
+  /** @returns {Playback} */
+  #makePlayback() {
     const { scene, player, source, t } = this;
     const onRest = () => {
       player.report();
       if (scene.stride > 1) this.#plotSoon(REPLOT_MS);
     };
-    const playback = new Playback(t, { onMove: () => player.redraw(), onRest }, previous);
+    const playback = new Playback(t, { onMove: () => player.redraw(), onRest });
     const onclick = () => player.request({ page: "step" });
     const now = { epoch: () => this.frame?.epoch ?? 0, picture: () => graphAsSvg(this.graph, player.palette) };
     const inside = player.host ? [html("button.inside", { title: t("inside_help"), onclick }, t("inside"))] : [];

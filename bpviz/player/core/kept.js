@@ -1,0 +1,32 @@
+/** The viewer's choices that no link holds. They belong to the tab, and outlive a view, a page and a reload. */
+
+/**
+ * @typedef {object} Kept
+ * @property {number[][][]} strokes Of the drawn digit.
+ * @property {number} speed
+ * @property {boolean} log Whether the cost is on a log scale.
+ * @property {boolean} held Whether the confusion matrix is of the held-out rows.
+ * @property {number} tool The class of the points that are placed, or the eraser.
+ * @property {number} secant Which size of ε the secant has.
+ */
+
+const KEY = "bpviz.kept";
+
+/** @type {Partial<Kept>} */
+export const kept = {};
+
+try {
+  Object.assign(kept, JSON.parse(sessionStorage.getItem(KEY) ?? "{}"));
+} catch {
+  // A notebook's frame has no storage, and keeps them in memory alone.
+}
+
+/** @param {Partial<Kept>} choices */
+export function keep(choices) {
+  Object.assign(kept, choices);
+  try {
+    sessionStorage.setItem(KEY, JSON.stringify(kept));
+  } catch {
+    // As above.
+  }
+}
