@@ -240,8 +240,8 @@ export type RunScene = SceneBase &
   Curves & {
     /** The epochs from one frame to the next. */
     stride: number;
-    /** Whether the viewer places the data's points. */
-    placed: boolean;
+    /** How many points the viewer may place; 0 unless the data is made so. */
+    mostPoints: number;
   };
 
 export type TrainScene = Scene & RunScene & { view: "train" };

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from bpviz.experiments.typed import MOST_NUMBERS
 from bpviz.explain.health.measurements import Measurements
 from bpviz.runs.run import Run
 from bpviz.service.display import Display
@@ -59,7 +60,7 @@ def train_scene(run: Run, moment: Mapping[str, str], display: Display, most_offe
     listed = row.isdecimal() and int(row) < len(run.data.x) + len(run.data.held_x)
     frames = animation.frames(sorted({0, min(epoch, run.epochs)}), int(row) if listed else 0)
     scene = scene_of("train", run, display, animation.drawing).join(animation.result.describe(run.start))
-    extras = {"stride": animation.stride, "placed": bool(run.data.plane)}
+    extras = {"stride": animation.stride, "mostPoints": MOST_NUMBERS // 3 if run.data.plane else 0}
     return scene.join(Packet(extras, {})).join(frames).join(animation.progress())
 
 

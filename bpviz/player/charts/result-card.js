@@ -25,7 +25,7 @@ const MOST_KEYS = 5;
  * @property {() => void} onChange The picture needs drawing again.
  * @property {() => void} [onTab]
  * @property {(epoch: number) => void} [onSeek]
- * @property {{element: HTMLElement, pointer?: KeyPointer, click(x: number, y: number): void}} [editor]
+ * @property {{element: HTMLElement, refusal: HTMLElement, pointer?: KeyPointer, click(x: number, y: number): void}} [editor]
  *   Takes the clicks on a surface, in place of `onRow`.
  */
 
@@ -145,6 +145,7 @@ class Surface extends PlaneResult {
       editor.pointer = this.plane.placeWith((x, y) => editor.click(x, y), t, editor.pointer);
       this.title = t("place.title");
       this.key = [editor.element];
+      this.element.append(editor.refusal);
     }
     this.painter = new SurfacePainter(scene.result);
     if (scene.arrays.centers) this.key.push(html("span", {}, html("i", {}, "+◌"), t("centre_mark")));

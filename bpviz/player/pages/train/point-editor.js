@@ -1,13 +1,13 @@
 /** Adds and erases points on the plane. */
 
 import { CLASS_SHAPES } from "../../charts/plane.js";
-import { switcher } from "../../core/dom.js";
+import { html, setText, switcher } from "../../core/dom.js";
 import { keep, kept } from "../../core/kept.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
  * @import { KeyPointer } from "../../core/key-pointer.js"
- * @import { ResultScene } from "../../protocol.d.ts"
+ * @import { RunScene } from "../../protocol.d.ts"
  */
 
 const ERASER = -1;
@@ -21,20 +21,26 @@ export class PointEditor {
   unsent;
   /** @type {KeyPointer | undefined} */
   pointer;
+  /** @type {HTMLElement} */
+  refusal;
   sentAt = -Infinity;
 
   /**
-   * @param {ResultScene} scene
+   * @param {RunScene} scene
    * @param {Translate} t
    * @param {(points: string) => void} onPoints
    * @param {PointEditor} [previous]
    */
-  constructor({ arrays }, t, onPoints, previous) {
+  constructor({ arrays, mostPoints }, t, onPoints, previous) {
     const shown = Array.from(arrays.targets, (target, n) => [arrays.points[2 * n], arrays.points[2 * n + 1], target]);
     this.onPoints = onPoints;
+    this.most = mostPoints;
+    this.t = t;
+    this.refusal = html("div.refusal.alarm", { role: "alert" });
     this.pointer = previous?.pointer;
     this.unsent = previous?.unsent ?? false;
     this.points = previous?.unsent ? previous.points : shown;
+    if (previous && this.points.length >= mostPoints) setText(this.refusal, previous.refusal.textContent ?? "");
     if (previous?.unsent) setTimeout(() => this.unsent && this.#send());
     const tools = [..."ABC"].map((name, value) => ({
       value,
@@ -52,6 +58,9 @@ export class PointEditor {
     const distance = (point) => Math.hypot(point[0] - x, point[1] - y);
     const [nearest] = this.points.toSorted((one, other) => distance(one) - distance(other));
     const { tool = 0 } = kept;
+    const full = tool !== ERASER && this.points.length >= this.most;
+    setText(this.refusal, full ? this.t("most_points", { most: this.most }) : "");
+    if (full) return;
     if (tool !== ERASER) this.points = [...this.points, [Number(x.toFixed(2)), Number(y.toFixed(2)), tool]];
     else if (distance(nearest) < 0.25 && this.points.length > 1)
       this.points = this.points.filter((point) => point !== nearest);

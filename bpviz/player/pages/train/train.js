@@ -82,7 +82,7 @@ export class TrainView {
     /** @param {string} points */
     const onPoints = (points) => player.request({ settings: { points }, afterwards: { epoch: scene.limit } });
     this.playback = this.#makePlayback();
-    this.editor = scene.placed && host ? new PointEditor(scene, t, onPoints, previous?.editor) : undefined;
+    this.editor = scene.mostPoints && host ? new PointEditor(scene, t, onPoints, previous?.editor) : undefined;
     this.status = new Status(scene, t, {
       onHalt: (halted) => {
         this.feed.halt(halted);
