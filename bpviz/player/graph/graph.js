@@ -85,7 +85,10 @@ export class Graph {
     const last = shape.layers.length - 1;
     fitCanvas(this.canvas);
     const widest = Math.min(CAPTION_WIDTH, element.clientWidth / 8);
-    const captions = shape.units.map((unit) => fitText(this.context, unit.caption, widest));
+    const captions = shape.units.map(({ caption, layer }) => {
+      const others = shape.units.flatMap((other) => (other.layer === layer ? other.caption : []));
+      return fitText(this.context, caption, widest, others);
+    });
     /** @param {number} layer */
     const room = (layer) =>
       Math.max(
@@ -277,7 +280,8 @@ export class Graph {
     /** @param {number} y @param {string} text */
     const note = (y, text) => html("div.image-note", { style: `top: ${y}px; width: ${side + 14}px` }, text);
     const left = lastOf(this.layout.columns) + this.layout.radius + 68;
-    const columns = html("div.image-note", { style: `top: 22px; left: ${left}px` }, symbols(this.t("spelled")));
+    const style = `top: 22px; left: ${left}px; word-spacing: ${this.layout.oneLine ? 30 : 0}px`;
+    const columns = html("div.image-note", { style }, symbols(this.t("spelled")));
     this.pictureNote = note(top - 70, "");
     return [this.pictureNote, note(top + side + 10, this.t("image_note")), columns];
   }

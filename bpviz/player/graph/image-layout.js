@@ -16,7 +16,8 @@ export function layOutImage(shape, { width, height, right }) {
   const radius = Math.max(6, Math.min(13, (0.36 * free) / 10, width / 50));
   const across = last > 1 ? Math.min(width < 450 ? 2 : 5, Math.ceil(Math.sqrt(shape.layers[1].shown))) : 1;
   const down = Math.ceil(shape.layers[1].shown / across);
-  const end = width - right - 70 - radius;
+  const oneLine = free / shape.layers[last].shown < 30;
+  const end = width - right - (oneLine ? 104 : 70) - radius;
   const cell = Math.min(84, (end - side - 20 - 40 * (last - 1)) / across);
   const tile = Math.round(Math.min(cell - 2 * radius - 6, free / down - 4));
   const [gridLeft, gridRight] = last > 1 ? [side + 20, side + 20 + across * cell] : [end + radius + 4 - cell, end];
@@ -37,5 +38,16 @@ export function layOutImage(shape, { width, height, right }) {
   }));
   /** @type {Box} */
   const image = [4, HEADER + free / 2 - side / 2, side, side];
-  return { rich: false, spelled: true, radius, tile, columns, units, edges, image, across: last > 2 ? 62 : 100 };
+  return {
+    rich: false,
+    spelled: true,
+    oneLine,
+    radius,
+    tile,
+    columns,
+    units,
+    edges,
+    image,
+    across: last > 2 ? 62 : 100,
+  };
 }

@@ -24,6 +24,7 @@
  * @property {boolean} rich Whether every unit has room for its numbers.
  * @property {boolean} [beside] Whether those stand beside the unit, rather than over and under it.
  * @property {boolean} [spelled] Whether the output units' numbers stand in columns of their own.
+ * @property {boolean} [oneLine] Whether those have only one line to a unit.
  * @property {number} radius
  * @property {number} tile The side of a unit's picture.
  * @property {number} across The room for one layer's heading.

@@ -12,17 +12,37 @@ import { brief } from "../core/format.js";
  * @import { Layout, Spot } from "./layout.js"
  */
 
+const ENDS = [2, 0, 1, 3, 4, 5, 6, 7, 8]; // how many of a caption's last characters stay, best first
+
 /**
- * Shortens a caption to a width, measured on a canvas context. Its end stays, since that tells x from x².
+ * Shortens a caption to a width, measured on a canvas context, so that it cannot be read as one of the `others`.
+ * If it can, it keeps its end, which tells x from x².
  * @param {CanvasRenderingContext2D} context
  * @param {string} text
  * @param {number} width
+ * @param {string[]} [others]
+ * @returns {string}
  */
-export function fitText(context, text, width) {
-  if (context.measureText(text).width <= width) return text;
-  const [start, end] = [[...text].slice(0, -2).slice(0, 60), [...text].slice(-2).join("")];
-  while (start.length && context.measureText(`${start.join("")}…${end}`).width > width) start.pop();
-  return `${start.join("")}…${end}`;
+export function fitText(context, text, width, others = []) {
+  /** @param {string} shown */
+  const fits = (shown) => context.measureText(shown).width <= width;
+  if (fits(text)) return text;
+  const letters = [...text];
+  const cuts = ENDS.map((count) => {
+    const split = Math.max(0, letters.length - count);
+    const [start, end] = [letters.slice(0, Math.min(split, 60)), letters.slice(split).join("")];
+    while (start.length && !fits(`${start.join("")}…${end}`)) start.pop();
+    const alike = others.filter((other) => other !== text && other.startsWith(start.join("")) && other.endsWith(end));
+    return { shown: `${start.join("")}…${end}`, alike };
+  });
+  const clear = cuts.find(({ shown, alike }) => fits(shown) && !alike.length);
+  const [{ shown, alike }] = cuts;
+  if (clear || !alike.length) return clear?.shown ?? shown;
+  // They differ only in the middle, so that is what is shown.
+  const first = letters.findIndex((letter, n) => alike.some((other) => [...other][n] !== letter));
+  const middle = letters.slice(Math.max(0, first), first + 60);
+  while (middle.length > 1 && !fits(`…${middle.join("")}…`)) middle.pop();
+  return `…${middle.join("")}…`;
 }
 
 const QUANTITIES = /** @type {const} */ (["biases", "errors", "outputs"]);
@@ -38,7 +58,7 @@ export class UnitMarks {
    * @param {Layout} layout
    * @param {{caption: string, output: boolean}} extras
    */
-  constructor(unit, { x, y }, { radius, rich, beside, spelled }, { caption, output }) {
+  constructor(unit, { x, y }, { radius, rich, beside, spelled, oneLine }, { caption, output }) {
     /** @param {string} name @param {number} dx @param {number} dy @param {string} [anchor] */
     const text = (name, dx, dy, anchor = "middle") =>
       svg("text", { x: dx, y: dy, "text-anchor": anchor, "data-value": name });
@@ -86,14 +106,15 @@ export class UnitMarks {
     const roomy = !caption || spelled || (radius >= 14 && !beside);
     if (spelled && output)
       this.numbers = {
-        outputs: text("spelled-outputs", radius + 68, -8, "start"),
-        errors: text("errors", radius + 68, 8, "start"),
+        outputs: text("spelled-outputs", radius + 68, oneLine ? 0 : -8, "start"),
+        errors: text("errors", radius + (oneLine ? 116 : 68), oneLine ? 0 : 8, "start"),
       };
     this.inked = present([this.name, rich && this.numbers.outputs]);
-    this.target = output && roomy ? text("targets", radius + 7, caption ? 8 : 0, "start") : null;
+    const under = caption && !oneLine;
+    this.target = output && roomy ? text("targets", radius + (oneLine ? 25 : 7), under ? 8 : 0, "start") : null;
     const side = {
       x: output ? radius + 7 : -radius - 6,
-      y: this.target ? -8 : 0,
+      y: this.target && under ? -8 : 0,
       "text-anchor": output ? "start" : "end",
     };
     this.element = svg(
