@@ -65,7 +65,9 @@ class Service:
             entry.used, deadline = math.inf, perf_counter() + seconds
             trainer = partial(self._train, entry, limit, deadline)
             try:
-                yield Request(Run(entry.recording, limit), query, deadline, trainer, others).until(query.get("until", ""))
+                yield Request(Run(entry.recording, limit), query, deadline, trainer, others).until(
+                    query.get("until", "")
+                )
             finally:
                 entry.used = self.cache.clock()
 

@@ -21,6 +21,25 @@ def test_any_epoch_shows_the_numbers_of_the_python_check(page):
     expect(page).to_have_url(re.compile("epoch=120"))
 
 
+def test_the_parts_that_disagree_are_dotted_and_a_failed_request_leaves_no_verdict(page):
+    page.goto("/check?dataset=xor&hidden=2&mistake=updated_weights_used")
+    expect(page.locator(".bp-verdict")).to_contain_text("disagrees")
+    wrong = page.locator(".bp-entries .bp-alarm button").all_text_contents()
+    assert 0 < len(wrong) < 9
+    expect(page.locator(".bp-wrong-edge")).to_have_count(sum(name.startswith("w") for name in wrong))
+    for name in (name for name in wrong if name.startswith("θ")):
+        expect(page.locator(f"[data-unit='{name[1:]}']")).to_have_class(re.compile("bp-wrong-unit"))
+    page.route("**/run/**", lambda route: route.abort())
+    page.get_by_role("button", name="One epoch forward").click()
+    expect(page.get_by_text("The server does not answer")).to_be_visible()
+    for part in (".bp-verdict", ".bp-entries", ".bp-graph", ".bp-slopes"):
+        expect(page.locator(part)).to_be_hidden()
+    page.unroute("**/run/**")
+    page.get_by_role("button", name="One epoch forward").click()
+    expect(page.locator(".bp-entries")).to_be_visible()
+    expect_epoch(page, 2)
+
+
 def test_a_saturated_network_gets_no_verdict_of_agreement(page):
     page.goto("/check?dataset=xor&mistake=sign_flipped&rate=100&epoch=600")
     expect_epoch(page, 600)

@@ -55,6 +55,17 @@ def test_one_click_compares_update_modes_and_a_planted_run_says_so_on_every_page
         expect(page).to_have_url(re.compile(rf"/{name.lower().replace('train', '')}\?.*mistake=sign_flipped"))
 
 
+def test_a_slice_that_cannot_be_fetched_does_not_leave_the_one_before(page):
+    page.goto("/compare?dataset=xor&epochs=20")
+    expect(page.locator(".contourlayer")).to_be_visible()
+    page.route("**/landscape?*", lambda route: route.abort())
+    page.get_by_label("Across").select_option("0")
+    expect(page.locator(".contourlayer")).to_be_hidden()
+    page.unroute("**/landscape?*")
+    expect(page.get_by_text("All other weights stay")).to_be_visible()
+    expect(page.locator(".contourlayer")).to_be_visible()
+
+
 def test_a_cost_of_zero_is_drawn_below_the_others(page):
     page.goto("/compare?dataset=and&method=perceptron")
     expect(player(page)).to_have_attribute("data-complete", "true")

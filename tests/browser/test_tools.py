@@ -70,6 +70,31 @@ def test_presenting_hides_the_sidebar_and_enlarges_the_player_and_clicks_still_l
     expect(player(page)).to_have_attribute("data-epoch", re.compile("^(49|50|51)$"))
 
 
+def test_a_lesson_grows_for_presenting_and_the_keys_stay_the_players(page):
+    page.goto("/lessons?lesson=han-kamber")
+    expect(player(page)).to_have_attribute("data-at", "0.0.0")
+    page.get_by_text("Present", exact=True).click()
+    expect(player(page)).to_have_css("zoom", "1.25")
+    page.keyboard.press("F11")
+    page.keyboard.press("Space")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    page.get_by_role("switch", name="Present").focus()  # as by Tab
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+    expect(page.get_by_role("switch", name="Present")).to_be_checked()
+    page.get_by_text("Present", exact=True).click()
+    expect(player(page)).to_have_css("zoom", "1")
+
+
+@pytest.mark.parametrize(("link", "name"), [("/?epochs=9", "Save"), ("/check", "What it means")])
+def test_escape_closes_a_popup(page, link, name):
+    page.goto(link)
+    page.get_by_text(name, exact=True).click()
+    expect(page.locator(".bp-popup[open]")).to_have_count(1)
+    page.keyboard.press("Escape")
+    expect(page.locator(".bp-popup[open]")).to_have_count(0)
+
+
 def test_the_keyboard_alone_reaches_play_a_row_and_a_unit(page):
     open_trained(page, dataset="xor", epochs=30)
 

@@ -63,6 +63,25 @@ def test_the_numbers_on_screen_are_the_engines_at_any_epoch_and_row(page):
     assert_shown(numbers(page, "[data-value=errors]"), [np.abs(np.hstack(run.step_at(65).errors)).mean(axis=0)])
 
 
+def test_a_long_run_s_curves_go_through_the_numbers_on_screen(page):
+    open_trained(page, dataset="xor", update="epoch", rate=5, epochs=5000, epoch=13)
+    for epoch in (13, 14):  # between two frames, and left out of the thinned cost
+        expect_epoch(page, epoch)
+        for card, value in (
+            (".bp-inspector", ".bp-values div:nth-child(2) output"),
+            (".bp-curves", "[data-score=cost]"),
+        ):
+            drawn = page.wait_for_function(
+                """([card, epoch]) => {
+                    const line = document.querySelector(`${card} .bp-plot`).data?.findLast((one) => one.yaxis === "y");
+                    return line?.y[line.x.indexOf(epoch)];
+                }""",
+                arg=[card, epoch],
+            )
+            assert numbers(page, value) == [pytest.approx(drawn.json_value(), rel=6e-4)]
+        page.keyboard.press("ArrowRight")
+
+
 def test_clicks_choose_a_point_an_edge_a_unit_and_an_epoch(page):
     run = open_trained(page, dataset="xor", hidden="2", epochs=400)
     plane = page.locator(".bp-plane").bounding_box()
@@ -147,6 +166,13 @@ def test_a_diverged_run_says_what_to_change_and_keeps_its_last_epoch(page):
 )
 def test_no_text_in_the_graph_overlaps(page, dataset, hidden):
     open_trained(page, dataset=dataset, hidden=hidden, epochs=3, epoch=3)
+    assert overlapping_text(page) == []
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 620), (1366, 700), (1366, 768), (390, 800)])
+def test_the_digits_outputs_do_not_overlap(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    open_trained(page, dataset="digits", epochs=3, epoch=3)
     assert overlapping_text(page) == []
 
 

@@ -84,3 +84,16 @@ test("a caption that is too wide loses its middle, by whole characters", () => {
   assert.equal(fitText(context, "𝑎𝑏𝑐𝑑𝑒", 40), "𝑎…𝑑𝑒");
   assert.equal(fitText(context, "length²", 0), "…h²");
 });
+
+test("a shortened caption cannot be read as another", () => {
+  const context = { measureText: (text) => ({ width: [...text].length }) };
+  const fitted = (captions, width) => captions.map((text) => fitText(context, text, width, captions));
+  assert.deepEqual(fitted(["sex: female", "sex: male"], 8), ["sex: fe…", "sex: ma…"]);
+  assert.deepEqual(fitted(["measure 1 of the thing", "measure 2 of the thing"], 6), ["…1 of…", "…2 of…"]);
+  const captions = ["sepal length", "sepal width", "petal length", "petal width", "sex: female", "sex: male"];
+  for (let width = 6; width < 13; width++) {
+    const shown = fitted(captions, width);
+    assert.equal(new Set(shown).size, captions.length, String(shown));
+    assert.ok(shown.every((text) => text.length <= width));
+  }
+});

@@ -17,9 +17,9 @@ function packetOf(epochs, stopReason = null) {
   return { epochs, row: 0, trained: epochs.at(-1), stopReason, arrays };
 }
 
-function start() {
+function start(moment) {
   const [source, listeners] = [new ScriptedSource(), { onFrames: mock.fn(), onExact: mock.fn(), onGone: mock.fn() }];
-  const feed = new FrameFeed({ ...packetOf([0]), stride: 4 }, source, listeners);
+  const feed = new FrameFeed({ ...packetOf([0]), stride: 4, moment }, source, listeners);
   feed.pump();
   return { feed, source, listeners };
 }
@@ -93,8 +93,35 @@ test("a halted feed asks for no more until it goes on", async () => {
   feed.halt(true);
   await source.answer(packetOf([4]));
   assert.equal(source.asked.length, 1);
+  assert.deepEqual([feed.stop, feed.progress.trained], [0, 0]); // not moved by the answer that was on its way
   feed.halt(false);
-  assert.deepEqual(source.asked[1], ["more", { after: 4, row: 0 }]);
+  assert.deepEqual(source.asked[1], ["more", { after: 0, row: 0 }]);
+});
+
+test("a moment's stop is trained up to, with all its frames, and no further", async () => {
+  const { feed, source } = start({ stop: "10" });
+  assert.equal(feed.halted, false);
+  await source.answer({ ...packetOf([4]), trained: 10 });
+  await source.answer({ ...packetOf([8]), trained: 10 });
+  assert.equal(feed.halted, true);
+  assert.deepEqual(
+    source.asked,
+    [0, 4].map((after) => ["more", { after, row: 0, until: 10 }]),
+  );
+});
+
+test("the frames for a curve have the exact one in its place", async () => {
+  const { feed, source } = await trained();
+  feed.wantEpoch(6);
+  await source.answer(packetOf([6]));
+  const epochs = (epoch) => feed.through(epoch).map((frame) => frame.epoch);
+  assert.deepEqual(
+    [epochs(6), epochs(8)],
+    [
+      [0, 4, 6, 8, 10],
+      [0, 4, 8, 10],
+    ],
+  );
 });
 
 test("a closed feed asks and tells nothing more", async () => {

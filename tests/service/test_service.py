@@ -19,6 +19,7 @@ from bpviz.service.cache import IDLE_SECONDS, Cache, GoneError
 from bpviz.service.questions import QUESTIONS
 from bpviz.service.service import Service
 from tests.harness import ROOT
+from tests.packets import unpack
 from tests.waiting import until
 
 QUERY = {"lang": "en", "notation": "ng", "view": "train", "epoch": "2", "epochs": "0,1", "row": "0", "after": "0"}
@@ -47,6 +48,18 @@ for method in ("descent", "annealing", "rbf"):
 
 def xor(seed=0, **more):
     return Experiment({"dataset": "xor", "seed": str(seed), **more})
+
+
+@pytest.mark.parametrize("trained", [0, 21, 2000])
+def test_a_stopped_run_is_the_same_however_far_its_recording_is(trained):
+    service = Service()
+    token = service.open(xor(epochs="2000"))
+    service.train(token, trained, math.inf)
+    for question, name in (("scene", "stop"), ("more", "until")):
+        header, arrays = unpack(service.answer(token, 2000, question, QUERY | {name: "21", "epoch": "99"}, math.inf))
+        assert (header["trained"], header["stopReason"], arrays["curveEpochs"][-1]) == (21, None, 21)
+    assert header["epochs"] == [4, 8, 12, 16, 20]
+    assert service.run_of(xor(epochs="2000")).epochs == max(21, trained)
 
 
 @pytest.fixture

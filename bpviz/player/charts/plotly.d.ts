@@ -29,7 +29,7 @@ export type Axis = {
   showgrid?: boolean;
   zeroline?: boolean;
   nticks?: number;
-  dtick?: number;
+  dtick?: number | "D2";
   tickmode?: "array";
   tickvals?: number[];
   ticktext?: (string | number)[];

@@ -77,6 +77,7 @@ export class CheckBar {
     this.scrub.value = String(epoch);
     this.counter.show(epoch);
     setText(this.status, this.#news(feed));
+    this.status.classList.toggle("bp-alarm", Boolean(feed.problem));
     if (!check) {
       for (const node of [this.verdict, this.scope, this.relative]) setText(node, "");
       return;

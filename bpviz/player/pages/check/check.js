@@ -53,7 +53,7 @@ export class CheckView {
     this.hint = html("span.hint");
     const heading = html("div.heading", {}, choice, this.hint);
     this.element = html(
-      "div.check",
+      "div.check.unchecked.unchosen",
       {},
       this.playback.element,
       html("section.card.network", {}, heading, this.graph.element, this.legend),
@@ -80,7 +80,7 @@ export class CheckView {
     const { feed, player } = this;
     const { check, secants } = feed;
     this.playback.draw(this.epoch, feed);
-    this.element.classList.toggle("bp-empty", check?.epoch !== this.epoch);
+    this.element.classList.toggle("bp-unchecked", check?.epoch !== this.epoch);
     this.element.classList.toggle("bp-unchosen", !secants || secants.epoch !== check?.epoch);
     if (!check) return;
     this.#drawGraph(check);

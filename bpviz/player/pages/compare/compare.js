@@ -208,6 +208,7 @@ export class CompareView {
       : {
           type: "log",
           ...(costs.length && { range: [Math.max(low, high - 8) - 0.1, high + 0.1] }),
+          ...(high - low > 0.8 && high - low < 1.4 && { dtick: "D2" }), // Plotly would label all nine digits
           minorloglabels: "complete",
         };
     /** @type {Axis} */

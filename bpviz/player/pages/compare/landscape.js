@@ -5,6 +5,7 @@ import { lastOf } from "../../core/arrays.js";
 import { html, plain } from "../../core/dom.js";
 import { percent, precise } from "../../core/format.js";
 import { RETRY_MS } from "../../core/frame-feed.js";
+import { Gone } from "../../core/source.js";
 
 /**
  * @import { Trace } from "../../charts/plotly.d.ts"
@@ -74,7 +75,10 @@ export class Landscape {
     /** @type {LandscapePacket | null} */
     let packet;
     do {
-      packet = await this.source.ask("landscape", { ...query, done: costs.length }).catch(() => null);
+      packet = await this.source.ask("landscape", { ...query, done: costs.length }).catch((error) => {
+        if (error instanceof Gone && turn === this.turn) this.player.request({});
+        return null;
+      });
       if (turn !== this.turn) return;
       if (!packet) return this.#fail();
       costs.push(...packet.arrays.costs);

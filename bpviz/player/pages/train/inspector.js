@@ -6,6 +6,7 @@ import { precise } from "../../core/format.js";
 import { describePart } from "../../graph/parts.js";
 
 /**
+ * @import { Trace } from "../../charts/plotly.d.ts"
  * @import { Translate } from "../../core/format.js"
  * @import { Palette } from "../../core/palette.js"
  * @import { Description } from "../../graph/parts.js"
@@ -60,6 +61,7 @@ export class Inspector {
     const epochs = frames.map((frame) => frame.epoch);
     const drawn = this.rows.flatMap(({ read, colour }) => (colour ? [{ read, colour }] : []));
     const skips = epochs.some((epoch, n) => epoch !== n); // then dots tell the values from the lines that join them
+    /** @type {Trace[]} */
     const lines = drawn.map(({ read, colour }, n) => {
       const width = n ? 1.5 : 2.5;
       const line = trace(epochs, frames.map(read), colour, { yaxis: n ? "y2" : "y", width: skips ? 0.7 : width });
