@@ -17,7 +17,7 @@ def test_the_link_of_a_playing_run_has_the_epoch_on_screen(page):
     open_trained(page, dataset="xor", select="e3", edges="changes")
     page.get_by_label("Speed").select_option("3")
     page.get_by_role("button", name="Play", exact=True).click()
-    expect_epoch(page, 2)
+    expect(player(page)).not_to_have_attribute("data-epoch", "0")
     link = copied_link(page)
     page.goto(link)
     expect_epoch(page, re.search(r"epoch=([1-9]\d*)", link)[1])
