@@ -11,19 +11,21 @@ import { keep, kept } from "../../core/kept.js";
  */
 
 const ERASER = -1;
-const PATIENCE_MS = 3000; // refused points bring no new scene
+const PATIENCE_MS = 3000; // a request that is lost or refused brings no new scene
+const MOST_TRIES = 3;
 
-/** Clicks can come faster than the runs that they start, so those made meanwhile wait for the next scene. */
+/** Clicks can come faster than the runs that they start, so the points are held until a scene shows them all. */
 export class PointEditor {
   /** @type {number[][]} Each is x, y and a class. */
   points;
-  /** @type {boolean} */
-  unsent;
+  /** @type {boolean} Whether they differ from those on screen. */
+  pending;
   /** @type {KeyPointer | undefined} */
   pointer;
   /** @type {HTMLElement} */
   refusal;
-  sentAt = -Infinity;
+  timer = 0;
+  tries = 0;
 
   /**
    * @param {RunScene} scene
@@ -38,10 +40,10 @@ export class PointEditor {
     this.t = t;
     this.refusal = html("div.refusal.alarm", { role: "alert" });
     this.pointer = previous?.pointer;
-    this.unsent = previous?.unsent ?? false;
-    this.points = previous?.unsent ? previous.points : shown;
+    this.points = previous?.pending ? previous.points : shown;
+    this.pending = String(this.points) !== String(shown);
     if (previous && this.points.length >= mostPoints) setText(this.refusal, previous.refusal.textContent ?? "");
-    if (previous?.unsent) setTimeout(() => this.unsent && this.#send());
+    if (this.pending) this.timer = setTimeout(() => this.#send());
     const tools = [..."ABC"].map((name, value) => ({
       value,
       label: `${CLASS_SHAPES[value]} ${name}`,
@@ -65,13 +67,17 @@ export class PointEditor {
     else if (distance(nearest) < 0.25 && this.points.length > 1)
       this.points = this.points.filter((point) => point !== nearest);
     else return;
-    this.unsent = true;
-    if (performance.now() - this.sentAt >= PATIENCE_MS) this.#send();
+    this.pending = true;
+    this.tries = 0;
+    if (!this.timer) this.#send();
+  }
+
+  close() {
+    clearTimeout(this.timer);
   }
 
   #send() {
-    this.unsent = false;
-    this.sentAt = performance.now();
+    this.timer = ++this.tries < MOST_TRIES ? setTimeout(() => this.#send(), PATIENCE_MS) : 0;
     this.onPoints(this.points.join(";"));
   }
 }

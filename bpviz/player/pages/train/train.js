@@ -166,6 +166,7 @@ export class TrainView {
 
   close() {
     clearTimeout(this.replot);
+    this.editor?.close();
     for (const part of [this.feed, this.playback, this.curves.chart, this.inspector.chart, this.findings]) part.close();
   }
 
