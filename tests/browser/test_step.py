@@ -86,12 +86,15 @@ def test_an_edge_shows_its_chain_rule_and_notation_changes_only_labels_and_signs
     page.goto("/lessons?lesson=han-kamber&at=0.0.4")
     page.locator("[data-edge='0']").click()
     expect(page.locator(".bp-panel")).to_contain_text(re.compile(r"Δw14.*= −0\.007852"))
+    expect(page).to_have_url(re.compile("select=e0"))
     page.get_by_role("radio", name="Ng", exact=True).click()
     expect(page.locator("[data-key=Err6]")).to_have_text("−0.1312")
     expect(page.locator("[data-key=w46]")).to_have_text("−0.2608")
     expect_at(page, "0.0.4")
     page.get_by_role("button", name="Open in Train").click()
-    expect(page.locator(".bp-values")).to_contain_text("δ")
+    expect(page.locator(".bp-values")).to_contain_text("ΔΘ")
+    page.get_by_role("button", name="Go to the start").click()
+    expect_epoch(page, 0)
     assert numbers(page, "[data-value=errors]")[-1] == -0.131
 
 
