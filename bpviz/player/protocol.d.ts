@@ -32,7 +32,9 @@ export type Display = { lang: string; notation: string };
 /** Where the player stands, as the URL holds it: all text, even the numbers. */
 export type Moment = {
   epoch: string;
-  /** A row's number, or "all" for the means. */
+  /** The epoch that the viewer stopped the training at, or "". */
+  stop: string;
+  /** A row's number, "all" for the means, or "drawing" for the digit that this tab keeps. */
   row: string;
   select: Part;
   edges: "weights" | "changes";
@@ -238,8 +240,8 @@ export type RunScene = SceneBase &
   Curves & {
     /** The epochs from one frame to the next. */
     stride: number;
-    /** Whether the viewer places the data's points. */
-    placed: boolean;
+    /** How many points the viewer may place; 0 unless the data is made so. */
+    mostPoints: number;
   };
 
 export type TrainScene = Scene & RunScene & { view: "train" };
@@ -418,7 +420,10 @@ export type ReportScene = Scene & {
 
 // From the player to Python
 
-/** Each answer is one short turn of work. `after`, `start` and `done` say how much the player has already. */
+/**
+ * Each answer is one short turn of work. `after`, `start` and `done` say how much the player has already.
+ * Any question or download may add `until`, an epoch, to be answered from the run as it stood there.
+ */
 export type Questions = {
   more: { query: { after: number; row: Row }; answer: Stacked<Frame> & Curves };
   frame: { query: { epoch: number; row: Row }; answer: Stacked<Frame> };

@@ -27,7 +27,13 @@ def test_a_fork_from_the_epoch_on_train_shows_the_engines_costs(page):
     expect(page.locator(".bp-outcomes tbody th")).to_have_text(["1Learning rate: 0.9", "2Learning rate: 0.1"])
     expect(player(page)).to_have_attribute("data-complete", "true")
     expect(page.get_by_role("dialog")).to_have_count(0)
-    type_into(page, "Go to epoch", 30)
+    expect(page.locator(".bp-total")).to_have_text("/ 140")
+    expect(page.locator(".bp-outcomes tbody td:nth-child(3)")).to_have_text(["40–140"] * 2)
+    expect(page.locator(".bp-chart .xtick").first).to_have_text("40")
+    type_into(page, "Go to epoch", 71)
+    page.keyboard.press("ArrowLeft")
+    expect(page.get_by_role("textbox", name="Go to epoch")).to_have_value("70")
+    expect(page).to_have_url(re.compile("since=30"))
     expect(page.locator(".bp-results .bp-hint").first).to_have_text(f"Cost {run.cost[70]:.3g}")
     expect(page.locator(".contourlayer .contour")).to_have_count(1)
     page.get_by_role("button", name="Remove this run").first.click()
@@ -47,6 +53,17 @@ def test_one_click_compares_update_modes_and_a_planted_run_says_so_on_every_page
         expect(page.get_by_text("This run has a planted mistake")).to_be_visible()
         page.get_by_role("link", name=name, exact=True).click()
         expect(page).to_have_url(re.compile(rf"/{name.lower().replace('train', '')}\?.*mistake=sign_flipped"))
+
+
+def test_a_slice_that_cannot_be_fetched_does_not_leave_the_one_before(page):
+    page.goto("/compare?dataset=xor&epochs=20")
+    expect(page.locator(".contourlayer")).to_be_visible()
+    page.route("**/landscape?*", lambda route: route.abort())
+    page.get_by_label("Across").select_option("0")
+    expect(page.locator(".contourlayer")).to_be_hidden()
+    page.unroute("**/landscape?*")
+    expect(page.get_by_text("All other weights stay")).to_be_visible()
+    expect(page.locator(".contourlayer")).to_be_visible()
 
 
 def test_a_cost_of_zero_is_drawn_below_the_others(page):

@@ -52,6 +52,7 @@ export class Graph {
   pointer = [0, 0];
   flow = svg("g");
   flowing = "";
+  wrong = svg("g");
   sheet = new Sheet();
   input = new Sheet();
 
@@ -84,7 +85,10 @@ export class Graph {
     const last = shape.layers.length - 1;
     fitCanvas(this.canvas);
     const widest = Math.min(CAPTION_WIDTH, element.clientWidth / 8);
-    const captions = shape.units.map((unit) => fitText(this.context, unit.caption, widest));
+    const captions = shape.units.map(({ caption, layer }) => {
+      const others = shape.units.flatMap((other) => (other.layer === layer ? other.caption : []));
+      return fitText(this.context, caption, widest, others);
+    });
     /** @param {number} layer */
     const room = (layer) =>
       Math.max(
@@ -108,7 +112,13 @@ export class Graph {
     );
     this.flow = svg("g");
     this.flowing = "";
-    this.marks.replaceChildren(this.flow, ...present(this.labels), ...this.units.map((unit) => unit.element));
+    this.wrong = svg("g");
+    this.marks.replaceChildren(
+      this.wrong,
+      this.flow,
+      ...present(this.labels),
+      ...this.units.map((unit) => unit.element),
+    );
     this.headers.replaceChildren(
       ...shape.layers.flatMap((_, layer) => this.#header(layer)),
       ...(this.layout.image ? this.#imageNotes(this.layout.image) : []),
@@ -172,6 +182,24 @@ export class Graph {
    */
   mark(units) {
     for (const [n, unit] of this.units.entries()) unit.element.classList.toggle("bp-marked", units.includes(n));
+  }
+
+  /**
+   * Dots these edges and units, until the next `resize`.
+   * @param {{edges: number[], units: number[]}} wrong
+   */
+  markWrong({ edges, units }) {
+    const lines = edges.map((n) => {
+      const { x1, y1, x2, y2 } = this.layout.edges[n];
+      return svg("line", { x1, y1, x2, y2, class: "bp-wrong-edge", mask: "url(#bp-around-labels)" });
+    });
+    const holes = this.layout.edges.flatMap(({ label }) =>
+      label ? [svg("rect", { ...LABEL, x: label.x - LABEL.width / 2, y: label.y - LABEL.height / 2, rx: 7 })] : [],
+    );
+    const all = svg("rect", { width: "100%", height: "100%", fill: "white" });
+    const mask = svg("mask", { id: "bp-around-labels", maskUnits: "userSpaceOnUse" }, all, holes);
+    this.wrong.replaceChildren(...(lines.length ? [mask, ...lines] : []));
+    for (const [n, unit] of this.units.entries()) unit.element.classList.toggle("bp-wrong-unit", units.includes(n));
   }
 
   /**
@@ -252,7 +280,8 @@ export class Graph {
     /** @param {number} y @param {string} text */
     const note = (y, text) => html("div.image-note", { style: `top: ${y}px; width: ${side + 14}px` }, text);
     const left = lastOf(this.layout.columns) + this.layout.radius + 68;
-    const columns = html("div.image-note", { style: `top: 22px; left: ${left}px` }, symbols(this.t("spelled")));
+    const style = `top: 22px; left: ${left}px; word-spacing: ${this.layout.oneLine ? 30 : 0}px`;
+    const columns = html("div.image-note", { style }, symbols(this.t("spelled")));
     this.pictureNote = note(top - 70, "");
     return [this.pictureNote, note(top + side + 10, this.t("image_note")), columns];
   }

@@ -43,7 +43,7 @@ export class CheckBar {
     this.relative = html("b.relative");
     this.status = html("div.hint.check-status");
     const meaning = html(
-      "details",
+      "details.popup",
       {},
       html("summary", {}, t("check.meaning")),
       html("p.card", {}, t("check.meaning_text")),
@@ -77,7 +77,11 @@ export class CheckBar {
     this.scrub.value = String(epoch);
     this.counter.show(epoch);
     setText(this.status, this.#news(feed));
-    if (!check) return;
+    this.status.classList.toggle("bp-alarm", Boolean(feed.problem));
+    if (!check) {
+      for (const node of [this.verdict, this.scope, this.relative]) setText(node, "");
+      return;
+    }
     const [wrong, undecided, kinks] = FLAGS.map((flag) => check.entries.filter((entry) => entry[flag]).length);
     const measured = whole(check.count - undecided);
     const counts = { wrong, measured, count: whole(check.count), total: whole(check.total) };

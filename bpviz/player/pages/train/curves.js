@@ -4,6 +4,7 @@ import { Chart, trace } from "../../charts/chart.js";
 import { present } from "../../core/arrays.js";
 import { html, setText } from "../../core/dom.js";
 import { percent, precise } from "../../core/format.js";
+import { keep, kept } from "../../core/kept.js";
 import { largestOf } from "../../core/scales.js";
 
 /**
@@ -15,9 +16,6 @@ import { largestOf } from "../../core/scales.js";
  */
 
 export class CostCurves {
-  /** @type {boolean | undefined} Whether the viewer wants a log scale, once they have said. */
-  chosenLog;
-
   /**
    * @param {Translate} t
    * @param {Result} result
@@ -32,7 +30,7 @@ export class CostCurves {
       (name) => html("td", { "data-score": name }),
     );
     const onchange = () => {
-      this.chosenLog = this.log.checked;
+      keep({ log: this.log.checked });
       onScale();
     };
     this.log = html("input", { type: "checkbox", onchange });
@@ -63,12 +61,19 @@ export class CostCurves {
   }
 
   /**
-   * Draws the curves up to the epoch `limit`.
+   * Draws the curves up to the epoch `limit`, and through a frame's scores.
    * @param {FrameFeed["progress"]} progress
+   * @param {Frame} frame
    * @param {number} limit
    * @param {Palette} palette
    */
-  plot({ curveEpochs: epochs, curves }, limit, palette) {
+  plot(progress, frame, limit, palette) {
+    const place = progress.curveEpochs.findLastIndex((epoch) => epoch <= frame.epoch) + 1;
+    const missing = progress.curveEpochs[place - 1] !== frame.epoch;
+    /** @param {Float64Array} values @param {number} value */
+    const through = (values, value) => (missing ? Float64Array.from([...values].toSpliced(place, 0, value)) : values);
+    const epochs = through(progress.curveEpochs, frame.epoch);
+    const curves = progress.curves.map((curve, n) => through(curve, frame.scores[n]));
     const green = palette.classColour(2);
     const lines = [
       this.classes && trace(epochs, curves[1], green, { yaxis: "y2", width: 1.5 }),
@@ -80,8 +85,9 @@ export class CostCurves {
     ];
     const highest = Math.max(largestOf(curves[0]), largestOf(curves[2])) || 1;
     const exploded = highest > 1e4 * Math.max(1, curves[0][0]);
-    const plunged = curves[0][epochs.findIndex((epoch) => epoch >= limit / 30)] < curves[0][0] / 15;
-    this.log.checked = this.chosenLog ?? (exploded || plunged || curves.length > 4); // on a linear scale either is just a right angle
+    const early = progress.curves[0][progress.curveEpochs.findIndex((epoch) => epoch >= limit / 30)];
+    const plunged = early < curves[0][0] / 15;
+    this.log.checked = kept.log ?? (exploded || plunged || curves.length > 4); // on a linear scale either is just a right angle
     /** @type {Axes} */
     const axes = {
       xaxis: { range: [0, limit || 1] },

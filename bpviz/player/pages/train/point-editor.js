@@ -1,52 +1,56 @@
 /** Adds and erases points on the plane. */
 
 import { CLASS_SHAPES } from "../../charts/plane.js";
-import { switcher } from "../../core/dom.js";
+import { html, setText, switcher } from "../../core/dom.js";
+import { keep, kept } from "../../core/kept.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
  * @import { KeyPointer } from "../../core/key-pointer.js"
- * @import { ResultScene } from "../../protocol.d.ts"
+ * @import { RunScene } from "../../protocol.d.ts"
  */
 
 const ERASER = -1;
-const PATIENCE_MS = 3000; // refused points bring no new scene
+const PATIENCE_MS = 3000; // a request that is lost or refused brings no new scene
+const MOST_TRIES = 3;
 
-/** Clicks can come faster than the runs that they start, so those made meanwhile wait for the next scene. */
+/** Clicks can come faster than the runs that they start, so the points are held until a scene shows them all. */
 export class PointEditor {
-  /** @type {number} A class, or the eraser. */
-  tool;
   /** @type {number[][]} Each is x, y and a class. */
   points;
-  /** @type {boolean} */
-  unsent;
+  /** @type {boolean} Whether they differ from those on screen. */
+  pending;
   /** @type {KeyPointer | undefined} */
   pointer;
-  sentAt = -Infinity;
+  /** @type {HTMLElement} */
+  refusal;
+  timer = 0;
+  tries = 0;
 
   /**
-   * @param {ResultScene} scene
+   * @param {RunScene} scene
    * @param {Translate} t
    * @param {(points: string) => void} onPoints
    * @param {PointEditor} [previous]
    */
-  constructor({ arrays }, t, onPoints, previous) {
+  constructor({ arrays, mostPoints }, t, onPoints, previous) {
     const shown = Array.from(arrays.targets, (target, n) => [arrays.points[2 * n], arrays.points[2 * n + 1], target]);
     this.onPoints = onPoints;
-    this.tool = previous?.tool ?? 0;
+    this.most = mostPoints;
+    this.t = t;
+    this.refusal = html("div.refusal.alarm", { role: "alert" });
     this.pointer = previous?.pointer;
-    this.unsent = previous?.unsent ?? false;
-    this.points = previous?.unsent ? previous.points : shown;
-    if (previous?.unsent) setTimeout(() => this.unsent && this.#send());
+    this.points = previous?.pending ? previous.points : shown;
+    this.pending = String(this.points) !== String(shown);
+    if (previous && this.points.length >= mostPoints) setText(this.refusal, previous.refusal.textContent ?? "");
+    if (this.pending) this.timer = setTimeout(() => this.#send());
     const tools = [..."ABC"].map((name, value) => ({
       value,
       label: `${CLASS_SHAPES[value]} ${name}`,
       help: t("place.help"),
     }));
-    this.element = switcher(
-      [...tools, { value: ERASER, label: t("place.erase") }],
-      this.tool,
-      (tool) => (this.tool = tool),
+    this.element = switcher([...tools, { value: ERASER, label: t("place.erase") }], kept.tool ?? 0, (tool) =>
+      keep({ tool }),
     );
   }
 
@@ -55,17 +59,25 @@ export class PointEditor {
     /** @param {number[]} point */
     const distance = (point) => Math.hypot(point[0] - x, point[1] - y);
     const [nearest] = this.points.toSorted((one, other) => distance(one) - distance(other));
-    if (this.tool !== ERASER) this.points = [...this.points, [Number(x.toFixed(2)), Number(y.toFixed(2)), this.tool]];
+    const { tool = 0 } = kept;
+    const full = tool !== ERASER && this.points.length >= this.most;
+    setText(this.refusal, full ? this.t("most_points", { most: this.most }) : "");
+    if (full) return;
+    if (tool !== ERASER) this.points = [...this.points, [Number(x.toFixed(2)), Number(y.toFixed(2)), tool]];
     else if (distance(nearest) < 0.25 && this.points.length > 1)
       this.points = this.points.filter((point) => point !== nearest);
     else return;
-    this.unsent = true;
-    if (performance.now() - this.sentAt >= PATIENCE_MS) this.#send();
+    this.pending = true;
+    this.tries = 0;
+    if (!this.timer) this.#send();
+  }
+
+  close() {
+    clearTimeout(this.timer);
   }
 
   #send() {
-    this.unsent = false;
-    this.sentAt = performance.now();
+    this.timer = ++this.tries < MOST_TRIES ? setTimeout(() => this.#send(), PATIENCE_MS) : 0;
     this.onPoints(this.points.join(";"));
   }
 }

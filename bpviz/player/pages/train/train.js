@@ -1,5 +1,6 @@
 /** The Train page's player: it keeps the graph, the result and the charts on one epoch. */
 
+import { drawnRow } from "../../charts/digits.js";
 import { resultCard } from "../../charts/result-card.js";
 import { lastOf } from "../../core/arrays.js";
 import { html } from "../../core/dom.js";
@@ -54,7 +55,6 @@ export class TrainView {
     const known = Number(moment.select.slice(1)) < ({ u: graph.units, e: graph.edges }[moment.select[0]]?.length ?? 0);
     this.scene = scene;
     this.player = player;
-    this.source = source;
     this.t = t;
     this.summary = moment.row === "all";
     this.edges = moment.edges;
@@ -63,9 +63,14 @@ export class TrainView {
     this.resumes = previous?.playback.playing;
     this.feed = new FrameFeed(scene, source, {
       onFrames: () => this.#framesArrived(),
-      onExact: () => player.redraw(),
+      onExact: () => {
+        player.redraw();
+        this.#plotSoon(REPLOT_MS);
+      },
       onGone: () => player.request({}),
     });
+    this.source = this.feed.source;
+    if (moment.row === "drawing" && scene.result.kind === "images") this.feed.wantedRow = drawnRow() || 0;
 
     /** @param {number} epoch */
     const onSeek = (epoch) => this.playback.seek(epoch);
@@ -76,9 +81,15 @@ export class TrainView {
     const onChange = () => this.#invalidate();
     /** @param {string} points */
     const onPoints = (points) => player.request({ settings: { points }, afterwards: { epoch: scene.limit } });
-    this.playback = this.#makePlayback(previous?.playback);
-    this.editor = scene.placed && host ? new PointEditor(scene, t, onPoints, previous?.editor) : undefined;
-    this.status = new Status(scene, t, host && ((epochs) => player.request({ settings: { epochs } })));
+    this.playback = this.#makePlayback();
+    this.editor = scene.mostPoints && host ? new PointEditor(scene, t, onPoints, previous?.editor) : undefined;
+    this.status = new Status(scene, t, {
+      onHalt: (halted) => {
+        this.feed.halt(halted);
+        player.report(0);
+      },
+      onMore: host && ((epochs) => player.request({ settings: { epochs } })),
+    });
     this.toolbar = toolbar(scene, t, { onRow, onEdges: (edges) => this.#choose({ edges }) });
     this.graph = new Graph(graph, t, {
       pictures: scene.result.kind === "surface",
@@ -88,10 +99,9 @@ export class TrainView {
     });
     this.legend = html("div.legend");
     this.inspector = new Inspector(graph, t, { onSeek, onSelect });
-    this.result = resultCard(scene, t, { onRow, onChange, onTab: () => this.#choose({}), editor: this.editor });
+    this.result = resultCard(scene, t, { onRow, onChange, onTab: () => this.#choose({}), onSeek, editor: this.editor });
     const annealing = this.feed.progress.curves.length > 4;
     this.curves = new CostCurves(t, scene.result, annealing, { onSeek, onScale: () => this.#plot() });
-    this.curves.chosenLog = previous?.curves.chosenLog;
     this.findings = this.#makeFindings();
     this.element = this.#arrange();
   }
@@ -105,9 +115,11 @@ export class TrainView {
 
   /** Where the player stands, as the URL holds it. */
   get moment() {
-    const row = this.summary ? "all" : Number(this.feed.wantedRow) || 0; // a drawing is not kept
+    const { wantedRow } = this.feed;
+    const row = this.summary ? "all" : typeof wantedRow === "string" ? "drawing" : wantedRow;
     return {
       epoch: Math.floor(this.playback.position),
+      stop: this.feed.stop ?? "",
       row,
       select: this.selected,
       edges: this.edges,
@@ -154,6 +166,7 @@ export class TrainView {
 
   close() {
     clearTimeout(this.replot);
+    this.editor?.close();
     for (const part of [this.feed, this.playback, this.curves.chart, this.inspector.chart, this.findings]) part.close();
   }
 
@@ -168,10 +181,14 @@ export class TrainView {
     return nearer ? frame : held;
   }
 
-  /** @param {Playback} [previous] @returns {Playback} */
-  #makePlayback(previous) {
+  /** @returns {Playback} */
+  #makePlayback() {
     const { scene, player, source, t } = this;
-    const playback = new Playback(t, { onMove: () => player.redraw(), onRest: () => player.report() }, previous);
+    const onRest = () => {
+      player.report();
+      if (scene.stride > 1) this.#plotSoon(REPLOT_MS);
+    };
+    const playback = new Playback(t, { onMove: () => player.redraw(), onRest });
     const onclick = () => player.request({ page: "step" });
     const now = { epoch: () => this.frame?.epoch ?? 0, picture: () => graphAsSvg(this.graph, player.palette) };
     const inside = player.host ? [html("button.inside", { title: t("inside_help"), onclick }, t("inside"))] : [];
@@ -287,16 +304,23 @@ export class TrainView {
     this.element.classList.toggle("bp-inspecting", Boolean(this.selected));
     this.toolbar.showRow(this.summary ? "all" : feed.wantedRow);
     this.inspector.select(part, this.#describe(part), player.palette);
-    if (!wait) clearTimeout(this.replot);
-    if (!wait || !this.replot) this.replot = setTimeout(() => this.#plot(), wait || 20);
+    this.#plotSoon(wait);
     this.#invalidate();
   }
 
+  /** @param {number} wait */
+  #plotSoon(wait) {
+    if (!wait) clearTimeout(this.replot);
+    if (!wait || !this.replot) this.replot = setTimeout(() => this.#plot(), wait || 20);
+  }
+
+  /** A long run's curves skip epochs, but never the one on screen. */
   #plot() {
+    const { current } = this.playback;
     this.replot = 0;
-    this.curves.plot(this.feed.progress, this.#limit, this.player.palette);
+    this.curves.plot(this.feed.progress, this.feed.at(current), this.#limit, this.player.palette);
     this.findings.plot(this.feed.frames, this.#limit, this.player.palette);
-    this.inspector.plot(this.feed.frames, this.#limit, this.player.palette);
+    this.inspector.plot(this.feed.through(current), this.#limit, this.player.palette);
   }
 
   #invalidate() {
