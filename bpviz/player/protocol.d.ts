@@ -244,14 +244,15 @@ export type RunScene = SceneBase &
 
 export type TrainScene = Scene & RunScene & { view: "train" };
 
-/** A reason why the network is not learning, and the `settings` to try, which `offer` puts in words. */
-export type Finding = {
-  title: string;
-  evidence: string;
-  epoch: number;
-  units: number[];
-  settings: Settings;
-  offer: string;
+/** A reason why the network is not learning. */
+export type Finding = { title: string; evidence: string; epoch: number; units: number[] };
+
+/** What the trials have come to. `share` is of their budget. An offer with no settings is to go on training. */
+export type Advice = {
+  finished: boolean;
+  share: number;
+  words: string;
+  offer: { label: string; settings: Settings } | null;
 };
 
 // Step
@@ -422,7 +423,8 @@ export type Questions = {
   frame: { query: { epoch: number; row: Row }; answer: Stacked<Frame> };
   /** `epochs` and `runs` are lists with commas. */
   row: { query: { epochs: string; row: Row }; answer: Stacked<RowSignals> };
-  findings: { query: Record<string, never>; answer: { findings: Finding[] } };
+  findings: { query: { trained: number }; answer: { findings: Finding[] } };
+  advice: { query: { trained: number; done: number }; answer: Advice };
   step: { query: Position & TableStyle; answer: StepAnswer };
   chain: { query: Position & { edge: number }; answer: ChainRule };
   landscape: { query: { runs: string; edges: Moment["slice"]; done: number }; answer: LandscapePacket };

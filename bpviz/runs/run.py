@@ -33,22 +33,26 @@ class Step:
 
 
 class Run:
-    """A recording as it stands now, up to a limit. Every score has one entry for each epoch; entry 0 is the start."""
+    """A recording as it stands now, up to a limit. Every score has one entry for each epoch; entry 0 is the start.
 
-    def __init__(self, recording: Recording, limit: int) -> None:
+    A viewer who `stopped_at` an epoch sees no further, though others may have trained the recording on.
+    """
+
+    def __init__(self, recording: Recording, limit: int, stopped_at: int | None = None) -> None:
         if limit > recording.most_epochs:
             raise InputError("too_many_iterations", limit=recording.most_epochs)
         self.recording, self.config = recording, replace(recording.config, epochs=limit)
         self.data, self.start, self.objective = recording.data, recording.start, recording.objective
         ended, recorded = recording.ended, recording.history.last.epoch
-        self.epochs = min(recorded, limit)
+        reach = limit if stopped_at is None or stopped_at >= recorded else min(limit, stopped_at)
+        self.epochs = min(recorded, reach)
         self.scores = recording.history.scores(self.epochs)  # the four below, as the columns of one table
         method = self.config.method
         self.descent = method if isinstance(method, Descent) else None  # if each update follows from one batch
         self.batches = method.batches(len(self.data.x))
         self.updates_per_epoch = len(self.batches)
         # The epoch that diverged is not kept, so it lies one past the history.
-        self.ended = ended if recorded + (ended == "diverged") <= limit else None
+        self.ended = ended if recorded + (ended == "diverged") <= reach else None
 
     @property
     def stop_reason(self) -> str | None:

@@ -17,7 +17,7 @@ def work_per_row(net: Network) -> int:
 def epoch_seconds(recording: Recording) -> float:
     """About how long an epoch takes, or its replay."""
     net, rows, method = recording.start, len(recording.data.x), recording.method
-    calls = len(method.batches(rows)) * (len(net.weights) * _CALLS + 10 * len(net.parameters))
+    calls = max(len(method.batches(rows)), method.passes // 2) * (len(net.weights) * _CALLS + 10 * len(net.parameters))
     return (method.passes * rows * work_per_row(net) + calls) / WORK_A_SECOND
 
 

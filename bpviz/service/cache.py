@@ -9,7 +9,9 @@ from weakref import WeakSet
 
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
+from bpviz.experiments.settings import Texts
 from bpviz.experiments.uploads import Upload
+from bpviz.explain.health.advice import Search
 from bpviz.runs.recording import Recording
 from bpviz.runs.size import held_bytes, signal_count
 from bpviz.runs.trainer import Trainer
@@ -40,6 +42,8 @@ class Entry:
 
     def __init__(self, recording: Recording, limit: int, used: float) -> None:
         self.recording, self.limit, self.used = recording, limit, used
+        self.texts: Texts = {}  # of its experiment, if that can be tried with other settings
+        self.searches: dict[Hashable, Search] = {}
         self.token, self.lock = secrets.token_urlsafe(16), RLock()
         surface = GRID**2 * sum(recording.start.layers[1:]) * (result_kind(recording.data) is Surface)
         self._signals = signal_count(recording) + surface

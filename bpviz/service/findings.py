@@ -13,7 +13,7 @@ def setting_phrase(name: str, value: str, lang: str) -> str:
     """A setting and its value, as the controls write them."""
     accepts = SETTINGS[name].accepts
     if accepts == SWITCH or not value:
-        value = t(f"setting.{value or 'off'}", lang)
+        value = t(f"setting.{value or SETTINGS[name].empty or 'none'}", lang)
     elif isinstance(accepts, tuple):
         value = t(f"setting.{name}.{value}", lang)
     return t("setting.phrase", lang, name=t(f"setting.{name}.label", lang), value=value)
@@ -30,8 +30,6 @@ def findings_packet(run: Run, display: Display) -> Packet:
             "evidence": evidence,
             "epoch": finding.epoch,
             "units": [drawing.unit_index(layer, unit) for layer, unit in finding.units if unit < drawing.shown[layer]],
-            "settings": dict([finding.change]),
-            "offer": setting_phrase(*finding.change, display.lang),
         }
 
     return Packet({"findings": [describe(finding) for finding in findings(run)]}, {})

@@ -5,7 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from bpviz.experiments.forks import MOST_RUNS
+from bpviz.explain.health.advice import Search
+from bpviz.runs.config import EPOCHS
 from bpviz.runs.run import Run
+from bpviz.service.advice import advice_packet
 from bpviz.service.checking import check_packet, check_scene, secants_packet
 from bpviz.service.cost_slice import cost_slice
 from bpviz.service.display import Display
@@ -27,6 +30,7 @@ class Request:
     trainer: Callable[[int], Run] | None = None  # goes on towards an epoch until the deadline
     others: tuple[Run, ...] = ()  # the runs that the argument `runs` names
     most_offered: int | None = None  # rows that can be chosen
+    adviser: Callable[[int], Search] | None = None  # goes on with the trials for an epoch until the deadline
 
     def train(self, epoch: int) -> Run:
         """The run, trained towards an epoch as far as there is time for."""
@@ -44,6 +48,11 @@ class Request:
     def row(self) -> Row:
         """A row's number, or a drawn digit."""
         return self.query["row"] if self.query["row"].startswith("d") else self["row"]
+
+    @property
+    def reached(self) -> int:
+        """The last epoch that the viewer has, who may have stopped the training."""
+        return int(EPOCHS.check(self["trained"])) if "trained" in self.query else self.run.epochs
 
     @property
     def position(self) -> Position:
@@ -83,7 +92,8 @@ QUESTIONS: dict[str, Callable[[Request], Packet]] = {
     "more": lambda ask: ask.animation.following(ask["after"], ask.row, ask.deadline, ask.train),
     "frame": lambda ask: ask.animation.frames([ask["epoch"]], ask.row),
     "row": _row,
-    "findings": lambda ask: findings_packet(ask.run, ask.display),
+    "findings": lambda ask: findings_packet(Run(ask.run.recording, ask.run.config.epochs, ask.reached), ask.display),
+    "advice": lambda ask: advice_packet(ask.adviser(ask.reached) if ask.adviser else None, ask.display.lang),
     "step": lambda ask: step_packet(ask.train(max(1, ask["epoch"])), ask.position, ask.display, *ask.table_style),
     "chain": lambda ask: chain_packet(ask.run, ask.position, ask.display, ask["edge"]),
     "landscape": _cost_slice,

@@ -15,6 +15,7 @@ from bpviz.experiments.forks import Fork
 from bpviz.runs.recording import Recording
 from bpviz.runs.run import Run
 from bpviz.runs.size import epoch_seconds
+from bpviz.service.advice import advise
 from bpviz.service.cache import IDLE_SECONDS, Cache, Entry
 from bpviz.service.questions import QUESTIONS, Request
 
@@ -37,6 +38,7 @@ class Service:
         recording = entry.recording if entry else self._recording(experiment)
         Run(recording, limit)  # which refuses more iterations than can be kept
         entry = entry or self.cache.add(key, recording, limit)
+        entry.texts = {} if isinstance(experiment, Fork) and experiment.epoch else experiment.texts
         entry.limit, entry.used = max(entry.limit, limit), max(entry.used, self.cache.clock())
         try:
             self._train(entry, limit, 0.0, 0)
@@ -64,8 +66,9 @@ class Service:
         with entry.lock if entry.large else nullcontext():
             entry.used, deadline = math.inf, perf_counter() + seconds
             trainer = partial(self._train, entry, limit, deadline)
+            adviser = partial(advise, self.cache, entry, limit, deadline) if entry.texts else None
             try:
-                yield Request(Run(entry.recording, limit), query, deadline, trainer, others)
+                yield Request(Run(entry.recording, limit), query, deadline, trainer, others, adviser=adviser)
             finally:
                 entry.used = self.cache.clock()
 

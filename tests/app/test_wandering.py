@@ -59,7 +59,7 @@ def ask_everything(experiment, display, rng):
     assert storage.read(io.BytesIO(ask("file", kind="run")), "run").stop_reason == run.stop_reason
     assert ask("file", kind="curves").count(b"\n") == run.epochs + 2
     compile(ask("file", kind="script"), "predict.py", "exec")
-    for question in ("more", "findings", "step", "chain", "check", "landscape"):
+    for question in ("more", "findings", "advice", "step", "chain", "check", "landscape"):
         try:
             assert ask(question)
         except InputError as refusal:

@@ -1,9 +1,13 @@
 import re
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import expect_epoch, numbers, open_trained, player, run_of, type_into
+from benchmarks.advice import trained
+from bpviz.experiments.experiment import Experiment
+from bpviz.text import t
+from tests.driving import expect_epoch, number, numbers, open_trained, player, run_of, type_into
 
 
 def test_a_finding_marks_its_units_and_its_change_takes_one_click(page):
@@ -15,6 +19,42 @@ def test_a_finding_marks_its_units_and_its_change_takes_one_click(page):
     expect(page.locator(".bp-errors .heatmaplayer image")).to_have_count(1)
     page.get_by_role("button", name="Try “Initial weights").click()
     expect(page.get_by_role("button", name="No problems found")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        {"dataset": "xor", "method": "perceptron"},
+        {"dataset": "xor", "init": "typed", "w": "1,1;1,1|1;1"},
+        {"dataset": "xor", "init": "typed", "w": "2,-2;-2,2|2;2", "theta": "-1,-1|-1", "rate": 0.001},
+    ],
+)
+def test_taking_the_advice_gives_the_cost_that_it_promised(page, link):
+    open_trained(page, **link, panel="findings")
+    promised = re.search(r"ends at (\S+) in place", page.locator(".bp-advice p", has_text="Tried").inner_text())[1]
+    page.locator(".bp-offer").click()
+    expect(page.get_by_role("button", name="No problems found")).to_be_visible()
+    experiment = Experiment(dict(parse_qsl(urlsplit(page.url).query, keep_blank_values=True)))
+    assert trained(experiment.texts).cost[-1] == pytest.approx(number(promised), rel=0.005)
+
+
+def test_the_findings_can_be_closed_during_training_and_judge_a_stopped_run(page):
+    page.goto("/?epochs=1000000&rate=0.000001&panel=findings")
+    expect(page.locator(".bp-findings")).to_contain_text("The findings come when the training ends")
+    page.get_by_role("button", name="Looking for problems").click()
+    expect(page.locator(".bp-findings")).to_be_hidden()
+    page.get_by_role("button", name="Stop", exact=True).click()
+    page.locator(".bp-findings-line.bp-alarm").click()
+    expect(page.locator(".bp-offer")).to_contain_text("Learning rate")
+
+
+def test_a_lessons_findings_do_not_stay_open_in_the_next_lesson(page):
+    page.goto("/lessons?lesson=vanishing")
+    expect(page.locator(".bp-findings")).to_contain_text("The error vanishes")
+    page.get_by_role("combobox").first.click()
+    page.get_by_role("option", name=t("lesson.symmetry.title")).click()
+    expect(page.get_by_role("button", name="Hidden units are identical")).to_be_visible()
+    expect(page.locator(".bp-findings")).to_be_hidden()
 
 
 def test_a_fork_from_the_epoch_on_train_shows_the_engines_costs(page):

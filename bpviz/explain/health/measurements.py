@@ -3,6 +3,7 @@
 import numpy as np
 
 from bpviz.caching import cached_property
+from bpviz.engine import backprop
 from bpviz.engine.arrays import Array
 from bpviz.engine.backprop import Signals
 from bpviz.runs.run import Run
@@ -70,6 +71,18 @@ class Measurements:
         """Whether the penalty alone throws each weight further past zero at every update."""
         method, decay, rows = self.run.descent, self.run.objective.decay, self.run.batches.step
         return method is not None and method.rate * decay * (rows if method.reduce == "sum" else 1) > 2
+
+    @property
+    def penalty_holds_back(self) -> bool:
+        """Whether a strong penalty pulls the weights in at least half as hard as the errors push them out."""
+        run, decay = self.run, self.run.objective.decay
+        if decay < 1e-3:
+            return False
+        net, (signals, errors) = run.network_at(run.epochs), self.last
+        slopes = net.roll(backprop.gradient(net, signals.outputs, errors, 0.0)).weights
+        layers = range(net.fixed_layers, len(net.weights))
+        push = -sum(np.vdot(net.weights[layer], slopes[layer]) for layer in layers)
+        return bool(2 * decay * sum((net.weights[layer] ** 2).sum() for layer in layers) >= push)
 
     def flat_shares(self, signals: Signals) -> dict[int, Array]:
         """For each layer whose derivative matters, each unit's share of rows where it is under 4% of its value at 0."""

@@ -1,4 +1,4 @@
-/** Why is it not learning? One quiet line, which opens into the findings and two charts of the errors. */
+/** Why is it not learning? One quiet line, which opens into the findings, the advice and two charts of the errors. */
 
 import { Chart, trace } from "../../charts/chart.js";
 import { html, symbols } from "../../core/dom.js";
@@ -8,19 +8,25 @@ import { html, symbols } from "../../core/dom.js";
  * @import { Child } from "../../core/elements.d.ts"
  * @import { Translate } from "../../core/format.js"
  * @import { Palette } from "../../core/palette.js"
- * @import { Finding, Frame, Settings, TrainScene } from "../../protocol.d.ts"
+ * @import { Source } from "../../core/source.js"
+ * @import { Advice, Finding, Frame, Settings, TrainScene } from "../../protocol.d.ts"
  */
 
 export class Findings {
+  /** @type {{trained: number, findings?: Finding[], advised?: boolean, trying?: boolean} | null} A run at rest. */
+  subject = null;
+
   /**
    * @param {TrainScene} scene
    * @param {Translate} t
+   * @param {Source} source
    * @param {{onToggle: () => void, onShow: (finding: Finding) => void, onTry?: (settings: Settings) => void,
    *   onSeek: (epoch: number) => void}} listeners
    */
-  constructor(scene, t, listeners) {
+  constructor(scene, t, source, listeners) {
     this.shape = scene.graph;
     this.t = t;
+    this.source = source;
     this.listeners = listeners;
     this.open = false;
     this.line = html("button.link.findings-line", {
@@ -29,9 +35,10 @@ export class Findings {
       "aria-expanded": "false",
       onclick: listeners.onToggle,
     });
-    this.list = html("div.findings-list");
-    this.title = html("b", {}, t("health.title"));
-    this.card = html("section.card.findings", {}, this.title, this.list);
+    this.list = html("div");
+    this.advice = html("div.advice", { role: "status" });
+    this.title = html("b");
+    this.card = html("section.card.findings", {}, this.title, html("div.findings-list", {}, this.advice, this.list));
     this.charts = [0, 1].map(() => new Chart(t("health.chart"), t, listeners.onSeek));
     this.key = html("span.keys");
     /** @param {string} title @param {Chart} chart @param {Child} [key] */
@@ -43,36 +50,82 @@ export class Findings {
       part("health.layers", this.charts[0], this.key),
       part("health.units", this.charts[1]),
     );
+    this.#show();
   }
 
-  /** @param {Finding[]} findings */
-  show(findings) {
-    const { t, listeners } = this;
-    this.line.hidden = false;
-    this.title.textContent = t(findings.length ? "health.title" : "health.none");
-    this.line.textContent = findings.map((finding) => finding.title).join(" · ") || t("health.none");
-    this.line.classList.toggle("bp-alarm", findings.length > 0);
-    /** @param {Finding} finding */
-    const entry = (finding) => {
-      const show = html("button", { onclick: () => listeners.onShow(finding) }, t("health.show"));
-      const { onTry } = listeners;
-      const offer =
-        onTry &&
-        html("button.offer", { onclick: () => onTry(finding.settings) }, t("health.try", { offer: finding.offer }));
-      return html(
-        "div.finding",
-        {},
-        html("b", {}, finding.title),
-        html("p", {}, finding.evidence),
-        html("div.phases", {}, show, offer),
-      );
-    };
-    this.list.replaceChildren(...(findings.length ? findings.map(entry) : [html("p", {}, t("health.healthy"))]));
+  /** @param {number | null} trained The epoch at which the training rests, or null while it goes on. */
+  async follow(trained) {
+    if (trained === (this.subject?.trained ?? null)) return;
+    this.subject = trained === null ? null : { trained };
+    this.advice.replaceChildren();
+    this.#show();
+    const { subject } = this;
+    const packet = subject && (await this.source.ask("findings", { trained: subject.trained }).catch(() => null));
+    if (!subject || subject !== this.subject) return;
+    if (packet) subject.findings = packet.findings;
+    else this.subject = null; // so that the next call asks again
+    this.#show();
+    this.#advise();
   }
 
   toggle() {
     this.open = !this.open;
     this.line.setAttribute("aria-expanded", String(this.open));
+    this.#showLine();
+    this.#advise();
+  }
+
+  #showLine() {
+    const { t } = this;
+    const findings = this.subject?.findings;
+    const titles = findings?.map((finding) => finding.title).join(" · ");
+    this.line.hidden = !findings && !this.open;
+    this.line.textContent = titles || t(findings ? "health.none" : "health.waiting");
+    this.line.classList.toggle("bp-alarm", Boolean(titles));
+  }
+
+  #show() {
+    const { t, listeners } = this;
+    const findings = this.subject?.findings;
+    this.#showLine();
+    this.title.textContent = t(!findings ? "health.waiting" : findings.length ? "health.title" : "health.none");
+    /** @param {Finding} finding */
+    const entry = (finding) => {
+      const show = html("button.link", { onclick: () => listeners.onShow(finding) }, t("health.show"));
+      return html("div.finding", {}, html("b", {}, finding.title), html("p", {}, finding.evidence, " ", show));
+    };
+    const nothing = html("p", {}, t(findings ? "health.healthy" : "health.waiting_help"));
+    this.list.replaceChildren(...(findings?.length ? findings.map(entry) : [nothing]));
+  }
+
+  /** The trials cost the server some seconds, so they go on only while the panel is open. */
+  async #advise() {
+    const { t, subject } = this;
+    if (!this.open || !this.listeners.onTry || !subject?.findings?.length || subject.advised || subject.trying) return;
+    const progress = html("progress", { value: 0, "aria-hidden": "true" });
+    this.advice.replaceChildren(html("p", {}, t("health.trying"), " ", progress));
+    subject.trying = true;
+    // The server queues a piece that is not the first behind whatever other viewers wait to see, and all of these can wait.
+    for (let done = 1; this.open && !subject.advised; done++) {
+      const advice = await this.source.ask("advice", { trained: subject.trained, done }).catch(() => null);
+      if (subject !== this.subject) return;
+      if (!advice) {
+        const again = html("button.link", { onclick: () => this.#advise() }, t("health.again"));
+        this.advice.replaceChildren(html("p", {}, t("health.failed"), " ", again));
+        break;
+      }
+      progress.value = advice.share;
+      subject.advised = advice.finished;
+      if (advice.finished) this.#offer(advice);
+    }
+    subject.trying = false;
+  }
+
+  /** @param {Advice} advice */
+  #offer({ offer, words }) {
+    const button =
+      offer && html("button.offer", { onclick: () => this.listeners.onTry?.(offer.settings) }, offer.label);
+    this.advice.replaceChildren(...(button ? [button] : []), html("p", {}, words));
   }
 
   /** @param {Frame[]} frames @param {number} limit @param {Palette} palette */
@@ -137,6 +190,7 @@ export class Findings {
   }
 
   close() {
+    this.subject = null;
     for (const chart of this.charts) chart.close();
   }
 }

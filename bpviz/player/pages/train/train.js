@@ -59,7 +59,6 @@ export class TrainView {
     this.summary = moment.row === "all";
     this.edges = moment.edges;
     this.selected = known ? moment.select : "";
-    this.examines = previous ? previous.findings.open : moment.panel === "findings";
     this.resumes = previous?.playback.playing;
     this.feed = new FrameFeed(scene, source, {
       onFrames: () => this.#framesArrived(),
@@ -97,7 +96,7 @@ export class TrainView {
   }
 
   start() {
-    if (this.examines) this.#examine();
+    if (this.scene.moment.panel === "findings") this.#examine();
     this.#framesArrived();
     this.feed.pump();
     if (this.resumes) this.playback.play(true);
@@ -184,7 +183,7 @@ export class TrainView {
   /** @returns {Findings} */
   #makeFindings() {
     const { scene, player, t } = this;
-    return new Findings(scene, t, {
+    return new Findings(scene, t, this.source, {
       onSeek: (epoch) => this.playback.seek(epoch),
       onToggle: () => {
         this.#examine();
@@ -198,7 +197,10 @@ export class TrainView {
       },
       onTry:
         player.host &&
-        ((settings) => player.request({ settings, afterwards: { epoch: settings.epochs ?? scene.limit } })),
+        ((settings) =>
+          settings.epochs
+            ? player.request({ settings, afterwards: { epoch: settings.epochs } })
+            : this.feed.halt(false)),
     });
   }
 
@@ -225,11 +227,6 @@ export class TrainView {
   #examine() {
     this.findings.toggle();
     this.element.classList.toggle("bp-examining", this.findings.open);
-  }
-
-  async #fetchFindings() {
-    const packet = await this.source.ask("findings", {}).catch(() => null);
-    if (packet) this.findings.show(packet.findings);
   }
 
   /** @param {Part} part */
@@ -263,9 +260,7 @@ export class TrainView {
     playback.setRange(trained, this.#limit, !stopReason && !feed.halted);
     playback.counter.setTotal(stopReason ? trained : this.scene.limit);
     this.status.draw(feed);
-    const still = feed.complete || feed.halted;
-    if (still && !this.still) this.#fetchFindings();
-    this.still = still;
+    this.findings.follow(feed.complete || feed.halted ? trained : null);
     this.player.root.dataset.complete = String(feed.complete);
     this.#refresh(feed.complete ? 0 : REPLOT_MS);
   }

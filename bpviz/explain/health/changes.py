@@ -1,0 +1,114 @@
+"""The changes of settings that are worth a trial. A row counts wherever its setting applies, whatever the method.
+
+A setting needs no row to be tried at its starting value.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, NamedTuple
+
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.presets import METHOD_PRESETS
+from bpviz.experiments.settings import SETTINGS, Texts, starting_values
+from bpviz.experiments.typed import write_value
+
+Values = Callable[[Any], Iterable[object]]  # from a setting's value to those to try
+
+
+class Change(NamedTuple):
+    """It is tried early if one of its `findings` was made, and otherwise when those have not helped."""
+
+    setting: str
+    values: Values
+    findings: str = ""
+
+
+def _to(*values: object) -> Values:
+    return lambda _: values
+
+
+def _times(*factors: float) -> Values:
+    return lambda value: [float(f"{value * factor:.3g}") for factor in factors if isinstance(value, int | float)]
+
+
+def _wider(hidden: tuple[int, ...]) -> list[tuple[int, ...]]:
+    return [tuple(max(8, 2 * size) for size in hidden or (0,))]
+
+
+CHANGES = (
+    Change("scale", _to("on"), "unscaled"),
+    Change("output", _to("linear"), "unreachable"),
+    Change("output", _to("sigmoid"), "unreachable_sum"),
+    Change("stop_change", _to(None), "stopped_early"),
+    Change("stop_error", _to(None), "stopped_at_share"),
+    Change("l2", _times(0.01, 0), "penalised diverged overflowed"),
+    Change("l2", lambda l2: [10 * l2] if l2 >= 0.03 else [0.03, 0.3], "overfitting"),
+    Change("width", _to(None), "too_wide too_narrow"),
+    Change("temperature", _times(0.01, 0.0001), "too_hot"),
+    Change("rate", _times(0.1, 0.01), "diverged overflowed oscillating rising saturated dead"),
+    Change("init", _to("scaled"), "identical saturated"),
+    Change("activation", _to("tanh"), "vanishing dead plateau"),
+    Change("epochs", lambda epochs: [max(100, 5 * epochs)], "unfinished halted"),
+    Change("rate", _times(10), "plateau unfinished"),
+    Change("hidden", _wider, "plateau"),
+    Change("centers", _times(4), "plateau"),
+    Change("seed", lambda seed: [seed + 1], "plateau"),
+    Change("hidden", lambda hidden: [hidden[:2]], "vanishing"),
+    Change("loss", _to("cross_entropy"), "saturated"),
+    Change("rate", _times(3, 0.3)),
+    Change("activation", _to("relu")),
+    Change("update", _to("batch")),
+    Change("temperature", _times(0.1)),
+    Change("jump", _times(0.2, 5)),
+    Change("moves", _times(4)),
+    Change("method", _to("descent")),
+)
+_TUNABLE = [
+    name
+    for name, setting in SETTINGS.items()
+    if setting.group not in ("data", "typed") and name not in ("dataset", "method", "seed")
+]
+
+
+def usual_values(experiment: Experiment, method: str | None = None) -> Texts:
+    """Its data's starting values. A table has some of its own, which a method's go on top of."""
+    method, upload = method or experiment.texts["method"], experiment.upload
+    own = upload.settings if upload and not upload.recording else {}
+    return starting_values(experiment.texts["dataset"], method) | dict(own) | (METHOD_PRESETS[method] if own else {})
+
+
+def candidates(experiment: Experiment, found: Collection[str]) -> tuple[list[Texts], list[Texts]]:
+    """The settings to try after these findings: the likely ones, and the others."""
+    texts, usual = experiment.texts, usual_values(experiment)
+    moved = {name: usual[name] for name in _TUNABLE if SETTINGS[name].applies(texts) and texts[name] != usual[name]}
+    if experiment.start:  # its layers follow from its weights
+        moved.pop("hidden", None)
+    likely: list[Texts] = []
+    others: list[Texts] = []
+    for name, values, findings in CHANGES:
+        if SETTINGS[name].applies(texts):
+            tried = [{name: write_value(value)} for value in values(experiment.values[name])]
+            (others if set(findings.split()).isdisjoint(found) else likely).extend(tried)
+    likely += [{name: text} for name, text in moved.items()]
+    likely.sort(key=lambda change: not change.keys() <= moved.keys())  # what the viewer moved is suspected first
+    return [_with(experiment, one) for one in (*likely, moved)], [_with(experiment, one) for one in others]
+
+
+def _with(experiment: Experiment, change: Texts) -> Texts:
+    texts = experiment.texts | dict(change)
+    if texts["method"] != experiment.texts["method"]:
+        usual = usual_values(experiment, texts["method"])
+        texts |= {name: usual[name] for name in METHOD_PRESETS[experiment.texts["method"]]}
+    if experiment.start and texts["hidden"] != experiment.texts["hidden"]:  # given weights fit no other layers
+        texts["init"] = "scaled"
+    return texts | {"mistake": "none"}  # no advice should work around a planted mistake
+
+
+def changed(old: Texts, new: Texts) -> list[str]:
+    """The settings that a viewer sees change."""
+    return [name for name, setting in SETTINGS.items() if setting.applies(new) and new[name] != old[name]]
+
+
+def replaces_given(old: Texts, new: Texts) -> bool:
+    """Whether the new settings no longer start from weights or centres that the viewer gave."""
+    weights = old["init"] in ("typed", "saved") and new["init"] != old["init"]
+    return weights or (not old["centers"].isdigit() and new["centers"] != old["centers"])
