@@ -247,13 +247,8 @@ export type TrainScene = Scene & RunScene & { view: "train" };
 /** A reason why the network is not learning. */
 export type Finding = { title: string; evidence: string; epoch: number; units: number[] };
 
-/** What the trials have come to. `share` is of their budget. An offer with no settings is to go on training. */
-export type Advice = {
-  finished: boolean;
-  share: number;
-  words: string;
-  offer: { label: string; settings: Settings } | null;
-};
+/** What the trials have come to, once they are `finished`. An offer with no settings is to go on training. */
+export type Advice = { finished: boolean; words: string; offer: { label: string; settings: Settings } | null };
 
 // Step
 

@@ -5,7 +5,7 @@ from time import perf_counter
 
 from bpviz.errors import InputError
 from bpviz.experiments.settings import SETTINGS
-from bpviz.explain.health.advice import BUDGET, Outcome, Search
+from bpviz.explain.health.advice import Outcome, Search
 from bpviz.explain.health.changes import changed, replaces_given
 from bpviz.explain.health.findings import short_powers
 from bpviz.runs.run import Run
@@ -52,16 +52,16 @@ def _go_on(search: Search, cache: Cache, deadline: float) -> None:
 
 
 def advice_packet(search: Search | None, lang: str) -> Packet:
-    """How far the search is, or its result. Where nothing can be trained there is no search, and no advice."""
+    """The result, once there is one. Where nothing can be trained there is no search, and no advice."""
     if search and not search.finished:
-        return Packet({"finished": False, "share": search.spent / BUDGET, "words": "", "offer": None}, {})
+        return Packet({"finished": False, "words": "", "offer": None}, {})
     words, offer = "", None
     if search and search.offer:
         words, offer = _effect(search, search.offer, lang), _offer(search, search.offer, lang)
     elif search and search.before.found:
         key = "too_large" if not search.tried else "none_in_time" if search.too_large else "none"
         words = t(f"advice.{key}", lang, count=search.tried)
-    return Packet({"finished": True, "share": 1, "words": words, "offer": offer}, {})
+    return Packet({"finished": True, "words": words, "offer": offer}, {})
 
 
 def _offer(search: Search, best: Outcome, lang: str) -> dict[str, object]:

@@ -33,6 +33,7 @@ CASES = [
     ("penalised", "dataset=xor l2=0.01"),
     ("overflowed", "dataset=sine rate=1e9"),
     ("too_hot", "method=annealing temperature=1"),
+    ("unsettled", "dataset=xor method=perceptron"),
     ("too_wide", "method=rbf width=10"),
     ("too_narrow", "method=rbf width=0.02"),
     ("stopped_at_share", "dataset=iris method=lbfgs stop_error=0.9"),

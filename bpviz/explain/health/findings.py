@@ -165,6 +165,8 @@ def _plateau(measured: Measurements) -> Finding | None:
     if measured.left < 0.45 or not still or measured.at_noise:
         return None
     evidence = {"epoch": middle, "then": run.cost[middle], "cost": run.cost[-1], "guessing": measured.guessing}
+    if run.start.has_steps and not run.config.hidden and run.accuracy is not None:
+        return Finding("unsettled", run.epochs, {"wrong": 1 - run.accuracy[-1]})
     if measured.penalty_holds_back:
         return Finding("penalised", run.epochs, evidence | {"l2": run.config.l2, "rows": len(run.data.x)})
     return Finding("plateau", middle, evidence)

@@ -35,10 +35,10 @@ export class Findings {
       "aria-expanded": "false",
       onclick: listeners.onToggle,
     });
-    this.list = html("div");
+    this.list = html("div.findings-list");
     this.advice = html("div.advice", { role: "status" });
     this.title = html("b");
-    this.card = html("section.card.findings", {}, this.title, html("div.findings-list", {}, this.advice, this.list));
+    this.card = html("section.card.findings", {}, this.title, this.list, this.advice);
     this.charts = [0, 1].map(() => new Chart(t("health.chart"), t, listeners.onSeek));
     this.key = html("span.keys");
     /** @param {string} title @param {Chart} chart @param {Child} [key] */
@@ -102,10 +102,9 @@ export class Findings {
   async #advise() {
     const { t, subject } = this;
     if (!this.open || !this.listeners.onTry || !subject?.findings?.length || subject.advised || subject.trying) return;
-    const progress = html("progress", { value: 0, "aria-hidden": "true" });
-    this.advice.replaceChildren(html("p", {}, t("health.trying"), " ", progress));
+    this.advice.replaceChildren(html("p", {}, t("health.trying"), " ", html("progress", { "aria-hidden": "true" })));
     subject.trying = true;
-    // The server queues a piece that is not the first behind whatever other viewers wait to see, and all of these can wait.
+    // A piece with `done` above 0 yields to what other viewers are waiting to see, as all of these should.
     for (let done = 1; this.open && !subject.advised; done++) {
       const advice = await this.source.ask("advice", { trained: subject.trained, done }).catch(() => null);
       if (subject !== this.subject) return;
@@ -114,7 +113,6 @@ export class Findings {
         this.advice.replaceChildren(html("p", {}, t("health.failed"), " ", again));
         break;
       }
-      progress.value = advice.share;
       subject.advised = advice.finished;
       if (advice.finished) this.#offer(advice);
     }
