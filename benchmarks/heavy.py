@@ -95,6 +95,14 @@ def three_large(pages):
     return ", ".join(outcome(page).partition(":")[0] for page in pages)
 
 
+def three_advised(pages):
+    for seed, page in enumerate(pages):
+        page.goto(f"/?dataset=digits&stop_error=0.95&seed={seed}&panel=findings")
+    for page in pages:
+        expect(page.locator(".bp-offer")).to_be_visible()
+    return outcome(pages[0])
+
+
 CASES = {
     "nobody else": idle,
     "Compare, four digits runs of 8 × 130 units": compare_deep,
@@ -104,6 +112,7 @@ CASES = {
     "Step's tables for 440,440": lambda pages: step_tables(pages, "440,440"),
     "Step's tables for 220,220": lambda pages: step_tables(pages, "220,220"),
     "three viewers of 8 × 130 units": three_large,
+    "three viewers get advice on the digits": three_advised,
 }
 
 

@@ -7,9 +7,13 @@ import pytest
 
 import bpviz
 from benchmarks.advice import advice_for, failing_runs, plain_cost, press, settings_of, trained
+from bpviz.data.tables.options import Reading
+from bpviz.data.tables.plan import make_plan
+from bpviz.data.tables.table import Table
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.settings import SETTINGS
 from bpviz.experiments.uploaded_run import UploadedRun
+from bpviz.experiments.uploaded_table import UploadedTable
 from bpviz.explain.health import advice
 from bpviz.explain.health.changes import CHANGES
 from bpviz.explain.health.findings import short_powers
@@ -80,6 +84,14 @@ def test_typed_weights_and_centres_are_replaced_only_by_an_offer_that_says_so():
     assert REPLACES not in kept["words"]
     assert REPLACES in advised(TWINS)["words"]
     assert REPLACES in advised("method=rbf centers=9,9;8,8")["words"]
+
+
+def test_a_table_is_tried_at_its_own_starting_values_and_its_key_stays_on_the_server():
+    table = Table("".join(f"{n % 7},{n % 11},{'ab'[n % 7 > 3]}\n" for n in range(60)).encode(), Reading())
+    upload = UploadedTable(table, make_plan(table), {"rate": "0.37", "epochs": "100"})
+    answer = advice_for(upload.settings | {"rate": "1e-7"})[0]
+    assert answer["offer"]["label"] == "Try “Learning rate: 0.37”"
+    assert upload.key not in str(answer)
 
 
 def test_if_nothing_helps_it_says_so(monkeypatch):
