@@ -45,8 +45,9 @@ def test_the_suggested_settings_learn(kind):
 def test_trying_another_method_and_coming_back_keeps_the_tables_settings():
     state = ExperimentState()
     file = state.uploads.add_file("".join(f"{n % 7},{n % 5},{'abc'[n % 3]}\n" for n in range(30)).encode())
-    upload = state.uploads.make({"file": file, "name": "", "answers": {"header": False}, "choices": {}})
-    state.bring(upload, {"hidden": "8", "output": "softmax", "loss": "cross_entropy"})
+    settings = {"hidden": "8", "output": "softmax", "loss": "cross_entropy"}
+    recipe = {"file": file, "name": "", "answers": {"header": False}, "choices": {}, "settings": settings}
+    state.bring(state.uploads.make(recipe), {})
     before = state.experiment.texts
     for method in ("perceptron", "descent"):
         state.change({"method": method})

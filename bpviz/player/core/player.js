@@ -117,7 +117,10 @@ export class Player {
   /** Tells Python where the view stands, once it has stood still for `wait` milliseconds. */
   report(wait = REPORT_MS) {
     clearTimeout(this.reporting);
-    this.reporting = setTimeout(() => this.host?.report({ id: this.id, ...this.view?.moment }), wait);
+    this.reporting = setTimeout(() => {
+      this.reporting = 0;
+      this.host?.report({ id: this.id, ...this.view?.moment });
+    }, wait);
   }
 
   /**
@@ -139,13 +142,15 @@ export class Player {
   }
 
   /**
-   * Python hears nothing during playback, but a control outside the player needs the epoch on screen.
+   * Python hears nothing during playback, and a move only a little later, but
+   * a control outside the player needs the epoch on screen.
    * This goes around Streamlit, which would drop a press that came together with a report.
    * @param {Event} event
    */
   #forewarn({ type, target }) {
     const near = type !== "pointerover" || closest(target, "a, button, label");
-    if (!this.standsAt || !this.view?.playback?.playing || !near || closest(target, ".bp-player") === this.root) return;
+    const unheard = this.view?.playback?.playing || this.reporting;
+    if (!this.standsAt || !this.view || !unheard || !near || closest(target, ".bp-player") === this.root) return;
     navigator.sendBeacon(`${this.standsAt}?${queryString({ id: this.id, ...this.view.moment })}`);
   }
 
