@@ -8,8 +8,9 @@ import sys
 from tests.harness import ROOT
 
 WORDS = """
-setting.method.momentum = "Momentum"
-say.momentum = "The velocity gathers the gradients."
+setting.method.rmsprop = "RMSProp"
+say.rmsprop = "v is a mean of the squared gradient."
+table.rule.rmsprop = "RMSProp."
 say.softplus = "It is bent."
 table.kind.softplus = "softplus"
 """
@@ -23,7 +24,8 @@ from bpviz.service.steps import Position, step_packet
 from tests.explain.reading import assert_holds
 from tests.training import begin
 
-link = {"dataset": "xor", "method": "momentum", "momentum": "0.5", "activation": "softplus", "update": "epoch"}
+link = {"dataset": "xor", "method": "rmsprop", "memory": "0.5", "activation": "softplus", "update": "epoch"}
+link["rate"] = "0.01"
 experiment = Experiment(link)
 data, config = experiment.data(), experiment.config
 trainer = begin(data, config, budget=3000)
@@ -37,10 +39,11 @@ assert loaded.config.method == config.method
 opened = loaded.recording()
 Trainer(opened).advance(40)
 
-net, velocity = run.start, 0
+net, v = run.start, 0
 for epoch in range(1, 41):
-    velocity = 0.5 * velocity + bpviz.cost_and_gradient(net, data)[1]
-    net = net.roll(net.parameters - 0.9 * velocity)
+    gradient = bpviz.cost_and_gradient(net, data)[1]
+    v = 0.5 * v + 0.5 * gradient**2
+    net = net.roll(net.parameters - 0.01 * gradient / (np.sqrt(v) + 1e-8))
     for recording in (run.recording, opened):
         assert np.array_equal(recording.replay(epoch).after.parameters, net.parameters)
 
@@ -51,7 +54,7 @@ for notation in ("han-kamber", "ng"):
     for equation in equations:
         assert_holds(equation)
     assert any(one["left"].startswith("v′") for one in equations)
-    assert "velocity = self.momentum" in str(parts)
+    assert "v = self.memory" in str(parts)
 
 net = run.network_at(30)
 assert bpviz.check_gradient(net, data).ok
@@ -70,11 +73,11 @@ def test_one_file_adds_a_method_with_a_state_and_one_entry_adds_an_activation(tm
         with (package / name).open("a", encoding="utf-8") as file:
             file.write(text)
 
-    append("engine/methods/momentum.py", method)
+    append("engine/methods/rmsprop.py", method)
     append("engine/activations.py", activation)
     append("text/en/added.toml", WORDS)
-    append("experiments/presets.py", 'METHOD_PRESETS["momentum"] = {}')
-    append("experiments/settings.py", "from bpviz.engine.methods.momentum import MOMENTUM\n")
-    append("experiments/settings.py", 'SETTINGS["momentum"] = _of_method(MOMENTUM, "training", "0.9")')
+    append("experiments/presets.py", 'METHOD_PRESETS["rmsprop"] = {}')
+    append("experiments/settings.py", "from bpviz.engine.methods.rmsprop import MEMORY\n")
+    append("experiments/settings.py", 'SETTINGS["memory"] = _of_method(MEMORY, "training", "0.9")')
     done = subprocess.run([sys.executable, "-c", USE], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.stderr == ""

@@ -165,6 +165,7 @@ class ExperimentState:
             "fork": other_data,
             "select": other_data or experiment.differs(old, "hidden", "centers", "derived", "output", "x", "y"),
             "row": other_data or experiment.differs(old, "samples", "test_share", "x", "points"),
+            "stop": experiment.key != old.key or experiment.config.epochs != old.config.epochs,
         }
         self.moment |= {name: START[name] for name in stale if stale[name]}
         self.moment["epoch"] = str(min(int(self.moment["epoch"]), experiment.config.epochs))

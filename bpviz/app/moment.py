@@ -3,7 +3,8 @@
 # Each part's default, and the form that it must have.
 MOMENT = {
     "epoch": ("0", r"[0-9]{1,7}"),
-    "row": ("0", r"[0-9]{1,7}|all"),
+    "stop": ("", r"[0-9]{0,7}"),  # the epoch that the viewer stopped the training at
+    "row": ("0", r"[0-9]{1,7}|all|drawing"),  # only the tab has the drawing itself
     "select": ("", r"([ue][0-9]{1,5})?"),
     "edges": ("weights", r"weights|changes"),
     "at": ("0.0.0", r"[0-9]{1,6}\.[0-9]{1,6}\.[0-9]{1,6}"),  # update, row of the batch, calculation

@@ -109,7 +109,7 @@ class Session:
     def go(self, page: str, state: ExperimentState, changes: Mapping[str, str] | None = None) -> None:
         """Open an experiment and its moment on a page, with any changes."""
         if state is not self.state or changes:
-            self.state.open({**state.experiment.texts, **state.link(), **(changes or {})})
+            self.state.open({**state.experiment.texts, **state.link(), **({**changes, "stop": ""} if changes else {})})
         st.switch_page(self.pages[page])
 
 

@@ -26,7 +26,8 @@ from bpviz.runs.storage import read
 if TYPE_CHECKING:
     from bpviz.data.tables.table import Table
 
-Recipe = dict[str, Any]  # "file" is a file's key and "name" its name; a table has "answers" and "choices" too
+# "file" is a file's key and "name" its name. A table also has the viewer's "answers" and "choices", and its "settings".
+Recipe = dict[str, Any]
 MOST_RECIPES = 20
 _BLOCK = 2**20
 
@@ -134,8 +135,8 @@ class Uploads:
         from bpviz.experiments.uploaded_table import UploadedTable
 
         table = self.table(recipe)
-        return UploadedTable(table, make_plan(table, **recipe["choices"]), {}, _key(recipe))
+        return UploadedTable(table, make_plan(table, **recipe["choices"]), recipe["settings"], _key(recipe))
 
 
 def _key(recipe: Recipe) -> str:
-    return sha256(json.dumps(recipe | {"name": ""}, sort_keys=True).encode()).hexdigest()
+    return sha256(json.dumps(recipe | {"name": "", "settings": {}}, sort_keys=True).encode()).hexdigest()

@@ -21,19 +21,19 @@ class Draft:
 
     def change(self, changes: Texts, shown: Experiment) -> None:
         """Another data set brings its starting settings, and another method those that it needs."""
-        dataset, method = (changes.get(name, self.texts[name]) for name in ("dataset", "method"))
-        if dataset != self.texts["dataset"]:
-            self.texts, self.chosen = starting_values(dataset), []
-        elif method != self.texts["method"]:
-            self._switch_method(method, shown)
-        if "init" in changes:
+        moved = {name: text for name, text in changes.items() if text != self.texts[name]}
+        if "dataset" in moved:
+            self.texts, self.chosen = starting_values(moved["dataset"]), []
+        elif "method" in moved:
+            self._switch_method(moved["method"], shown)
+        if "init" in moved:
             self.set_aside.pop(self._key("layers"), None)
-            self.texts |= self.set_aside.get("weights", {}) if changes["init"] == "typed" else {}
-        elif "hidden" in changes:
-            self._resize(changes["hidden"])
+            self.texts |= self.set_aside.get("weights", {}) if moved["init"] == "typed" else {}
+        elif "hidden" in moved:
+            self._resize(moved["hidden"])
         self.texts |= changes
         self._fit_activations()
-        self.chosen = list(dict.fromkeys([*self.chosen, *changes]))
+        self.chosen = list(dict.fromkeys([*self.chosen, *moved]))
 
     def remember(self, experiment: Experiment) -> None:
         """Keep a viewer's own data and weights on offer."""

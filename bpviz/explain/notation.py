@@ -16,7 +16,7 @@ class HanKamber:
     error_sign = 1.0  # what Err_j is multiplied by
     first_layer: int | None = None  # the number of the input layer, where layers have numbers
     general: ClassVar = {"O": "O_{j}", "Err": "Err_{j}", "w": "w_{ij}", "bias": "θ_{j}", "W": "w", "T": "T", "l": "ℓ"}
-    general |= {"I": "I_{j}", "E": "E"}
+    general |= {"I": "I_{j}", "E": "E", "M": "Θ"}  # M is a layer's weights and biases as one matrix
 
     def __init__(self, net: Network) -> None:
         self.layers, self.centre_layers = net.layers, net.fixed_layers
@@ -65,7 +65,7 @@ class Ng(HanKamber):
 
     error_sign, first_layer = -1.0, 1
     general: ClassVar = {"O": "a_{j}", "Err": "δ_{j}", "w": "Θ_{ji}", "bias": "Θ_{j0}", "W": "Θ", "T": "y", "l": "α"}
-    general |= {"I": "z_{j}", "E": "E"}
+    general |= {"I": "z_{j}", "E": "E", "M": "Θ"}
 
     def unit(self, _layer: int, unit: int) -> str:
         """The number written on a unit."""
@@ -106,7 +106,7 @@ class Modern(HanKamber):
 
     error_sign, first_layer = -1.0, 0
     general: ClassVar = {"O": "a_{j}", "Err": "∂L/∂z_{j}", "w": "W_{ji}", "bias": "b_{j}", "W": "W", "T": "y", "l": "η"}
-    general |= {"I": "z_{j}", "E": "L"}
+    general |= {"I": "z_{j}", "E": "L", "M": "[b W]"}
 
     def unit(self, _layer: int, unit: int) -> str:
         """The number written on a unit."""

@@ -32,7 +32,9 @@ export type Display = { lang: string; notation: string };
 /** Where the player stands, as the URL holds it: all text, even the numbers. */
 export type Moment = {
   epoch: string;
-  /** A row's number, or "all" for the means. */
+  /** The epoch that the viewer stopped the training at, or "". */
+  stop: string;
+  /** A row's number, "all" for the means, or "drawing" for the digit that this tab keeps. */
   row: string;
   select: Part;
   edges: "weights" | "changes";
@@ -238,21 +240,17 @@ export type RunScene = SceneBase &
   Curves & {
     /** The epochs from one frame to the next. */
     stride: number;
-    /** Whether the viewer places the data's points. */
-    placed: boolean;
+    /** How many points the viewer may place; 0 unless the data is made so. */
+    mostPoints: number;
   };
 
 export type TrainScene = Scene & RunScene & { view: "train" };
 
-/** A reason why the network is not learning, and the `settings` to try, which `offer` puts in words. */
-export type Finding = {
-  title: string;
-  evidence: string;
-  epoch: number;
-  units: number[];
-  settings: Settings;
-  offer: string;
-};
+/** A reason why the network is not learning. */
+export type Finding = { title: string; evidence: string; epoch: number; units: number[] };
+
+/** What the trials have come to, once they are `finished`. An offer with no settings is to go on training. */
+export type Advice = { finished: boolean; words: string; offer: { label: string; settings: Settings } | null };
 
 // Step
 
@@ -296,10 +294,10 @@ export type Step = Position & {
 /** Parameters before and after the update, the batch's sums without and with this row, and an optimiser's gradient. */
 export type Stage = "before" | "after" | "earlier" | "sums" | "gradient";
 
-/** `gradient.*` comes only with that phase, `image` with an `imageSide`, and the surfaces with a `result`. */
+/** `gradient.*` comes only with that phase, `kept` with dropout, `image` with an `imageSide`, and the surfaces with a `result`. */
 export type StepArrays = Record<"netInputs" | "outputs" | "errors" | "rowTargets", Float64Array> &
   Record<`${Stage}.${"weights" | "biases"}`, Float64Array> &
-  Record<`${"before" | "after"}.${keyof SurfaceFrame}`, Uint8Array> & { image: Int8Array };
+  Record<`${"before" | "after"}.${keyof SurfaceFrame}`, Uint8Array> & { image: Int8Array; kept?: Float64Array };
 
 export type StepPacket = Progress & { step: Step; arrays: StepArrays };
 
@@ -418,13 +416,17 @@ export type ReportScene = Scene & {
 
 // From the player to Python
 
-/** Each answer is one short turn of work. `after`, `start` and `done` say how much the player has already. */
+/**
+ * Each answer is one short turn of work. `after`, `start` and `done` say how much the player has already.
+ * Any question or download may add `until`, an epoch, to be answered from the run as it stood there.
+ */
 export type Questions = {
   more: { query: { after: number; row: Row }; answer: Stacked<Frame> & Curves };
   frame: { query: { epoch: number; row: Row }; answer: Stacked<Frame> };
   /** `epochs` and `runs` are lists with commas. */
   row: { query: { epochs: string; row: Row }; answer: Stacked<RowSignals> };
-  findings: { query: Record<string, never>; answer: { findings: Finding[] } };
+  findings: { query: { trained: number }; answer: { findings: Finding[] } };
+  advice: { query: { trained: number; done: number }; answer: Advice };
   step: { query: Position & TableStyle; answer: StepAnswer };
   chain: { query: Position & { edge: number }; answer: ChainRule };
   landscape: { query: { runs: string; edges: Moment["slice"]; done: number }; answer: LandscapePacket };

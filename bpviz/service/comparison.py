@@ -14,7 +14,7 @@ from bpviz.service.scene import scene_of, strings, train_scene
 from bpviz.text import t
 
 
-def _label(fork: Fork, forks: Sequence[Fork], lang: str) -> str:
+def _label(fork: Fork, forks: Sequence[Fork], display: Display) -> str:
     """The fork's value of the one setting in which the runs differ or, if there are several, of those it changes."""
     differing = [
         name
@@ -25,7 +25,8 @@ def _label(fork: Fork, forks: Sequence[Fork], lang: str) -> str:
         differing = [name for name in differing if name in fork.changes]
     planted = ["mistake"] * (fork.texts["mistake"] != "none")
     names = [name for name in dict.fromkeys([*differing, *planted]) if SETTINGS[name].applies(fork.texts)]
-    return "; ".join(setting_phrase(name, fork.texts[name], lang) for name in names) or t("compare.same", lang)
+    same = t("compare.same", display.lang)
+    return "; ".join(setting_phrase(name, fork.texts[name], display) for name in names) or same
 
 
 def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[str], display: Display) -> Packet:
@@ -33,7 +34,7 @@ def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[s
     described = [
         {
             "token": token,
-            "label": _label(fork, forks, display.lang),
+            "label": _label(fork, forks, display),
             "settings": dict(fork.changes),
             "updates": run.updates_per_epoch,
         }

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bpviz.experiments.forks import MOST_RUNS
+from bpviz.explain.health.advice import Search
+from bpviz.runs.config import EPOCHS
 from bpviz.runs.run import Run
+from bpviz.service.advice import advice_packet
 from bpviz.service.checking import check_packet, check_scene, secants_packet
 from bpviz.service.cost_slice import cost_slice
 from bpviz.service.display import Display
@@ -27,10 +30,22 @@ class Request:
     trainer: Callable[[int], Run] | None = None  # goes on towards an epoch until the deadline
     others: tuple[Run, ...] = ()  # the runs that the argument `runs` names
     most_offered: int | None = None  # rows that can be chosen
+    adviser: Callable[[int], Search] | None = None  # goes on with the trials for an epoch until the deadline
 
     def train(self, epoch: int) -> Run:
         """The run, trained towards an epoch as far as there is time for."""
         return self.trainer(epoch) if self.trainer else self.run
+
+    def until(self, stop: str) -> "Request":
+        """The same of the run as it stood at an epoch, if one is given. Others may have trained it further."""
+        if not stop:
+            return self
+        last = min(int(Range("epoch", 0, math.inf, whole=True).check(int(stop))), self.run.config.epochs)
+
+        def stopped(run: Run) -> Run:
+            return Run(run.recording, run.config.epochs, last)
+
+        return replace(self, run=stopped(self.run), trainer=lambda epoch: stopped(self.train(min(epoch, last))))
 
     def __getitem__(self, name: str) -> int:
         return int(self.query[name])
@@ -44,6 +59,11 @@ class Request:
     def row(self) -> Row:
         """A row's number, or a drawn digit."""
         return self.query["row"] if self.query["row"].startswith("d") else self["row"]
+
+    @property
+    def reached(self) -> int:
+        """The last epoch that the viewer has, who may have stopped the training."""
+        return int(EPOCHS.check(self["trained"])) if "trained" in self.query else self.run.epochs
 
     @property
     def position(self) -> Position:
@@ -63,6 +83,7 @@ class Request:
 
 def _scene(ask: Request) -> Packet:
     """The first packet of a page. A head start lets it show something at once."""
+    ask = ask.until(ask.query.get("stop", "")) if ask.query["view"] == "train" else ask
     run = ask.train(ask.run.config.epochs) if ask.run.epochs < max(1, ask["epoch"]) else ask.run
     if ask.query["view"] == "train":
         return train_scene(run, ask.query, ask.display, ask.most_offered)
@@ -83,7 +104,8 @@ QUESTIONS: dict[str, Callable[[Request], Packet]] = {
     "more": lambda ask: ask.animation.following(ask["after"], ask.row, ask.deadline, ask.train),
     "frame": lambda ask: ask.animation.frames([ask["epoch"]], ask.row),
     "row": _row,
-    "findings": lambda ask: findings_packet(ask.run, ask.display),
+    "findings": lambda ask: findings_packet(Run(ask.run.recording, ask.run.config.epochs, ask.reached), ask.display),
+    "advice": lambda ask: advice_packet(ask.adviser(ask.reached) if ask.adviser else None, ask.display),
     "step": lambda ask: step_packet(ask.train(max(1, ask["epoch"])), ask.position, ask.display, *ask.table_style),
     "chain": lambda ask: chain_packet(ask.run, ask.position, ask.display, ask["edge"]),
     "landscape": _cost_slice,

@@ -1,9 +1,13 @@
 import re
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import expect_epoch, numbers, open_trained, player, run_of, type_into
+from benchmarks.advice import trained
+from bpviz.experiments.experiment import Experiment
+from bpviz.text import t
+from tests.driving import expect_epoch, number, numbers, open_trained, player, run_of, type_into
 
 
 def test_a_finding_marks_its_units_and_its_change_takes_one_click(page):
@@ -17,6 +21,42 @@ def test_a_finding_marks_its_units_and_its_change_takes_one_click(page):
     expect(page.get_by_role("button", name="No problems found")).to_be_visible()
 
 
+@pytest.mark.parametrize(
+    "link",
+    [
+        {"dataset": "xor", "method": "perceptron"},
+        {"dataset": "xor", "init": "typed", "w": "1,1;1,1|1;1"},
+        {"dataset": "xor", "init": "typed", "w": "2,-2;-2,2|2;2", "theta": "-1,-1|-1", "rate": 0.001},
+    ],
+)
+def test_taking_the_advice_gives_the_cost_that_it_promised(page, link):
+    open_trained(page, **link, panel="findings")
+    promised = re.search(r"ends at (\S+) in place", page.locator(".bp-advice p", has_text="Tried").inner_text())[1]
+    page.locator(".bp-offer").click()
+    expect(page.get_by_role("button", name="No problems found")).to_be_visible()
+    experiment = Experiment(dict(parse_qsl(urlsplit(page.url).query, keep_blank_values=True)))
+    assert trained(experiment.texts).cost[-1] == pytest.approx(number(promised), rel=0.005)
+
+
+def test_the_findings_can_be_closed_during_training_and_judge_a_stopped_run(page):
+    page.goto("/?epochs=1000000&rate=0.000001&panel=findings")
+    expect(page.locator(".bp-findings")).to_contain_text("The findings come when the training ends")
+    page.get_by_role("button", name="Looking for problems").click()
+    expect(page.locator(".bp-findings")).to_be_hidden()
+    page.get_by_role("button", name="Stop", exact=True).click()
+    page.locator(".bp-findings-line.bp-alarm").click()
+    expect(page.locator(".bp-offer")).to_contain_text("Learning rate")
+
+
+def test_a_lessons_findings_do_not_stay_open_in_the_next_lesson(page):
+    page.goto("/lessons?lesson=vanishing")
+    expect(page.locator(".bp-findings")).to_contain_text("The error vanishes")
+    page.get_by_role("combobox").first.click()
+    page.get_by_role("option", name=t("lesson.symmetry.title")).click()
+    expect(page.get_by_role("button", name="Hidden units are identical")).to_be_visible()
+    expect(page.locator(".bp-findings")).to_be_hidden()
+
+
 def test_a_fork_from_the_epoch_on_train_shows_the_engines_costs(page):
     run = open_trained(page, dataset="xor", epochs=100, epoch=40)
     page.get_by_role("link", name="Compare").click()
@@ -27,7 +67,13 @@ def test_a_fork_from_the_epoch_on_train_shows_the_engines_costs(page):
     expect(page.locator(".bp-outcomes tbody th")).to_have_text(["1Learning rate: 0.9", "2Learning rate: 0.1"])
     expect(player(page)).to_have_attribute("data-complete", "true")
     expect(page.get_by_role("dialog")).to_have_count(0)
-    type_into(page, "Go to epoch", 30)
+    expect(page.locator(".bp-total")).to_have_text("/ 140")
+    expect(page.locator(".bp-outcomes tbody td:nth-child(3)")).to_have_text(["40–140"] * 2)
+    expect(page.locator(".bp-chart .xtick").first).to_have_text("40")
+    type_into(page, "Go to epoch", 71)
+    page.keyboard.press("ArrowLeft")
+    expect(page.get_by_role("textbox", name="Go to epoch")).to_have_value("70")
+    expect(page).to_have_url(re.compile("since=30"))
     expect(page.locator(".bp-results .bp-hint").first).to_have_text(f"Cost {run.cost[70]:.3g}")
     expect(page.locator(".contourlayer .contour")).to_have_count(1)
     page.get_by_role("button", name="Remove this run").first.click()
@@ -47,6 +93,17 @@ def test_one_click_compares_update_modes_and_a_planted_run_says_so_on_every_page
         expect(page.get_by_text("This run has a planted mistake")).to_be_visible()
         page.get_by_role("link", name=name, exact=True).click()
         expect(page).to_have_url(re.compile(rf"/{name.lower().replace('train', '')}\?.*mistake=sign_flipped"))
+
+
+def test_a_slice_that_cannot_be_fetched_does_not_leave_the_one_before(page):
+    page.goto("/compare?dataset=xor&epochs=20")
+    expect(page.locator(".contourlayer")).to_be_visible()
+    page.route("**/landscape?*", lambda route: route.abort())
+    page.get_by_label("Across").select_option("0")
+    expect(page.locator(".contourlayer")).to_be_hidden()
+    page.unroute("**/landscape?*")
+    expect(page.get_by_text("All other weights stay")).to_be_visible()
+    expect(page.locator(".contourlayer")).to_be_visible()
 
 
 def test_a_cost_of_zero_is_drawn_below_the_others(page):

@@ -89,7 +89,6 @@ def test_an_outage_says_to_start_bpviz_and_keeps_where_the_player_went_meanwhile
     player(page).get_by_role("slider").first.fill("90")
     expect(page.get_by_role("dialog")).to_contain_text("start bpviz again", timeout=90_000)
     expect(page.get_by_role("dialog")).not_to_contain_text(re.compile("internet|streamlit", re.IGNORECASE))
-    page.screenshot(path="/tmp/outage.png")
     visit.start()
     expect(page).to_have_url(re.compile("epoch=90"), timeout=90_000)
     expect(page.get_by_role("dialog")).to_have_count(0)
@@ -140,3 +139,13 @@ def test_changes_made_while_the_player_loads_are_not_undone(page):
         route.continue_()
     expect(player(page)).to_have_attribute("data-complete", "true")
     expect(page.locator("[data-unit]")).to_have_count(2 + 7 + 1)
+
+
+def test_a_stop_outlasts_a_restart(visit):
+    page, status = visit.page, visit.page.get_by_test_id("bpviz-status")
+    page.goto("/?dataset=xor&epochs=1000000")
+    press(page, "Stop")
+    page.wait_for_url("**stop=**")
+    stopped = status.inner_text()
+    visit.restart()
+    expect(status).to_have_text(stopped)

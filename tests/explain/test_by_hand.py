@@ -188,3 +188,33 @@ def test_a_small_update_that_was_skipped_is_wrong_and_gets_no_false_cause():
         report = on_xor(590, typed)
         assert (report.ok, report.mistakes) == (False, ())
         assert "has not been updated" in str(report)
+
+
+def mitchell(decimals, momentum=0.9):
+    """Exercise 4.7 of Mitchell's Machine Learning, in his form Δw = η δ x + α Δw. Yields each update's new weights."""
+    w = dict.fromkeys(["ca", "cb", "c0", "dc", "d0"], 0.1)
+    last = dict.fromkeys(w, 0.0)
+    for a, b, target in [(1, 0, 1), (0, 1, 0)] * 2:
+        c = round(1 / (1 + math.exp(-(w["ca"] * a + w["cb"] * b + w["c0"]))), decimals)
+        d = round(1 / (1 + math.exp(-(w["dc"] * c + w["d0"]))), decimals)
+        out = round(d * (1 - d) * (target - d), decimals)
+        hidden = round(c * (1 - c) * w["dc"] * out, decimals)
+        shares = {"ca": hidden * a, "cb": hidden * b, "c0": hidden, "dc": out * c, "d0": out}
+        last = {name: round(0.3 * shares[name], decimals) + round(momentum * last[name], decimals) for name in w}
+        w = {name: w[name] + last[name] for name in w}
+        places = [(1, 0, 0), (1, 0, 1), (1, 0), (2, 0, 0), (2, 0)]
+        yield {Slot("new", *place): f"{value:.{decimals}f}" for place, value in zip(places, w.values(), strict=True)}
+
+
+@pytest.mark.parametrize("notation", ["han-kamber", "ng", "modern"])
+@pytest.mark.parametrize("decimals", [3, 4, 5])
+def test_mitchells_exercise_with_momentum_is_right_and_without_it_is_named(decimals, notation):
+    start = bpviz.Network([[[0.1], [0.1]], [[0.1]]], [[0.1], [0.1]])
+    config = bpviz.Config(epochs=1, shuffle=False, method=bpviz.Descent(0.3, momentum=0.9))
+    run = bpviz.train(bpviz.Dataset([[1, 0], [0, 1]], [1, 0]), config, start)
+    for update, sheet in zip(range(2), mitchell(decimals), strict=False):
+        work = Working(run, run.step_at(1, update), 0, notation)
+        assert check_by_hand(work, {slot: sheet.get(slot, "") for slot in slots(work, work.layers)})[0].ok
+    sheet = list(mitchell(decimals, momentum=0))[1]
+    report, _ = check_by_hand(work, {slot: sheet.get(slot, "") for slot in slots(work, work.layers)})
+    assert report.mistakes == ("momentum_missing",)

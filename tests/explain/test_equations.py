@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 import bpviz
 from bpviz.experiments.experiment import Experiment
 from bpviz.explain.lessons import LESSONS
+from bpviz.explain.notation import NOTATIONS
 from bpviz.explain.step.source import tagged_lines
 from bpviz.service.display import Display
 from bpviz.service.drawing import Drawing, unit_drawing
@@ -42,6 +44,19 @@ def generated_run(seed):
         epsilon=(None, None, 2.0)[random.randint(3)] if output != "linear" else None,
         method=bpviz.Descent(0.02, (1, 3, None)[random.randint(3)], random.choice(["mean", "sum"])),
     )
+    if seed >= 60:
+        size, reduce = config.method.batch_size, config.method.reduce
+        methods = [bpviz.Descent(0.02, size, reduce, 0.9), bpviz.Adam(0.02, size, reduce), config.method]
+        methods.append(bpviz.RadialBasis((4, 3), rate=0.02, batch_size=size, momentum=0.5))
+        layered = seed % 4 < 3
+        config = replace(
+            config,
+            activation=tuple(random.choice(["leaky_relu", "tanh", "sigmoid", "linear"], len(config.hidden)).tolist()),
+            loss=loss if layered else "squared",
+            l1=random.choice([0, 0.4]),
+            dropout=random.choice([0, 0.25, 0.3]) * bool(config.hidden) * layered,
+            method=methods[seed % 4],
+        )
     return bpviz.train(data, config)
 
 
@@ -53,8 +68,8 @@ def textbook():
     return Experiment(LESSONS["han-kamber"].link)
 
 
-@pytest.mark.parametrize("notation", ["han-kamber", "ng"])
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("notation", NOTATIONS)
+@pytest.mark.parametrize("seed", range(92))
 def test_every_displayed_equation_gives_its_displayed_result(seed, notation):
     run = generated_run(seed)
     edges = len(Drawing(run.network_at(0).layers).edge_places())
@@ -83,9 +98,9 @@ def test_the_chain_rule_gives_the_slope_that_finite_differences_give(seed):
         net = bpviz.Network(weights, step.before.biases, step.before.activation, step.before.output)
         return bpviz.cost_and_gradient(net, row, run.config.loss)[0]
 
-    for notation in ("han-kamber", "ng"):
+    for notation in NOTATIONS:
         chain = chain_packet(run, Position(1, 0, 0), Display("en", notation), 0).header["equations"]
-        (shown,) = [one["result"] for one in chain if re.match("∂E/∂[wΘ]", one["left"])]
+        shown = next(one["result"] for one in chain if re.match("∂[EL]/∂[wΘW]", one["left"]))
         assert work_out(shown) == pytest.approx((cost(1e-6) - cost(-1e-6)) / 2e-6, rel=1e-3, abs=1e-8)
 
 

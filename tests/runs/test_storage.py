@@ -103,7 +103,7 @@ def saved_bytes(meta=None, **changes):
         (b"", "damaged"),
         (b"a,b\n1,2\n", "damaged"),
         (saved_bytes()[:-200], "damaged"),
-        (saved_bytes({"version": 2}), "version 2"),
+        (saved_bytes({"version": 3}), "version 3"),
         (saved_bytes({"format": "other"}), "not a run"),
         (saved_bytes({"stride": 0}), "damaged"),
         (saved_bytes(scores=np.zeros((9, 4))), "history does not fit"),

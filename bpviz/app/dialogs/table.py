@@ -94,8 +94,8 @@ def _choose(session: Session, draft: Recipe, table: "Table") -> None:
         shown = session.state.uploads.recipes.get(session.state.link().get("upload", ""), {})
         same_task = shown.get("file") == draft["file"] and values["dataset"] == "table"
         same_task = same_task and all(shown["choices"][name] == choices[name] for name in ("target", "task"))
-        upload = session.state.uploads.make(draft | {"choices": choices})
-        session.state.bring(upload, values if same_task else suggested_settings(data) | split)
+        upload = session.state.uploads.make(draft | {"choices": choices, "settings": suggested_settings(data)})
+        session.state.bring(upload, values if same_task else split)
         st.rerun()
 
 

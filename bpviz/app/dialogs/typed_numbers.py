@@ -106,7 +106,7 @@ def _form(session: Session) -> None:
                 box(f"b{layer}", _label("b", layer, notation), st.text_input, placeholder=session.t("editor.no_biases"))
     values = _settings(session.state, own)
     stated = (name for name in _STATED if SETTINGS[name].applies(values) and values[name] != "0")
-    phrases = "; ".join(setting_phrase(name, values[name], session.display.lang) for name in stated)
+    phrases = "; ".join(setting_phrase(name, values[name], session.display) for name in stated)
     st.caption(plain(session.t("editor.settings", settings=phrases)))
     with st.container(horizontal=True):
         pressed = st.button(session.t("editor.use"), type="primary")

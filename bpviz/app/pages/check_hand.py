@@ -25,7 +25,7 @@ def show(session: Session) -> None:
     experiment = _problem(state)
     descent = workers.SERVICE.run_of(experiment).descent
     with st.spinner(session.t("diagnose.page.training")):
-        work = _working(session, experiment) if descent and descent.state_names in ((), ("v",)) else None
+        work = _working(session, experiment) if descent and (descent.momentum or not descent.formulas) else None
     if work is None or work.net.fixed_layers:
         st.info(notices.plain(session.t("diagnose.page.no_update")))
         session.write_url(state.link())

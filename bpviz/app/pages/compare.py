@@ -8,6 +8,7 @@ from bpviz.app.session import Session
 from bpviz.errors import InputError
 from bpviz.experiments.forks import CHANGEABLE, LAYERED_METHODS, MOST_RUNS, Fork, write_changes
 from bpviz.experiments.settings import SETTINGS
+from bpviz.service.display import choice_name
 
 
 def page(session: Session) -> None:
@@ -42,7 +43,7 @@ def _one_change(session: Session) -> None:
         choices = [
             one for one in (LAYERED_METHODS if name == "method" else accepts) if one != state.experiment.texts[name]
         ]
-        st.selectbox(label, choices, format_func=lambda one: session.t(f"setting.{name}.{one}"), key=key)
+        st.selectbox(label, choices, format_func=lambda one: choice_name(name, one, session.display), key=key)
     else:
         st.text_input(label, key=key, value=state.experiment.texts[name], autocomplete="off")
     if st.button(session.t("compare.fork"), type="primary"):

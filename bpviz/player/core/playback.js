@@ -3,6 +3,7 @@
 import { Counter, playButton, roundButton } from "./controls.js";
 import { html } from "./dom.js";
 import { whole } from "./format.js";
+import { keep, kept } from "./kept.js";
 
 /** @import { Translate } from "./format.js" */
 
@@ -11,19 +12,18 @@ const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10000, 30000, 100000];
 export class Playback {
   position = 0;
   stride = 1;
+  /** What the counter calls epoch 0: a fork's epochs count on from its parent's. */
+  origin = 0;
   end = 0;
   growing = false;
   playing = false;
   request = 0;
-  /** @type {number | undefined} */
-  chosenSpeed;
 
   /**
    * @param {Translate} t
    * @param {{onMove: () => void, onRest: () => void}} listeners `onRest` follows a move that is not playback.
-   * @param {Playback} [previous] One whose chosen speed carries over.
    */
-  constructor(t, listeners, previous) {
+  constructor(t, listeners) {
     this.listeners = listeners;
     this.playButton = playButton(t, () => this.onToggle());
     this.slider = html("input.scrub", {
@@ -35,14 +35,13 @@ export class Playback {
     });
     this.counter = new Counter(t("epoch"), t("epoch_field"), {
       onEdit: () => this.play(false),
-      onEnter: (typed) => this.seek(Number.isNaN(typed) ? this.current : typed),
+      onEnter: (typed) => this.seek(Number.isNaN(typed) ? this.current : typed - this.origin),
     });
     this.speedChoice = html(
       "select",
-      { "aria-label": t("speed"), title: t("speed"), onchange: () => (this.chosenSpeed = this.speed) },
+      { "aria-label": t("speed"), title: t("speed"), onchange: () => keep({ speed: this.speed }) },
       SPEEDS.map((n) => html("option", { value: n }, t("speed_option", { n: whole(n) }))),
     );
-    this.chosenSpeed = previous?.chosenSpeed;
     const buttons = [
       roundButton("first", t("first"), () => this.seek(0)),
       roundButton("back", t("back"), () => this.onArrow(-1)),
@@ -82,7 +81,7 @@ export class Playback {
     if (!growing) this.position = Math.min(this.position, end);
     this.slider.max = String(limit);
     this.slider.style.setProperty("--bp-ready", `${(100 * end) / (limit || 1)}%`);
-    this.speedChoice.value = String(this.chosenSpeed ?? SPEEDS.find((speed) => speed >= Math.max(30, limit / 25)));
+    this.speedChoice.value = String(kept.speed ?? SPEEDS.find((speed) => speed >= Math.max(30, limit / 25)));
   }
 
   /**
@@ -91,7 +90,8 @@ export class Playback {
    */
   show(drawn) {
     this.slider.value = String(this.current);
-    this.counter.show(drawn);
+    this.counter.show(this.origin + drawn);
+    this.drawn = drawn;
   }
 
   /** @param {number} position */
@@ -118,7 +118,7 @@ export class Playback {
     this.playButton.show(playing);
     cancelAnimationFrame(this.request);
     if (!playing) {
-      this.seek(this.counter.shown ?? this.current);
+      this.seek(this.drawn ?? this.current);
       return;
     }
     this.position = this.current === this.end && !this.growing ? 0 : this.current;

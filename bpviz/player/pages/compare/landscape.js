@@ -4,6 +4,8 @@ import { Chart, trace } from "../../charts/chart.js";
 import { lastOf } from "../../core/arrays.js";
 import { html, plain } from "../../core/dom.js";
 import { percent, precise } from "../../core/format.js";
+import { RETRY_MS } from "../../core/frame-feed.js";
+import { Gone } from "../../core/source.js";
 
 /**
  * @import { Trace } from "../../charts/plotly.d.ts"
@@ -73,11 +75,16 @@ export class Landscape {
     /** @type {LandscapePacket | null} */
     let packet;
     do {
-      packet = await this.source.ask("landscape", { ...query, done: costs.length }).catch(() => null);
-      if (!packet || turn !== this.turn) return;
+      packet = await this.source.ask("landscape", { ...query, done: costs.length }).catch((error) => {
+        if (error instanceof Gone && turn === this.turn) this.player.request({});
+        return null;
+      });
+      if (turn !== this.turn) return;
+      if (!packet) return this.#fail();
       costs.push(...packet.arrays.costs);
     } while (costs.length < packet.arrays.across.length ** 2);
     this.slice = { ...packet, costs };
+    this.chart.element.hidden = false;
     this.plot();
   }
 
@@ -145,5 +152,14 @@ export class Landscape {
   close() {
     this.turn++;
     this.chart.close();
+  }
+
+  /** The slice before is not the one that was chosen, so it goes. */
+  #fail() {
+    const { turn } = this;
+    this.slice = undefined;
+    this.chart.element.hidden = true;
+    this.note.textContent = this.player.t("offline");
+    setTimeout(() => turn === this.turn && this.fetch(), RETRY_MS);
   }
 }

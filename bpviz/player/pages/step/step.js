@@ -127,7 +127,10 @@ export class StepView {
       ),
       legendEntry("outputs", t("legend_outputs"), scales.outputs, player.palette),
       legendEntry("errors", t("legend_errors"), scales.errors, player.palette),
+      ...(arrays.kept ? [html("span", {}, html("i.key.key-dropped"), t("step.dropped"))] : []),
     );
+    for (const [n, { element }] of this.graph.units.entries())
+      element.classList.toggle("bp-dropped", arrays.kept?.[n] === 0);
     this.#drawPanel(chosen && this.chain ? this.chain : calculation, values);
     const stage = phase === "update" ? "after" : "before";
     const surface = { winner: arrays[`${stage}.winner`], margin: arrays[`${stage}.margin`] };
