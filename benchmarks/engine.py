@@ -4,8 +4,8 @@ Run `python -m benchmarks.engine` from the repository's root. It exits with 1 if
 It takes about five minutes, most of them spent training under tracemalloc.
 
 Both sides train the same layers of sigmoid units on the same rows with cross-entropy, by plain descent: no momentum,
-no penalty and no early stop, on one BLAS thread. Under epoch update neither shuffles. The last race is L-BFGS on both
-sides, with the same penalty. bpviz records its history and
+no penalty and no early stop, on one BLAS thread. Under epoch update neither shuffles. The last races are L-BFGS, with the
+same penalty, and Adam, on both sides. bpviz records its history and
 scores every epoch, as it always does.
 """
 
@@ -28,7 +28,7 @@ from bpviz.service.steps import Position, step_packet
 from bpviz.validation import MAX_EPOCHS
 
 REPEATS = 9
-RATE = 0.5
+RATE, ADAM_RATE = 0.5, 0.01
 MB = 1e6
 
 
@@ -41,13 +41,14 @@ class Race(NamedTuple):
     target: float  # the least ratio of bpviz's speed to scikit-learn's
     output: str = "sigmoid"
     lbfgs: bool = False
+    adam: bool = False
 
 
 def races():
     circle = bpviz.load_dataset("circle", samples=250, test_share=0)
     random = np.random.RandomState(0)
     wide = bpviz.Dataset(random.uniform(0, 1, (5000, 400)), np.eye(10)[np.arange(5000) % 10])
-    return [
+    plain = [
         Race("XOR 2-4-1, case update", bpviz.load_dataset("xor"), (4,), 1, 1000, 4),
         Race("2-4-2-1, 250 rows in batches of 10", circle, (4, 2), 10, 150, 4),
         Race("six layers of eight, the same rows", circle, (8,) * 6, 10, 80, 3),
@@ -55,10 +56,12 @@ def races():
         Race("the same, with a softmax output", wide, (25,), 5000, 50, 0.9, "softmax"),
         Race("the digits by L-BFGS, λ = 1", bpviz.load_dataset("digits"), (25,), 5000, 50, 0.9, lbfgs=True),
     ]
+    return plain + [race._replace(name=f"Adam: {race.name}", adam=True, target=3) for race in plain[:3]]
 
 
 def train_bpviz(race):
-    method = bpviz.LBFGS() if race.lbfgs else bpviz.Descent(RATE, race.batch_size)
+    descent = bpviz.Adam(ADAM_RATE, race.batch_size) if race.adam else bpviz.Descent(RATE, race.batch_size)
+    method = bpviz.LBFGS() if race.lbfgs else descent
     config = bpviz.Config(
         race.hidden, output=race.output, l2=float(race.lbfgs), loss="cross_entropy", epochs=race.epochs, method=method
     )
@@ -70,10 +73,10 @@ def train_sklearn(race):
     model = MLPClassifier(
         race.hidden,
         activation="logistic",
-        solver="lbfgs" if race.lbfgs else "sgd",
+        solver="lbfgs" if race.lbfgs else "adam" if race.adam else "sgd",
         alpha=float(race.lbfgs),
         batch_size=race.batch_size,
-        learning_rate_init=RATE,
+        learning_rate_init=ADAM_RATE if race.adam else RATE,
         momentum=0,
         nesterovs_momentum=False,
         shuffle=race.batch_size < len(x),
@@ -102,7 +105,7 @@ def report_speed(race):
     ours, theirs = map(median, zip(*pairs, strict=True))
     ratios = [one / other for one, other in pairs]
     print(
-        f"{race.name:38}{ours:8,.0f}{theirs:14,.0f}{median(ratios):8.2f}x"
+        f"{race.name:42}{ours:8,.0f}{theirs:14,.0f}{median(ratios):8.2f}x"
         f"  ({min(ratios):.2f} to {max(ratios):.2f}; target {race.target}x)"
     )
     return median(ratios) >= race.target
@@ -145,7 +148,7 @@ def report_seek(epochs):
 
 def main():
     with threadpool_limits(1):
-        print(f"{'Epochs a second':38}{'bpviz':>8}{'scikit-learn':>14}{'ratio':>9}")
+        print(f"{'Epochs a second':42}{'bpviz':>8}{'scikit-learn':>14}{'ratio':>9}")
         met = [report_speed(race) for race in races()]
         report_seek(100_000)
         print(f"\n{'History, in MB':38}{'reckoned':>8}{'tracemalloc':>14}{'peak':>9}")

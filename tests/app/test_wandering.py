@@ -22,7 +22,8 @@ WALKS = int(os.environ.get("BPVIZ_WALKS", "6"))
 PAGES = ("train", "step", "compare", "check", "lessons")
 TEXTS = {
     "hidden": ["", "1", "3", "2,1,2", "12,3", "4,,x"],
-    "centers": ["1", "3", "40", "0,0;1,1", "0,0;0,0", "x"],
+    "centers": ["1", "3", "40", "0,0;1,1", "0,0;0,0", "4,2", "x"],
+    "activation": ["relu", "leaky_relu", "linear", "sigmoid", "tanh,relu"],
     "derived": ["", "product", "square1,sine2"],
     "epochs": ["0", "1", "2", "7"],
     "samples": ["10", "30"],
@@ -69,11 +70,15 @@ def ask_everything(experiment, display, rng):
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_no_walk_ends_in_an_exception(seed):
     rng = random.Random(seed)
-    app = open_app(epochs="3", samples="30", lang=rng.choice(["en", "zh"]), notation=rng.choice(["han-kamber", "ng"]))
+    app = open_app(
+        epochs="3", samples="30", lang=rng.choice(["en", "zh"]), notation=rng.choice(["han-kamber", "ng", "modern"])
+    )
     session = app.session_state["session"]
     state, names = session.state, [name for name in SETTINGS if name != "upload_key"]
     for _ in range(25):
-        for name in rng.sample(names, 2) + rng.sample(["dataset", "method", "hidden", "rate", "init"], 1):
+        for name in rng.sample(names, 2) + rng.sample(
+            ["dataset", "method", "hidden", "rate", "init", "dropout", "momentum"], 1
+        ):
             value, setting = any_value(rng, name), SETTINGS[name]
             if setting.slider_step and value in ("", "-1", "0.5", "1", "3"):
                 continue  # a slider cannot hold these

@@ -55,3 +55,18 @@ def test_latex_is_plain_ascii_with_balanced_maths(notation):
     assert text.isascii()
     assert text.count("{") == text.count("}")
     assert all(line.count("$") % 2 == 0 for line in text.splitlines())
+
+
+@pytest.mark.parametrize("notation", ["han-kamber", "ng", "modern"])
+@pytest.mark.parametrize("method", [bpviz.Adam(0.1, 1), bpviz.Descent(momentum=0.5)], ids=["adam", "momentum"])
+def test_an_exercise_gives_the_methods_old_state_and_asks_for_the_new(method, notation):
+    run = bpviz.train(bpviz.load_dataset("xor"), bpviz.Config(hidden=(3,), epochs=2, dropout=0.3, method=method))
+    tables = Tables(Working(run, step := run.step_at(2, 1), 0, notation))
+    given, new = (
+        {cell.number: cell.key for table in tables.sections()[name] for row in table.rows for cell in row[1:]}
+        for name in ("given", "new")
+    )
+    assert all(given[number] == "" for number in step.states[0][:2].ravel())
+    assert all(new[number] for number in step.states[1][:2].ravel())
+    assert ("update number 6" in tables.conditions()) == (method.name == "adam")
+    assert to_latex(tables, 4, True).isascii()

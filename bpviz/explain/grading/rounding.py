@@ -15,6 +15,8 @@ from bpviz.explain.step.working import Place, Working, entry
 
 MOST_FOLLOWED = 12  # hidden terms of a sum that are followed one by one; of more, each may be off by half a digit
 MOST_BATCH_PRODUCTS = 2000  # and likewise for the rows of a batch, counted as rows times parameters
+MOST_CARRIED = 3  # updates before this one
+_CARRIED = "wθΘWbΔv"  # the letters of what one update hands to the next
 _ARITHMETIC = {" + ": operator.add, " − ": operator.sub, "·": operator.mul, " / ": operator.truediv}
 
 
@@ -124,11 +126,19 @@ class Pencil:
         if (known := self.own.get(number.symbol) or self._results.get(number.symbol)) is not None:
             return known
         if number.symbol not in self._lines:
-            return self._copy(float(number.number), exact=number.least > RESULT_DIGITS)  # a setting
+            copy = self._copy(float(number.number), exact=number.least > RESULT_DIGITS)  # a setting has more digits
+            return self._carried(copy) if number.symbol[0] in _CARRIED else copy
         if self._coarse is not self:
             return self._coarse._number(number)
         self._results[number.symbol] = self._operand(self._lines[number.symbol]().formula)
         return self._results[number.symbol]
+
+    def _carried(self, copy: Interval) -> Interval:
+        """In a run's first few updates, a student may go on from their own results, which can be a last digit off."""
+        step = self.work.step
+        done = (step.epoch - 1) * self.work.run.updates_per_epoch + step.update
+        room = 10.0**-self.decimals if self.copied == self.decimals and 0 < done <= MOST_CARRIED else 0.0
+        return Interval(copy.low - room, copy.high + room)
 
     def _copy(self, given: float, exact: bool) -> Interval:
         """The graph gives small numbers a fourth decimal, and Step's lines give large ones only three."""

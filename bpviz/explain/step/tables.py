@@ -74,9 +74,10 @@ class Tables:
         ]
         parts += [t("table.rate", work.lang, rate=work.method.rate)] * work.by_rows
         if work.method.formulas:
-            parts.append(
-                t(f"table.rule.{work.method.rule}", work.lang, **work.method.settings(), **work.method.constants)
-            )
+            counted = "t" in work.method.state_names
+            count = int(work.state("t", (work.last, 0, 0), new=True).number) if counted else 0
+            given = {"count": count, **work.method.settings(), **work.method.constants}
+            parts.append(t(f"table.rule.{work.method.rule}", work.lang, **given))
         for name in ("l2", "l1", "dropout"):
             if size := getattr(config, name):
                 parts.append(t(f"table.{name}", work.lang, size=size, m=len(work.run.data.x)))
@@ -130,16 +131,16 @@ class Tables:
             return self._vector(letter, layer, [self._signal(kind, layer, unit) for unit in self.drawn[layer]])
 
         learning = range(work.first, work.last + 1)
-        made = (("Δ", work.totals), ("D", work.directions), ("Θ′", work.after))
+        made = (("Δ", work.totals, "Δ"), ("D", work.directions, "D"), ("Θ′", work.after, ""))
         return [
             [
                 inputs,
                 targets,
-                *(self._matrix("Θ" if layer in learning else "c", layer, work.before) for layer in layers),
+                *(self._matrix("Θ" if layer in learning else "c", layer, work.before, None) for layer in layers),
             ],
             [signals(letter, kind, layer) for layer in layers for letter, kind in ("ZI", "AO")],
             [signals("δ", "Err", layer) for layer in reversed(learning)],
-            [self._matrix(letter, layer, values) for letter, values in made for layer in learning],
+            [self._matrix(letter, layer, values, key) for letter, values, key in made for layer in learning],
         ]
 
     def _columns(self) -> list[list[Table]]:
@@ -154,46 +155,54 @@ class Tables:
             values = {kind: [self._signal(kind, layer, unit) for unit in self.drawn[layer]] for kind in kinds}
             return vectors(layer, {f"{letter}^{{({layer})}}": values[kind] for kind, letter in kinds.items()})
 
-        def parameters(layer: int, values: list[Array], name: str, prefix: str | None) -> Table:
-            biased = layer >= work.first and (work.biases_move if prefix else work.has_biases)
-            sources: list[int | None] = [*self.drawn[layer - 1], *[None] * biased]
-            weights, bias = (name.format(letter) + f"^{{({layer})}}" for letter in ("cW"[layer >= work.first], "b"))
-            rows: list[list[Cell]] = [
-                [str(unit + 1), *(self._cell(values, (layer, source, unit), prefix) for source in sources)]
-                for unit in self.drawn[layer]
-            ]
-            caption = f"{weights}  {work.layers[layer]}×{work.layers[layer - 1]}"
-            return Table(caption, ["", *self._numbers(layer - 1, False), *[bias] * biased], rows)
-
-        made = ((work.directions, work.names.gradient("{}", one_row), "D"), (work.after, "{}′", ""))
+        made = ((work.names.gradient("{}", one_row), work.directions, "D"), ("{}′", work.after, ""))
         return [
             [
                 vectors(0, {"x": [Value(value) for value in work.outputs[0][self.drawn[0]]]}),
                 vectors(work.last, {"y": [Value(value) for value in work.targets[self.drawn[-1]]]}),
-                *(parameters(layer, work.before, "{}", None) for layer in layers),
+                *(self._weights_and_biases("{}", layer, work.before, None) for layer in layers),
             ],
             [signals(layer, I="z", O="a") for layer in layers],
             [signals(layer, Err="∂L/∂z") for layer in reversed(learning)],
-            [parameters(layer, *kind) for kind in made for layer in learning],
+            [self._weights_and_biases(name, layer, values, key) for name, values, key in made for layer in learning],
         ]
 
     def _masks(self) -> list[Table]:
-        masks = filter(None, (self.work.mask(*at) for at in self.units))
-        rows: list[list[Cell]] = [[mask.symbol, Value(mask.number)] for mask in masks]
-        return [Table("", ["", t("table.kept", self.work.lang)], rows)] if rows else []
+        masks = list(filter(None, (self.work.mask(*at) for at in self.units)))
+        row: list[Cell] = [t("table.kept", self.work.lang), *(Value(mask.number) for mask in masks)]
+        return [Table("", ["", *(mask.symbol for mask in masks)], [row])] if masks else []
 
     def _states(self, new: bool) -> list[Table]:
-        """What the method remembers of each parameter that moves."""
+        """What the method remembers of each parameter that moves, laid out as the parameters are."""
+        work, learning = self.work, range(self.work.first, self.work.last + 1)
+        if not work.by_rows or not work.method.state_names:
+            return []
+        states = zip(work.method.state_names, work.states[new], strict=True)
+        named = {name + "′" * new: (values, name if new else None) for name, values in states if name != "t"}
+        if work.notation != "han-kamber":
+            grid = self._matrix if work.notation == "ng" else self._weights_and_biases
+            return [grid(name, layer, *named[name]) for name in named for layer in learning]
+        moving = [place for place in self._places(learning[::-1]) if place[1] is not None or work.biases_move]
+        rows: list[list[Cell]] = [
+            [work.names.parameter(*place), *(self._cell(values, place, prefix) for values, prefix in named.values())]
+            for place in moving
+        ]
+        return [Table("", ["", *named], rows)]
+
+    def _weights_and_biases(self, name: str, layer: int, values: list[Array], prefix: str | None) -> Table:
+        """W, with b as its last column. A name with braces stands for both, with W or b in their place."""
         work = self.work
-        names, places = work.method.state_names, self._places(range(work.last, work.first - 1, -1))
-
-        def cell(name: str, place: Place) -> Value:
-            result = new and name != "t"
-            return Value(work.state(name, place, new).number, name + self._key(place) if result else "", small=True)
-
-        moving = [place for place in places if place[1] is not None or work.biases_move]
-        rows: list[list[Cell]] = [[work.names.parameter(*at), *(cell(name, at) for name in names)] for at in moving]
-        return [Table("", ["", *(name + "′" * new for name in names)], rows)] if names else []
+        biased = layer >= work.first and (work.has_biases if name.startswith("{}") else work.biases_move)
+        sources: list[int | None] = [*self.drawn[layer - 1], *[None] * biased]
+        weights, bias = (f"{name.format(letter)}^{{({layer})}}" for letter in ("cW"[layer >= work.first], "b"))
+        rows: list[list[Cell]] = [
+            [str(unit + 1), *(self._cell(values, (layer, source, unit), prefix) for source in sources)]
+            for unit in self.drawn[layer]
+        ]
+        caption = f"{weights}  {work.layers[layer]}×{work.layers[layer - 1]}"
+        return Table(
+            caption, ["", *self._numbers(layer - 1, False), *["b" if bias == weights else bias] * biased], rows
+        )
 
     def _cell(self, values: list[Array], place: Place, prefix: str | None) -> Value:
         """A given has no prefix, and a new weight an empty one."""
@@ -206,11 +215,10 @@ class Tables:
         caption = f"{f'[1 {name}]' if bias_unit else name}  {self.work.size}×{self.work.layers[layer] + bias_unit}"
         return Table(caption, ["", *columns], [[str(self.work.member + 1), *[Value(1.0)] * bias_unit, *values]])
 
-    def _matrix(self, letter: str, layer: int, values: list[Array]) -> Table:
+    def _matrix(self, letter: str, layer: int, values: list[Array], prefix: str | None) -> Table:
         work = self.work
         biased = layer >= work.first and (work.has_biases if letter[0] == "Θ" else work.biases_move)
         sources: list[int | None] = [*[None] * biased, *self.drawn[layer - 1]]
-        prefix = {"Θ": None, "c": None, "Θ′": ""}.get(letter, letter)
         rows: list[list[Cell]] = [
             [str(unit + 1), *(self._cell(values, (layer, source, unit), prefix) for source in sources)]
             for unit in self.drawn[layer]

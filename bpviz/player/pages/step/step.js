@@ -189,7 +189,7 @@ export class StepView {
     const title = worked.phase ? [t(`phase.${worked.phase}`), worked.title].filter(Boolean).join(" · ") : worked.title;
     const close = !worked.phase && html("button.link", { onclick: () => this.#select("") }, t("step.close"));
     /** @param {string} summary @param {...Node} body */
-    const fold = (summary, ...body) => html("details", {}, html("summary", {}, summary), ...body);
+    const fold = (summary, ...body) => html("details", {}, html("summary", {}, symbols(summary)), ...body);
     const inputs = scene.graph.units.flatMap((unit, n) =>
       unit.layer ? [] : [html("span", {}, symbols(unit.outputs), ` = ${precise(values.outputs[n], 4)}`)],
     );
@@ -199,7 +199,7 @@ export class StepView {
       scene.notationNote &&
         worked.code.length > 0 &&
         worked.phase !== "forward" &&
-        html("div.hint", {}, t("step.code_sign")),
+        html("div.hint", {}, symbols(t("step.code_sign"))),
       worked.phase === "inputs" && html("div.inputs", {}, inputs),
       worked.further &&
         worked.further.length > 0 &&

@@ -113,9 +113,12 @@ export class Tables {
     this.sections.replaceChildren(
       ...step.tables.map(({ name, title, tables }) => {
         const list = !tables[0].caption;
-        const split =
-          list && tables[0].rows.length > LONGEST_COLUMN && (name === "given" || (name === "new" && !printed));
-        const nodes = (split ? halves(tables[0]) : tables).map((table) => tableNode(table, printed, t));
+        const narrow = name === "given" || (name === "new" && !printed);
+        const nodes = tables
+          .flatMap((table) =>
+            narrow && !table.caption && table.rows.length > LONGEST_COLUMN ? halves(table) : [table],
+          )
+          .map((table) => tableNode(table, printed, t));
         const body = html(
           list ? "div.lists" : "div.matrices",
           { tabindex: 0, role: "group", "aria-label": title },
