@@ -4,8 +4,8 @@ Run `python -m benchmarks.engine` from the repository's root. It exits with 1 if
 It takes about five minutes, most of them spent training under tracemalloc.
 
 Both sides train the same layers of sigmoid units on the same rows with cross-entropy, by plain descent: no momentum,
-no penalty and no early stop, on one BLAS thread. Under epoch update neither shuffles. The last races are L-BFGS, with the
-same penalty, and Adam, on both sides. bpviz records its history and
+no penalty and no early stop, on one BLAS thread. Under epoch update neither shuffles. The last races are L-BFGS,
+with the same penalty, and Adam, on both sides. bpviz records its history and
 scores every epoch, as it always does.
 """
 

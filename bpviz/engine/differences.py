@@ -48,7 +48,7 @@ class Differences:
         moved = float(np.vdot(abs(high.outputs[-1] - low.outputs[-1]), self._output_sizes)) / len(self.x)
         rounding = ROUNDING * (self._blur + abs(above) + abs(below) + moved) / epsilon
         penalised = self.objective.l1 > 0 and place not in self.net.bias_places
-        kink, gentle = penalised and 0 < abs(self.net.parameters[place]) < epsilon, True
+        kink, gentle = penalised and 0 < abs(float(self.net.parameters[place])) < epsilon, True
         for layer in range(self.net.fixed_layers, len(self.net.weights)):
             here, ends = self._signals.net_inputs[layer], (low.net_inputs[layer], high.net_inputs[layer])
             if self.net.activations[layer].shape == "kinked":

@@ -11,8 +11,8 @@ from bpviz.explain.grading import probe
 from bpviz.explain.grading.by_hand import slots
 from bpviz.explain.grading.recomputed import Slot
 from bpviz.explain.grading.report import Report, say
+from bpviz.explain.step.conditions import conditions
 from bpviz.explain.step.formula import Number, write
-from bpviz.explain.step.tables import Tables
 from bpviz.explain.step.working import Place, Working, entry
 from bpviz.runs.run import Run
 from bpviz.service.display import Display
@@ -56,10 +56,10 @@ def hand_scene(work: Working, display: Display, report: Report, first: Slot | No
         *(work.state(name, place) for name in work.method.state_names for place in places),
         *(_other_rows(work, places) if work.size > 1 else ()),
     ]
-    conditions = [Tables(work).conditions(), *[t("diagnose.page.other_rows", display.lang)] * (work.size > 1)]
+    sentences = [conditions(work), *[t("diagnose.page.other_rows", display.lang)] * (work.size > 1)]
     header = {
         "caption": "wrong_value" if first else "before",
-        "conditions": " ".join(conditions),
+        "conditions": " ".join(sentences),
         "givens": [f"{number.symbol} = {write(number.number, 7)}" for number in numbers],
         **_report(report, drawing, [(first.layer, first.source, first.unit)] if first else [], display),
     }

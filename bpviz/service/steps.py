@@ -8,6 +8,7 @@ from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.errors import InputError
 from bpviz.explain.step.calculations import calculations, describe, phases
 from bpviz.explain.step.chain import chain_rule
+from bpviz.explain.step.conditions import conditions
 from bpviz.explain.step.tables import Cell, Tables, Value
 from bpviz.explain.step.working import Working
 from bpviz.runs.run import Run
@@ -57,7 +58,7 @@ def step_packet(run: Run, position: Position, display: Display, places: int, bla
             {"unit": drawing.unit_index(calculation.layer, calculation.unit), **describe(work, calculation)}
             for calculation in calculations(work, drawing.drawn)
         ],
-        "conditions": Tables(work).conditions(),
+        "conditions": conditions(work),
         "tables": _tables(Tables(work, drawing.drawn), places, blank),
     }
     arrays = _values(work, drawing)

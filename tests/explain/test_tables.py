@@ -6,6 +6,7 @@ import pytest
 import bpviz
 from bpviz.experiments.experiment import Experiment
 from bpviz.explain.lessons import LESSONS
+from bpviz.explain.step.conditions import conditions
 from bpviz.explain.step.table_files import FORMATS, to_csv, to_latex, to_markdown
 from bpviz.explain.step.tables import Tables
 from bpviz.explain.step.working import Working
@@ -68,5 +69,5 @@ def test_an_exercise_gives_the_methods_old_state_and_asks_for_the_new(method, no
     )
     assert all(given[number] == "" for number in step.states[0][:2].ravel())
     assert all(new[number] for number in step.states[1][:2].ravel())
-    assert ("update number 6" in tables.conditions()) == (method.name == "adam")
+    assert ("update number 6" in conditions(tables.work)) == (method.name == "adam")
     assert to_latex(tables, 4, True).isascii()

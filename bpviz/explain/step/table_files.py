@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from bpviz.data.spreadsheet import csv_text
+from bpviz.explain.step.conditions import conditions
 from bpviz.explain.step.tables import Tables, Value
 from bpviz.text import t
 
@@ -28,7 +29,7 @@ def _grids(tables: Tables, places: int, blank: bool) -> Iterator[tuple[str, str,
 
 def to_csv(tables: Tables, places: int, blank: bool) -> str:
     """One table under another."""
-    rows: Grid = [[tables.conditions()], []]
+    rows: Grid = [[conditions(tables.work)], []]
     for title, caption, grid in _grids(tables, places, blank):
         rows += [*([text] for text in (title, caption) if text), *grid, []]
     return csv_text([re.sub(_SCRIPT, r"\2", cell) for cell in row] for row in rows)
@@ -36,7 +37,7 @@ def to_csv(tables: Tables, places: int, blank: bool) -> str:
 
 def to_markdown(tables: Tables, places: int, blank: bool) -> str:
     """Pipe tables, with HTML subscripts."""
-    parts = [tables.conditions()]
+    parts = [conditions(tables.work)]
     for title, caption, grid in _grids(tables, places, blank):
         rows = [grid[0], ["---", *["---:"] * (len(grid[0]) - 1)], *grid[1:]]
         parts += [title and f"## {title}", caption, "\n".join(f"| {' | '.join(row)} |" for row in rows)]
@@ -46,7 +47,7 @@ def to_markdown(tables: Tables, places: int, blank: bool) -> str:
 
 def to_latex(tables: Tables, places: int, blank: bool) -> str:
     """Plain `tabular`s, to paste into a document. In English they need no package."""
-    parts = [tables.conditions()]
+    parts = [conditions(tables.work)]
     for title, caption, grid in _grids(tables, places, blank):
         rows = "".join(" & ".join(map(_latex, row)) + " \\\\ \\hline\n" for row in grid)
         tabular = f"\\begin{{tabular}}{{|l|{'r|' * (len(grid[0]) - 1)}}} \\hline\n{rows}\\end{{tabular}}"
