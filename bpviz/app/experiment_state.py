@@ -19,6 +19,7 @@ from bpviz.experiments.uploads import UPLOADED, Upload
 from bpviz.text import Message
 from bpviz.validation import quote
 
+_OF_ONE_RUN = ("epoch", "at", "fork", "stop", "select", "row")
 STATES: "WeakValueDictionary[str, ExperimentState]" = WeakValueDictionary()  # by their tickets
 
 
@@ -30,6 +31,7 @@ class ExperimentState:
         self.draft = Draft(self.experiment.texts)
         self.moment = dict(START)
         self.problems: list[Message] = []
+        self._refusal: Message | None = None  # why the draft cannot be run
         self.uploads = Uploads()
         self.awaited: dict[str, str] = {}  # a link to open as soon as its data can be had
         self.pinned = False  # whether the moment outlasts a changed setting
@@ -44,7 +46,8 @@ class ExperimentState:
         """Run the draft with these changes. If it cannot be run, say why and keep the last good experiment."""
         dataset, before = changes.get("dataset"), dict(self.draft.texts)
         if dataset != before["dataset"] and dataset in OWN_DATA and dataset in self.draft.set_aside:
-            self.open(self.draft.set_aside[dataset])
+            lasting = {name: text for name, text in self.moment.items() if name not in _OF_ONE_RUN}
+            self.open(self.draft.set_aside[dataset] | lasting)
             return
         self.draft.change(changes, self.experiment)
         self.problems = []
@@ -126,6 +129,10 @@ class ExperimentState:
         if problem.render() not in [known.render() for known in self.problems]:
             self.problems.append(problem)
 
+    def clear_notes(self) -> None:
+        """Forget the problems, but not why the draft cannot be run."""
+        self.problems = [problem for problem in self.problems if problem is self._refusal]
+
     def link(self) -> dict[str, str]:
         """The URL parameters that lead back to here."""
         moment = {name: text for name, text in self.moment.items() if text != START[name]}
@@ -154,7 +161,9 @@ class ExperimentState:
             workers.SERVICE.open(experiment)
         except InputError as error:
             self.note(error.message)
+            self._refusal = error.message
             return False
+        self._refusal = None
         old, self.experiment, self.shown = self.experiment, experiment, ""
         self.draft.remember(experiment)
         other_data = experiment.differs(old, "dataset", "upload_key")

@@ -17,6 +17,7 @@ from bpviz.text import LANGUAGES, Message, t
 from bpviz.validation import one_of
 
 DISPLAY_CHOICES = {"lang": LANGUAGES, "notation": tuple(NOTATIONS)}
+_FROM_TABLES = ("rows", "predict-", "filled-")
 FORMAT = 1  # of what the browser keeps; a tab that was open across an upgrade may hold another
 SESSIONS: "WeakValueDictionary[str, Session]" = WeakValueDictionary()  # by their tickets
 
@@ -65,6 +66,8 @@ class Session:
         self.returned, self.typed = {}, kept["typed"] | self.typed
         if "uploads" in kept:
             self.state.uploads.restore(kept["uploads"])
+        else:  # the tab had been closed, so its tables go, and so do the boxes that show their cells
+            self.typed = {name: text for name, text in self.typed.items() if not name.startswith(_FROM_TABLES)}
         self.state.restore(kept["own"])
         lesson, variant, reading = kept["lesson"]
         if lesson in LESSONS and self.lesson in ("", lesson):

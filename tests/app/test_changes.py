@@ -57,3 +57,10 @@ def test_refused_points_block_no_other_change():
     assert state.problems
     state.change({"rate": "0.5"})
     assert (state.experiment.texts["rate"], state.problems) == ("0.5", [])
+
+
+def test_a_comparison_outlasts_a_look_at_other_data():
+    state = opened(HOMEWORK | {"vs": "same|rate:3"})
+    for dataset in ("xor", "typed"):
+        state.change({"dataset": dataset})
+    assert state.link()["vs"] == "same|rate:3"

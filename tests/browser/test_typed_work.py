@@ -52,9 +52,19 @@ def test_the_givens_on_screen_are_enough_to_work_out_a_new_weight(page, link, ro
     expect(page.locator(".bp-report")).to_have_attribute("data-ok", "true")
 
 
-def test_homework_inherits_nothing_from_a_lesson_and_stays_in_its_boxes(page):
-    page.goto("/lessons?lesson=digits")
-    press(page, "Open in Step")
+def test_an_error_typed_by_hand_follows_the_notations_sign(page):
+    page.goto("/check?part=hand&dataset=xor")
+    type_into(page, "Err₇", "−0.05")
+    idle(page)
+    page.get_by_role("radio", name="Ng", exact=True).click()
+    expect(box(page, "δ⁽³⁾₁")).to_have_value("0.05")
+
+
+@pytest.mark.parametrize("before", ["/lessons?lesson=digits", "/step?dataset=sine&rate=0.9"])
+def test_homework_inherits_nothing_from_a_lesson_or_a_data_set_and_stays_in_its_boxes(page, before):
+    page.goto(before)
+    if "lesson" in before:
+        press(page, "Open in Step")
     press(page, "Type your own numbers")
     dialog = page.get_by_role("dialog")
     dialog.get_by_text("Use my own inputs and targets").click()

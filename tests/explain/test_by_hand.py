@@ -219,3 +219,7 @@ def test_mitchells_exercise_with_momentum_is_right_and_without_it_is_named(decim
     sheet = list(mitchell(decimals, momentum=0))[1]
     report, _ = check_by_hand(work, {slot: sheet.get(slot, "") for slot in slots(work, work.layers)})
     assert report.mistakes == ("momentum_missing",)
+
+
+def test_a_hidden_error_with_the_wrong_sign_is_told_so():
+    assert "its sign is not" in str(check({"Err4": "0.0087"})[0])

@@ -73,7 +73,8 @@ def _form(session: Session, net: Network, data: Dataset, epoch: int) -> None:
         st.caption(session.t("predict.first_rows", shown=_PREVIEW_ROWS, rows=len(prediction.values)))
     table_questions.notes(session, prediction.messages)
     label = session.t("predict.download")
-    st.download_button(label, to_csv(prediction, data, lang), "predictions.csv", "text/csv", on_click="ignore")
+    csv = partial(to_csv, prediction, data, lang)  # made on demand, or the browser would cache every version of it
+    st.download_button(label, csv, "predictions.csv", "text/csv", on_click="ignore")
 
 
 def _typed_row(session: Session, data: Dataset) -> list[str]:

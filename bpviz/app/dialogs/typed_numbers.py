@@ -18,6 +18,7 @@ from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.settings import SETTINGS, read_hidden, starting_values
 from bpviz.experiments.typed import MOST_NUMBERS, Matrix, read_matrix, write_matrix, write_value
+from bpviz.explain.health.changes import usual_values
 from bpviz.runs.run import Run
 from bpviz.service.findings import setting_phrase
 from bpviz.service.steps import Position, working_at
@@ -121,12 +122,13 @@ def _form(session: Session) -> None:
 
 
 def _settings(state: ExperimentState, own_rows: bool) -> dict[str, str]:
-    """New homework keeps the kind of network on screen, and of the training only what the viewer has set."""
+    """New homework keeps the rate and what the viewer has set, and nothing that came with a data set."""
     texts = state.experiment.texts
     if not own_rows or texts["dataset"] == "typed":
         return dict(texts)
-    kept = {"rate", "activation", "output", "biases", *state.draft.chosen} - {"dataset"}
-    kept |= {"loss"} if texts["output"] == "softmax" else set()
+    usual = usual_values(state.experiment)
+    units = [name for name in ("activation", "output", "biases") if texts[name] != usual[name]]
+    kept = {"rate", *units, *state.draft.chosen} - {"dataset"}
     method = texts["method"] if "method" in kept or texts["method"] == "perceptron" else None
     return starting_values("typed", method) | {name: texts[name] for name in kept if SETTINGS[name].applies(texts)}
 

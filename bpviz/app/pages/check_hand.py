@@ -7,6 +7,7 @@ from bpviz.app.experiment_state import ExperimentState
 from bpviz.app.server import workers
 from bpviz.app.session import Session
 from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.typed import plain_signs
 from bpviz.explain.grading.by_hand import check_by_hand, slots, symbol
 from bpviz.explain.grading.recomputed import Slot
 from bpviz.explain.notation import in_unicode
@@ -61,6 +62,13 @@ def _name(*parts: object) -> str:
     return "-".join(map(str, parts))
 
 
+def _other_sign(session: Session, name: str) -> str:
+    """An error that was typed in a notation of the other sign, as this one writes it."""
+    stem, _, subtracts = name.rpartition("-")
+    text = plain_signs(session.typed.get(_name(stem, subtracts != "True"), "")).strip()
+    return text[1:] if text.startswith("-") else text and "-" + text.removeprefix("+")
+
+
 def _problem(state: ExperimentState) -> Experiment:
     """Until an update is chosen on Step, a run in large batches gives its first row as a case update."""
     texts, unmoved = state.experiment.texts, int(state.moment["epoch"]) <= 1 and state.moment["at"].startswith("0.0.")
@@ -89,5 +97,7 @@ def _boxes(session: Session, work: Working, names: dict[Slot, str]) -> dict[Slot
             row = column.container(horizontal=True, gap="xsmall")
             for slot in (slot for slot in names if slot.kind in kinds):
                 label = in_unicode(symbol(work, slot))
-                texts[slot] = boxes.box(session, row.text_input, names[slot], label, width=66)[:60]
+                texts[slot] = boxes.box(
+                    session, row.text_input, names[slot], label, _other_sign(session, names[slot]), width=66
+                )[:60]
     return texts

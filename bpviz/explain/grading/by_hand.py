@@ -160,7 +160,7 @@ def check_by_hand(work: Working, texts: Mapping[Slot, str]) -> tuple[Report, Slo
     if unchanged:
         blocks.append(say("hand.not_updated"))
     elif not causes:
-        blocks.append(say("hand.unknown"))
+        blocks.append(say("hand.sign" if abs(entry.value + right) <= 2 * entry.margin else "hand.unknown"))
     if len(causes) > 1:
         blocks.append(say("hand.several"))
     blocks += [block for cause in causes for block in _explain(work, cause)]

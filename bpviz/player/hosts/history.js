@@ -16,7 +16,7 @@ function place() {
 }
 
 const [arrival] = performance.getEntriesByType("navigation");
-export const reloaded = arrival instanceof PerformanceNavigationTiming && arrival.type === "reload";
+const reloaded = arrival instanceof PerformanceNavigationTiming && arrival.type === "reload";
 /** @type {Place | null} */
 let left = reloaded ? JSON.parse(sessionStorage.getItem(LEFT_AT) ?? "null") : null;
 let lastSession = "";

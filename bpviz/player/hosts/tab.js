@@ -5,7 +5,7 @@
 
 import { closest } from "../core/dom.js";
 import { isIdle, rewordOutage, watchApp } from "./connection.js";
-import { reloaded, rememberMoment } from "./history.js";
+import { rememberMoment } from "./history.js";
 import { loadFile, storeFile } from "./stored-files.js";
 
 /**
@@ -16,7 +16,7 @@ import { loadFile, storeFile } from "./stored-files.js";
  * @property {(name: "rerun", value: boolean) => void} setTriggerValue
  */
 
-const [KEPT, LEFT] = ["bpviz.tab", "bpviz.tabLeft"];
+const [KEPT, SEEN] = ["bpviz.tab", "bpviz.tabSeen"];
 const [AWAY_MS, RETRY_MS] = [120_000, 1000];
 
 /** @type {Component} */
@@ -28,13 +28,16 @@ let [greeted, rerunDue, queue] = ["", false, Promise.resolve()];
 const store = () => sessionStorage.setItem(KEPT, JSON.stringify(copy));
 
 // A browser can reopen a closed tab with its sessionStorage, and the next person at this computer must not get its files.
-if (!reloaded && Date.now() - Number(sessionStorage.getItem(LEFT) ?? Infinity) > AWAY_MS) {
+// A tab that the browser only put to sleep is still its owner's.
+const slept = "wasDiscarded" in document && document.wasDiscarded;
+if (!slept && Date.now() - Number(sessionStorage.getItem(SEEN) ?? 0) > AWAY_MS) {
   copy.kept = { ...copy.kept, ticket: undefined, uploads: undefined };
   store();
 }
-sessionStorage.removeItem(LEFT);
-addEventListener("pagehide", () => sessionStorage.setItem(LEFT, String(Date.now())));
-addEventListener("pageshow", () => sessionStorage.removeItem(LEFT));
+const stamp = () => sessionStorage.setItem(SEEN, String(Date.now()));
+stamp();
+setInterval(stamp, AWAY_MS / 4); // a browser that quits may not say so
+addEventListener("pagehide", stamp);
 
 /** @param {EventTarget | null} target */
 const boxName = (target) => closest(target, "[class*=st-key-typed-]")?.className.match(/st-key-typed-(\S+)/)?.[1];
@@ -44,6 +47,7 @@ document.addEventListener("input", ({ target }) => {
   const isText =
     target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && target.type === "text");
   if (!name || !isText || target.role === "combobox" || target.value.length > 1e6) return;
+  target.autocomplete = "off"; // or the browser would save it in its profile, and offer it to the next person
   copy.typing[name] = target.value;
   store();
 });
