@@ -11,9 +11,11 @@ from bpviz.engine.methods.perceptron import PerceptronRule
 from bpviz.engine.methods.radial_basis import RadialBasis
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
-from bpviz.explain.grading.diagnosis import diagnose
+from bpviz.explain.debugging.function import diagnose
+from bpviz.explain.debugging.recorder import Recorder
 from bpviz.explain.health.findings import findings
 from bpviz.exports.csv_files import curves_csv, weights_csv
+from bpviz.exports.dashboard import show
 from bpviz.exports.page import notebook_html, to_html
 from bpviz.exports.script import prediction_script
 from bpviz.runs.config import Config
@@ -37,6 +39,7 @@ __all__ = [
     "Network",
     "PerceptronRule",
     "RadialBasis",
+    "Recorder",
     "Run",
     "Step",
     "check_gradient",
@@ -50,6 +53,7 @@ __all__ = [
     "prediction_script",
     "read_table",
     "save",
+    "show",
     "to_html",
     "train",
     "weights_csv",

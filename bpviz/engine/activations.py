@@ -75,8 +75,8 @@ def no_derivative(_net_input: Array, output: Array) -> Array:
 
 def softmax(net_input: Array) -> Array:
     """Make each row's outputs sum to 1. It ties the units together, so its derivative is in `losses.py`."""
-    power: Array = np.exp(net_input - net_input.max(axis=1, keepdims=True))  # the shift cancels; it avoids overflow
-    total: Array = power.sum(axis=1, keepdims=True)
+    power: Array = np.exp(net_input - net_input.max(axis=-1, keepdims=True))  # the shift cancels; it avoids overflow
+    total: Array = power.sum(axis=-1, keepdims=True)
     return power / total  # eq: softmax
 
 

@@ -15,6 +15,7 @@ class UploadedRun(Upload):
     def __init__(self, run: Run, key: str = "") -> None:
         opening = run.epochs if run.recording.saved_at is None else run.recording.saved_at
         nbytes = run.data.nbytes + run.recording.history.bytes_for(run.epochs)
+        nbytes += run.recording.log.nbytes if run.recording.log else 0
         super().__init__(_settings(run.config) | {"epoch": str(opening)}, nbytes, key)
         self._data, self.recording = run.data, run.recording
 

@@ -36,9 +36,14 @@ class History:
         self._thins = thins
         self.last = Checkpoint(-1, np.empty(0), np.empty(0), np.empty(0))
         self._bytes_each = 8 * parameters * (1 + thins + states) + _OVERHEAD
-        self.capacity = max(1, budget // self._bytes_each - 1)  # one more is spent on the last epoch
+        self.limit(budget)
         if not thins:  # neighbours share their vectors, and the table of scores stays short
             self.capacity = HISTORY_BYTES // (self._bytes_each + 8 * len(SCORES) * (_GROWTH + 1)) - 2
+
+    def limit(self, budget: int) -> None:
+        """Keep the checkpoints within so many bytes from now on."""
+        self.capacity = max(1, budget // self._bytes_each - 1)  # one more is spent on the last epoch
+        self._thin()
 
     @property
     def stride(self) -> int:

@@ -12,6 +12,7 @@ from bpviz.engine.network import Network
 from bpviz.errors import InputError
 from bpviz.runs.config import Config, objective_for
 from bpviz.runs.history import Checkpoint, History
+from bpviz.runs.logged import Log
 from bpviz.validation import MAX_EPOCHS, require
 
 
@@ -46,7 +47,16 @@ class Recording:
         self.seconds = 0.0  # that making it took
         self.ended: str | None = None  # "weights_settled", "error_rate" or "diverged"
         self.saved_at: int | None = None  # the epoch that was on screen when its file was saved
+        self.log: Log | None = None  # if a user's own loop made it
         self._replayed = self.history.last
+
+    def take(self, history: History, log: Log) -> None:
+        """Stand for a user's own loop, which nothing here can replay or make longer."""
+        self.history, self.log, self.most_epochs = history, log, history.last.epoch
+
+    def kept_epoch(self, epoch: int) -> int:
+        """The latest epoch up to this one whose weights can be had."""
+        return self.history.checkpoint(min(epoch, self.most_epochs)).epoch if self.log else epoch
 
     def epoch(self, number: int) -> Epoch:
         """What that epoch's random choices depend on."""
@@ -61,6 +71,8 @@ class Recording:
         """A recorded epoch, from the checkpoint before it or, if that is nearer, from the last replay."""
         kept, latest = self.history.checkpoint(epoch), self._replayed
         at, before, after, state = latest if kept.epoch <= latest.epoch <= epoch else kept
+        if self.log and at != epoch:
+            raise InputError("epoch_not_kept", epoch=epoch, stride=self.history.stride)
         net = self.start.roll(after)
         for following in range(at + 1, epoch + 1):
             before = net.parameters

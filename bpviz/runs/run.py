@@ -11,6 +11,7 @@ from bpviz.engine.backprop import Signals
 from bpviz.engine.methods.descent import Descent
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
+from bpviz.runs.logged import Log
 from bpviz.runs.recording import Recording
 from bpviz.validation import Range
 
@@ -41,7 +42,8 @@ class Run:
 
     def __init__(self, recording: Recording, limit: int, stopped_at: int | None = None) -> None:
         if limit > recording.most_epochs:
-            raise InputError("too_many_iterations", limit=recording.most_epochs)
+            raise InputError("past_the_log" if recording.log else "too_many_iterations", limit=recording.most_epochs)
+        limit = recording.kept_epoch(limit)
         self.recording, self.config = recording, replace(recording.config, epochs=limit)
         self.data, self.start, self.objective = recording.data, recording.start, recording.objective
         ended, recorded = recording.ended, recording.history.last.epoch
@@ -107,7 +109,11 @@ class Run:
         if not self.epochs:
             raise InputError("no_updates")
         epoch = int(Range("epoch", 1, self.epochs, whole=True).check(epoch))
-        update = int(Range("update_index", 0, self.updates_per_epoch - 1, whole=True).check(update))
+        update = int(
+            Range("update_index", 0, max(self.updates_per_epoch, self.updates_in(epoch)) - 1, whole=True).check(update)
+        )
+        if log := self.recording.log:
+            return self._logged_step(log, epoch, update)
         method, (_, before, state) = self.config.method, self.recording.replay(epoch - 1)
         if self.descent:
             updates = self.recording.updates(before, state, epoch)
@@ -122,6 +128,30 @@ class Run:
         rows = method.order(len(self.data.x), self.recording.epoch(epoch))[self.batches[update] :][: self.batches.step]
         layers = tuple(signals.net_inputs), tuple(signals.outputs[1:]), tuple(errors)
         return Step(epoch, update, rows, *layers, before, after.roll(after.parameters), (state, new_state), masks)
+
+    def updates_in(self, epoch: int) -> int:
+        """How many updates of an epoch can be had."""
+        log = self.recording.log
+        return len(log.updates_in(epoch, len(self.data.x))) if log else self.updates_per_epoch
+
+    @property
+    def stepped_epochs(self) -> int:
+        """The last epoch that has such updates."""
+        log = self.recording.log
+        return min(self.epochs, log.last_epoch(len(self.data.x))) if log else self.epochs
+
+    def _logged_step(self, log: Log, epoch: int, update: int) -> Step:
+        """The loop's own weights before and after, around the right working for its batch."""
+        if update >= self.updates_in(epoch):
+            raise InputError("update_not_kept", count=len(log.ends) - 1)
+        method, last = self.descent or Descent(), log.updates_in(epoch, len(self.data.x))[update]
+        state = new_state = self.recording.first_state
+        for k in range(0 if method.state_names else last, last + 1):
+            before, rows, state = self.start.roll(log.points[k]), log.rows[log.ends[k] : log.ends[k + 1]], new_state
+            signals, errors = self.pass_over(before, self.data.x[rows], self.data.y[rows])
+            new_state, _ = method.change(state, method.gradient(self.objective, before, signals.outputs, errors))
+        layers = tuple(signals.net_inputs), tuple(signals.outputs[1:]), tuple(errors)
+        return Step(epoch, update, rows, *layers, before, before.roll(log.points[last + 1]), (state, new_state), ())
 
     @allow_overflow()
     def pass_over(self, net: Network, x: Array, y: Array) -> tuple[Signals, list[Array]]:

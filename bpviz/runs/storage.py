@@ -20,10 +20,11 @@ from bpviz.engine.network import Network
 from bpviz.engine.radial import RadialNetwork
 from bpviz.errors import InputError
 from bpviz.runs.config import Config
-from bpviz.runs.history import Checkpoint
+from bpviz.runs.history import HISTORY_BYTES, Checkpoint, History
+from bpviz.runs.logged import Log
 from bpviz.runs.recording import Recording
 from bpviz.runs.run import Run
-from bpviz.text import Message
+from bpviz.text import LANGUAGES, Message
 from bpviz.validation import check_layers, one_of, quote, require
 
 VERSION = 2
@@ -92,6 +93,7 @@ def write(run: Run, file: IO[bytes], epoch: int | None = None) -> None:
         "offset": recording.offset,
         "ended": run.ended,
         "epoch": epoch,
+        "report": recording.log and recording.log.report,
     }
     arrays: dict[str, Any] = {
         "meta": np.frombuffer(json.dumps(meta).encode(), np.uint8),
@@ -101,12 +103,19 @@ def write(run: Run, file: IO[bytes], epoch: int | None = None) -> None:
         "befores": np.array([one.before.parameters for one in kept] if stride > 1 else []),
         "last": np.array([last.before.parameters, last.after.parameters]),
         **({"states": np.array([one.state for one in (*kept, last)])} if last.state.size else {}),
+        **(
+            {f"log_{name}": np.asarray(getattr(recording.log, name), np.float64) for name in _LOG}
+            if recording.log
+            else {}
+        ),
     }
     if sum(np.asarray(array).nbytes for array in arrays.values()) > MOST_BYTES - 10_000:
         raise InputError("too_large_to_save", limit=MOST_BYTES // 10**6)
     np.savez_compressed(file, **arrays)
 
 
+_BLOCKS = {"verdict", "heading", "sentence", "table"}
+_LOG = ("points", "rows", "ends")
 _DATA_FIELDS = ("labels", "feature_names", "columns", "derived", "target_name", "notes", "image_side", "plane")
 
 
@@ -152,7 +161,13 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
     count = len(range(0, len(scores), stride))
     states = arrays.get("states", np.empty((count + 1, 0, size)))
     shapes = [afters.shape, np.shape(befores), last.shape, states.shape, scores.shape[1:]]
-    wanted = [(count, size), (count, size), (2, size), (count + 1, len(config.method.state_names), size), (4,)]
+    wanted = [
+        (count, size),
+        (count, size),
+        (2, size),
+        (count + 1, 0 if meta.get("report") else len(config.method.state_names), size),
+        (4,),
+    ]
     finite = all(np.isfinite(array).all() for array in (afters, last, scores[:, 0])) and not np.isnan(states).any()
     ended = meta["ended"] and one_of("ending", meta["ended"], ("weights_settled", "error_rate", "diverged"))
     whole = len(scores) - 1 == config.epochs or (ended and len(scores) <= config.epochs)
@@ -160,12 +175,32 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
         raise InputError("history_mismatch")
     recording = Recording(data, config, blank.roll(afters[0]), int(meta["offset"]))
     checkpoints = list(map(Checkpoint, range(0, len(scores), stride), befores, afters, states))
+    if meta.get("report"):
+        recording.history = History(size, budget=HISTORY_BYTES)  # nothing could make up for a thinned checkpoint
     recording.history.restore(scores, stride, checkpoints, Checkpoint(len(scores) - 1, last[0], last[1], states[-1]))
-    recording.first_state = states[0]
+    if meta.get("report"):
+        recording.take(recording.history, _log(meta["report"], arrays, size, len(data.x)))
+    else:
+        recording.first_state = states[0]
     recording.ended = ended or None
     if meta.get("epoch") is not None:
         recording.saved_at = max(0, min(int(meta["epoch"]), len(scores) - 1))
     return Run(recording, config.epochs)
+
+
+def _log(report: Mapping[str, Any], arrays: Mapping[str, Array], size: int, count: int) -> Log:
+    points, rows, ends = arrays["log_points"], arrays["log_rows"].astype(np.intp), arrays["log_ends"].astype(np.intp)
+    ordered = ends[0] == 0 and ends[-1] == len(rows) and (np.diff(ends) > 0).all()
+    if points.shape != (len(ends), size) or not ordered or not np.isin(rows, range(count)).all():
+        raise InputError("history_mismatch")
+    words = {
+        lang: [[kind, np.array(cells, str).reshape(len(cells), -1).tolist()] for kind, cells in report["words"][lang]]
+        for lang in LANGUAGES
+    }
+    if not all(blocks and {kind for kind, _ in blocks} <= _BLOCKS for blocks in words.values()):
+        raise InputError("history_mismatch")
+    places = [place for place in map(int, report["places"]) if 0 <= place < size]
+    return Log(points, rows, ends, {"ok": bool(report["ok"]), "places": places, "words": words})
 
 
 def _dataset(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Dataset:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from bpviz.engine.arrays import Array
-from bpviz.errors import InputError
 from bpviz.explain.grading import probe
 from bpviz.explain.grading.report import Block, Report, Words, say
 from bpviz.explain.notation import Ng
@@ -28,13 +27,11 @@ PLACES: list[Place] = [  # in the order of the unrolled vector
 ]
 
 
-def diagnose(fn: Callable[..., Any]) -> Report:
+def diagnose_exercise(fn: Callable[..., Any]) -> Report:
     """Try `fn(params, layers, x, y, lam) -> (J, unrolled gradient)` on a small probe, in Ng's conventions.
 
     The units are sigmoids, the cost is cross-entropy, each Θ is unrolled column by column, and `y` is one-hot.
     """
-    if not callable(fn):
-        raise InputError("not_a_function", kind=type(fn).__name__)
     try:
         answer = fn(probe.NET.unroll(), list(probe.LAYERS), probe.DATA.x.copy(), probe.DATA.y.copy(), probe.LAMBDA)
     except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever the student's code raises is the finding
@@ -95,8 +92,10 @@ def judge(cost: float | None, gradient: Array) -> Report:
     elif wrong:
         blocks.append(say("not_finite" if not np.isfinite(gradient).all() else "coarse" if matches else "unknown"))
     blocks += _differences(gradient, right, wrong) if wrong else [say("all_agree", size=probe.SIZE)]
-    places = tuple(PLACES[n] for n in wrong)
-    return Report(cost_ok and not wrong, blocks + about_cost, match.mistakes if match else (), places)
+    names = tuple(
+        sorted({f"{'b' if PLACES[n][1] is None else 'W'}{PLACES[n][0]}" for n in wrong}, key=lambda name: name[::-1])
+    )
+    return Report(cost_ok and not wrong, blocks + about_cost, match.mistakes if match else (), names, wrong)
 
 
 def explain_mistake(name: str) -> list[Block]:

@@ -2,13 +2,13 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from bpviz.explain.step.working import Place
-from bpviz.text import Message
+from bpviz.engine.network import Network
+from bpviz.text import LANGUAGES, Message
 
 Words = Message | str
 
@@ -32,14 +32,28 @@ def say(key: str, kind: str = "sentence", /, **params: object) -> Block:
     return Block(kind, [[Message(f"diagnose.{key}", **params)]])
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Report:
     """`mistakes` names only what reproduces the numbers, so it may be empty although `ok` is false."""
 
     ok: bool
     blocks: Sequence[Block]
     mistakes: tuple[str, ...] = ()
-    wrong: tuple[Place, ...] = ()  # the parameters whose numbers differ
+    wrong: tuple[str, ...] = ()  # the blocks, with layers counted from 1: "W1", "b1"
+    places: Iterable[int] = ()  # of the wrong parameters, in the unrolled network
+    gradient: Network | None = None  # the user's, in the shape of their network
+    rate: float | None = None  # of a loop, for the batch's mean gradient
+    momentum: float | None = None
+
+    def as_plain(self) -> dict[str, Any]:
+        """What a saved run keeps of it. The words are written out, so that they outlast our catalogue."""
+        words = {lang: [[block.kind, block.cells(lang)] for block in self.blocks] for lang in LANGUAGES}
+        return {"ok": self.ok, "places": list(map(int, self.places)), "words": words}
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any], lang: str) -> "Report":
+        """The inverse, in one language."""
+        return cls(plain["ok"], [Block(*block) for block in plain["words"][lang]], places=plain["places"])
 
     def __repr__(self) -> str:
         return "\n\n".join(map(_as_text, self.blocks))

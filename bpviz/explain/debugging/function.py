@@ -1,0 +1,156 @@
+"""`diagnose`: calls a user's gradient function, in their own process."""
+
+import copy
+import math
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bpviz.engine.arrays import Array, allow_overflow
+from bpviz.errors import InputError
+from bpviz.explain.debugging import slips
+from bpviz.explain.debugging.layouts import Layout, layouts, numbered
+from bpviz.explain.debugging.slopes import NUDGES, Sample, measure
+from bpviz.explain.debugging.trees import as_array, in_step, leaves, name_of, rebuilt
+from bpviz.explain.debugging.verdict import block_names, judge
+from bpviz.explain.grading.diagnosis import diagnose_exercise
+from bpviz.explain.grading.report import Block, Report, say
+
+WORK = 3e9  # parameters times rows times calls, for one point
+MOST_ENTRIES = 16  # of one block, at one point
+MOST_POINTS = 4
+
+
+class UnusableError(Exception):
+    """The function's answer cannot be judged. The arguments are the blocks that say why."""
+
+
+class _Function:
+    """The user's function on one flat vector. It gets copies, so it may change what it is given."""
+
+    def __init__(self, fn: Callable[..., Any], params: Any, x: Any, y: Any) -> None:
+        self.fn, self.params, self.x, self.y, self.keep_type = fn, params, x, y, True
+        arrays = {path: as_array(leaf) for path, leaf in leaves(params).items()}
+        if not arrays or any(array.dtype.kind not in "fiu" or not array.size for array in arrays.values()):
+            raise InputError("no_parameters", kind=type(params).__name__)
+        self.shapes = {path: array.shape for path, array in arrays.items()}
+        self.start: Array = np.concatenate(list(arrays.values()), axis=None, dtype=np.float64)
+        self.places = [places.ravel() for places in numbered(list(self.shapes.values()))]
+        self.rows = max(1, *as_array(x).shape[:2])
+
+    def cost(self, point: Array) -> tuple[float, Any]:
+        """With the gradient as it was returned."""
+        params = rebuilt(self.params, (point[places] for places in self.places), self.keep_type)
+        try:
+            answer = self.fn(params, _copy(self.x), _copy(self.y))
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever the student's code raises is the finding
+            frames = traceback.format_tb(error.__traceback__)[1:][-3:]
+            trace = "".join([*frames, *traceback.format_exception_only(error)]).rstrip()
+            raise UnusableError(say("raised"), Block("quote", [[trace]])) from None
+        if not isinstance(answer, tuple | list) or len(answer) < 2:
+            raise UnusableError(say("not_a_pair"))
+        if not _is_number(answer[0]):
+            raise UnusableError(say("swapped" if _is_number(answer[-1]) else "cost_shape"))
+        return float(as_array(answer[0]).item()), answer[1] if len(answer) == 2 else answer[1:]
+
+    def both(self, point: Array) -> tuple[float, Array]:
+        """The cost and the flat gradient."""
+        cost, gradient = self.cost(point)
+        parts = in_step(list(self.shapes), gradient)
+        if parts is None and hasattr(gradient, "shape") and as_array(gradient).size == len(point):
+            return cost, as_array(gradient).astype(np.float64).ravel()
+        if parts is None:
+            raise UnusableError(say("parts", found=len(leaves(gradient)), wanted=len(self.shapes)))
+        flat = []
+        for (path, shape), part in zip(self.shapes.items(), map(as_array, parts), strict=True):
+            shared = part.size == 1 and math.prod(shape) == max(shape, default=1)  # one number for a whole vector
+            if part.dtype.kind not in "fiu" or not (shared or part.squeeze().shape == np.empty(shape).squeeze().shape):
+                raise UnusableError(say("part_shape", name=name_of(path), found=part.shape, wanted=shape))
+            flat.append(np.resize(part, math.prod(shape)))
+        return cost, np.concatenate(flat, dtype=np.float64)
+
+    def sample(self, point: Array, random: np.random.RandomState) -> Sample:
+        """Its answers at a point, and its costs around it."""
+        cost, gradient = self.both(point)
+        count = int(np.clip(WORK / (NUDGES.size * len(self.places) * len(point) * self.rows), 3, MOST_ENTRIES))
+        chosen = [[one[abs(gradient[one]).argmax()], *random.permutation(one)[:count]] for one in self.places]
+        checked, costs = np.unique(np.concatenate(chosen)), []
+        for place in checked:
+            for nudge in NUDGES.ravel():
+                nudged = point.copy()
+                nudged[place] += nudge
+                costs.append(self.cost(nudged)[0])
+        return Sample(point, cost, gradient, checked, np.reshape(costs, (-1, *NUDGES.shape)))
+
+
+def _copy(value: Any) -> Any:
+    return value.detach().clone() if hasattr(value, "detach") else copy.deepcopy(value)
+
+
+def _is_number(value: Any) -> bool:
+    arrays = [as_array(leaf) for leaf in leaves(value).values()]
+    return len(arrays) == 1 and arrays[0].size == 1 and arrays[0].dtype.kind in "fiu"
+
+
+def diagnose(fn: Callable[..., Any], params: Any = None, x: Any = None, y: Any = None) -> Report:
+    """Check `fn(params, x, y) -> (cost, gradient)` against differences of its own cost, and name its slip.
+
+    Given `fn` alone, it is the function of Ng's exercise: `fn(params, layers, x, y, lam)`.
+    """
+    if not callable(fn):
+        raise InputError("not_a_function", kind=type(fn).__name__)
+    if params is None and x is None and y is None:
+        return diagnose_exercise(fn)
+    function = _Function(fn, params, x, y)
+    try:
+        with allow_overflow():
+            return _examine(function)
+    except UnusableError as error:
+        return Report(False, [say("unusable", "verdict"), *error.args])
+
+
+def _examine(function: _Function) -> Report:
+    (cost, gradient), (cost_again, again) = function.both(function.start), function.both(function.start)
+    if not math.isfinite(cost) or not np.isfinite(gradient).all():
+        raise UnusableError(say("nan.gradient" if math.isfinite(cost) else "nan.cost"))
+    if not math.isclose(cost, cost_again, rel_tol=1e-6) or abs(again - gradient).max() > 1e-5 * abs(gradient).max():
+        if cost == cost_again and np.allclose(again, 2 * gradient):
+            names = ("gradients_not_cleared",)
+            return Report(False, [say("gradient_wrong", "verdict"), *slips.explained(names)], names)
+        raise UnusableError(say("random"))
+    function.keep_type = False
+    try:
+        function.both(function.start)
+    except UnusableError:  # it takes no float64
+        function.keep_type = True
+    x, y, random = as_array(function.x), as_array(function.y), np.random.RandomState(0)
+    layout, samples = next(iter(layouts(function.shapes, x, y)), None), []
+    blocks = block_names(function.shapes, None)
+    unmeasured = set(blocks)
+    for turn in range(MOST_POINTS):
+        spread = layout and turn < MOST_POINTS - 1
+        sample = function.sample(_spread(layout, x, random) if layout and spread else _near(function, random), random)
+        if math.isfinite(sample.cost) and np.isfinite(sample.gradient).all():
+            samples.append(sample)
+            slopes = measure(sample, blocks)
+            unmeasured -= set(blocks[sample.checked[slopes.wrong | slopes.right]])
+        if len(samples) > 1 and not unmeasured:
+            break
+    return judge(function.shapes, x, y, samples or [function.sample(function.start, random)])
+
+
+def _spread(layout: Layout, x: Any, random: np.random.RandomState) -> Array:
+    """Weights at which every unit bends and none saturates. Near 0 slips look alike, and at 0 kinks are hit."""
+    inputs = float(np.sqrt((layout.rows(x) ** 2).mean())) or 1.0
+    sizes = {f"W{n}": 1.2 / math.sqrt(size) / (inputs if n == 1 else 1) for n, size in enumerate(layout.sizes, 1)}
+    point = np.array([sizes.get(name, 0.3) for name in block_names({}, layout)])
+    return point * random.standard_normal(len(point))
+
+
+def _near(function: _Function, random: np.random.RandomState) -> Array:
+    """The user's own numbers, each moved by about a tenth of its block's size."""
+    sizes = [np.sqrt((function.start[places] ** 2).mean()) or 0.1 for places in function.places]
+    spread: Array = np.repeat(sizes, list(map(len, function.places)))
+    return function.start + 0.1 * spread * random.standard_normal(len(spread))

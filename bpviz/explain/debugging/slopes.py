@@ -1,0 +1,53 @@
+"""Whether a gradient is the slope of its own cost. Nothing here knows what the cost is."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bpviz.engine.arrays import Array, Indices
+
+STEPS = np.array([1e-5, 1e-3, 3e-2])  # a small one for kinks, and large ones for float32
+NUDGES = np.outer(STEPS, [-1, -0.5, 0.5, 1])
+SLACK = 2e-4  # of a block's largest slope; a 1e-8 inside a logarithm does far less
+
+
+class Sample(NamedTuple):
+    """A function's answers at one point. `costs` has, for each `checked` parameter, the cost after each of `NUDGES`."""
+
+    point: Array
+    cost: float
+    gradient: Array
+    checked: Indices
+    costs: Array
+
+
+class Slopes(NamedTuple):
+    """For each checked parameter. At most one of `wrong` and `right` holds."""
+
+    slope: Array
+    error: Array  # a bound on how far the slope may be off
+    wrong: NDArray[np.bool_]
+    right: NDArray[np.bool_]
+
+
+def measure(sample: Sample, blocks: NDArray[np.str_]) -> Slopes:
+    """Each slope comes from the step that knows it best. `blocks` names the block of each of the user's numbers."""
+    far_below, below, above, far_above = np.moveaxis(sample.costs, -1, 0)
+    wide, narrow = (far_above - far_below) / (2 * STEPS), (above - below) / STEPS
+    # A smooth cost has almost no fourth difference. What there is comes from a kink, or from rounding.
+    rough = np.nan_to_num(abs(far_below + far_above - 4 * (below + above) + 6 * sample.cost), nan=np.inf)
+    single = np.array_equal(sample.costs, sample.costs.astype(np.float32), equal_nan=True)
+    noise = max(np.quantile(rough[:, 0], 0.75) / 8, np.median(rough[:, 1]) / 8)
+    noise = max(noise, abs(sample.cost) * (6e-8 if single else 2e-16))
+    slopes = np.nan_to_num((4 * narrow - wide) / 3)
+    errors = np.nan_to_num(2 * abs(wide - narrow) + (2 * rough + 8 * noise) / STEPS, nan=np.inf)
+    best = np.arange(len(slopes)), errors.argmin(axis=1)
+    slope, error, claimed, block = slopes[best], errors[best], sample.gradient[sample.checked], blocks[sample.checked]
+    size, gap = np.maximum(abs(slope), abs(claimed)), abs(slope - claimed)
+    largest = np.array([size[block == name].max() for name in block])
+    # One step alone can be fooled by kinks that cancel, so none may speak against it.
+    against = (abs(slopes - slope[:, None]) > 3 * (errors + error[:, None])).any(axis=1)
+    against |= ((abs(slopes - claimed[:, None]) < errors) & (errors < gap[:, None] / 2)).any(axis=1)
+    wrong = (gap > 3 * error + SLACK * largest) & ~against
+    return Slopes(slope, error, wrong, ~wrong & (gap + error < 0.1 * size))

@@ -1,0 +1,25 @@
+"""Opens the dashboard on a run."""
+
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bpviz.runs.run import Run
+from bpviz.runs.storage import save
+
+
+def show(run: Run, *, port: int | None = None, open_browser: bool = True) -> None:
+    """Serve the dashboard on this machine until Ctrl+C, or until a notebook's cell is interrupted."""
+    options = [f"--port={port}"] * (port is not None) + ["--no-browser"] * (not open_browser)
+    with TemporaryDirectory() as folder:
+        save(run, path := Path(folder) / "run.npz")
+        command = [sys.executable, "-u", "-m", "bpviz", str(path), *options]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+            try:
+                with suppress(KeyboardInterrupt):
+                    for line in server.stdout or ():  # a notebook shows only what Python itself prints
+                        print(line, end="", flush=True)
+            finally:
+                server.terminate()
