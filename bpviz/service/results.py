@@ -204,7 +204,10 @@ class Confusion(Result):
 
 
 class Images(Confusion):
-    """Rows that are images: also the first layer's weights as pictures, and a gallery of misread rows."""
+    """Rows that are images: also the first layer's weights as pictures, and a gallery of misread rows.
+
+    The gallery is of the held-out rows, if there are any.
+    """
 
     kind = "images"
     most_listed = 100
@@ -213,7 +216,8 @@ class Images(Confusion):
         return super().frame_bytes(shown) + (MOST_PICTURES + MISREAD + 2) * self.data.image_side**2
 
     def _more(self, net: Network, actual: Indices, given: Indices) -> Arrays:
-        wrong = np.flatnonzero(actual != given)
+        first = len(self.data.x) if len(self.data.held_x) else 0
+        wrong = first + np.flatnonzero(actual[first:] != given[first:])
         chosen = wrong[np.linspace(0, len(wrong) - 1, min(len(wrong), MISREAD)).astype(np.intp)]
         misread, pixels = np.zeros((MISREAD, 3), np.uint32), np.zeros((MISREAD, self.data.x.shape[1]))
         for place, row in enumerate(chosen):

@@ -55,7 +55,9 @@ class Gallery {
       setText(label, `${classes[actual]} → ${classes[given]}`);
       this.sheet.draw(contextOf(canvas), n, [0, 0, canvas.width, canvas.height]);
     }
-    setText(this.count, this.t("misread_count", { count: whole(misreadCount[0]) }));
+    const { heldRows, trainingRows } = this.scene.result;
+    const counts = { count: whole(misreadCount[0]), size: whole(heldRows || trainingRows) };
+    setText(this.count, this.t(heldRows ? "misread_held" : "misread_count", counts));
   }
 
   #item() {
