@@ -13,7 +13,7 @@ MOMENT = {
     "part": ("gradient", r"gradient|code|hand"),  # of the Check page
     "panel": ("", r"(findings)?"),
     "tabs": ("", r"[a-z.]{0,30}"),  # those that are open, in the view's own words
-    "vs": ("", r"[\w.:,|+-]{0,300}"),  # the compared runs, as `forks.read_changes` takes them
+    "vs": ("", r"[\w.:,|+-]{0,1200}"),  # the compared runs, as `forks.read_changes` takes them
     "fork": ("0", r"[0-9]{1,7}"),
     "since": ("", r"[0-9]{0,7}"),  # epochs since the fork; empty for the end
     "axis": ("epochs", r"epochs|updates|seconds"),

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
-from bpviz.experiments.presets import METHOD_PRESETS
+from bpviz.experiments.presets import METHOD_PRESETS, method_preset
 from bpviz.experiments.settings import SETTINGS, Texts, starting_values
 from bpviz.experiments.uploads import UPLOADED
 
@@ -62,7 +62,7 @@ class Draft:
             self._key(f"before {old}"), {name: usual[name] for name in METHOD_PRESETS[old]}
         )
         self.set_aside[self._key(f"before {new}")] = {name: self.texts[name] for name in METHOD_PRESETS[new]}
-        self.texts |= self.set_aside.get(self._key(f"with {new}"), METHOD_PRESETS[new])
+        self.texts |= self.set_aside.get(self._key(f"with {new}"), method_preset(self.texts["dataset"], new))
 
     def _resize(self, hidden: str) -> None:
         """Given weights fit one shape. Any other starts at random."""

@@ -1,35 +1,48 @@
-"""Forks: runs that go on from the same weights, each with settings of its own."""
+"""Forks: runs that part from one experiment, each with settings of its own."""
 
+import re
 from collections.abc import Sequence
 
 from bpviz.engine.methods.base import METHODS
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
+from bpviz.experiments.drafts import Draft
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.presets import METHOD_PRESETS
-from bpviz.experiments.settings import SETTINGS, Texts
+from bpviz.experiments.settings import SETTINGS, Texts, starting_values
 from bpviz.runs.recording import Recording
 from bpviz.runs.run import Run
 from bpviz.text import Message
 from bpviz.validation import one_of
 
 MOST_RUNS = 4
-CHANGEABLE = ("rate", "update", "batch_size", "method", "l2", "activation", "loss", "mistake")
+AT_START = ("hidden", "init", "epsilon", "seed", "scale")  # trained weights cannot take these up
+CHANGEABLE = (
+    *("method", "momentum", "rate", "update", "batch_size"),
+    *AT_START,
+    *("activation", "loss", "l2", "l1", "dropout", "mistake"),
+)
+READY = ("rates", "updates", "optimisers", "methods")
 LAYERED_METHODS = tuple(name for name in METHOD_PRESETS if METHODS[name].layered)
 
 
 class Fork(Experiment):
-    """The parent's weights at an epoch, trained on with some settings changed."""
+    """The parent's weights at an epoch, trained on with some settings changed. One that `restarts` is at epoch 0.
+
+    `changes` are those that were asked for, and `settings` also has what they bring with them.
+    """
 
     def __init__(self, parent: Experiment, epoch: int, changes: Texts) -> None:
         methods = {parent.texts["method"], changes.get("method", parent.texts["method"])}
         if len(methods) > 1 and not methods <= set(LAYERED_METHODS):
             raise InputError("fork_method")
-        super().__init__({**parent.texts, **changes})
+        self.settings = {**_brought(parent, changes), **changes}
+        super().__init__({**parent.texts, **self.settings})
         for name in changes:
             if not SETTINGS[name].applies(self.texts):
                 raise InputError("fork_setting", name=Message(f"setting.{name}.label"))
-        self.parent, self.epoch, self.changes = parent, epoch, changes
+        self.restarts = self.differs(parent, *AT_START)
+        self.parent, self.epoch, self.changes = parent, 0 if self.restarts else epoch, changes
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -47,12 +60,25 @@ class Fork(Experiment):
         return recording
 
 
+def _brought(parent: Experiment, changes: Texts) -> dict[str, str]:
+    """Another method brings a rate that suits it. Other layers bring weights and activations that fit them."""
+    texts, draft = {**parent.texts, **changes}, Draft(parent.texts)
+    draft.change({"hidden": texts["hidden"]}, parent)
+    brought = {name: text for name in ("init", "activation") if (text := draft.texts[name]) != parent.texts[name]}
+    if texts["method"] != parent.texts["method"] and SETTINGS["rate"].applies(texts):
+        brought["rate"] = starting_values(texts["dataset"], texts["method"])["rate"]
+    if changes.get("init") == "epsilon":
+        brought["epsilon"] = texts["epsilon"]
+    return brought
+
+
 def read_changes(text: str) -> list[dict[str, str]]:
-    """Each run's changes from a link's form: "same|rate:0.1|method:descent,update:case"."""
+    """Each run's changes from a link's form: "same|rate:0.1|hidden:4,2,update:case"."""
     runs = text.split("|")
     if len(runs) > 2 * MOST_RUNS:  # runs that do not apply at present are kept beside those that do
         raise InputError("too_many_runs", limit=MOST_RUNS)
-    pairs = [[] if run == "same" else [part.partition(":")[::2] for part in run.split(",")] for run in runs]
+    parts = [[] if run == "same" else re.split(r",(?=[^,]*:)", run) for run in runs]  # other commas are a value's
+    pairs = [[part.partition(":")[::2] for part in run] for run in parts]
     return [{name: SETTINGS[one_of("change", name, CHANGEABLE)].clean(value) for name, value in run} for run in pairs]
 
 
@@ -65,12 +91,27 @@ def ready_comparisons(parent: Experiment, rows: int) -> dict[str, list[dict[str,
     """The comparisons that take one click, for an experiment with this many training rows."""
     values, method = parent.values, parent.values["method"]
     by_row = {} if SETTINGS["rate"].applies(parent.texts) else {"method": "descent"}
-    rates = [min(values["rate"] * factor, 1e12) for factor in (0.1, 1, 10, 100)]
-    ready = {"rates": [by_row | {"rate": SETTINGS["rate"].clean(f"{rate:.6g}")} for rate in rates]}
+    ready = {"rates": [by_row | _rate(values["rate"] * factor) for factor in (0.1, 1, 10, 100)]}
     if SETTINGS["update"].applies(parent.texts | by_row):
         smaller = {"batch_size": str(max(2, rows // 2))} if values["batch_size"] >= rows else {}
         modes = [{"update": "case"}, *[{"update": "batch"} | smaller] * (rows > 2), {"update": "epoch"}]
         ready["updates"] = [by_row | mode for mode in modes]
     if method in LAYERED_METHODS:
+        ready["optimisers"] = _optimisers(parent)
         ready["methods"] = [{"method": name} for name in ("descent", "cg", "lbfgs")]
     return ready
+
+
+def _optimisers(parent: Experiment) -> list[dict[str, str]]:
+    """A momentum of 0.9 makes steady steps ten times as long, so it gets a lower rate than plain descent."""
+    dataset, plain = parent.texts["dataset"], parent.texts["method"] == "descent" and not parent.values["momentum"]
+    rate = float((parent.texts if plain else starting_values(dataset, "descent"))["rate"])
+    return [
+        {"method": "descent"} | ({"momentum": "0"} if parent.values["momentum"] else {}) | _rate(rate),
+        {"method": "descent", "momentum": "0.9"} | _rate(0.3 * rate),
+        {"method": "adam", "rate": starting_values(dataset, "adam")["rate"]},
+    ]
+
+
+def _rate(rate: float) -> dict[str, str]:
+    return {"rate": SETTINGS["rate"].clean(f"{min(rate, 1e12):.6g}")}

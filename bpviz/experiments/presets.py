@@ -57,6 +57,8 @@ METHOD_PRESETS: dict[str, dict[str, str]] = {
     },
     "rbf": {"output": "linear", "loss": "squared", "init": "zeros", "rate": "0.05", "epochs": "200"},
 }
+# Adam moves a weight by about its rate in an update, so it needs more where updates are few, and less where many.
+ADAM_RATES = {"and": "0.1", "or": "0.1", "xor": "0.1", "digits": "0.003"}
 
 # Homework takes its rows one by one, in the order given.
 TYPED_PRESET = {"update": "case", "shuffle": "off", "scale": "off"}
@@ -65,3 +67,9 @@ OTHER_PRESETS = {
     "points": {"hidden": "6", "activation": "tanh", "loss": "cross_entropy", "rate": "0.2", "epochs": "300"},
 }
 FIRST_POINTS = "-1,-0.5,0;-0.5,1,0;1,0.5,1;0.5,-1,1"
+
+
+def method_preset(dataset: str, method: str) -> dict[str, str]:
+    """What a method changes in the starting settings of a data set."""
+    own = {"rate": ADAM_RATES[dataset]} if method == "adam" and dataset in ADAM_RATES else {}
+    return METHOD_PRESETS[method] | own

@@ -24,7 +24,14 @@ from bpviz.engine.methods.radial_basis import CENTERS
 from bpviz.engine.radial import WIDTH
 from bpviz.engine.randomness import INITS, SEED
 from bpviz.errors import InputError
-from bpviz.experiments.presets import DEFAULT_DATASET, FIRST_POINTS, METHOD_PRESETS, OTHER_PRESETS, PRESETS
+from bpviz.experiments.presets import (
+    DEFAULT_DATASET,
+    FIRST_POINTS,
+    METHOD_PRESETS,
+    OTHER_PRESETS,
+    PRESETS,
+    method_preset,
+)
 from bpviz.experiments.typed import plain_signs, read_layers, read_matrix, write_value
 from bpviz.experiments.uploads import UPLOADED
 from bpviz.runs.config import EPOCHS, EPSILON, L1, L2, STOP_CHANGE, STOP_ERROR
@@ -192,4 +199,4 @@ def starting_values(dataset: str = DEFAULT_DATASET, method: str | None = None) -
     values = {name: setting.default for name, setting in SETTINGS.items()}
     values |= (PRESETS | OTHER_PRESETS).get(dataset, {}) | {"dataset": dataset}
     method = method or values["method"]
-    return values | METHOD_PRESETS[method] | {"method": method}
+    return values | method_preset(dataset, method) | {"method": method}

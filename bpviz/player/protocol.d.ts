@@ -329,8 +329,10 @@ export type ComparedRun = {
   /** Names the run in questions. */
   token: string;
   label: string;
-  /** Those that it changes. */
+  /** Those that it changes, with what they bring. */
   settings: Settings;
+  /** Its part of the link's `vs`. */
+  written: string;
   /** In one epoch. */
   updates: number;
 };
@@ -342,6 +344,7 @@ export type CompareScene = Scene & {
   fork: number;
   /** The runs that do not apply at present, as a link writes them. */
   leftOut: string;
+  startsDiffer: boolean;
   costsDiffer: boolean;
   /** Each run's own `RunScene`, as the bytes of a packet. */
   arrays: Record<`run${number}`, Uint8Array>;
@@ -351,10 +354,13 @@ export type CompareScene = Scene & {
 export type LandscapePacket = {
   /** Of the paths' spread that the slice holds; null for a slice over two edges. */
   share: number | null;
-  /** For each run, whether its path was cut short. */
-  exploded: boolean[];
-  /** A path is all its epochs, then all its x, then all its y. `costs` goes on from the point `done`, line by line. */
-  arrays: Record<`path${number}` | "across" | "up" | "costs", Float64Array>;
+  /** The runs whose paths were cut short. */
+  exploded: number[];
+  /**
+   * A path is all its epochs, then all its x, then all its y. A run with other layers or inputs than the first has none.
+   * `costs` goes on from the point `done`, line by line.
+   */
+  arrays: Record<"across" | "up" | "costs", Float64Array> & Partial<Record<`path${number}`, Float64Array>>;
 };
 
 // Check

@@ -4,29 +4,45 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bpviz.experiments.forks import CHANGEABLE, Fork
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.forks import CHANGEABLE, Fork, write_changes
 from bpviz.experiments.settings import SETTINGS
 from bpviz.runs.run import Run
-from bpviz.service.display import Display
+from bpviz.service.display import Display, choice_name
 from bpviz.service.findings import setting_phrase
 from bpviz.service.packet import Packet
 from bpviz.service.scene import scene_of, strings, train_scene
 from bpviz.text import t
 
 
+def _applying(one: Experiment) -> dict[str, str]:
+    return {name: one.texts[name] for name in CHANGEABLE if SETTINGS[name].applies(one.texts)}
+
+
+def _named(fork: Fork, forks: Sequence[Fork]) -> set[str]:
+    """The one setting in which the runs differ or, if there are several, those of them that the fork changes.
+
+    What a change brings with it counts too, and so does what another run's method has to do without."""
+    values = list(map(_applying, forks))
+    differing = {name for name in CHANGEABLE if len({one.get(name) for one in values}) > 1}
+    asked = {name for one in forks for name in one.changes} & differing
+    named = {name for one in (forks if len(asked) == 1 else [fork]) for name in one.settings}
+    named |= {name for name in ("momentum", "dropout") if fork.values[name]}
+    return named & differing or {name for name in fork.settings if fork.differs(fork.parent, name)}
+
+
 def _label(fork: Fork, forks: Sequence[Fork], display: Display) -> str:
-    """The fork's value of the one setting in which the runs differ or, if there are several, of those it changes."""
-    differing = [
-        name
-        for name in CHANGEABLE
-        if len({one.texts[name] for one in forks}) > 1 and any(name in one.changes for one in forks)
+    named = _named(fork, forks) | ({"mistake"} if fork.texts["mistake"] != "none" else set())
+    phrases = [
+        (choice_name if name == "method" else setting_phrase)(name, text, display)
+        for name, text in _applying(fork).items()
+        if name in named
     ]
-    if len(differing) > 1:
-        differing = [name for name in differing if name in fork.changes]
-    planted = ["mistake"] * (fork.texts["mistake"] != "none")
-    names = [name for name in dict.fromkeys([*differing, *planted]) if SETTINGS[name].applies(fork.texts)]
-    same = t("compare.same", display.lang)
-    return "; ".join(setting_phrase(name, fork.texts[name], display) for name in names) or same
+    return "; ".join(phrases) or t("compare.same", display.lang)
+
+
+def _same_start(run: Run, other: Run) -> bool:
+    return run.start.layers == other.start.layers and np.array_equal(run.start.parameters, other.start.parameters)
 
 
 def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[str], display: Display) -> Packet:
@@ -35,7 +51,8 @@ def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[s
         {
             "token": token,
             "label": _label(fork, forks, display),
-            "settings": dict(fork.changes),
+            "settings": fork.settings,
+            "written": write_changes([fork.changes]),
             "updates": run.updates_per_epoch,
         }
         for fork, run, token in zip(forks, runs, tokens, strict=True)
@@ -45,8 +62,9 @@ def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[s
     header = {
         "runs": described,
         "fork": forks[0].epoch,
+        "startsDiffer": not all(_same_start(run, runs[0]) for run in runs),
         "costsDiffer": len({(run.config.loss, run.config.l2, run.config.l1) for run in runs}) > 1,
-        "variant": [list(tokens), forks[0].epoch],
+        "variant": [list(tokens), [fork.settings for fork in forks], forks[0].epoch],
         "text": strings("player.", display.lang),
     }
     return scene_of("compare", runs[0], display).join(Packet(header, arrays))

@@ -52,8 +52,12 @@ def cost_slice(runs: Sequence[Run], edges: tuple[int, int] | None, done: int, de
     """The first run's cost on a plane through its last weights: over two drawn edges, or the paths' main directions.
 
     A large network's grid takes several requests, so this gives the costs from the point `done` on, as far as it gets.
+    A run with other layers or other inputs has no path, since its weights are not those of this plane.
     """
     first = runs[0]
+    alike = [run.start.layers == first.start.layers and np.array_equal(run.data.x, first.data.x) for run in runs]
+    numbers = [n for n in range(len(runs)) if alike[n]]
+    runs = [runs[n] for n in numbers]
     epochs = [_path_epochs(run) for run in runs]
     paths = [
         np.array([run.network_at(epoch).unroll() for epoch in some]) for run, some in zip(runs, epochs, strict=True)
@@ -76,8 +80,8 @@ def cost_slice(runs: Sequence[Run], edges: tuple[int, int] | None, done: int, de
     while done + len(costs) < side * side and (perf_counter() < deadline or not costs):
         row, column = divmod(done + len(costs), side)
         costs.append(cost(net.roll(anchor + ([across[column], up[row]] - origin) @ axes)))
-    arrays = {f"path{n}": np.vstack([some, path.T]) for n, (some, path) in enumerate(zip(epochs, points, strict=True))}
-    exploded = [bool(some[-1] < run.epochs) for run, some in zip(runs, epochs, strict=True)]
+    arrays = {f"path{n}": np.vstack([some, path.T]) for n, some, path in zip(numbers, epochs, points, strict=True)}
+    exploded = [n for n, run, some in zip(numbers, runs, epochs, strict=True) if some[-1] < run.epochs]
     return Packet(
         {"share": share, "exploded": exploded}, {**arrays, "across": across, "up": up, "costs": np.array(costs)}
     )

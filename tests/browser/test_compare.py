@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from benchmarks.advice import trained
 from bpviz.experiments.experiment import Experiment
 from bpviz.text import t
-from tests.driving import expect_epoch, number, numbers, open_trained, player, run_of, type_into
+from tests.driving import box, choose, expect_epoch, number, numbers, open_trained, player, press, run_of, type_into
 
 
 def test_a_finding_marks_its_units_and_its_change_takes_one_click(page):
@@ -116,3 +116,25 @@ def test_a_cost_of_zero_is_drawn_below_the_others(page):
         " return fast.getBoundingClientRect().y > slow.getBoundingClientRect().y + 20 }",
         arg=page.locator(".bp-chart").first.element_handle(),
     )
+
+
+def test_other_layers_restart_a_fork_have_no_path_and_open_in_train(page):
+    page.goto("/compare?epochs=30&fork=10")
+    press(page, "Descent, momentum, Adam")
+    expect(page.locator(".bp-outcomes tbody td:nth-child(3)")).to_have_text(["10–40"] * 3)
+    expect(page.locator(".bp-chart").last.locator(".bp-dot")).to_have_count(3)
+    press(page, "Change one thing")
+    choose(page, "Change", "Hidden layers")
+    expect(box(page, "To")).to_have_value("4,2")
+    box(page, "To").fill("5, 3")
+    press(page, "Add this run")
+    expect(page.locator(".bp-outcomes tbody th")).to_have_text(["1Hidden layers: 4,2", "2Hidden layers: 5,3"])
+    for words in ("all runs start at epoch 0", "cannot all start from the same weights", "have no path here: 2."):
+        expect(page.get_by_text(words)).to_be_visible()
+    expect(page.locator(".bp-chart").last.locator(".bp-dot:visible")).to_have_text(["1"])
+    final = run_of(epochs=30, hidden="5,3").cost[-1]
+    assert numbers(page, ".bp-outcomes tbody td:nth-child(6)")[1] == pytest.approx(final, rel=1e-3)
+    page.get_by_role("button", name="Remove this run").first.click()
+    expect(page.locator(".bp-outcomes tbody th")).to_have_text(["1Hidden layers: 5,3"])
+    press(page, "Open in Train")
+    expect(box(page, "Hidden layers")).to_have_value("5,3")

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 import bpviz
+from bpviz.data.builtin import DATASETS
 from bpviz.engine.methods.planted import MISTAKES
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.forks import Fork, read_changes, ready_comparisons, write_changes
+from bpviz.experiments.uploaded_run import UploadedRun
 from bpviz.explain.step.calculations import calculations, describe
 from bpviz.explain.step.working import Working
 from bpviz.runs.run import Run
@@ -51,8 +53,9 @@ def test_a_mistake_that_would_change_nothing_is_refused():
 
 def test_changes_survive_a_link_and_bad_ones_are_named():
     runs = [{}, {"rate": "1e-05"}, {"method": "descent", "update": "case"}]
+    runs += [{"hidden": "4,2", "activation": "relu,tanh", "seed": "1"}, {"hidden": "", "scale": "off"}]
     assert read_changes(write_changes(runs)) == runs
-    for text, cause in [("hidden:9", "“hidden”"), ("rate:x", "learning rate"), ("same|" * 8 + "same", "At most 4")]:
+    for text, cause in [("noise:0", "“noise”"), ("rate:x", "learning rate"), ("same|" * 8 + "same", "At most 4")]:
         with pytest.raises(bpviz.InputError, match=cause):
             read_changes(text)
 
@@ -89,3 +92,31 @@ def test_an_rbf_networks_slice_is_its_cost_whether_or_not_it_moves_a_centre(edge
     costs = arrays["costs"].reshape(31, 31)
     assert costs[up, across] == pytest.approx(run.cost[-1])
     assert costs[up, across + 1] != pytest.approx(run.cost[-1])
+
+
+def test_only_runs_with_the_first_ones_layers_and_inputs_have_a_path():
+    forks = [Fork(PARENT, 0, changes) for changes in read_changes("hidden:3|scale:off|seed:1")]
+    runs = [RUN, *(bpviz.train(fork.data(), fork.config) for fork in forks)]
+    arrays, alone = (cost_slice(some, None, 0, np.inf).arrays for some in (runs, runs[::3]))
+    assert [name for name in arrays if name.startswith("path")] == ["path0", "path3"]
+    assert np.array_equal(arrays["path3"], alone["path1"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dataset", DATASETS)
+def test_each_of_the_ready_optimisers_learns_from_the_same_start(dataset):
+    parent = Experiment({"dataset": dataset} | ({"epochs": "5"} if dataset == "digits" else {}))
+    forks = [Fork(parent, 0, changes) for changes in ready_comparisons(parent, 100)["optimisers"]]
+    runs = [bpviz.train(fork.data(), fork.config) for fork in forks]
+    assert [run.config.method.state_names for run in runs] == [(), ("v",), ("m", "v", "t")]
+    for run in runs:
+        assert run.cost[0] == runs[0].cost[0]
+        assert run.cost[-1] < min(0.15 * run.cost[0], 1.2 * runs[0].cost[-1])
+
+
+def test_a_saved_runs_weights_are_kept_by_another_optimiser_and_replaced_for_other_layers():
+    upload = UploadedRun(RUN)
+    parent = Experiment(upload.settings)
+    adam, wider = (Fork(parent, 0, changes).recording() for changes in read_changes("method:adam|hidden:7"))
+    assert (adam.method.rate, list(adam.start.parameters)) == (0.01, list(RUN.start.parameters))
+    assert wider.start.layers == (4, 7, 3)

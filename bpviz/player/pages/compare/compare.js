@@ -77,6 +77,7 @@ export class CompareView {
         heading,
         this.chart.element,
         scene.fork > 0 && html("div.hint", {}, t("compare.forked", { epoch: whole(scene.fork) })),
+        scene.startsDiffer && html("div.hint", {}, t("compare.starts_differ")),
         scene.costsDiffer && html("div.hint", {}, t("compare.costs_differ")),
       ),
       this.landscape.element,
@@ -199,8 +200,8 @@ export class CompareView {
     });
     // A diverged run leaves the chart at the top, rather than flattening the others.
     const costs = runs
-      .flatMap((run) => [...run.feed.progress.curves[0]])
-      .filter((cost) => cost > 0 && cost < 30 * runs[0].feed.progress.curves[0][0]);
+      .map((run) => run.feed.progress.curves[0])
+      .flatMap((curve) => [...curve].filter((cost) => cost > 0 && cost < 30 * curve[0]));
     const [low, high] = [Math.min(...costs), Math.max(...costs)].map(Math.log10);
     /** @type {Axis} */
     const yaxis = runs.some((run) => run.feed.progress.curves[0].includes(0)) // which has no place on a log scale
@@ -217,17 +218,14 @@ export class CompareView {
         ? { type: "linear", range: [fork, fork + (1.02 * Number(this.playback.slider.max) || 1)] }
         : { type: "log", exponentformat: "e", dtick: 1 };
     this.chart.draw(lines, { xaxis, yaxis }, palette);
-    /** @param {ShownRun} run */
-    const written = (run) =>
-      Object.entries(run.settings)
-        .map((pair) => pair.join(":"))
-        .join() || "same";
     /** @param {ShownRun} gone */
     const onRemove = (gone) =>
       player.request({
         moment: {
           ...this.moment,
-          vs: [...runs.filter((run) => run !== gone).map(written), this.scene.leftOut].filter(Boolean).join("|"),
+          vs: [...runs.filter((run) => run !== gone).map((run) => run.written), this.scene.leftOut]
+            .filter(Boolean)
+            .join("|"),
         },
       });
     this.table.replaceChildren(

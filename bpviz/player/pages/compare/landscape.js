@@ -126,13 +126,18 @@ export class Landscape {
       line: { color: palette.faint },
     };
     this.paths = this.scene.runs.map((_, n) => {
-      const path = arrays[`path${n}`];
+      const path = arrays[`path${n}`] ?? new Float64Array();
       return [0, 1, 2].map((part) => path.subarray((part * path.length) / 3, ((part + 1) * path.length) / 3));
     });
     const lines = this.paths.map(([, x, y], n) => trace(x, y, palette.classColour(n), { dash: palette.dashes[n] }));
     /** @param {Float64Array} values */
     const span = (values) => ({ range: [values[0], lastOf(values)], showgrid: false, zeroline: false });
-    this.note.textContent = `${share === null ? t("compare.others_fixed") : t("compare.share", { share: percent(Math.min(1, share)) })} ${t("compare.projected")}`;
+    const absent = this.paths.flatMap(([epochs], n) => (epochs.length ? [] : n + 1));
+    this.note.textContent = [
+      share === null ? t("compare.others_fixed") : t("compare.share", { share: percent(Math.min(1, share)) }),
+      t("compare.projected"),
+      absent.length ? t("compare.no_path", { runs: absent.join(", ") }) : "",
+    ].join(" ");
     this.chart.draw([ground, ...lines], { xaxis: span(arrays.across), yaxis: span(arrays.up), right: 62 }, palette);
     this.draw(this.epoch);
   }
@@ -142,7 +147,8 @@ export class Landscape {
     this.epoch = epoch;
     this.chart.mark(
       this.paths.flatMap(([epochs, x, y], n) => {
-        if (epoch > lastOf(epochs) && this.slice?.exploded[n]) return []; // it is far off the slice by now
+        if (!epochs.length) return [];
+        if (epoch > lastOf(epochs) && this.slice?.exploded.includes(n)) return []; // it is far off the slice by now
         const at = epochs.findLastIndex((one) => one <= epoch);
         return { x: x[at], y: y[at], colour: this.player.palette.classColour(n), label: n + 1 };
       }),
