@@ -20,7 +20,7 @@ def _applying(one: Experiment) -> dict[str, str]:
 
 
 def _named(fork: Fork, forks: Sequence[Fork]) -> set[str]:
-    """The one setting in which the runs differ or, if there are several, those of them that the fork changes.
+    """The one setting in which the runs differ or, if there are several, those that the fork changes.
 
     What a change brings with it counts too, and so does what another run's method has to do without."""
     values = list(map(_applying, forks))
@@ -28,7 +28,7 @@ def _named(fork: Fork, forks: Sequence[Fork]) -> set[str]:
     asked = {name for one in forks for name in one.changes} & differing
     named = {name for one in (forks if len(asked) == 1 else [fork]) for name in one.settings}
     named |= {name for name in ("momentum", "dropout") if fork.values[name]}
-    return named & differing or {name for name in fork.settings if fork.differs(fork.parent, name)}
+    return named & differing | {name for name in fork.settings if fork.differs(fork.parent, name)}
 
 
 def _label(fork: Fork, forks: Sequence[Fork], display: Display) -> str:

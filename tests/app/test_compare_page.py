@@ -28,6 +28,7 @@ def recordings(header):
         ("same|method:cg", {"dropout": "0.5"}, ["Gradient descent; Dropout: 0.5", "Conjugate gradient"]),
         ("update:case|update:epoch", {"notation": "modern"}, ["Update mode: SGD", "Update mode: Full batch"]),
         ("seed:3", {}, ["Seed: 3"]),
+        ("method:cg,seed:1|method:cg", {}, ["Conjugate gradient; Seed: 1", "Conjugate gradient; Seed: 0"]),
         ("same|scale:off", {}, ["Scale the inputs: on", "Scale the inputs: off"]),
         ("init:he|init:epsilon", {}, ["Initial weights: He", "Initial weights: Random in ±ε; ε: 0.5"]),
         ("hidden:3,3", TYPED, ["Hidden layers: 3,3; Initial weights: Scaled by layer size"]),
