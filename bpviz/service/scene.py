@@ -15,12 +15,18 @@ from bpviz.text import Message, catalogue, t
 
 
 def _cure(run: Run) -> Message:
-    """What to change if the run diverges."""
-    method, measured = run.descent, Measurements(run)
+    """What to change if the run diverges. An RBF unit's output is at most 1, however large the inputs."""
+    method, measured, dropout = run.descent, Measurements(run), run.config.dropout
     if not method:
         return Message("stop.start_smaller")
-    key = "lower_l2" if measured.penalty_overshoots else "scale_inputs" if measured.unscaled else "lower_rate"
-    return Message(f"stop.{key}", rate=method.rate, l2=run.config.l2)
+    if measured.penalty_overshoots:
+        return Message("stop.lower_l2", rate=method.rate, l2=run.config.l2)
+    unscaled = measured.unscaled and not run.start.fixed_layers
+    cure = Message("stop.scale_inputs" if unscaled else "stop.lower_rate", rate=method.rate)
+    for name, share in (("momentum", method.momentum), ("dropout", dropout)):
+        if share:
+            cure = Message(f"stop.with_{name}", cure=cure, share=share, times=1 / (1 - share))
+    return cure
 
 
 def _stop_sentences(run: Run, lang: str) -> dict[str, str]:

@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 import bpviz
-from benchmarks.advice import advice_for, plain_cost, settings_of
+from benchmarks.advice import advice_for, plain_cost, settings_of, trained
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.presets import PRESETS
 from bpviz.explain.health import advice
@@ -9,6 +10,7 @@ from bpviz.explain.health.findings import findings
 from bpviz.explain.health.measurements import Measurements
 from bpviz.service.display import Display
 from bpviz.service.findings import findings_packet
+from bpviz.service.scene import scene_of
 
 NOISY = "dataset=moons samples=200 noise=0.2 test_share=0.6 hidden=10 method=lbfgs"
 
@@ -46,6 +48,17 @@ CASES = [
     ("overfitting", "dataset=moons samples=200 noise=0.25 test_share=0.7 hidden=20 method=lbfgs epochs=300"),
     ("unscaled", "dataset=typed x=25,30000;47,82000;35,41000;52,110000 y=0;1;0;1"),
     ("stopped_early", "dataset=xor init=scaled update=epoch stop_change=0.001 epochs=3000"),
+    ("swinging", "dataset=sine momentum=0.99 update=epoch"),
+    ("saturated", "method=adam rate=10"),
+    ("oscillating", "activation=leaky_relu hidden=6 loss=cross_entropy rate=10 epochs=100 dropout=0.1"),
+    ("cut_off", "dropout=0.5"),
+    ("penalised_l1", "l1=1"),
+    ("penalised_l1", "l1=100 epochs=200"),
+    ("penalised", "method=adam l2=1000"),
+    ("dead", "dataset=xor hidden=4,2 activation=tanh,relu init=scaled rate=30"),
+    ("vanishing", "hidden=6,6,6,6,6 activation=sigmoid,sigmoid,sigmoid,sigmoid,tanh rate=0.2 epochs=100"),
+    ("fading", "hidden=6,6,6,6 activation=leaky_relu init=epsilon epsilon=0.1 rate=0.1 epochs=100"),
+    ("too_narrow", "method=rbf centers=12,6 width=0.1"),
 ]
 
 
@@ -93,6 +106,71 @@ def test_a_run_that_was_stopped_is_judged_where_its_viewer_stopped_it():
 @pytest.mark.slow
 def test_healthy_defaults_raise_nothing_from_ten_seeds(dataset):
     assert [findings(run_of({"dataset": dataset, "seed": str(seed)})) for seed in range(10)] == [[]] * 10
+
+
+@pytest.mark.parametrize("dataset", ["xor", "circle", "moons", "blobs", "sine"])
+@pytest.mark.parametrize(
+    "link",
+    [
+        "momentum=0.9",
+        "method=adam",
+        "l1=0.001",
+        "hidden=16 activation=tanh dropout=0.5",
+        "method=adam hidden=16,16 activation=relu init=he dropout=0.2",
+        "method=adam hidden=8,8 activation=leaky_relu,tanh init=xavier",
+    ],
+)
+@pytest.mark.slow
+def test_healthy_runs_with_momentum_adam_dropout_and_l1_raise_nothing(dataset, link):
+    assert findings(run_of(settings_of(f"dataset={dataset} {link}"))) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "raised", "spared"),
+    [
+        ("dead", "init=zeros activation=relu", "activation=leaky_relu"),
+        ("vanishing", "hidden=6,6,6,6,6 rate=0.00001", "method=adam"),
+    ],
+)
+def test_a_cause_is_not_named_where_it_cannot_act(name, raised, spared):
+    runs = [run_of(settings_of(f"{link} epochs=5")) for link in (raised, f"{raised} {spared}")]
+    assert [name in {finding.name for finding in findings(run)} for run in runs] == [True, False]
+
+
+def test_dead_units_in_a_network_that_learned_are_no_finding():
+    run = trained(settings_of("dataset=and activation=relu init=typed w=1,-1;1,-1|1;1 theta=0,-1|0"))
+    measured = Measurements(run)
+    assert measured.dead_units(measured.last[0], 1) == [1]
+    assert findings(run) == []
+
+
+def test_the_width_of_a_later_rbf_layer_is_judged_too():
+    (finding,) = findings(run_of(settings_of("method=rbf centers=2,4 width=1.2 epochs=5")))
+    assert (finding.name, finding.units) == ("too_wide", [(2, unit) for unit in range(4)])
+
+
+def test_the_share_of_rows_that_dropout_cuts_off_is_that_of_the_masks():
+    run = run_of(settings_of("dropout=0.5 update=epoch samples=1000 epochs=1"))
+    cut = np.any([~mask.any(axis=1) for mask in run.step_at(1).masks], axis=0)
+    assert findings(run)[0].evidence["share"] == pytest.approx(cut.mean(), abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("link", "words"),
+    [
+        ("rate=1 l2=500", "The penalty overshoots zero"),
+        ("rate=1 l2=500 momentum=0.5", "from 1. A momentum of 0.5 makes steps up to 2 times as long."),
+        ("rate=1 l2=700 momentum=0.5", "The penalty overshoots zero"),
+        ("rate=1 l2=500 method=adam", "diverged. Lower the learning rate from 1."),
+        ("dropout=0.9", "that it keeps by 10."),
+        ("dataset=iris scale=off rate=1", "or scale the inputs"),
+        ("dataset=iris scale=off rate=1 method=rbf", "diverged. Lower the learning rate from 1."),
+    ],
+)
+def test_the_hint_after_divergence_fits_the_method(link, words):
+    run = run_of(settings_of(f"{link} epochs=30"))
+    assert words in scene_of("train", run, Display("en")).header["stops"]["diverged"]
+    assert (run.stop_reason == "diverged") == ("penalty" in words)
 
 
 def test_a_plateau_that_is_only_noise_raises_nothing():

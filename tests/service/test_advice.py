@@ -15,7 +15,7 @@ from bpviz.experiments.settings import SETTINGS
 from bpviz.experiments.uploaded_run import UploadedRun
 from bpviz.experiments.uploaded_table import UploadedTable
 from bpviz.explain.health import advice
-from bpviz.explain.health.changes import CHANGES
+from bpviz.explain.health.changes import CHANGES, candidates, changed, replaces_given
 from bpviz.explain.health.findings import short_powers
 from bpviz.service.service import Service
 from bpviz.text import catalogue
@@ -59,6 +59,37 @@ def test_the_table_names_only_settings_and_findings_that_exist():
 )
 def test_the_offer_is_the_change_that_helps_and_no_other(link, label):
     assert advised(link)["offer"]["label"] == f"Try “{label}”"
+
+
+def likely(link, found):
+    experiment = Experiment(settings_of(link))
+    trials = [Experiment(texts).texts for texts in candidates(experiment, [found])[0]]
+    return [" ".join(f"{name}={texts[name]}" for name in changed(experiment.texts, texts)) for texts in trials]
+
+
+@pytest.mark.parametrize(
+    ("link", "found", "change"),
+    [
+        ("", "unfinished", "momentum=0.9"),
+        ("", "vanishing", "method=adam rate=0.01"),
+        ("momentum=0.99", "swinging", "momentum=0.9"),
+        ("", "overfitting", "dropout=0.5"),
+        ("dropout=0.5", "cut_off", "dropout=0.1"),
+        ("l1=1", "penalised_l1", "l1=0.01"),
+        ("activation=relu", "fading", "init=he"),
+        ("activation=tanh,relu", "dead", "activation=tanh,leaky_relu"),
+        ("hidden=4,4,4 activation=tanh,relu,tanh", "fading", "hidden=4,4 activation=tanh,relu"),
+        ("method=rbf centers=3,2", "plateau", "centers=12,8"),
+    ],
+)
+def test_a_finding_has_its_likely_changes(link, found, change):
+    assert change in likely(link, found)
+
+
+def test_hes_weights_are_for_relus_and_counts_of_centres_are_no_given_centres():
+    assert "init=he" not in likely("", "plateau")
+    old = Experiment({"method": "rbf", "centers": "12,6"}).texts
+    assert not replaces_given(old, old | {"centers": "12"})
 
 
 def test_costs_are_compared_without_the_penalty_and_the_new_curves_end_is_given_too():

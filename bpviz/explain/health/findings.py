@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
-from bpviz.explain.health.measurements import Measurements
+from bpviz.explain.health.measurements import Measurements, spreads
 from bpviz.runs.run import Run
 from bpviz.text import t
 from bpviz.validation import require
@@ -69,11 +69,13 @@ def _oscillating(measured: Measurements) -> Finding | None:
         return None
     late = run.cost[run.epochs // 2 :]
     rises = np.diff(late)
-    share = np.mean((rises > 0.05 * late[:-1]) & (rises > 0.01 * measured.guessing))
+    noise = (0.1 if run.config.dropout else 0.01) * measured.guessing  # dropout shakes a sound run's cost too
+    share = np.mean((rises > 0.05 * late[:-1]) & (rises > noise))
     if share < 0.2 or late.mean() < 0.1 * measured.guessing:
         return None
-    evidence = {"share": share, "rise": rises.max()}
-    return Finding("oscillating", run.epochs // 2 + int(rises.argmax()) + 1, evidence)
+    evidence = {"share": share, "rise": rises.max(), "momentum": run.descent.momentum}
+    name = "swinging" if run.descent.momentum else "oscillating"
+    return Finding(name, run.epochs // 2 + int(rises.argmax()) + 1, evidence)
 
 
 def _too_hot(measured: Measurements) -> Finding | None:
@@ -85,13 +87,15 @@ def _too_hot(measured: Measurements) -> Finding | None:
 
 def _ill_fitting_width(measured: Measurements) -> Finding | None:
     start = measured.run.start
-    if not start.fixed_layers or measured.learned:
+    if measured.learned:
         return None
-    outputs, units = measured.first.outputs[1], [(1, unit) for unit in range(start.layers[1])]
-    if outputs.mean() > 0.85:
-        return Finding("too_wide", 0, {"mean": outputs.mean()}, units)
-    unreached = np.mean(outputs.max(axis=1) < 0.05)
-    return Finding("too_narrow", 0, {"share": unreached}, units) if unreached > 0.4 else None
+    for layer, outputs in enumerate(measured.first.outputs[1 : start.fixed_layers + 1], 1):
+        units = [(layer, unit) for unit in range(start.layers[layer])]
+        if outputs.mean() > 0.85:
+            return Finding("too_wide", 0, {"mean": outputs.mean(), "layer": layer}, units)
+        if (unreached := np.mean(outputs.max(axis=1) < 0.05)) > 0.4:
+            return Finding("too_narrow", 0, {"share": unreached, "layer": layer}, units)
+    return None
 
 
 def _identical(measured: Measurements) -> Finding | None:
@@ -101,14 +105,14 @@ def _identical(measured: Measurements) -> Finding | None:
 
 def _dead(measured: Measurements) -> Finding | None:
     run = measured.run
-    if run.start.activations[0].shape != "kinked" or not run.config.method.uses_gradient:
+    if measured.learned or not run.config.method.uses_gradient:
         return None
-    for layer, outputs in enumerate(measured.last[0].outputs[1:-1], 1):
-        dead = np.flatnonzero(~outputs.any(axis=0))
-        if 2 * len(dead) >= outputs.shape[1]:
-            at_start = int((~measured.first.outputs[layer].any(axis=0)).sum())
-            evidence = {"count": len(dead), "size": outputs.shape[1], "layer": layer, "at_start": at_start}
-            return Finding("dead", run.epochs, evidence, [(layer, int(unit)) for unit in dead])
+    for layer, size in enumerate(run.start.layers[1:-1], 1):
+        dead = measured.dead_units(measured.last[0], layer)
+        if 2 * len(dead) >= size:
+            at_start = len(measured.dead_units(measured.first, layer))
+            evidence = {"count": len(dead), "size": size, "layer": layer, "at_start": at_start}
+            return Finding("dead", run.epochs, evidence, [(layer, unit) for unit in dead])
     return None
 
 
@@ -124,15 +128,34 @@ def _saturated(measured: Measurements) -> Finding | None:
 
 def _vanishing(measured: Measurements) -> Finding | None:
     run = measured.run
-    deep = len(run.config.hidden) >= 3 and run.config.activation == "sigmoid"
+    deep = run.start.kinds[:-1].count("sigmoid") >= 3
     if measured.learned or not deep or not run.config.method.uses_gradient:
         return None
     first, last = np.abs(measured.last[1][0]).mean(), np.abs(measured.last[1][-1]).mean()
-    if not 0 < first < last / 300:
+    if not 0 < measured.step_from(first) < measured.step_from(last) / 300:
         return None
     units = [(1, unit) for unit in range(run.config.hidden[0])]
     evidence = {"first": first, "last": last, "ratio": last / first}
     return Finding("vanishing", run.epochs, evidence, units)
+
+
+def _fading(measured: Measurements) -> Finding | None:
+    run = measured.run
+    if measured.learned or len(run.config.hidden) < 3 or run.start.fixed_layers or _vanishing(measured):
+        return None
+    before, after = spreads(measured.first), spreads(measured.last[0])
+    if not (0 < before[-1] < before[0] / 100 and after[-1] < after[0] / 100):
+        return None
+    units = [(len(before), unit) for unit in range(run.config.hidden[-1])]
+    return Finding("fading", 0, {"first": before[0], "last": before[-1]}, units)
+
+
+def _cut_off(measured: Measurements) -> Finding | None:
+    run, dropout = measured.run, measured.run.config.dropout
+    share = 1 - float(np.prod([1 - dropout**size for size in run.config.hidden]))
+    if share < 0.05 or measured.left < 0.45 or measured.at_noise:
+        return None
+    return Finding("cut_off", run.epochs, {"dropout": dropout, "share": share})
 
 
 def _overfitting(measured: Measurements) -> Finding | None:
@@ -161,14 +184,15 @@ def _stopped_early(measured: Measurements) -> Finding | None:
 def _plateau(measured: Measurements) -> Finding | None:
     run = measured.run
     middle = run.epochs // 2
-    still = run.stop_reason == "weights_settled" or (run.epochs >= 20 and run.cost[-1] > 0.97 * run.cost[middle])
+    still = run.stop_reason == "weights_settled" or measured.still or measured.chatters
     if measured.left < 0.45 or not still or measured.at_noise:
         return None
     evidence = {"epoch": middle, "then": run.cost[middle], "cost": run.cost[-1], "guessing": measured.guessing}
     if run.start.has_steps and not run.config.hidden and run.accuracy is not None:
         return Finding("unsettled", run.epochs, {"wrong": 1 - run.accuracy[-1]})
-    if measured.penalty_holds_back:
-        return Finding("penalised", run.epochs, evidence | {"l2": run.config.l2, "rows": len(run.data.x)})
+    if penalty := measured.holding_penalty:
+        evidence |= {"l2": run.config.l2, "l1": run.config.l1, "rows": len(run.data.x)}
+        return Finding("penalised" if penalty == "l2" else "penalised_l1", run.epochs, evidence)
     return Finding("plateau", middle, evidence)
 
 
@@ -180,7 +204,7 @@ def _rising(measured: Measurements) -> Finding | None:
     late = run.cost[run.epochs // 2 :]
     steadily = np.mean(np.diff(late) > 0) >= 0.9 and late[-1] > (1 + 1e-6) * late[0]
     levels = [run.cost[0], *(part.mean() for part in np.array_split(run.cost[1:], min(4, run.epochs)))]
-    if not steadily and min(levels[-1], run.cost[-1]) < 1.05 * min(levels):
+    if not steadily and (measured.chatters or min(levels[-1], run.cost[-1]) < 1.05 * min(levels)):
         return None
     lowest = int(run.cost.argmin())
     evidence = {"epoch": lowest, "first": run.cost[lowest], "last": run.cost[-1]}
@@ -203,6 +227,8 @@ _CAUSES: tuple[Callable[[Measurements], Finding | None], ...] = (
     _dead,
     _saturated,
     _vanishing,
+    _fading,
+    _cut_off,
     _oscillating,
     _stopped_early,
     _overfitting,

@@ -11,6 +11,11 @@ from bpviz.runs.run import Run
 _MOST_ROWS = 2000
 
 
+def spreads(signals: Signals) -> list[float]:
+    """For each hidden layer, how much its units' outputs vary from row to row."""
+    return [float(outputs.std(axis=0).mean()) for outputs in signals.outputs[1:-1]]
+
+
 class Measurements:
     """Signals are those at the run's end, on an even sample of the training rows. Layer 0 is the input."""
 
@@ -67,22 +72,53 @@ class Measurements:
         return [int(column) for column in np.argsort(-reach) if reach[column] > 5]
 
     @property
-    def penalty_overshoots(self) -> bool:
-        """Whether the penalty alone throws each weight further past zero at every update."""
-        method, decay, rows = self.run.descent, self.run.objective.decay, self.run.batches.step
-        return method is not None and method.rate * decay * (rows if method.reduce == "sum" else 1) > 2
+    def still(self) -> bool:
+        """Whether the cost has stopped falling. The last two quarters' means show that through any noise."""
+        if self.run.epochs < 20:
+            return False
+        late = self.run.cost[self.run.epochs // 2 :]
+        third, fourth = np.array_split(late, 2)
+        return bool(late[-1] > 0.97 * late[0] or fourth.mean() > 0.99 * third.mean())
 
     @property
-    def penalty_holds_back(self) -> bool:
-        """Whether a strong penalty pulls the weights in at least half as hard as the errors push them out."""
-        run, decay = self.run, self.run.objective.decay
-        if decay < 1e-3:
+    def chatters(self) -> bool:
+        """Whether an L1 penalty has pulled the weights in and now flips them about 0, so that the cost only wanders."""
+        cost = self.run.cost
+        late = np.diff(cost[self.run.epochs // 2 :])
+        return bool(self.guessing < cost[-1] < cost[0] and (late > 0).any() and self.holding_penalty == "l1")
+
+    def step_from(self, gradient: float) -> float:
+        """How far such a gradient moves a weight from rest. Under Adam, its size hardly matters."""
+        if not (method := self.run.descent):
+            return gradient
+        return abs(method.change(np.zeros((len(method.state_names), 1)), np.array([gradient]))[1].item())
+
+    @property
+    def penalty_overshoots(self) -> bool:
+        """Whether the penalty alone throws a weight, however large, further past zero at every update."""
+        if not (method := self.run.descent):
             return False
+        weight, rows = 1e15, self.run.batches.step if method.reduce == "sum" else 1
+        return self.step_from(self.run.objective.decay * rows * weight) > 2 * (1 + method.momentum) * weight
+
+    @property
+    def holding_penalty(self) -> str | None:
+        """The harder of "l2" and "l1", if they are strong and pull the weights in half as hard as errors push out."""
+        run, (decay, l1) = self.run, self.run.objective.penalties
+        if decay < 1e-3 and l1 < 1e-4:
+            return None
         net, (signals, errors) = run.network_at(run.epochs), self.last
-        slopes = net.roll(backprop.gradient(net, signals.outputs, errors, 0.0)).weights
-        layers = range(net.fixed_layers, len(net.weights))
-        push = -sum(np.vdot(net.weights[layer], slopes[layer]) for layer in layers)
-        return bool(2 * decay * sum((net.weights[layer] ** 2).sum() for layer in layers) >= push)
+        trained = np.r_[*net.weight_places[net.fixed_layers :]]
+        weights = net.parameters[trained]
+        push = -weights @ backprop.gradient(net, signals.outputs, errors)[trained]
+        by_l2, by_l1 = decay * (weights**2).sum(), l1 * np.abs(weights).sum()
+        return None if 2 * (by_l2 + by_l1) < push else "l2" if by_l2 > by_l1 or not l1 else "l1"
+
+    def dead_units(self, signals: Signals, layer: int) -> list[int]:
+        """The units of a hidden layer that are switched off for every row, with no slope to leak an error through."""
+        unit, sides = self.run.start.activations[layer - 1], np.array([-1.0, 1.0])
+        off, on = unit.derivative(sides, unit.function(sides))
+        return np.flatnonzero(~signals.outputs[layer].any(axis=0)).tolist() if off == 0 < on else []
 
     def flat_shares(self, signals: Signals) -> dict[int, Array]:
         """For each layer whose derivative matters, each unit's share of rows where it is under 4% of its value at 0."""
