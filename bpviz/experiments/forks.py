@@ -14,7 +14,7 @@ from bpviz.text import Message
 from bpviz.validation import one_of
 
 MOST_RUNS = 4
-CHANGEABLE = ("rate", "update", "batch_size", "method", "l2", "activation", "loss", "mistake")
+CHANGEABLE = ("rate", "update", "batch_size", "method", "l2", "activation", "loss", "mistake", "momentum")
 LAYERED_METHODS = tuple(name for name in METHOD_PRESETS if METHODS[name].layered)
 
 

@@ -6,7 +6,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 import bpviz
-from bpviz.explain.health.measurements import Measurements
+from bpviz.experiments.forks import read_changes
+from bpviz.explain.health.measurements import Measurements, spreads
 from bpviz.explain.lessons import LESSONS, mean_absolute_error
 from bpviz.explain.step.tables import Tables, Value
 from bpviz.explain.step.working import Working
@@ -168,3 +169,46 @@ def test_errors_vanish_through_sigmoids_and_not_through_relus():
     assert (sizes[0][-1] > 1000 * sizes[0][0], sigmoid.cost[-1] > 0.12) == (True, True)
     assert (1 / 30 < sizes[1][-1] / sizes[1][0] < 30, relu.accuracy[-1]) == (True, 1)
     assert lesson_run("vanishing", "relu", seed=0).accuracy[-1] < 0.6
+
+
+def test_some_momentum_runs_along_the_ravine_and_too_much_shoots_past():
+    plain, some, much = runs = [lesson_run("momentum", **one) for one in read_changes(LESSONS["momentum"].link["vs"])]
+    assert [run.descent.momentum for run in runs] == [0, 0.7, 0.98]
+    np.testing.assert_array_equal(plain.data.y, 2 * plain.data.x + 1)
+    inputs = np.c_[np.ones(5), plain.data.x]
+    curvatures, directions = np.linalg.eigh(inputs.T @ inputs)
+    assert curvatures[1] > 50 * curvatures[0]
+    paths = np.array([[run.network_at(epoch).unroll() for epoch in range(31)] for run in runs])
+    along, across = ((paths - [1, 2]) @ directions).transpose(2, 0, 1)
+    assert (across[0, 1:] * across[0, :-1] < 0).all()
+    assert (along[0, -1] / along[0, 0] > 0.4, (along[2] / along[2, 0]).min() < -0.5) == (True, True)
+    assert 100 * some.cost[-1] < plain.cost[-1] < much.cost[-1]
+    assert (paths[:, 1] == paths[0, 1]).all()
+    assert (np.diff(lesson_run("momentum", rate=0.18).cost) > 0).all()
+    assert lesson_run("momentum", rate=0.18, momentum=0.7).cost[-1] < 0.001
+
+
+def test_only_hes_weights_carry_the_signal_through_eight_layers_of_relus():
+    small, xavier, he = runs = [lesson_run("initial-weights", one) for one in ("small", "xavier", "he")]
+    signals = [spreads(Measurements(run).first) for run in runs]
+    assert (len(signals[0]), he.epochs) == (8, 60)
+    assert signals[0][0] > 100_000 * signals[0][-1]
+    assert (np.ptp(small.network_at(60).predict(small.data.x)) < 1e-4, small.cost[-1] > 0.124) == (True, True)
+    assert xavier.start.weights[1].var() * 12 == pytest.approx(1, rel=0.35)
+    np.testing.assert_allclose(he.start.weights[1], 2**0.5 * xavier.start.weights[1])
+    assert signals[1][0] > 10 * signals[1][-1]
+    assert xavier.cost[-1] > xavier.cost[0] / 2
+    assert signals[2][0] < 10 * signals[2][-1]
+    assert min(he.accuracy[-1], lesson_run("initial-weights", "xavier", epochs=300).accuracy[-1]) > 0.98
+
+
+def test_dropping_half_of_the_units_gives_the_lowest_held_out_cost():
+    none, half, most = (lesson_run("dropout", one) for one in ("none", "half", "most"))
+    assert (len(none.data.x), none.cost[-1] < 0.07, none.accuracy[-1] > 0.97) == (80, True, True)
+    assert none.held_cost[-1] > 2 * none.held_cost.min()
+    assert half.held_cost[-1] < min(1.4 * half.held_cost.min(), none.held_cost[-1] / 2)
+    assert none.cost[-1] < half.cost[-1] < most.cost[-1]
+    assert half.held_cost[-1] < most.held_cost[-1]
+    assert half.held_accuracy[-1] == pytest.approx(none.held_accuracy[-1], abs=0.05)
+    misses = [np.abs(run.network_at(400).predict(run.data.held_x) - run.data.held_y) for run in (none, half)]
+    assert misses[0][misses[0] > 0.5].mean() > misses[1][misses[1] > 0.5].mean()
