@@ -2,6 +2,7 @@
 
 A run is a data set and a method with up to three of the slips below, drawn from the seed. It is kept if it fails: it
 diverges, or ends above half the cost of guessing the mean target. The findings have no say in that.
+With `--modern`, each run starts from one of the slips of today's training, and has at most two others.
 """
 
 import argparse
@@ -50,6 +51,20 @@ SLIPS = {
     "width": ("0.01", "0.05", "10", "100"),
     "centers": ("1", "2", "3"),
 }
+MODERN_METHODS = ("descent", "adam", "descent", "adam", "descent", "rbf")
+_DEEP = "hidden=8,8,8,8,8,8"
+MODERN_SLIPS = (
+    *(f"momentum={share}" for share in (0.9, 0.99, 0.999)),
+    *(f"dropout={share}" for share in (0.2, 0.5, 0.9)),
+    *(f"l1={size}" for size in (0.1, 1, 100)),
+    *(f"rate={rate} init=xavier" for rate in (0.00001, 1, 30)),
+    f"init=xavier activation=relu {_DEEP}",
+    f"init=he activation=leaky_relu {_DEEP}",
+    f"activation=leaky_relu init=epsilon epsilon=0.1 {_DEEP}",
+    "activation=tanh,relu hidden=4,2",
+    "activation=sigmoid,sigmoid,sigmoid,sigmoid,tanh hidden=4,4,4,4,4",
+    *(f"centers={counts}" for counts in ("12,6", "12,1", "12,6 width=0.1", "12,6,3 width=5")),
+)
 
 
 def settings_of(link):
@@ -76,10 +91,10 @@ def guessing(run):
     return plain_cost(run, run.config.loss, run.data.y.mean(axis=0))
 
 
-def failing_runs(seed):
+def failing_runs(seed, modern=False):
     """Endless links, by each method in turn. A data set gets many draws, or those that fail untouched would prevail."""
     rng, seen = random.Random(seed), set()
-    for method in cycle(METHODS):
+    for method in cycle(MODERN_METHODS if modern else METHODS):
         for draw in count():
             if draw % 20 == 0:
                 data = rng.choice(DATA)
@@ -88,7 +103,11 @@ def failing_runs(seed):
                 texts = Experiment(settings_of(link)).texts
                 names = [name for name in SLIPS if SETTINGS[name].applies(texts)]
                 names += ["rate", "rate"] * ("rate" in names) + ["hidden"] * ("hidden" in names)  # the first touched
-                for name in dict.fromkeys(rng.sample(names, rng.choice([0, 1, 1, 1, 1, 2, 2, 3]))):
+                if modern:
+                    slip = rng.choice([one for one in MODERN_SLIPS if SETTINGS[one.split("=")[0]].applies(texts)])
+                    link, names = f"{link} {slip}", [name for name in names if name not in settings_of(slip)]
+                slips = rng.choice([0, 0, 1, 2] if modern else [0, 1, 1, 1, 1, 2, 2, 3])
+                for name in dict.fromkeys(rng.sample(names, slips)):
                     link += f" {name}={rng.choice(SLIPS[name])}"
                 run = trained(settings_of(link))
             except bpviz.InputError:
@@ -125,10 +144,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--runs", type=int, default=50)
+    parser.add_argument("--modern", action="store_true", help="momentum, Adam, dropout, L1 and the like")
     parser.add_argument("--list", action="store_true", help="only print the failing runs")
     options = parser.parse_args()
     rows = []
-    for link in islice(failing_runs(options.seed), options.runs):
+    for link in islice(failing_runs(options.seed, options.modern), options.runs):
         if options.list:
             print(link, flush=True)
             continue
@@ -143,6 +163,7 @@ def main():
         print(f"Of {len(rows)}: halved {np.sum(after < before / 2)}, worse {np.sum(after > before)}")
         print(f"Halved, and below half of guessing too: {np.sum(after < np.minimum(before, guess) / 2)}")
         print(f"No offer: {sum(not answer['offer'] for answer in answers)}")
+        print(f"One setting: {sum(';' not in answer['offer']['label'] for answer in answers if answer['offer'])}")
         print(f"Seconds: median {statistics.median(seconds):.1f}, longest {max(seconds):.1f}")
         print(f"Longest piece: {max(map(max, pieces)):.2f} s")
 
