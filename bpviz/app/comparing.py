@@ -10,6 +10,7 @@ from bpviz.service.cache import check_signals
 from bpviz.service.comparison import compare_scene
 from bpviz.service.packet import Packet
 from bpviz.service.questions import Request
+from bpviz.text import Message
 
 
 def ready_for(state: ExperimentState) -> dict[str, list[dict[str, str]]]:
@@ -65,7 +66,10 @@ class Comparison:
                 forks.append(fork(state, epoch, changes, forks))
             except InputError as error:
                 self.left_out.append(changes)
-                state.note(error.message)
+                crowded = forks and error.message.key == "error.server_busy"
+                state.note(
+                    Message("compare.no_room", fit=len(forks), **error.message.params) if crowded else error.message
+                )
         return forks
 
     def scene(self, ask: Request) -> Packet:

@@ -30,7 +30,7 @@ def page(session: Session) -> None:
 
 def _ready_made(session: Session) -> None:
     def choose(name: str) -> None:
-        session.state.problems = []
+        session.state.clear_notes()
         session.state.move({"vs": name})
 
     for name in comparing.ready_for(session.state):
@@ -79,7 +79,7 @@ def _add(state: ExperimentState, name: str, value: str) -> None:
     if Fork(state.experiment, epoch, changes).texts in [one.texts for one in forks]:
         raise InputError("run_compared")
     runs = [one.changes for one in (*forks, comparing.fork(state, epoch, changes, forks))]
-    state.problems = []
+    state.clear_notes()
     state.move({"vs": write_changes([*runs, *left_out[-MOST_RUNS:]])})
 
 
