@@ -9,6 +9,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 from playwright.sync_api import sync_playwright
 
 from start import find_chromium
@@ -54,6 +55,8 @@ def start_server(arguments=LAUNCHER, *, cwd=ROOT, env=None, log=None, port=None)
             _wait_until_healthy(process, url, log)
             yield url
         finally:
+            for child in psutil.Process(process.pid).children() if process.poll() is None else ():
+                child.terminate()
             process.terminate()
             try:
                 process.wait(timeout=10)

@@ -10,13 +10,19 @@ import tomllib
 import webbrowser
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from hashlib import sha256
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
 import streamlit as st
 
-from bpviz.app.server import addresses, application
+from bpviz.app.server import addresses, application, workers
+from bpviz.app.uploads import OPENED
+from bpviz.errors import InputError
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.uploaded_run import UploadedRun
+from bpviz.runs.storage import load
 from bpviz.text import t
 
 HIGHEST_PORT = 65535
@@ -26,6 +32,8 @@ EVERY_INTERFACE = "0.0.0.0"  # noqa: S104 (only with --classroom)
 def main(arguments: Sequence[str] | None = None) -> None:
     """Serve the dashboard until Ctrl+C."""
     options = _parser().parse_args(arguments)
+    if options.run:
+        _open(options.run)
     # Passed as overrides, these win over the user's own Streamlit files and environment variables.
     settings = streamlit_settings()
     settings["logger.hideWelcomeMessage"] = True
@@ -66,6 +74,7 @@ def _flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="bpviz", description=t("launcher.description"), allow_abbrev=False)
+    parser.add_argument("run", nargs="?", metavar="RUN.npz", help=t("launcher.run_help"))
     parser.add_argument("--port", type=_port, help=t("launcher.port_help"))
     parser.add_argument("--no-browser", action="store_true", help=t("launcher.no_browser_help"))
     parser.add_argument("--classroom", action="store_true", help=t("launcher.classroom_help"))
@@ -75,6 +84,17 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--base-path", type=_base_path, default="", metavar="PATH", help=t("launcher.base_path_help"))
     parser.add_argument("--version", action="version", version=f"bpviz {version('bpviz')}")
     return parser
+
+
+def _open(path: str) -> None:
+    """Its key follows from its numbers, so a tab finds it again after a restart."""
+    try:
+        run = load(path)
+        upload = UploadedRun(run, sha256(run.scores.tobytes() + run.start.parameters.tobytes()).hexdigest())
+        workers.SERVICE.open(Experiment(upload.settings))
+    except InputError as error:
+        sys.exit(str(error))
+    OPENED.append(upload)
 
 
 def _port(text: str) -> int:

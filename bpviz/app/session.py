@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from bpviz.app.experiment_state import ExperimentState
+from bpviz.app.uploads import OPENED
 from bpviz.errors import InputError
 from bpviz.explain.lessons import LESSONS
 from bpviz.explain.notation import NOTATIONS
@@ -30,6 +31,8 @@ class Session:
         self.presenting = False
         self._display_problems: list[Message] = []
         self.state = ExperimentState()
+        for upload in OPENED:
+            self.state.open(upload.settings | {"upload": upload.tag})
         self.lesson = self.variant = ""
         self.lesson_state = ExperimentState()
         self.pages: dict[str, st.Page] = {}

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 Recipe = dict[str, Any]
 MOST_RECIPES = 20
 _BLOCK = 2**20
+OPENED: list[Upload] = []  # the run that the server was started on, if any, which every viewer may see
 
 
 def encrypt(key: str, content: bytes | bytearray) -> bytes:
@@ -114,6 +115,8 @@ class Uploads:
 
     def find(self, tag: str) -> Upload | None:
         """The upload that a link names, if it is this tab's and can be had now."""
+        if OPENED and OPENED[0].tag == tag:
+            return OPENED[0]
         recipe = self.recipes.get(tag)
         if not recipe or not (recipe["file"] in self.files or self._found(recipe)):
             return None

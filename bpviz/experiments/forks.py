@@ -55,7 +55,7 @@ class Fork(Experiment):
         if "activation" in self.changes:
             net = Network(net.weights, net.biases, self.config.activation, net.output)
         recording = Recording(parent.data, self.config, net, offset=self.epoch)
-        if recording.method.state_names == parent.config.method.state_names:  # its velocity goes on too
+        if recording.method.state_names == parent.config.method.state_names and state.size:  # its velocity goes on too
             recording.first_state = state
         return recording
 

@@ -240,6 +240,8 @@ export type RunScene = SceneBase &
   Curves & {
     /** The epochs from one frame to the next. */
     stride: number;
+    /** Only every so many epochs of a user's own long loop can be had. */
+    finest: number;
     /** How many points the viewer may place; 0 unless the data is made so. */
     mostPoints: number;
   };
@@ -259,8 +261,15 @@ export type Position = { epoch: number; update: number; member: number };
 
 export type Phase = "inputs" | "forward" | "output_error" | "hidden_errors" | "sums" | "update" | "gradient";
 
-/** `mistaken` is what a planted mistake gives in place of the result. */
-export type Equation = { left: Markup; symbols: Markup; numbers: string; result: string; mistaken?: string };
+/** `mistaken` is what a planted mistake gives in place of the result, and `logged` what a user's own loop gave. */
+export type Equation = {
+  left: Markup;
+  symbols: Markup;
+  numbers: string;
+  result: string;
+  mistaken?: string;
+  logged?: { value: string; differs: boolean };
+};
 
 type Worked = {
   title: Markup;
@@ -302,7 +311,10 @@ export type StepArrays = Record<"netInputs" | "outputs" | "errors" | "rowTargets
 export type StepPacket = Progress & { step: Step; arrays: StepArrays };
 
 /** There is no step until the training reaches its epoch. */
-export type StepAnswer = StepPacket | (Progress & { step: null });
+export type StepAnswer = (StepPacket | (Progress & { step: null })) & {
+  /** Says so if a user's own loop made more updates than were kept. */
+  notice?: string;
+};
 
 export type TableStyle = Pick<Moment, "digits" | "results">;
 
@@ -413,7 +425,7 @@ export type ReportScene = Scene & {
   ok: boolean;
   blocks: Block[];
   wrong: { edges: number[]; units: number[] };
-  caption: "wrong_gradient" | "right_gradient" | "wrong_value" | "before";
+  caption: "wrong_gradient" | "right_gradient" | "own_right" | "own_wrong" | "loop_wrong" | "wrong_value" | "before";
   /** Only for an update worked by hand. Without them, the weights and biases stand for their gradient. */
   conditions?: Markup;
   givens?: Markup[];

@@ -53,7 +53,7 @@ def record_epochs(history: History, net: Network, data: Dataset, loss: Loss, poi
         net_inputs, outputs = (signals[-1] for signals in stack.forward(data.x))
         given = outputs.argmax(axis=2) if data.y.shape[1] > 1 else outputs[..., 0] >= 0.5
         accuracy = (given == wanted).mean(axis=1) if data.has_classes else np.full(len(some), np.nan)
-        finite = np.isfinite(some).all(axis=1).tolist()
+        finite = np.isfinite(some.sum(axis=1)).tolist()
         for point, net_input, output, share, sound in zip(
             some, net_inputs, outputs, accuracy.tolist(), finite, strict=True
         ):

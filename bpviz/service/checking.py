@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 def _checker(run: Run, epoch: int) -> Checker:
     """On all training rows if a time slice allows it, or else on a seeded sample of them with the same λ/m."""
-    net, data, share, config = run.network_at(epoch), run.data, 1.0, run.config
+    net, data, share, config = run.network_at(run.recording.kept_epoch(epoch)), run.data, 1.0, run.config
     most = max(1, int(PASS_WORK / work_per_row(net)))
     if len(data.x) > most:
         rows = np.random.RandomState(SEED).choice(len(data.x), most, replace=False)

@@ -1,6 +1,7 @@
 """A run's findings, in words, for the player."""
 
 from bpviz.experiments.settings import SETTINGS, SWITCH
+from bpviz.explain.grading.report import Report
 from bpviz.explain.health.findings import Finding, findings
 from bpviz.runs.run import Run
 from bpviz.service.display import Display, choice_name
@@ -32,4 +33,10 @@ def findings_packet(run: Run, display: Display) -> Packet:
             "units": [drawing.unit_index(layer, unit) for layer, unit in finding.units if unit < drawing.shown[layer]],
         }
 
-    return Packet({"findings": [describe(finding) for finding in findings(run)]}, {})
+    found, log = [describe(finding) for finding in findings(run)], run.recording.log
+    if log and not log.report["ok"]:
+        blocks = Report.from_plain(log.report, display.lang).blocks
+        title, *names = (block.cells()[0][0] for block in blocks if block.kind in ("verdict", "heading"))
+        evidence = " ".join([*(f"{name}." for name in names), t("diagnose.page.see_report", display.lang)])
+        found.insert(0, {"title": title, "evidence": evidence, "epoch": 0, "units": []})
+    return Packet({"findings": found}, {})

@@ -32,7 +32,8 @@ class Animation:
         self._sign = display.names(run.start).error_sign
         self.drawing = Drawing(run.start.layers, run.data.image_side)
         self.result = result_kind(run.data)(run.data, most_offered)
-        self.stride = 1  # a power of two, like the checkpoints' stride, so that a frame needs no replay
+        self.finest = run.recording.history.stride if run.recording.log else 1  # of the epochs that can be had
+        self.stride = self.finest  # a power of two, like the checkpoints' stride, so that a frame needs no replay
         most = min(MOST_FRAMES, run.recording.history.capacity, FRAME_BYTES // self._bytes_each())
         while run.config.epochs // self.stride >= most:
             self.stride *= 2

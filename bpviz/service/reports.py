@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from bpviz.data.dataset import Dataset
 from bpviz.engine.arrays import allow_overflow
 from bpviz.engine.methods.planted import mistaken_errors
 from bpviz.engine.network import Network
@@ -14,6 +15,7 @@ from bpviz.explain.grading.report import Report, say
 from bpviz.explain.step.conditions import conditions
 from bpviz.explain.step.formula import Number, write
 from bpviz.explain.step.working import Place, Working, entry
+from bpviz.runs.logged import Log
 from bpviz.runs.run import Run
 from bpviz.service.display import Display
 from bpviz.service.drawing import MOST_DRAWN, Drawing
@@ -31,16 +33,38 @@ def listed_units(work: Working) -> list[int]:
 
 
 def probe_scene(run: Run, display: Display, report: Report | None) -> Packet:
-    """The probe's network with its right gradient, always in Ng's notation. The run only lends the player its words."""
-    display, drawing = display._replace(notation="ng"), Drawing(probe.LAYERS)
+    """The network of Ng's exercise with its right gradient, in Θ and δ. The run only lends the player its words."""
     report = report or Report(False, [say("page.waiting")])
+    caption = "wrong_gradient" if report.wrong else "right_gradient"
+    return _gradient_scene(
+        run, display._replace(notation="ng"), report, probe.NET.roll(probe.candidates()[0].gradient), caption
+    )
+
+
+def function_scene(run: Run, display: Display, report: Report, gradient: Network) -> Packet:
+    """A user's own network, with their gradient."""
+    return _gradient_scene(run, display, report, gradient, "own_wrong" if report.wrong else "own_right")
+
+
+def loop_scene(run: Run, display: Display, log: Log) -> Packet:
+    """The network of a user's own loop, with the right gradient at its start."""
+    report, gradient = Report.from_plain(log.report, display.lang), run.start.roll(run.objective.gradient(run.start))
+    return _gradient_scene(run, display, report, gradient, "loop_wrong" if log.report["places"] else "right_gradient")
+
+
+def _gradient_scene(run: Run, display: Display, report: Report, gradient: Network, caption: str) -> Packet:
+    drawing, layers = Drawing(gradient.layers), gradient.layers
+    wrong = gradient.roll(np.isin(np.arange(len(gradient.parameters)), list(report.places)))
+    places: list[Place] = [(on, i, j) for on, i, j in drawing.edge_places() if wrong.weights[on - 1][i, j]]
+    for layer, marks in enumerate(wrong.biases or (), 1):
+        places += [(layer, None, unit) for unit in drawing.drawn[layer] if marks[unit]]
     header = {
-        "graph": drawing.describe(probe.NET, probe.DATA, display),
-        "caption": "wrong_gradient" if report.wrong else "right_gradient",
-        **_report(report, drawing, report.wrong, display),
+        "graph": drawing.describe(gradient, Dataset(np.zeros((1, layers[0])), np.zeros((1, layers[-1]))), display),
+        "caption": caption,
+        **_report(report, drawing, places, display),
     }
-    arrays = _parameters(probe.NET.roll(probe.candidates()[0].gradient), drawing)
-    return scene_of("report", run, display).join(Packet(header, arrays | {"outputs": drawing.units(None)}))
+    arrays = _parameters(gradient, drawing) | {"outputs": drawing.units(None)}
+    return scene_of("report", run, display).join(Packet(header, arrays))
 
 
 @allow_overflow()

@@ -62,12 +62,16 @@ def scene_of(view: str, run: Run, display: Display, drawing: Drawing | None = No
 
 def train_scene(run: Run, moment: Mapping[str, str], display: Display, most_offered: int | None = None) -> Packet:
     """The Train page's scene, with the frames of the start and of the moment's epoch, as far as that is trained."""
-    epoch, row = int(moment["epoch"]), moment["row"]
+    epoch, row = run.recording.kept_epoch(int(moment["epoch"])), moment["row"]
     animation = Animation(run, display, most_offered)
     listed = row.isdecimal() and int(row) < len(run.data.x) + len(run.data.held_x)
     frames = animation.frames(sorted({0, min(epoch, run.epochs)}), int(row) if listed else 0)
     scene = scene_of("train", run, display, animation.drawing).join(animation.result.describe(run.start))
-    extras = {"stride": animation.stride, "mostPoints": MOST_NUMBERS // 3 if run.data.plane else 0}
+    extras = {
+        "stride": animation.stride,
+        "finest": animation.finest,
+        "mostPoints": MOST_NUMBERS // 3 if run.data.plane else 0,
+    }
     return scene.join(Packet(extras, {})).join(frames).join(animation.progress())
 
 

@@ -66,7 +66,9 @@ class Service:
         with entry.lock if entry.large else nullcontext():
             entry.used, deadline = math.inf, perf_counter() + seconds
             trainer = partial(self._train, entry, limit, deadline)
-            adviser = partial(advise, self.cache, entry, limit, deadline) if entry.texts else None
+            adviser = (
+                partial(advise, self.cache, entry, limit, deadline) if entry.texts and not entry.recording.log else None
+            )
             try:
                 request = Request(Run(entry.recording, limit), query, deadline, trainer, others, adviser=adviser)
                 yield request.until(query.get("until", ""))

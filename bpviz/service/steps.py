@@ -36,21 +36,25 @@ def working_at(run: Run, position: Position, display: Display) -> Working:
     def within(index: int, count: int) -> int:
         return index if 0 <= index < count else count - 1
 
-    step = run.step_at(max(1, min(position.epoch, run.epochs)), within(position.update, run.updates_per_epoch))
+    epoch = max(1, min(position.epoch, run.stepped_epochs))
+    step = run.step_at(epoch, within(position.update, run.updates_in(epoch)))
     return Working(run, step, within(position.member, len(step.rows)), display.notation, display.lang)
 
 
 @allow_overflow()
 def step_packet(run: Run, position: Position, display: Display, places: int, blank: bool) -> Packet:
     """The row at a position. If that is not trained yet, only the progress so far."""
-    progress = {"trained": run.epochs, "stopReason": run.stop_reason}
-    if not run.epochs or (run.epochs < position.epoch and not run.stop_reason):
+    progress: dict[str, object] = {"trained": run.epochs, "stopReason": run.stop_reason}
+    if log := run.recording.log:
+        kept = t("step.kept", display.lang, count=len(log.ends) - 1) if run.stepped_epochs < run.epochs else ""
+        progress |= {"trained": run.stepped_epochs, "notice": kept}
+    if not run.stepped_epochs or (run.epochs < position.epoch and not run.stop_reason):
         return Packet({**progress, "step": None}, {})
     work = working_at(run, position, display)
     drawing = unit_drawing(run)
     step = {
         **Position(work.step.epoch, work.step.update, work.member)._asdict(),
-        "updates": run.updates_per_epoch,
+        "updates": run.updates_in(work.step.epoch),
         "members": work.size,
         "row": int(work.step.rows[work.member]),
         "phases": phases(work),

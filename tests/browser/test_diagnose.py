@@ -1,9 +1,16 @@
 import re
 from urllib.parse import urlencode
 
+import numpy as np
+import pytest
 from playwright.sync_api import expect
 
+import bpviz
+from bpviz.explain.debugging import recorder
 from bpviz.explain.lessons import LESSONS
+from tests import programs
+from tests.driving import expect_epoch, type_into
+from tests.harness import open_page, start_server
 from tests.students import matrix_style
 
 TEXTBOOK = urlencode(LESSONS["han-kamber"].link_of(""))
@@ -22,6 +29,7 @@ def test_the_pages_script_and_its_pasted_output_name_the_mistake(page, capsys):
     page.goto("/check")
     choose(page, "My code")
     expect(page).to_have_url(re.compile("part=code"))
+    page.get_by_text("Ng's exercise, Python").click()
     expect(page.locator(".bp-report")).to_contain_text("Paste your output")
     script = page.get_by_test_id("stCode").locator("code").text_content()
     exec(script, {"cost_and_gradient": matrix_style("derivative_missing")})
@@ -63,3 +71,66 @@ def test_values_by_hand_are_judged_and_kept(page):
     expect(report).to_contain_text("updated weights are used too early")
     page.get_by_role("button", name="Clear my values").click()
     expect(report).to_contain_text("Enter as many")
+
+
+def test_the_script_takes_ones_own_network_and_marks_its_wrong_edges(page, capsys):
+    program = programs.Program([2, 3, 1], ["tanh", "sigmoid"], "squared", slip="derivative_missing", where=[0])
+    fn, params, x, y = programs.as_function(program, "list", *programs.numbers(program, np.random.RandomState(0), 6))
+    page.goto("/check?part=code")
+    script = page.get_by_test_id("stCode").locator("code").text_content()
+    exec(script, dict(zip(["W1", "b1", "W2", "b2"], params, strict=True), x=x, y=y, cost_and_gradient=fn))
+    printed = capsys.readouterr().out
+    paste(page, printed[:900])
+    expect(page.get_by_role("alert")).to_contain_text("is missing")
+    paste(page, f"epoch 1: 0.25\n{printed}Process finished with exit code 0")
+    expect(page.locator(".bp-report")).to_contain_text("derivative_missing")
+    expect(page.locator("[data-unit]")).to_have_count(6)
+    expect(page.locator(".bp-wrong-edge")).to_have_count(6)
+    expect(page.locator(".bp-wrong-unit")).to_have_count(3)
+    page.screenshot(path="/tmp/d1.png")
+
+
+def save_loop(path, epochs=40):
+    program = programs.Program([2, 3, 1], ["tanh", "sigmoid"], "squared", slip="wrong_slope", where=[0])
+    *_, x, y = arrays = programs.numbers(program, np.random.RandomState(0), 6, size=1)
+    recorder = bpviz.Recorder(x, y, "tanh")
+    programs.train(program, "list", arrays, recorder.log, rate=0.5, epochs=epochs)
+    bpviz.save(recorder.run, path)
+    return path
+
+
+def test_a_loops_file_gives_its_report_and_plays_on_every_page(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(recorder, "CHECKPOINT_BYTES", 20_000)
+    monkeypatch.setattr(recorder, "MOST_UPDATES", 50)
+    page.goto("/check?part=code")
+    page.get_by_text("Training loop").click()
+    page.locator("input[type=file]").set_input_files(save_loop(tmp_path / "run.npz", 1000))
+    expect(page.locator(".bp-report")).to_contain_text("wrong_slope")
+    expect(page.locator(".bp-wrong-edge")).to_have_count(6)
+    page.screenshot(path="/tmp/d2.png")
+    page.get_by_role("link", name="Train", exact=True).click()
+    expect(page.get_by_role("button", name="Your updates are wrong")).to_be_visible()
+    expect(page.get_by_role("button", name="Train more")).to_have_count(0)
+    type_into(page, "Go to epoch", 330)
+    expect_epoch(page, 320)
+    page.screenshot(path="/tmp/d3.png")
+    page.get_by_role("button", name="Step inside").click()
+    expect(page.locator(".bp-step")).to_contain_text("Only the first 50 updates")
+    page.get_by_label("Edge", exact=True).select_option("e0")
+    expect(page.locator(".bp-working .bp-alarm")).to_contain_text("your loop gave")
+    page.screenshot(path="/tmp/d4.png")
+    page.get_by_role("link", name="Compare", exact=True).click()
+    expect(page.locator(".bp-outcomes tbody tr")).to_have_count(4)
+    page.screenshot(path="/tmp/d5.png")
+
+
+@pytest.mark.parametrize("how", ["command", "show"])
+def test_the_dashboard_starts_on_a_run(browser, tmp_path, how):
+    path = str(save_loop(tmp_path / "run.npz"))
+    show = f"import bpviz, sys; bpviz.show(bpviz.load({path!r}), open_browser=False, port=int(sys.argv[1]))"
+    arguments = ("-c", show) if how == "show" else ("-m", "bpviz", path, "--no-browser", "--port")
+    with start_server(arguments) as url, open_page(browser, url) as page:
+        page.goto("/")
+        expect_epoch(page, 39)
+        page.reload()
+        expect(page.get_by_role("button", name="Your updates are wrong")).to_be_visible()

@@ -1,5 +1,7 @@
 """The dialog that opens a saved run."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from bpviz.app.notices import uploader, worded
@@ -11,18 +13,31 @@ from bpviz.runs.storage import MOST_BYTES
 def button(session: Session) -> None:
     """The button for it."""
     if st.button(session.t("files.open"), width="stretch"):
-        st.dialog(session.t("files.open"))(_form)(session)
+        st.dialog(session.t("files.open"))(_dialog)(session)
 
 
-def _form(session: Session) -> None:
-    file = uploader(session, session.t("files.choose"), MOST_BYTES // 10**6)
-    if file is None:
-        return
-    uploads = session.state.uploads
-    try:
-        session.state.bring(uploads.make({"file": uploads.add_file(file.getvalue()), "name": file.name}), {})
-    except InputError as error:
-        uploads.tidy()
-        st.error(worded(session, error.message))
-    else:
+def _dialog(session: Session) -> None:
+    if form(session, {}):
         st.rerun()
+
+
+def form(session: Session, moment: Mapping[str, str]) -> bool:
+    """A place to choose the file, and why it was refused. True once, when it has been opened at this moment."""
+    key = f"run.file.{len(moment)}"
+
+    def chosen() -> None:
+        uploads, file = session.state.uploads, st.session_state[key]
+        try:
+            if file:
+                session.state.bring(
+                    uploads.make({"file": uploads.add_file(file.getvalue()), "name": file.name}), moment
+                )
+                st.session_state["run.opened"] = True
+        except InputError as error:
+            uploads.tidy()
+            st.session_state["run.refusal"] = error.message
+
+    uploader(session, session.t("files.choose"), MOST_BYTES // 10**6, key=key, on_change=chosen)
+    if refusal := st.session_state.pop("run.refusal", None):
+        st.error(worded(session, refusal))
+    return bool(st.session_state.pop("run.opened", False))

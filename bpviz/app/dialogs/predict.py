@@ -31,7 +31,7 @@ def button(session: Session) -> None:
 
     def now(request: Request) -> tuple[Network, Dataset, int]:
         run = request.run
-        epoch = min(int(state.moment["epoch"]), run.epochs)
+        epoch = run.recording.kept_epoch(min(int(state.moment["epoch"]), run.epochs))
         return run.network_at(epoch), run.data, epoch
 
     if state.experiment.texts["dataset"] != "digits" and st.sidebar.button(session.t("predict.open"), width="stretch"):

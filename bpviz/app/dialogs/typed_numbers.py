@@ -49,7 +49,7 @@ def _fill(session: Session) -> None:
 
 def _on_screen(session: Session, run: Run) -> dict[str, str]:
     moment, net, rows = session.state.moment, run.start, np.arange(1)
-    if run.epochs and not session.state.experiment.start:
+    if run.stepped_epochs and not session.state.experiment.start:
         step = working_at(run, Position(int(moment["epoch"]), int(moment["at"].split(".")[0]), 0), session.display).step
         net, rows = step.before, step.rows[:_OWN_ROWS_UP_TO]
     values = session.state.experiment.texts

@@ -1,45 +1,89 @@
-"""The part of Check in which a student pastes what their own program made of the probe. None of their code runs."""
+"""The part of Check to which a student brings what their own program printed or saved. None of their code runs."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import streamlit as st
 
 from bpviz.app import notices, player
 from bpviz.app.boxes import box
+from bpviz.app.dialogs import open_run
 from bpviz.app.session import Session
 from bpviz.errors import InputError
+from bpviz.explain.debugging import printed
 from bpviz.explain.grading import probe
 from bpviz.explain.grading.diagnosis import judge
 from bpviz.explain.grading.pasted_output import read_printed
-from bpviz.service.reports import probe_scene
+from bpviz.explain.grading.report import Report
+from bpviz.runs.run import Run
+from bpviz.service.reports import function_scene, loop_scene, probe_scene
+from bpviz.text import Message
 
-_SCRIPTS = {"python": probe.python_text, "octave": probe.octave_text}
+_EXERCISE = {"python": probe.python_text, "octave": probe.octave_text}
+_LOOPS, _OCTAVE = ("loop", "pytorch"), ("matrices", "octave")
 
 
 def show(session: Session) -> None:
-    """The script, a box for its output, and the report."""
+    """The lines to add, a place for what they produce, and the report."""
+    state, lang = session.state, session.display.lang
+    upload = state.experiment.upload
+    log = upload.recording.log if upload and upload.recording else None
     with st.container(key="own-code"):
+        kind = box(
+            session,
+            partial(st.radio, options=[*printed.SCRIPTS, *_EXERCISE], horizontal=True),
+            "language",
+            session.t("diagnose.page.language"),
+            "loop" if log else "function",
+            format_func=lambda name: session.t(f"diagnose.page.{name}"),
+        )
         left, right = st.columns(2)
-        with left:
-            language = box(
-                session,
-                partial(st.radio, options=list(_SCRIPTS), horizontal=True),
-                "language",
-                session.t("diagnose.page.language"),
-                "python",
-                format_func=lambda name: session.t(f"diagnose.page.{name}"),
-                help=session.t("diagnose.page.language_help"),
-            )
-            st.code(_SCRIPTS[language](session.display.lang), language=language, height=222)
+        lines = _EXERCISE[kind](lang) if kind in _EXERCISE else printed.script(kind, lang)
+        left.code(lines, language="octave" if kind in _OCTAVE else "python", height=200)
         with right:
-            st.caption(session.t("diagnose.page.code_intro"))
-            label, hint = session.t("diagnose.page.paste"), session.t("diagnose.page.paste_help")
-            text = box(session, st.text_area, "printed", label, help=hint, height=160)
-            st.button(session.t("diagnose.page.check"), type="primary")  # leaving the box is what sends its text
-            report = None
-            try:
-                report = judge(*read_printed(text, probe.SIZE)) if text.strip() else None
-            except InputError as error:
-                st.error(notices.worded(session, error.message))
-    state = session.state
-    player.show(session, state, "check-code", lambda ask: probe_scene(ask.run, ask.display, report), state.link)
+            intro = "exercise" if kind in _EXERCISE else "loop" if kind in _LOOPS else "function"
+            st.caption(session.t(f"diagnose.page.{intro}_intro"))
+            if kind in _LOOPS:
+                open_run.form(session, {"part": "code"})
+            scene = _loop(session) if kind in _LOOPS else _pasted(session, kind in _EXERCISE)
+    if scene:
+        player.show(session, state, "check-code", scene, state.link)
+    session.write_url(state.link())
+
+
+def _loop(session: Session) -> player.Scene | None:
+    """The loop's own run, whatever settings have been changed since it was opened."""
+    upload = session.state.experiment.upload
+    if not (upload and (recording := upload.recording)):
+        return None
+    if not (log := recording.log):
+        st.info(session.t("diagnose.page.not_logged"))
+        return None
+    return lambda ask: loop_scene(Run(recording, recording.most_epochs), ask.display, log)
+
+
+def _pasted(session: Session, exercise: bool) -> player.Scene | None:
+    """The text says itself which script printed it."""
+    text = box(session, st.text_area, "printed", session.t("diagnose.page.paste"), height=100)
+    st.button(session.t("diagnose.page.check"), type="primary")  # leaving the box is what sends its text
+    report, own = None, printed.is_ours(text)
+    try:
+        if own:
+            report = _judged(text)
+        elif text.strip():
+            report = judge(*read_printed(text, probe.SIZE))
+    except InputError as error:
+        unmarked = not own and not exercise and error.message.key == "error.printed_count"
+        st.error(notices.worded(session, Message("error.pasted_incomplete") if unmarked else error.message))
+    if not own:
+        return (lambda ask: probe_scene(ask.run, ask.display, report)) if report or exercise else None
+    if report and (gradient := report.gradient):
+        return lambda ask: function_scene(ask.run, ask.display, report, gradient)
+    for block in report.blocks if report else ():  # there is no network to draw
+        st.text("\n".join("    ".join(row) for row in block.cells(session.display.lang)))
+    return None
+
+
+def _judged(text: str) -> Report:
+    judged: Callable[[str], Report] = st.session_state.setdefault("code.judged", lru_cache(1)(printed.judge_printed))
+    return judged(text)

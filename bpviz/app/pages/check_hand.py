@@ -84,7 +84,7 @@ def _working(session: Session, experiment: Experiment) -> Working | None:
     moment = session.state.moment
     update, member, _ = map(int, moment["at"].split("."))
     position = Position(max(1, int(moment["epoch"])), update, member)
-    if not workers.reach(experiment, position.epoch).epochs:
+    if not workers.reach(experiment, position.epoch).stepped_epochs:
         return None
     return workers.ask(experiment, lambda request: working_at(request.run, position, session.display))
 

@@ -149,7 +149,7 @@ def _variants(
     """The loss's part of the gradient and the penalty's: right, and then with each slip."""
     penalty, count = terms @ cost.penalties, len(cost.net.weights)
     yield "", right, penalty
-    factors = [("regularization_missing", 0), ("regularization_unscaled", len(cost.x))]
+    factors = [("regularization_missing", 0.0), ("regularization_unscaled", len(cost.x))]
     factors += [("penalty_factor", factor) for factor in (2, 0.5, -1, 1 / len(cost.x))]
     for layer in (*map(str, range(1, count + 1)), "") if cost.penalties.any() else ():
         here = np.isin(blocks, [f"W{layer}", f"b{layer}"]) | (not layer)

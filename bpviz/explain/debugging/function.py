@@ -13,7 +13,7 @@ from bpviz.errors import InputError
 from bpviz.explain.debugging import slips
 from bpviz.explain.debugging.layouts import Layout, layouts, numbered
 from bpviz.explain.debugging.slopes import NUDGES, Sample, measure
-from bpviz.explain.debugging.trees import as_array, in_step, leaves, name_of, rebuilt
+from bpviz.explain.debugging.trees import UnusableError, as_array, flat_gradient, leaves, rebuilt
 from bpviz.explain.debugging.verdict import block_names, judge
 from bpviz.explain.grading.diagnosis import diagnose_exercise
 from bpviz.explain.grading.report import Block, Report, say
@@ -21,10 +21,6 @@ from bpviz.explain.grading.report import Block, Report, say
 WORK = 3e9  # parameters times rows times calls, for one point
 MOST_ENTRIES = 16  # of one block, at one point
 MOST_POINTS = 4
-
-
-class UnusableError(Exception):
-    """The function's answer cannot be judged. The arguments are the blocks that say why."""
 
 
 class _Function:
@@ -58,18 +54,7 @@ class _Function:
     def both(self, point: Array) -> tuple[float, Array]:
         """The cost and the flat gradient."""
         cost, gradient = self.cost(point)
-        parts = in_step(list(self.shapes), gradient)
-        if parts is None and hasattr(gradient, "shape") and as_array(gradient).size == len(point):
-            return cost, as_array(gradient).astype(np.float64).ravel()
-        if parts is None:
-            raise UnusableError(say("parts", found=len(leaves(gradient)), wanted=len(self.shapes)))
-        flat = []
-        for (path, shape), part in zip(self.shapes.items(), map(as_array, parts), strict=True):
-            shared = part.size == 1 and math.prod(shape) == max(shape, default=1)  # one number for a whole vector
-            if part.dtype.kind not in "fiu" or not (shared or part.squeeze().shape == np.empty(shape).squeeze().shape):
-                raise UnusableError(say("part_shape", name=name_of(path), found=part.shape, wanted=shape))
-            flat.append(np.resize(part, math.prod(shape)))
-        return cost, np.concatenate(flat, dtype=np.float64)
+        return cost, flat_gradient(self.shapes, gradient)
 
     def sample(self, point: Array, random: np.random.RandomState) -> Sample:
         """Its answers at a point, and its costs around it."""
@@ -108,7 +93,7 @@ def diagnose(fn: Callable[..., Any], params: Any = None, x: Any = None, y: Any =
         with allow_overflow():
             return _examine(function)
     except UnusableError as error:
-        return Report(False, [say("unusable", "verdict"), *error.args])
+        return error.report
 
 
 def _examine(function: _Function) -> Report:
@@ -145,7 +130,7 @@ def _spread(layout: Layout, x: Any, random: np.random.RandomState) -> Array:
     """Weights at which every unit bends and none saturates. Near 0 slips look alike, and at 0 kinks are hit."""
     inputs = float(np.sqrt((layout.rows(x) ** 2).mean())) or 1.0
     sizes = {f"W{n}": 1.2 / math.sqrt(size) / (inputs if n == 1 else 1) for n, size in enumerate(layout.sizes, 1)}
-    point = np.array([sizes.get(name, 0.3) for name in block_names({}, layout)])
+    point: Array = np.array([sizes.get(name, 0.3) for name in block_names({}, layout)])
     return point * random.standard_normal(len(point))
 
 

@@ -103,7 +103,8 @@ def arranged(weights: Sequence[Indices], biases: Sequence[Indices | None]) -> La
 
 def layouts(shapes: dict[Path, tuple[int, ...]], x: NDArray[Any], y: NDArray[Any]) -> list[Layout]:
     """All that fit the shapes of the parameters and of the data, the most usual first."""
-    arrays, found = dict(zip(shapes, numbered(list(shapes.values())), strict=True)), {}
+    arrays = dict(zip(shapes, numbered(list(shapes.values())), strict=True))
+    found: dict[object, Layout] = {}
     orders = dict.fromkeys([tuple(shapes), tuple(sorted(shapes, key=by_layer)), tuple(reversed(shapes))])
     ways = [(False, math.prod(x.shape[1:])), *[(True, len(x))] * (x.ndim in (1, 2))] if x.ndim else []
     for (later, order), (columns, inputs), flipped in product(enumerate(orders), ways, (False, True)):
@@ -115,7 +116,7 @@ def layouts(shapes: dict[Path, tuple[int, ...]], x: NDArray[Any], y: NDArray[Any
                 layout = layout._replace(columns=columns, flipped=flipped, doubt=doubt)
                 key = (layout.sizes, layout.places.tobytes(), columns)
                 found[key] = min(found.get(key, layout), layout, key=lambda one: one.doubt)
-    return sorted(found.values(), key=lambda one: one.doubt)[:MOST_LAYOUTS]
+    return sorted(found.values(), key=lambda one: (one.doubt, len(one.sizes)))[:MOST_LAYOUTS]
 
 
 def _chains(rest: list[tuple[Indices, str]], size: int, flipped: bool, chain: Chain) -> Iterator[Chain]:
@@ -131,7 +132,9 @@ def _chains(rest: list[tuple[Indices, str]], size: int, flipped: bool, chain: Ch
     usual = matrix.T if flipped and array.ndim == 2 else matrix
     for other_way, way in enumerate((usual, usual.T) if named != "bias" and array.ndim <= 2 else ()):
         if len(way) in (size, size + 1):
-            yield from _chains(others, way.shape[1], flipped, ([*weights, way], vectors, turned + other_way))
+            yield from _chains(
+                others, way.shape[1], flipped, ([*weights, way], vectors, turned + other_way + (array.ndim < 2))
+            )
 
 
 def _with_biases(weights: list[Indices], vectors: list[Indices], inputs: int, place: int) -> Layout | None:

@@ -32,6 +32,7 @@ class Finding(NamedTuple):
     mistakes: tuple[str, ...] = ()
     wrong: tuple[str, ...] = ()
     words: Sequence[Block] = ()
+    judged: int = 0  # updates
 
 
 class Loop:
@@ -181,7 +182,7 @@ def rule_words(rule: Rule) -> Message:
     return Message("diagnose.rule.changing", rule=words, last=rule.rates[-1]) if rule.rates else words
 
 
-def report_of(found: Finding, layout: Layout, judged: int) -> Report:
+def report_of(found: Finding, layout: Layout) -> Report:
     """In words."""
     rule = found.rule
     described = (
@@ -195,7 +196,7 @@ def report_of(found: Finding, layout: Layout, judged: int) -> Report:
         slips.explained(found.mistakes),
         found.words,
         described,
-        [say("loop.judged", count=judged)] * bool(judged),
+        [say("loop.judged", count=found.judged)] * bool(found.judged),
         [layout.stated()],
     )
     figures = {"rate": abs(rule.rate), "momentum": rule.momentum} if rule else {}

@@ -60,7 +60,10 @@ def model_of(params: Any, x: NDArray[Any], y: NDArray[Any]) -> Model | None:
         arrays = [reduce(getitem, path, params) for path in paths]
         return list(map(as_array, arrays)) if tensors else arrays
 
-    return Model(read, [way for way in ways if way.doubt == ways[0].doubt])
+    def ends(way: Layout) -> tuple[int, ...]:
+        return way.sizes[0], len(way.sizes), way.sizes[-1]
+
+    return Model(read, [way for way in ways if ends(way) == ends(ways[0])])
 
 
 def _sklearn(mlp: Any) -> Model:

@@ -8,15 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bpviz.engine.activations import hidden_kinds
-from bpviz.engine.arrays import allow_overflow
 from bpviz.engine.losses import LOSS_NAMES, check_targets, loss_for
 from bpviz.engine.methods.adam import Adam
 from bpviz.engine.methods.descent import RATE, Descent
 from bpviz.errors import InputError
-from bpviz.explain.debugging import slips
 from bpviz.explain.debugging.batches import Batches
 from bpviz.explain.debugging.layouts import Layout
-from bpviz.explain.debugging.loop import Finding, Loop, report_of
+from bpviz.explain.debugging.loop import MOST_JUDGED, Finding, Loop, report_of
 from bpviz.explain.debugging.models import Model, model_of
 from bpviz.explain.debugging.rules import MOST_MOMENTUM, Rule
 from bpviz.explain.debugging.trees import as_array
@@ -85,19 +83,20 @@ class Recorder:
         self._score()
         if self._history.last.epoch < 0:
             raise InputError("start_overflows")
-        report, rule, batches = self._examine()
+        found, batches = self._found(layout := self._chosen_layout())
         size = len(batches.rows[0]) if batches.rows else self._rows
         config = Config(loss=self._loss_name, epochs=self._history.last.epoch, shuffle=False)
-        recording = Recording(self._data, _nearest(config, rule, size, self._rows), self._net)
-        points = batches.layout.vector(np.array(self._points[: len(batches.rows) + 1]))
+        recording = Recording(self._data, _nearest(config, found.rule, size, self._rows), self._net)
+        points = layout.vector(np.array(self._points[: len(batches.rows) + 1]))
         rows, ends = np.concatenate([np.empty(0, np.intp), *batches.rows]), np.cumsum([0, *map(len, batches.rows)])
-        recording.take(self._history, Log(points, rows, ends, report.as_plain()))
+        recording.take(self._history, Log(points, rows, ends, report_of(found, layout).as_plain()))
         recording.ended = "diverged" if self._ended == "diverged" else None
         return Run(recording, recording.most_epochs)
 
     def diagnose(self) -> Report:
         """What the loop really does, or what is wrong with it."""
-        return self._examine()[0]
+        layout = self._chosen_layout()
+        return report_of(self._found(layout)[0], layout)
 
     def _begin(self, params: Any) -> Model | None:
         if not (model := model_of(params, self._x, self._y)):
@@ -106,14 +105,12 @@ class Recorder:
         self._inputs, self._rows = layout.sizes[0], self._x.size // layout.sizes[0]
         labels = self._y.size == self._rows and (layout.sizes[-1] > 1 or self._y.dtype.kind not in "fiub")
         self._classes = layout.classes(self._y) if model.classes is None and labels else model.classes
-        if self._x.size % self._inputs or layout.targets(self._y, self._rows, self._classes) is None:
-            raise InputError("no_layers", shapes=layout.sizes, x=self._x.shape, y=self._y.shape)
         self._kinds, self._loss_name = self._units(model, labels)
-        self._net = layout.network(self._kinds)
+        data = Batches(layout, self._classes).dataset(self._x, self._y)  # what cannot be a run is refused at once
+        check_targets(data.y, layout.network(self._kinds).output, self._loss_name)
         self._single = any(as_array(array).dtype == np.float32 for array in arrays)
         size = len(np.concatenate(arrays, axis=None))
         self._waiting = np.empty((max(1, WAITING_BYTES // (8 * size)), size))
-        self._history = History(len(layout.places), budget=CHECKPOINT_BYTES)
         self._model = model
         return model
 
@@ -139,23 +136,22 @@ class Recorder:
             self._kept_bytes += 8 * len(point) + 2 * y.nbytes + (not whole) * x.nbytes + 500
 
     def _chosen_layout(self) -> Layout:
-        """Where the shapes allow several, the one along whose gradient the first update went most nearly."""
+        """Where the shapes allow several, the most usual one that best explains the updates."""
         if not self._model:
             raise InputError("nothing_logged")
 
-        def agreement(layout: Layout) -> float:
-            (x, y), (before, after) = Batches(layout, self._classes).read(*self._batches[0]), self._points[:2]
-            net = layout.network(self._kinds).roll(layout.vector(before))
-            gradient, change = slips.gradient(net, x, y, self._loss_name), layout.vector(after - before)
-            return float(np.nan_to_num(abs(gradient @ change) / np.linalg.norm(gradient)))
+        def doubt(layout: Layout) -> int:
+            found = self._found(layout, most=MOST_JUDGED)[0]
+            return ("right", "other", "wrong", "unmeasured", "unexplained").index(found.verdict) * 2 + (
+                not found.mistakes
+            )
 
         if not self._layout:
             ways = self._model.layouts
-            with allow_overflow():
-                self._layout = layout = max(ways, key=agreement) if len(ways) > 1 and self._points[1:] else ways[0]
+            self._layout = layout = min(ways, key=doubt) if len(ways) > 1 else ways[0]
             self._data = Batches(layout, self._classes).dataset(self._x, self._y)
             self._net = layout.network(self._kinds).roll(layout.vector(self._points[0]))
-            check_targets(self._data.y, self._net.output, self._loss_name)
+            self._history = History(len(layout.places), budget=CHECKPOINT_BYTES)
         return self._layout
 
     def _score(self) -> None:
@@ -171,26 +167,27 @@ class Recorder:
                 return
         self._ended = "full" if history.last.epoch == MAX_EPOCHS else self._ended
 
-    def _examine(self) -> tuple[Report, Rule | None, Batches]:
-        layout = self._chosen_layout()
+    def _found(self, layout: Layout, most: int = MOST_UPDATES) -> tuple[Finding, Batches]:
+        """About the updates that were kept, up to the first that overflowed."""
         model, batches = self._model or Model(list, []), Batches(layout, self._classes)
-        sound = next((n for n, point in enumerate(self._points) if not abs(point).max() < 1e30), len(self._points))
-        batches.locate(self._data, self._batches[: max(0, sound - 1)])
-        judged, found = 0, Finding("unmeasured", words=[say("loop.too_few")])
+        points = self._points[: most + 1]
+        sound = next((n for n, point in enumerate(points) if not abs(point).max() < 1e30), len(points))
+        batches.locate(batches.dataset(self._x, self._y), self._batches[: max(0, sound - 1)])
+        found = Finding("unmeasured", words=[say("loop.too_few")])
         if self._ended == "reshaped":
             flat = layout.sizes[-1] == 1 and self._y.ndim == 1
             found = Finding("wrong", None, ("targets_broadcast",) * flat, (), [say("loop.reshaped")])
         elif batches.first:
-            points = layout.vector(np.array(self._points[: len(batches.first) + 1]))
-            m, v, done = model.adam or (0 * self._points[0], 0 * self._points[0], 0)
-            state = layout.vector(m), layout.vector(v), done
-            loop = Loop(layout, self._net, self._loss_name, points, batches.first, state, self._single)
-            judged, found = len(loop.batches), loop.examine(units_known=model.hidden is not None)
+            m, v, done = model.adam or (np.zeros(len(points[0])), np.zeros(len(points[0])), 0)
+            net, state = layout.network(self._kinds), (layout.vector(m), layout.vector(v), done)
+            vectors = layout.vector(np.array(points[: len(batches.first) + 1]))
+            loop = Loop(layout, net, self._loss_name, vectors, batches.first, state, self._single)
+            found = loop.examine(units_known=model.hidden is not None)._replace(judged=len(loop.batches))
         if found.verdict == "unexplained" and model.note:
             found = Finding("unmeasured", words=[say(f"loop.{model.note}")])
         if batches.mismatched:
             found = found._replace(verdict="wrong", mistakes=("rows_mismatched", *found.mistakes))
-        return report_of(found, layout, judged), found.rule, batches
+        return found, batches
 
 
 def _nearest(config: Config, rule: Rule | None, size: int, rows: int) -> Config:

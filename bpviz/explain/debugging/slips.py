@@ -120,28 +120,28 @@ AT_THE_KINK = Slip("", "slope", lambda it: _slope(it, at=it.z + 1e-300), range(9
 # The right formula and the wrong one. δ is ∂L/∂z, x a layer's input and a its output, and m the number of examples.
 FORMULAS = {
     "output_derivative_missing": ("δ = ∂L/∂a ⊙ g′(z)", "δ = ∂L/∂a"),
-    "derivative_missing": ("δ = (W^{T} δ_{next}) ⊙ g′(z)", "δ = W^{T} δ_{next}"),
+    "derivative_missing": ("δ = (Wᵀ δ_{next}) ⊙ g′(z)", "δ = Wᵀ δ_{next}"),
     "extra_output_derivative": ("δ = a − y", "δ = (a − y) ⊙ a (1 − a)"),
     "softmax_diagonal": ("δ = a ⊙ (∂L/∂a − Σ a ⊙ ∂L/∂a)", "δ = a (1 − a) ⊙ ∂L/∂a"),
     "derivative_of_activation": ("g′(z)", "g′(a)"),
     "slope_of_net_input": ("a (1 − a),  1 − a²", "z (1 − z),  1 − z²"),
     "wrong_slope": ("a = g(z),  δ = … ⊙ g′(z)", "a = g(z),  δ = … ⊙ h′(z)"),
     "bias_shared": ("db = delta.sum(axis=…)", "db = delta.sum()"),
-    "weight_for_input": ("∂L/∂W = δ x^{T}", "∂L/∂W = δ ⊙ W"),
-    "output_for_input": ("∂L/∂W = δ x^{T}", "∂L/∂W = δ a^{T}"),
-    "output_for_error": ("δ = (W^{T} δ_{next}) ⊙ g′(z)", "δ = (W^{T} a_{next}) ⊙ g′(z)"),
-    "transpose_missing": ("W^{T} δ_{next},  δ x^{T}", "W δ_{next},  x δ^{T}"),
-    "wrong_bias_column": ("Θ[:, 1:]^{T} δ_{next}", "Θ[:, :-1]^{T} δ_{next}"),
-    "updated_weights_used": ("δ = (W^{T} δ_{next}) ⊙ g′(z)", "δ = (W′^{T} δ_{next}) ⊙ g′(z)"),
+    "weight_for_input": ("∂L/∂W = δ xᵀ", "∂L/∂W = δ ⊙ W"),
+    "output_for_input": ("∂L/∂W = δ xᵀ", "∂L/∂W = δ aᵀ"),
+    "output_for_error": ("δ = (Wᵀ δ_{next}) ⊙ g′(z)", "δ = (Wᵀ a_{next}) ⊙ g′(z)"),
+    "transpose_missing": ("Wᵀ δ_{next},  δ xᵀ", "W δ_{next},  x δᵀ"),
+    "wrong_bias_column": ("Θ[:, 1:]ᵀ δ_{next}", "Θ[:, :-1]ᵀ δ_{next}"),
+    "updated_weights_used": ("δ = (Wᵀ δ_{next}) ⊙ g′(z)", "δ = (W′ᵀ δ_{next}) ⊙ g′(z)"),
     "sign_flipped": ("δ = a − y,  W′ = W − η ∂L/∂W", "δ = y − a,  W′ = W − η ∂L/∂W"),
-    "average_missing": ("Σ δ x^{T} / m", "Σ δ x^{T}"),
-    "average_twice": ("Σ δ x^{T} / m", "Σ δ x^{T} / m²"),
-    "average_extra": ("Σ δ x^{T}", "Σ δ x^{T} / m"),
-    "wrong_axis": ("Σ δ x^{T} / m", "Σ δ x^{T} / n"),
-    "biases_summed": ("Σ δ x^{T} / m,  Σ δ / m", "Σ δ x^{T} / m,  Σ δ"),
+    "average_missing": ("Σ δ xᵀ / m", "Σ δ xᵀ"),
+    "average_twice": ("Σ δ xᵀ / m", "Σ δ xᵀ / m²"),
+    "average_extra": ("Σ δ xᵀ", "Σ δ xᵀ / m"),
+    "wrong_axis": ("Σ δ xᵀ / m", "Σ δ xᵀ / n"),
+    "biases_summed": ("Σ δ xᵀ / m,  Σ δ / m", "Σ δ xᵀ / m,  Σ δ"),
     "constant_factor": ("∂L/∂W", "c · ∂L/∂W"),
     "bias_gradient_missing": ("∂L/∂b = δ", "∂L/∂b = 0"),
-    "layer_never_moves": ("∂L/∂W = δ x^{T}", "∂L/∂W = 0"),
+    "layer_never_moves": ("∂L/∂W = δ xᵀ", "∂L/∂W = 0"),
     "regularization_missing": ("… + λ W", "…"),
     "regularization_unscaled": ("… + (λ/m) W", "… + λ W"),
     "bias_regularized": ("∂L/∂b = δ", "∂L/∂b = δ + λ b"),
@@ -156,7 +156,8 @@ def gradient(
     net: Network, x: Array, y: Array, loss: str, slip: Slip | None = None, updated: Network | None = None
 ) -> Array:
     """The mean gradient of a batch, as `backprop` gives it, but with a slip. ValueError if it cannot be made."""
-    (net_inputs, outputs), parts, after, made = net.forward(x), [], None, False
+    (net_inputs, outputs), after, made = net.forward(x), None, False
+    parts: list[Array] = []
 
     def step(name: str, number: int, layer: Layer, shape: tuple[int, ...]) -> Array:
         nonlocal made
@@ -180,7 +181,7 @@ def gradient(
         if layer.kind != "softmax" and (after or (slip and slip.step == "slope")):
             error = error * step("slope", n, layer, shape) / (1 if after else np.maximum(_slope(layer), 1e-300))
         after = layer._replace(error=error)
-        biases = step("biases", n, after, bias.shape) if net.biases else []
+        biases = step("biases", n, after, bias.shape) if net.biases else np.empty(0)
         parts[:0] = biases, step("weights", n, after, layer.w.shape)
     if slip and not made:
         raise ValueError

@@ -1,5 +1,6 @@
 """A user's parameters: arrays in lists, tuples and dicts, nested or not."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from numbers import Real
@@ -9,8 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bpviz.engine.arrays import Array
+from bpviz.explain.grading.report import Report, say
 
 Path = tuple[Any, ...]  # the keys and indices that lead to an array
+
+
+class UnusableError(Exception):
+    """A function's answer cannot be judged. The arguments are the blocks that say why."""
+
+    @property
+    def report(self) -> Report:
+        """That is then its report."""
+        return Report(False, [say("unusable", "verdict"), *self.args])
 
 
 def as_array(value: Any) -> NDArray[Any]:
@@ -75,22 +86,34 @@ def role(path: Path) -> str:
     return "weight" if re.search(r"weight|^(d_?|grad_?)?w", name) else ""
 
 
-def in_step(paths: list[Path], gradient: Any) -> list[Any] | None:
+def _in_step(paths: list[Path], gradient: Any) -> list[Any] | None:
     """A gradient's arrays in the parameters' order: by name where both have names, such as dW1 for W1."""
     found = leaves(gradient)
 
-    def plain(path: Path) -> Path:
-        return tuple(
-            re.sub(r"^(d[a-z]?_?/?d(?=[wb])|d_?|grad_?|g_?|nabla_)|_?grad$", "", str(key).lower()) for key in path
-        )
+    def lower(path: Path) -> Path:
+        return tuple(str(key).lower() for key in path)
 
-    for spelling in (lambda path: path, plain):
-        named = {spelling(path): leaf for path, leaf in found.items()}
-        wanted = [path if spelling is not plain else tuple(str(key).lower() for key in path) for path in paths]
-        if all(path in named for path in wanted):
-            return [named[path] for path in wanted]
+    for stripped in (r"^$", r"^(d[a-z]_?/?d(?=[wb])|d_?|grads?_?|g_?|nabla_)|_?grads?$"):
+        named = {tuple(re.sub(stripped, "", key) for key in lower(path)): leaf for path, leaf in found.items()}
+        if all(lower(path) in named for path in paths):
+            return [named[lower(path)] for path in paths]
     if len(found) != len(paths):
         return None
     if isinstance(gradient, Mapping) and all(map(role, found)) and not any(map(role, paths)):
         return [found[path] for path in sorted(found, key=by_layer)]
     return list(found.values())
+
+
+def flat_gradient(shapes: dict[Path, tuple[int, ...]], gradient: Any) -> Array:
+    """One number for each parameter. A vector may lie or stand, or be one number that all its entries share."""
+    parts, flat = _in_step(list(shapes), gradient), []
+    if parts is None and hasattr(gradient, "shape") and as_array(gradient).size == sum(map(math.prod, shapes.values())):
+        return as_array(gradient).astype(np.float64).ravel()
+    if parts is None:
+        raise UnusableError(say("parts", found=len(leaves(gradient)), wanted=len(shapes)))
+    for (path, shape), part in zip(shapes.items(), map(as_array, parts), strict=True):
+        shared = part.size == 1 and math.prod(shape) == max(shape, default=1)
+        if part.dtype.kind not in "fiu" or not (shared or part.squeeze().shape == np.empty(shape).squeeze().shape):
+            raise UnusableError(say("part_shape", name=name_of(path), found=part.shape, wanted=shape))
+        flat.append(np.resize(part, math.prod(shape)))
+    return np.concatenate(flat, dtype=np.float64)

@@ -1,11 +1,12 @@
 """One row's way through an update as a list of calculations: one for each unit in each phase."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from bpviz.explain.step import equations
 from bpviz.explain.step.equations import Line
-from bpviz.explain.step.formula import equation
+from bpviz.explain.step.formula import Pair, equation
 from bpviz.explain.step.matrices import FORMS
 from bpviz.explain.step.source import tagged_lines
 from bpviz.explain.step.working import Place, Working
@@ -75,10 +76,20 @@ def worked(work: Working, lines: Sequence[Line], sentence: str) -> dict[str, obj
     """Equations with their numbers, a sentence, and the lines of the engine that computed them."""
     tags = dict.fromkeys(tag for line in lines for tag in line.tags)
     return {
-        "equations": [equation(line.result, line.formula, work.method.has_mistake) for line in lines],
+        "equations": [_written_out(work, line) for line in lines],
         "sentence": sentence,
         "code": [tagged_lines()[tag] for tag in tags],
     }
+
+
+def _written_out(work: Working, line: Line) -> Mapping[str, object]:
+    """A user's own loop has its new weight beside the right one."""
+    if not work.run.recording.log or "update" not in line.tags or not isinstance(line.formula, Pair):
+        return equation(line.result, line.formula, work.method.has_mistake)
+    right, theirs = line.formula.value(), line.result
+    differs = abs(theirs.number - right) > 0.005 * abs(line.formula.right.value()) + 2e-7 * abs(right)
+    shown = equation(replace(theirs, number=right), line.formula)
+    return {**shown, "logged": {"value": theirs.written(), "differs": bool(differs)}}
 
 
 def _say(work: Working, key: str, **params: object) -> str:
@@ -114,4 +125,5 @@ def _update_sentence(work: Working) -> str:
         work.method.rule if work.method.formulas else "update" if work.size == 1 else f"update_{work.method.reduce}"
     ]
     parts += ["penalty"] * work.penalised + ["frozen"] * (work.has_biases and not work.biases_move)
+    parts += ["logged"] * bool(work.run.recording.log)
     return " ".join(_say(work, part) for part in parts)

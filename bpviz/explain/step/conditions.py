@@ -30,4 +30,5 @@ def conditions(work: Working) -> str:
     if work.size > 1 or not work.by_rows:
         how = f"batch_{work.method.reduce}" if work.by_rows else "search"
         parts.append(t(f"table.{how}", work.lang, member=work.member + 1, size=work.size))
+    parts += [t("table.logged", work.lang)] * bool(work.run.recording.log)
     return " ".join(parts)

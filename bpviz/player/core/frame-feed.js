@@ -50,6 +50,7 @@ export class FrameFeed {
     this.source = upTo(source, () => this.stop);
     this.listeners = listeners;
     this.stride = scene.stride;
+    this.finest = scene.finest;
     this.frames = [first[0]]; // one every stride, and the run's last
     this.exact = lastOf(first); // the one frame that may lie between them
     this.row = scene.row;
@@ -81,7 +82,8 @@ export class FrameFeed {
    * @param {number | null} epoch
    */
   wantEpoch(epoch) {
-    this.wantedEpoch = epoch;
+    this.wantedEpoch =
+      epoch && this.finest > 1 && epoch < this.progress.trained ? epoch - (epoch % this.finest) : epoch;
     this.pump();
   }
 

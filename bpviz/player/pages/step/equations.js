@@ -9,12 +9,13 @@ import { html, symbols } from "../../core/dom.js";
  */
 
 /** @param {Equation} equation @param {Translate} t */
-export function equationNode({ left, symbols: formula, numbers, result, mistaken }, t) {
+export function equationNode({ left, symbols: formula, numbers, result, mistaken, logged }, t) {
   const sides = [
     html("span.formula", {}, "= ", symbols(formula)),
     numbers !== result && html("span.numbers", {}, "= ", symbols(numbers)),
     html("b.answer", {}, "= ", result),
     mistaken && html("span.alarm", {}, t("step.mistaken", { value: mistaken })),
+    logged && html(logged.differs ? "span.alarm" : "span.hint", {}, t("step.logged", { value: logged.value })),
   ];
   return html("div.equation", {}, html("span.left", {}, symbols(left)), html("span.sides", {}, sides));
 }

@@ -87,6 +87,7 @@ export class StepBar {
     let note = step ? t("step.data_row", { n: whole(step.row + 1) }) : "";
     if (!progress.step) note = t("step.waiting", { trained: whole(progress.trained) });
     if (!progress.step && progress.stopReason) note = t("step.none", { reason: stops[progress.stopReason] });
+    if (progress.notice) note = step ? `${progress.notice} ${note}` : progress.notice;
     setText(this.note, stepper.offline ? t("step.offline") : note);
     const counts = step
       ? [

@@ -192,7 +192,7 @@ export class TrainView {
     const now = { epoch: () => this.frame?.epoch ?? 0, picture: () => graphAsSvg(this.graph, player.palette) };
     const inside = player.host ? [html("button.inside", { title: t("inside_help"), onclick }, t("inside"))] : [];
     playback.element.append(...inside, saveMenu(source, scene.result, t, now));
-    playback.stride = player.host ? 1 : scene.stride;
+    playback.stride = player.host ? scene.finest : scene.stride;
     playback.position = Number(scene.moment.epoch);
     return playback;
   }
