@@ -132,6 +132,7 @@ def test_other_layers_restart_a_fork_have_no_path_and_open_in_train(page):
     for words in ("all runs start at epoch 0", "cannot all start from the same weights", "have no path here: 2."):
         expect(page.get_by_text(words)).to_be_visible()
     expect(page.locator(".bp-chart").last.locator(".bp-dot:visible")).to_have_text(["1"])
+    expect(page.locator(".bp-outcomes tbody td:nth-child(3)")).to_have_text(["30"] * 2)
     final = run_of(epochs=30, hidden="5,3").cost[-1]
     assert numbers(page, ".bp-outcomes tbody td:nth-child(6)")[1] == pytest.approx(final, rel=1e-3)
     page.get_by_role("button", name="Remove this run").first.click()

@@ -87,7 +87,6 @@ def test_the_script_takes_ones_own_network_and_marks_its_wrong_edges(page, capsy
     expect(page.locator("[data-unit]")).to_have_count(6)
     expect(page.locator(".bp-wrong-edge")).to_have_count(6)
     expect(page.locator(".bp-wrong-unit")).to_have_count(3)
-    page.screenshot(path="/tmp/d1.png")
 
 
 def save_loop(path, epochs=40):
@@ -107,21 +106,17 @@ def test_a_loops_file_gives_its_report_and_plays_on_every_page(page, tmp_path, m
     page.locator("input[type=file]").set_input_files(save_loop(tmp_path / "run.npz", 1000))
     expect(page.locator(".bp-report")).to_contain_text("wrong_slope")
     expect(page.locator(".bp-wrong-edge")).to_have_count(6)
-    page.screenshot(path="/tmp/d2.png")
     page.get_by_role("link", name="Train", exact=True).click()
     expect(page.get_by_role("button", name="Your updates are wrong")).to_be_visible()
     expect(page.get_by_role("button", name="Train more")).to_have_count(0)
     type_into(page, "Go to epoch", 330)
     expect_epoch(page, 320)
-    page.screenshot(path="/tmp/d3.png")
     page.get_by_role("button", name="Step inside").click()
     expect(page.locator(".bp-step")).to_contain_text("Only the first 50 updates")
     page.get_by_label("Edge", exact=True).select_option("e0")
     expect(page.locator(".bp-working .bp-alarm")).to_contain_text("your loop gave")
-    page.screenshot(path="/tmp/d4.png")
     page.get_by_role("link", name="Compare", exact=True).click()
     expect(page.locator(".bp-outcomes tbody tr")).to_have_count(4)
-    page.screenshot(path="/tmp/d5.png")
 
 
 @pytest.mark.parametrize("how", ["command", "show"])

@@ -63,7 +63,7 @@ class Walk:
             self.page.get_by_role("option").nth(self.rng.randrange(5)).click()
 
     def switch_display(self):
-        self.page.locator(f".st-key-{self.rng.choice(['lang', 'notation'])} [aria-checked=false]").click()
+        self.page.locator(f".st-key-{self.rng.choice(['lang', 'notation'])} [aria-checked=false]").first.click()
 
     def move_player(self):
         if (slider := player(self.page).locator("input[type=range]:visible").first).count():
@@ -87,7 +87,7 @@ class Walk:
         expect(self.page).to_have_url(re.compile("dataset=table"))
 
     def type_homework(self):
-        if self.parameter("notation") != "ng":
+        if not self.parameter("notation"):
             weights = self.open_dialog("numbers").locator("[class*=-w0] textarea")
             if self.homework:
                 expect(weights).to_have_value(self.homework)

@@ -11,7 +11,8 @@ function [J, grads] = cost_and_gradient(p, X, y)
   g = @(z) 1 ./ (1 + exp(-z));
   m = rows(X); Y = eye(3)(y, :);
   a1 = [ones(m, 1) X]; a2 = [ones(m, 1) g(a1 * p{1}')]; a3 = g(a2 * p{2}');
-  J = -sum(sum(Y .* log(a3) + (1 - Y) .* log(1 - a3))) / m + (sumsq(p{1}(:, 2:end)(:)) + sumsq(p{2}(:, 2:end)(:))) / (2 * m);
+  J = -sum(sum(Y .* log(a3) + (1 - Y) .* log(1 - a3))) / m;
+  J += (sumsq(p{1}(:, 2:end)(:)) + sumsq(p{2}(:, 2:end)(:))) / (2 * m);
   d3 = a3 - Y; d2 = (d3 * p{2})(:, 2:end) .* SLOPE;
   grads = {(d2' * a1 + [zeros(4, 1) p{1}(:, 2:end)]) / m, (d3' * a2 + [zeros(3, 1) p{2}(:, 2:end)]) / m};
 end

@@ -39,7 +39,7 @@ def show(session: Session) -> None:
         )
         left, right = st.columns(2)
         lines = _EXERCISE[kind](lang) if kind in _EXERCISE else printed.script(kind, lang)
-        left.code(lines, language="octave" if kind in _OCTAVE else "python", height=200)
+        left.code(lines, language="octave" if kind in _OCTAVE else "python", height=200, wrap_lines=True)
         with right:
             intro = "exercise" if kind in _EXERCISE else "loop" if kind in _LOOPS else "function"
             st.caption(session.t(f"diagnose.page.{intro}_intro"))

@@ -119,7 +119,7 @@ def _fitted(cost: Cost, samples: Sequence[Sample], slopes: Sequence[Slopes]) -> 
     if fit(_PENALTIES[-1])[0] > 3:
         return None
     for misfit, factors in map(fit, _PENALTIES):
-        if misfit < 1 and abs(matrix[:, 0] * factors[0]).max() > 10:
+        if misfit < 1 and np.count_nonzero(factors) + 2 <= len(target) and abs(matrix[:, 0] * factors[0]).max() > 10:
             blur = float(np.clip(1 / np.quantile(abs(target), 0.9), 2e-4, 0.01))
             return misfit, cost._replace(scale=float(factors[0]), penalties=factors[1:], blur=blur)
     return None

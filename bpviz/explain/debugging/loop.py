@@ -95,7 +95,9 @@ class Loop:
         return rules.fitting(self.updates, rules.forms(self.updates, gradients[:, self.moving], thorough))
 
     def _right(self, right: Array) -> Finding | None:
-        rule = self._rule(right, thorough=True) or self._rule(self.gradients(slips.AT_THE_KINK), thorough=True)
+        rule = self._rule(right, thorough=True)
+        if not rule and any(unit.shape == "kinked" for unit in self.net.activations):
+            rule = self._rule(self.gradients(slips.AT_THE_KINK), thorough=True)
         rule = rule or rules.fitting(self.updates, rules.with_decay_inside(self.updates, right[:, self.moving]))
         return rule and Finding("right", rule)
 

@@ -45,7 +45,7 @@ class Model(NamedTuple):
 def model_of(params: Any, x: NDArray[Any], y: NDArray[Any]) -> Model | None:
     """None for an MLP that has no weights yet."""
     if hasattr(params, "named_modules"):
-        return _pytorch(params)
+        return _pytorch(params, x.size // len(x))
     if hasattr(params, "hidden_layer_sizes"):
         return _sklearn(params) if hasattr(params, "coefs_") else None
     found = leaves(params)
@@ -86,14 +86,14 @@ def _sklearn(mlp: Any) -> Model:
     )
 
 
-def _pytorch(module: Any) -> Model:
+def _pytorch(module: Any, inputs: int) -> Model:
     """Its activations are found by sending rows through it, so functions in `forward` count as much as layers."""
     parts = {name or "model": part for name, part in module.named_modules()}
     parts = {name: part for name, part in parts.items() if not list(part.children()) or list(part.parameters(False))}
     kinds = {name: type(part).__name__ for name, part in parts.items()}
     if odd := [name for name in parts if kinds[name] not in _HARMLESS] or ["model"] * ("Linear" not in kinds.values()):
         raise InputError("layer_unknown", layer=f"{odd[0]} ({kinds.get(odd[0], type(module).__name__)})")
-    calls, output = _traced(module, parts)
+    calls, output = _traced(module, parts, inputs)
     linear = [n for n, (name, _, _) in enumerate(calls) if kinds[name] == "Linear"]
     choices = {name: HIDDEN_UNITS[name].function for name in UNITS}
     ends = {"linear": choices["linear"], "sigmoid": choices["sigmoid"], "softmax": softmax}
@@ -123,7 +123,7 @@ def _pytorch(module: Any) -> Model:
     )
 
 
-def _traced(module: Any, parts: dict[str, Any]) -> tuple[list[tuple[str, Any, Any]], NDArray[Any]]:
+def _traced(module: Any, parts: dict[str, Any], inputs: int) -> tuple[list[tuple[str, Any, Any]], NDArray[Any]]:
     """Each part's name, input and output, in the order of one pass, and the result. The module is left as it was."""
     calls: list[tuple[str, Any, Any]] = []
 
@@ -131,7 +131,7 @@ def _traced(module: Any, parts: dict[str, Any]) -> tuple[list[tuple[str, Any, An
         return lambda _, given, result: calls.append((name, as_array(given[0]).copy(), as_array(result).copy()))
 
     first = next(part for part in parts.values() if hasattr(part, "weight"))
-    rows = first.weight.new_tensor(5 * np.random.RandomState(0).standard_normal((32, first.in_features)))
+    rows = first.weight.new_tensor(5 * np.random.RandomState(0).standard_normal((32, inputs)))
     modes = {part: part.training for part in module.modules()}
     hooks = [part.register_forward_hook(note(name)) for name, part in parts.items()]
     try:

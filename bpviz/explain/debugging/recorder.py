@@ -195,6 +195,7 @@ def _nearest(config: Config, rule: Rule | None, size: int, rows: int) -> Config:
     rule = rule or Rule("descent", Descent.rate)
     rate, momentum = (float(f"{value:.5g}") for value in (min(abs(rule.rate), RATE.high) or 1, max(0, rule.momentum)))
     momentum *= rule.name in ("momentum", "nesterov") and momentum < MOST_MOMENTUM
-    method = Adam(rate, size) if rule.name == "adam" else Descent(rate, size, momentum=momentum)
+    batch = size if size < rows else None
+    method = Adam(rate, batch) if rule.name == "adam" else Descent(rate, batch, momentum=momentum)
     l2, l1 = (float(f"{max(0, strength) * rows:.5g}") for strength in (rule.decay, rule.l1))
     return replace(config, method=method, l2=l2, l1=l1)

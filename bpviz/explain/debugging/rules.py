@@ -59,10 +59,11 @@ class Fit(NamedTuple):
 
     factors: dict[str, float]
     misfit: Array
+    left: float = 0.0  # the share of the changes that it misses, whatever is allowed
 
     def wrong(self, blocks: NDArray[np.str_]) -> list[str]:
         """The blocks that it does not explain."""
-        return [name for name in np.unique(blocks) if not self.misfit[blocks == name].mean() <= 1]
+        return [name for name in np.unique(blocks) if not (self.misfit[blocks == name].mean() <= 1 and self.left < 0.2)]
 
 
 def solve(updates: Updates, terms: dict[str, Array], rows: slice = slice(None), slack: Array | float = 0.0) -> Fit:
@@ -72,7 +73,9 @@ def solve(updates: Updates, terms: dict[str, Array], rows: slice = slice(None), 
     target, flat = updates.changes[rows] / allowed, matrix.reshape(-1, len(terms))
     norms = np.linalg.norm(flat, axis=0).clip(1e-300, 1e300)
     factors = np.linalg.lstsq(flat / norms, target.ravel(), rcond=1e-12)[0] / norms
-    return Fit(dict(zip(terms, factors.tolist(), strict=True)), ((matrix @ factors - target) ** 2).mean(axis=0))
+    misses = matrix @ factors - target
+    left = float(np.linalg.norm(misses * allowed) / (np.linalg.norm(target * allowed) or 1))
+    return Fit(dict(zip(terms, factors.tolist(), strict=True)), (misses**2).mean(axis=0), left)
 
 
 def before(table: Array) -> Array:
@@ -128,7 +131,7 @@ def _adaptive(updates: Updates, gradients: Array, first: float, second: float, c
         m, v = first * m + (1 - first) * gradient, second * v + ((1 - second) or 1) * gradient**2
         means.append(m / (1 - corrected * first**t))
         roots.append(np.sqrt(v / (1 - corrected * second**t)) + 1e-8)
-    slack: Array = abs(updates.changes).max() * np.minimum(2, 4e-7 / np.array(roots))
+    slack: Array = abs(updates.changes).max() * np.minimum(2, 4e-7 / np.array(roots)) * (np.array(roots) > 1e-8)
     return np.array(means) / roots, slack
 
 

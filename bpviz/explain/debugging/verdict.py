@@ -45,7 +45,7 @@ def judge(shapes: Shapes, x: NDArray[Any], y: NDArray[Any], samples: Sequence[Sa
     if all((sample.costs == sample.cost).all() for sample in samples):
         return Report(False, [say("unmeasured", "verdict"), say("flat")])
     cost = identify(ways, x, y, samples, slopes)
-    layout = cost.layout if cost else next(iter(ways), None)
+    layout = cost.layout if cost else next(iter(ways), None) if 2 in map(len, shapes.values()) else None
     names = block_names(shapes, layout)
     checked = np.concatenate([sample.checked for sample in samples])
     found = Slopes(*map(np.concatenate, zip(*slopes, strict=True)))
