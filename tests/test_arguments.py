@@ -3,6 +3,7 @@
 import inspect
 from contextlib import suppress
 from functools import cache
+from unittest.mock import MagicMock
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ def right_calls():
     run = bpviz.train(data, bpviz.Config(epochs=1))
     net, on_run = run.network_at(1), {"run": run, "epoch": 1, "path": "run.npz"}
     given = on_run | {"data": data, "net": net, "x": data.x, "y": data.y, "weights": net.weights, "name": "moons"}
-    given |= {"rows": [[0, 1]], "config": run.config, "fn": len}
+    given |= {"rows": [[0, 1]], "config": run.config, "fn": len, "params": list(net.weights)}
     public = {name: getattr(bpviz, name) for name in bpviz.__all__ if name not in ("InputError", "Run", "Step")}
     public |= {"network_at": run.network_at, "step_at": run.step_at, "Network.predict": net.predict}
     calls = {}
@@ -43,6 +44,7 @@ def test_a_wrong_argument_is_refused_by_name_and_a_flag_takes_only_true_or_false
     call, right, parameter, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("subprocess.Popen", MagicMock())  # `show` would serve until it is stopped
     (tmp_path / "table.csv").write_text("a,b,label\n" + "1,2,x\n3,5,y\n" * 5)
     bpviz.save(right_calls()["save"][1]["run"], "run.npz")
     call(**right)

@@ -8,11 +8,15 @@ from tempfile import TemporaryDirectory
 
 from bpviz.runs.run import Run
 from bpviz.runs.storage import save
+from bpviz.validation import Range, flag
+
+PORT = Range("port", 1, 65535, whole=True)
 
 
 def show(run: Run, *, port: int | None = None, open_browser: bool = True) -> None:
     """Serve the dashboard on this machine until Ctrl+C, or until a notebook's cell is interrupted."""
-    options = [f"--port={port}"] * (port is not None) + ["--no-browser"] * (not open_browser)
+    options = [] if port is None else [f"--port={PORT.check(port)}"]
+    options += ["--no-browser"] * (not flag("open_browser", open_browser))
     with TemporaryDirectory() as folder:
         save(run, path := Path(folder) / "run.npz")
         command = [sys.executable, "-u", "-m", "bpviz", str(path), *options]

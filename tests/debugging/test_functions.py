@@ -98,3 +98,20 @@ def test_a_function_that_cannot_be_judged_gets_the_reason(fn, words):
     report = bpviz.diagnose(fn, start(), X, Y)
     assert (report.ok, report.mistakes, report.wrong) == (False, (), ())
     assert words in " ".join(str(report).split())
+
+
+def test_two_matrices_without_biases_a_rounded_cost_and_a_vector_that_would_grow():
+    def trask(params, x, y, cost=lambda miss: round(float((miss**2).sum() / 2), 4)):
+        hidden = programs.sigmoid(x @ params[0])
+        out = programs.sigmoid(hidden @ params[1])
+        delta = (out - y) * out * (1 - out)
+        return cost(out - y), [x.T @ (delta @ params[1].T * hidden * (1 - hidden)), (hidden.T @ delta).ravel()]
+
+    params = start()[::2]
+    rounded = bpviz.diagnose(trask, params, X, Y)
+    assert rounded.wrong == ()
+    assert "would make a larger array" in " ".join(str(rounded).split())
+    assert bpviz.diagnose(lambda *given: trask(*given, cost=lambda miss: abs(miss).mean()), params, X, Y).wrong == (
+        "W1",
+        "W2",
+    )

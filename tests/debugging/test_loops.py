@@ -164,3 +164,33 @@ def test_a_loop_that_overflows_or_never_moves_and_arrays_that_are_no_network():
     for _ in range(3):
         still.log([np.ones((2, 1))])
     assert "No weight ever moved" in str(still.diagnose())
+
+
+@pytest.mark.parametrize(
+    ("rule", "mistakes", "words"),
+    [
+        ("root", (), "RMSProp with rate 0.01."),
+        ("reset", ("momentum_reset",), "momentum 0.9"),
+        ("piled", ("gradients_not_cleared",), "rate 0.01"),
+        ("clipped", (), "may well be right"),
+        ("zeros", (), "all start alike"),
+    ],
+)
+def test_other_optimisers_and_a_start_at_zero(rule, mistakes, words):
+    program = programs.Program([2, 4, 1], ["tanh", "sigmoid"], "cross_entropy")
+    ws, bs, x, y = programs.numbers(program, np.random.RandomState(0), 24, size=1e-300 if rule == "zeros" else 0.1)
+    recorder, state = bpviz.Recorder(x, y, "tanh", loss="cross_entropy"), [0] * 4
+    ws = [0 * w for w in ws] if rule == "zeros" else ws
+    for update in range(12):
+        rows = slice(6 * (update % 4), 6 * (update % 4 + 1))
+        recorder.log([*ws, *bs], x[rows], y[rows])
+        _, dws, dbs = program(ws, bs, x[rows], y[rows])
+        for k, (value, g) in enumerate(zip(ws + bs, dws + dbs, strict=True)):
+            kept = {"reset": 0.9, "piled": 1}.get(rule, 0) * (update % 4 > 0)
+            state[k] = 0.9 * state[k] + 0.1 * g**2 if rule == "root" else kept * state[k] + g
+            value[...] -= 0.01 * {"root": g / np.sqrt(abs(state[k]) + 1e-8), "clipped": g.clip(-0.01, 0.01)}.get(
+                rule, state[k]
+            )
+    report = recorder.diagnose()
+    assert report.mistakes == mistakes
+    assert words in " ".join(str(report).split())

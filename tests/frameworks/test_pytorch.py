@@ -29,7 +29,8 @@ def train(optimiser=lambda p: torch.optim.SGD(p, 0.1), model=None, slip="", **st
             xb, yb = x[rows], y[rows.sort().values if slip == "rows_mismatched" else rows]
             recorder.log(model, xb, yb)
             steps.zero_grad() if slip != "gradients_not_cleared" else None
-            functional.cross_entropy(model(xb), yb).backward()
+            out = model(xb).softmax(1) if slip in ("activation_twice", "logarithm_missing") else model(xb)
+            (functional.nll_loss if slip == "logarithm_missing" else functional.cross_entropy)(out, yb).backward()
             steps.step()
     recorder.log(model)
     return recorder, model, x
@@ -63,7 +64,9 @@ def test_each_optimiser_is_recognised_and_the_run_is_the_model(optimiser, words)
     [lambda p: torch.optim.SGD(p, 0.1), lambda p: torch.optim.SGD(p, 0.01, 0.9), torch.optim.Adam],
     ids=range(3),
 )
-@pytest.mark.parametrize("slip", ["gradients_not_cleared", "rows_mismatched", "layer_never_moves"])
+@pytest.mark.parametrize(
+    "slip", ["gradients_not_cleared", "rows_mismatched", "layer_never_moves", "activation_twice", "logarithm_missing"]
+)
 def test_a_loops_slips_are_named(slip, optimiser):
     assert train(optimiser, slip=slip, loss="cross_entropy")[0].diagnose().mistakes == (slip,)
 

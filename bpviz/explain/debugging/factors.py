@@ -27,7 +27,10 @@ def scale_slip(off: Mapping[str, float], rows: int, sizes: Sequence[int], summed
     axes += [dict.fromkeys(off, size) for size in (sizes[0], sizes[-1])]
     by_axis = any(_all_near({name: off[name] * axis[name] for name in off}, rows) for axis in axes)
     if not _all_near(off, factor):
-        return "wrong_axis" if by_axis else "", []
+        simple = all(
+            math.isclose(size := max(abs(one), 1 / (abs(one) or 1)), round(size), rel_tol=1e-3) for one in off.values()
+        )
+        return "wrong_axis" if by_axis else "constant_factor" if simple else "", []
     stated = [say("factor", blocks=", ".join(in_order(off)), factor=factor, rows=rows)]
     if _all_near(off, 0):
         return "bias_gradient_missing" if letters == {"b"} else "layer_never_moves", []

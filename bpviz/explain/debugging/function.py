@@ -4,6 +4,7 @@ import copy
 import math
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from bpviz.errors import InputError
 from bpviz.explain.debugging import slips
 from bpviz.explain.debugging.layouts import Layout, layouts, numbered
 from bpviz.explain.debugging.slopes import NUDGES, Sample, measure
-from bpviz.explain.debugging.trees import UnusableError, as_array, flat_gradient, leaves, rebuilt
+from bpviz.explain.debugging.trees import UnusableError, as_array, flat_gradient, growing, leaves, rebuilt
 from bpviz.explain.debugging.verdict import block_names, judge
 from bpviz.explain.grading.diagnosis import diagnose_exercise
 from bpviz.explain.grading.report import Block, Report, say
@@ -123,7 +124,9 @@ def _examine(function: _Function) -> Report:
             unmeasured -= set(blocks[sample.checked[slopes.wrong | slopes.right]])
         if len(samples) > 1 and not unmeasured:
             break
-    return judge(function.shapes, x, y, samples or [function.sample(function.start, random)])
+    report = judge(function.shapes, x, y, samples or [function.sample(function.start, random)])
+    warnings = growing(function.shapes, function.cost(function.start)[1])
+    return replace(report, blocks=[report.blocks[0], *warnings, *report.blocks[1:]])
 
 
 def _spread(layout: Layout, x: Any, random: np.random.RandomState) -> Array:

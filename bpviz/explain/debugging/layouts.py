@@ -106,13 +106,18 @@ def layouts(shapes: dict[Path, tuple[int, ...]], x: NDArray[Any], y: NDArray[Any
     arrays = dict(zip(shapes, numbered(list(shapes.values())), strict=True))
     found: dict[object, Layout] = {}
     orders = dict.fromkeys([tuple(shapes), tuple(sorted(shapes, key=by_layer)), tuple(reversed(shapes))])
-    ways = [(False, math.prod(x.shape[1:])), *[(True, len(x))] * (x.ndim in (1, 2))] if x.ndim else []
+    ways = (
+        [(False, math.prod(x.shape[1:])), *[(True, len(x))] * (x.ndim in (1, 2))]
+        if x.ndim and x.size and x.dtype.kind in "fiub"
+        else []
+    )
     for (later, order), (columns, inputs), flipped in product(enumerate(orders), ways, (False, True)):
         chains = _chains([(arrays[path], role(path)) for path in order], inputs, flipped, ([], [], 0))
         for (weights, vectors, turned), place in product(islice(chains, _MOST_CHAINS), (0, -1)):
             layout = _with_biases(weights, vectors, inputs, place)
-            if layout and layout.targets(y, x.size // inputs) is not None:
-                doubt = layout.doubt + turned + later
+            if layout and (targets := layout.targets(y, x.size // inputs)) is not None:
+                unused = targets.size > y.size and not targets.any(axis=0).all()  # classes that no row has
+                doubt = layout.doubt + turned + later + unused
                 layout = layout._replace(columns=columns, flipped=flipped, doubt=doubt)
                 key = (layout.sizes, layout.places.tobytes(), columns)
                 found[key] = min(found.get(key, layout), layout, key=lambda one: one.doubt)

@@ -47,7 +47,9 @@ class Loop:
         batches: Sequence[tuple[Array, Array]],
         adam: tuple[Array, Array, int],
         single: bool,
+        rows: int,
     ) -> None:
+        self.rows = rows
         count = int(np.clip(WORK / (work_per_row(net) * (len(batches[0][0]) + 30)), 4, MOST_JUDGED))
         self.layout, self.net, self.loss, self.single = layout, net, loss, single
         self.batches, self.points = batches[:count], points[: count + 1]
@@ -69,8 +71,10 @@ class Loop:
         right = self.gradients()
         felt = self.blocks[abs(right).max(axis=0) > 1e-3 * abs(right).max()]
         frozen = in_order(name for name in felt if name not in self.blocks[self.moving])
+        if abs(right).max() < 1e-12:
+            return Finding("unmeasured", words=[say("loop.no_gradient")])
         if not self.moving.any():
-            return Finding("wrong", None, (), frozen, [say("loop.still")]) if frozen else Finding("unmeasured")
+            return Finding("wrong", None, (), frozen, [say("loop.still")])
         if np.linalg.norm(self.updates.allowed) > 0.1 * np.linalg.norm(self.updates.changes):
             return Finding("unmeasured", words=[say("loop.too_small")])
         found = self._right(right) or self._other_network(units_known) or self._slip(right) or self._scaled(right)
@@ -81,7 +85,10 @@ class Loop:
             name, _ = scale_slip(dict.fromkeys(frozen, 0.0), 0, self.layout.sizes, False)
             wrong = in_order([*found.wrong, *frozen])
             found = found._replace(verdict="wrong", mistakes=(name, *found.mistakes), wrong=wrong)
-        return found
+        alike = not np.ptp(self.net.roll(self.points[0]).weights[0], axis=1).any() and self.layout.sizes[1:-1][:1] > (
+            1,
+        )
+        return found._replace(words=[*found.words, *[say("loop.alike")] * alike])
 
     def _allowing(self, share: float) -> Updates:
         changes, sizes = self.all.changes, np.empty_like(self.all.changes)
@@ -118,6 +125,8 @@ class Loop:
 
     def _variants(self, right: Array) -> Iterator[tuple[str, Array]]:
         yield "gradients_not_cleared", right.cumsum(axis=0)
+        epochs = np.cumsum([0, *(len(x) for x, _ in self.batches[:-1])]) // self.rows
+        yield "gradients_not_cleared", np.vstack([right[epochs == one].cumsum(axis=0) for one in np.unique(epochs)])
         if self.layout.sizes[-1] == 1:
             means = [
                 (self.net.roll(point), x, 0 * y + y.mean())
@@ -149,7 +158,9 @@ class Loop:
             usual = max(
                 rates, key=lambda rate: (rate > 0, np.isclose([fit.factors[name] for name in names], rate, NEAR).sum())
             )
-            off = {name: fit.factors[name] / usual for name in names if abs(fit.factors[name] / usual - 1) > NEAR}
+            off = {
+                name: fit.factors[name] / usual for name in names if usual and abs(fit.factors[name] / usual - 1) > NEAR
+            }
             if off and not fit.wrong(updates.blocks) and (rule := form.rule(fit.factors | {"rate": usual})):
                 name, words = scale_slip(off, len(self.batches[0][0]), self.layout.sizes, False)
                 return Finding("wrong", rule, (name,) * bool(name), in_order(off), words)
@@ -159,6 +170,8 @@ class Loop:
         gradients, loose = right[:, self.moving], self._allowing(LOOSE)
         rule = rules.scheduled(self.updates, rules.forms(self.updates, gradients, thorough=True))
         rule = rule or rules.fitting(loose, rules.forms(loose, gradients, thorough=False))
+        if rule and rule.restarts:
+            return Finding("wrong", rule, ("momentum_reset",))
         return rule and Finding("right", rule)
 
     def _unexplained(self, right: Array) -> Finding:
@@ -173,7 +186,9 @@ class Loop:
                 misses = ((made - updates.changes) / (updates.allowed + form.slack))[form.first :]
                 wrong = in_order(rules.Fit({}, (misses**2).mean(axis=0)).wrong(updates.blocks))
                 return Finding("wrong", rule, (), wrong, [say("no_name")])
-        return Finding("unexplained", words=[say("loop.unknown")])
+        clear = abs(right[0]) > 1e-3 * abs(right[0]).max()
+        downhill = (updates.changes[0, clear] * right[0, clear] < 0).all()
+        return Finding("unexplained", words=[say("loop.first_downhill" if downhill else "loop.unknown")])
 
 
 def rule_words(rule: Rule) -> Message:
@@ -192,12 +207,14 @@ def report_of(found: Finding, layout: Layout) -> Report:
         if rule
         else []
     )
+    unusual = bool(rule and (rule.rates or rule.name == "uncorrected"))
     blocks = chain(
-        [say(f"loop.{found.verdict}", "verdict")],
+        [say("loop.gradients_right" if found.verdict == "right" and unusual else f"loop.{found.verdict}", "verdict")],
         where_wrong(found.wrong, layout) if found.wrong else (),
         slips.explained(found.mistakes),
         found.words,
         described,
+        [say("loop.as_meant")] * unusual,
         [say("loop.judged", count=found.judged)] * bool(found.judged),
         [layout.stated()],
     )

@@ -116,7 +116,7 @@ def _pytorch(module: Any, inputs: int) -> Model:
     arrays = iter(numbered([tuple(tensor.shape) for tensor in tensors]))
     pairs = [(next(arrays).T, None if layer.bias is None else next(arrays)) for layer in layers]
     layout = arranged([weights for weights, _ in pairs], [biases for _, biases in pairs])._replace(flipped=True)
-    drops = any(kinds[name] == "Dropout" and part.p for name, part in parts.items())
+    drops = any(kinds[name] == "Dropout" and parts[name].p for name, _, _ in calls)
     output_kind = None if units[-1] == "linear" else units[-1]  # the loss may hold the last activation
     return Model(
         lambda _: list(map(as_array, tensors)), [layout], tuple(units[:-1]), output_kind, note="dropout" * drops

@@ -46,6 +46,8 @@ class Recorder:
         self._output = None if output is None else one_of("output", output, ("sigmoid", "linear", "softmax"))
         self._loss = None if loss is None else one_of("loss", loss, LOSS_NAMES)
         self._given, self._x, self._y = (x, y), as_array(x).copy(), as_array(y).copy()
+        if self._x.dtype.kind not in "fiub" or not self._x.ndim or not self._x.size:
+            raise InputError("not_numbers", name="x")
         self._model: Model | None = None
         self._layout: Layout | None = None
         self._points: list[NDArray[Any]] = []
@@ -181,7 +183,7 @@ class Recorder:
             m, v, done = model.adam or (np.zeros(len(points[0])), np.zeros(len(points[0])), 0)
             net, state = layout.network(self._kinds), (layout.vector(m), layout.vector(v), done)
             vectors = layout.vector(np.array(points[: len(batches.first) + 1]))
-            loop = Loop(layout, net, self._loss_name, vectors, batches.first, state, self._single)
+            loop = Loop(layout, net, self._loss_name, vectors, batches.first, state, self._single, self._rows)
             found = loop.examine(units_known=model.hidden is not None)._replace(judged=len(loop.batches))
         if found.verdict == "unexplained" and model.note:
             found = Finding("unmeasured", words=[say(f"loop.{model.note}")])

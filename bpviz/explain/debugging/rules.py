@@ -31,6 +31,7 @@ class Rule(NamedTuple):
     decay: float = 0.0
     l1: float = 0.0
     rates: tuple[float, ...] = ()
+    restarts: bool = False  # its momentum is 0 in some updates
 
 
 class Updates(NamedTuple):
@@ -118,20 +119,27 @@ def forms(updates: Updates, gradients: Array, thorough: bool) -> Iterator[Form]:
             if thorough:
                 earlier = {f"earlier {name}": before(terms[name]) for name in ("rate", *decays)}
                 yield Form("nesterov", terms | earlier, 1)
-    for (name, *memory), way in product(ADAPTIVE if thorough else ADAPTIVE[:1], ways):
-        direction, slack = _adaptive(updates, way, *memory)
+    for inside, (name, *memory), way in product(
+        (0.0, 1e-8)[: 1 + thorough], ADAPTIVE if thorough else ADAPTIVE[:1], ways
+    ):
+        direction, slack = _adaptive(updates, way, memory[0], memory[1], bool(memory[2]), inside)
         for decays in _DECAYS[:3] if thorough else _DECAYS[:1]:
             yield Form(name, {"rate": -direction} | {one: -extra[one] for one in decays}, 0, slack, memory[0])
 
 
-def _adaptive(updates: Updates, gradients: Array, first: float, second: float, corrected: bool) -> tuple[Array, Array]:
-    """Adam's kind of direction, and the room for an ε that is not ours, which matters where gradients are tiny."""
-    (m, v, done), means, roots = updates.adam, [], []
+def _adaptive(
+    updates: Updates, gradients: Array, first: float, second: float, corrected: bool, inside: float = 0.0
+) -> tuple[Array, Array]:
+    """Adam's kind of direction, and the room for an ε that is not ours, which matters where gradients are tiny.
+
+    Some put their ε `inside` the root."""
+    (m, v, done), means, squares = updates.adam, [], []
     for t, gradient in enumerate(gradients, done + 1):
         m, v = first * m + (1 - first) * gradient, second * v + ((1 - second) or 1) * gradient**2
         means.append(m / (1 - corrected * first**t))
-        roots.append(np.sqrt(v / (1 - corrected * second**t)) + 1e-8)
-    slack: Array = abs(updates.changes).max() * np.minimum(2, 4e-7 / np.array(roots)) * (np.array(roots) > 1e-8)
+        squares.append(v / (1 - corrected * second**t))
+    roots = np.sqrt(np.array(squares) + inside) + 1e-8
+    slack: Array = abs(updates.changes).max() * np.minimum(2, 4e-7 / roots + 2 * inside / roots**2) * np.sign(squares)
     return np.array(means) / roots, slack
 
 
@@ -175,5 +183,7 @@ def scheduled(updates: Updates, candidates: Iterator[Form]) -> Rule | None:
                 break
             rules.append(rule)
         else:
-            return rules[0]._replace(rates=(rules[0].rate, rules[-1].rate))
+            rates, momenta = [rule.rate for rule in rules], [rule.momentum for rule in rules]
+            rule = rules[0]._replace(momentum=max(momenta), restarts=min(momenta) < 0.01 and max(momenta) > 0.3)
+            return rule._replace(rates=(rates[0], rates[-1])) if np.ptp(rates) > 0.002 * max(rates) else rule
     return None

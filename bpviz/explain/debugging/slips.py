@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz.engine.activations import HIDDEN_UNITS
+from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS
 from bpviz.engine.arrays import Array
 from bpviz.engine.losses import loss_for
 from bpviz.engine.network import Network
@@ -31,6 +31,8 @@ class Layer(NamedTuple):
     after: "Layer | None"
     bias: Array
     updated: Array  # its weights once this update is made
+    earlier: Array  # the net input of the layer before, or the data
+    blame: Array = np.empty(0)  # its error before the slope
     error: Array = np.empty(0)
 
 
@@ -76,6 +78,11 @@ def _diagonal(it: Layer) -> Array:
     return it.a * (1 - it.a) * (it.target - it.a) if it.loss == "squared" else it.target * (1 - it.a)
 
 
+def _through(it: Layer, blame: Array) -> Array:
+    """From the outputs back to the net inputs."""
+    return it.a * (blame - (it.a * blame).sum(axis=1, keepdims=True)) if it.kind == "softmax" else _slope(it) * blame
+
+
 def _slope_from_output(kind: str, it: Layer) -> Array:
     return HIDDEN_UNITS[kind].derivative(it.z, it.a)
 
@@ -98,11 +105,24 @@ SLIPS = [
     Slip("derivative_missing", "slope", lambda _: 1.0),
     Slip("extra_output_derivative", "output", _entropy(lambda it: (it.target - it.a) * it.a * (1 - it.a))),
     Slip("softmax_diagonal", "output", _softmax(_diagonal)),
+    Slip(
+        "activation_twice",
+        "output",
+        _entropy(lambda it: _through(it, it.target - OUTPUT_UNITS[it.kind].function(it.a))),
+    ),
+    Slip("logarithm_missing", "output", _softmax(lambda it: _through(it, it.target))),
+    Slip("logarithm_missing", "output", _softmax(lambda it: it.target)),
     Slip("derivative_of_activation", "slope", lambda it: _slope(it, at=it.a)),
     Slip("slope_of_net_input", "slope", lambda it: it.z * (1 - it.z)),
     Slip("slope_of_net_input", "slope", _only(lambda it: it.kind == "tanh", lambda it: 1 - it.z**2)),
     *(Slip("wrong_slope", "slope", partial(_slope, kind=kind)) for kind in _BENT),
     *(Slip("wrong_slope", "slope", partial(_slope_from_output, kind)) for kind in ("sigmoid", "tanh")),
+    Slip("wrong_slope", "slope", lambda it: 1 + it.a**2),
+    Slip("wrong_slope", "slope", lambda it: 1 - it.a),
+    Slip("activation_for_slope", "slope", lambda it: it.a),
+    Slip("slope_of_error", "slope", lambda it: _slope(it, at=-it.blame)),
+    Slip("passed_back_early", "blame", lambda it: _after(it).blame @ _after(it).w.T),
+    Slip("net_input_for_input", "weights", lambda it: it.earlier.T @ it.error),
     Slip("bias_shared", "biases", lambda it: it.error.sum()),
     Slip("bias_shared", "biases", lambda it: it.error.sum() / len(it.bias)),
     Slip("weight_for_input", "weights", lambda it: it.w * it.error.sum(axis=0)),
@@ -126,6 +146,13 @@ FORMULAS = {
     "derivative_of_activation": ("g′(z)", "g′(a)"),
     "slope_of_net_input": ("a (1 − a),  1 − a²", "z (1 − z),  1 − z²"),
     "wrong_slope": ("a = g(z),  δ = … ⊙ g′(z)", "a = g(z),  δ = … ⊙ h′(z)"),
+    "activation_twice": ("loss(z)", "loss(softmax(z)),  loss(sigmoid(z))"),
+    "logarithm_missing": ("L = −ln softmax(z)_{y}", "L = −softmax(z)_{y},  L = −z_{y}"),
+    "activation_for_slope": ("δ = … ⊙ g′(z)", "δ = … ⊙ g(z)"),
+    "slope_of_error": ("δ = ∂L/∂a ⊙ g′(z)", "δ = ∂L/∂a ⊙ g′(∂L/∂a)"),
+    "passed_back_early": ("Wᵀ (∂L/∂a ⊙ g′(z))_{next}", "Wᵀ (∂L/∂a)_{next}"),
+    "net_input_for_input": ("∂L/∂W = δ xᵀ", "∂L/∂W = δ z_{before}ᵀ"),
+    "momentum_reset": ("v = μ v + grad", "v = 0, again and again"),
     "bias_shared": ("db = delta.sum(axis=…)", "db = delta.sum()"),
     "weight_for_input": ("∂L/∂W = δ xᵀ", "∂L/∂W = δ ⊙ W"),
     "output_for_input": ("∂L/∂W = δ xᵀ", "∂L/∂W = δ aᵀ"),
@@ -174,10 +201,11 @@ def gradient(
         bias = net.biases[n] if net.biases else np.zeros(net.layers[n + 1])
         signals = outputs[n], net.weights[n], net_inputs[n], outputs[n + 1]
         layer, shape = (
-            Layer(net.kinds[n], loss, *signals, y, after, bias, (updated or net).weights[n]),
+            Layer(net.kinds[n], loss, *signals, y, after, bias, (updated or net).weights[n], [x, *net_inputs][n]),
             signals[2].shape,
         )
         error = step("blame" if after else "output", n, layer, shape)
+        layer = layer._replace(blame=error if after else y - layer.a)
         if layer.kind != "softmax" and (after or (slip and slip.step == "slope")):
             error = error * step("slope", n, layer, shape) / (1 if after else np.maximum(_slope(layer), 1e-300))
         after = layer._replace(error=error)

@@ -40,6 +40,9 @@ def measure(sample: Sample, blocks: NDArray[np.str_]) -> Slopes:
     single = np.array_equal(sample.costs, sample.costs.astype(np.float32), equal_nan=True)
     noise = max(np.quantile(rough[:, 0], 0.75) / 8, np.median(rough[:, 1]) / 8)
     noise = max(noise, abs(sample.cost) * (6e-8 if single else 2e-16))
+    noise = max(
+        [noise, *(10.0**-places / 2 for places in range(11) if (sample.costs.round(places) == sample.costs).all())]
+    )
     slopes = np.nan_to_num((4 * narrow - wide) / 3)
     errors = np.nan_to_num(2 * abs(wide - narrow) + (2 * rough + 8 * noise) / STEPS, nan=np.inf)
     best = np.arange(len(slopes)), errors.argmin(axis=1)

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bpviz.engine.arrays import Array
-from bpviz.explain.grading.report import Report, say
+from bpviz.errors import InputError
+from bpviz.explain.grading.report import Block, Report, say
+from bpviz.validation import quote
 
 Path = tuple[Any, ...]  # the keys and indices that lead to an array
 
@@ -26,7 +28,10 @@ class UnusableError(Exception):
 
 def as_array(value: Any) -> NDArray[Any]:
     """A view of an array, a list, a pandas object or a PyTorch tensor."""
-    return np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
+    try:
+        return np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
+    except ValueError as error:  # its rows differ in length
+        raise InputError("not_numbers", name=quote(value)) from error
 
 
 def _is_array(value: Any) -> bool:
@@ -117,3 +122,13 @@ def flat_gradient(shapes: dict[Path, tuple[int, ...]], gradient: Any) -> Array:
             raise UnusableError(say("part_shape", name=name_of(path), found=part.shape, wanted=shape))
         flat.append(np.resize(part, math.prod(shape)))
     return np.concatenate(flat, dtype=np.float64)
+
+
+def growing(shapes: dict[Path, tuple[int, ...]], gradient: Any) -> list[Block]:
+    """A warning for each vector that lies while its parameter stands, or the reverse. Its numbers may be right."""
+    found = [as_array(part).shape for part in _in_step(list(shapes), gradient) or ()]
+    return [
+        say("grows", name=name_of(path), found=part, wanted=shape)
+        for (path, shape), part in zip(shapes.items(), found, strict=False)
+        if math.prod(np.broadcast_shapes(shape, part)) > math.prod(shape)
+    ]

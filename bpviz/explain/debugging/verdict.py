@@ -61,7 +61,10 @@ def judge(shapes: Shapes, x: NDArray[Any], y: NDArray[Any], samples: Sequence[Sa
         blocks.append(say("agree", count=len(set(checked[found.right])), size=len(names)))
     if unmeasured := in_order(name for name in names if name not in measured):
         blocks.append(say("blocks_unmeasured", blocks=", ".join(unmeasured)))
-    blocks += [cost.stated() if cost else say("unusual"), *([layout.stated()] if layout else ())]
+    blocks += [
+        cost.stated() if cost else say("unusual" if layout else "no_layout"),
+        *([layout.stated()] if layout else ()),
+    ]
     drawn = _drawn(layout, samples[0], checked[found.wrong]) if layout else {}
     return Report(verdict == "own_right", blocks, mistakes, wrong, **drawn)
 
