@@ -17,10 +17,8 @@ def work_per_row(net: Network) -> int:
 def epoch_seconds(recording: Recording) -> float:
     """About how long an epoch takes, or its replay."""
     net, rows, method = recording.start, len(recording.data.x), recording.method
-    extras = len(method.state_names) + 2 * bool(
-        recording.config.dropout
-    )  # each adds calls, and passes over its numbers
-    each = (len(net.weights) + extras / 2) * _CALLS + 10 * (1 + extras) * len(net.parameters)
+    extras = len(method.state_names) + 4 * bool(recording.config.dropout)  # further calls in each update
+    each = (len(net.weights) + extras / 6) * _CALLS + 10 * (1 + extras) * len(net.parameters)
     calls = max(len(method.batches(rows)), method.passes // 2) * each
     return (method.passes * rows * work_per_row(net) + calls) / WORK_A_SECOND
 

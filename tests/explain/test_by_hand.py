@@ -222,4 +222,4 @@ def test_mitchells_exercise_with_momentum_is_right_and_without_it_is_named(decim
 
 
 def test_a_hidden_error_with_the_wrong_sign_is_told_so():
-    assert "its sign is not" in str(check({"Err4": "0.0087"})[0])
+    assert "its sign is not" in str(check({"Err6": "0.1311", "Err4": "0.0087"})[0])

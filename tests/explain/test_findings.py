@@ -116,7 +116,7 @@ def test_healthy_defaults_raise_nothing_from_ten_seeds(dataset):
         "method=adam",
         "l1=0.001",
         "hidden=16 activation=tanh dropout=0.5",
-        "method=adam hidden=16,16 activation=relu init=he dropout=0.2",
+        "method=adam hidden=16,16 activation=relu init=he dropout=0.2 rate=0.01",
         "method=adam hidden=8,8 activation=leaky_relu,tanh init=xavier",
     ],
 )

@@ -35,7 +35,7 @@ class _Function:
         self.shapes = {path: array.shape for path, array in arrays.items()}
         self.start: Array = np.concatenate(list(arrays.values()), axis=None, dtype=np.float64)
         self.places = [places.ravel() for places in numbered(list(self.shapes.values()))]
-        self.rows = max(1, *as_array(x).shape[:2])
+        self.rows = max([1, *as_array(x).shape[:2]])
 
     def cost(self, point: Array) -> tuple[float, Any]:
         """With the gradient as it was returned."""
