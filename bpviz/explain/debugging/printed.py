@@ -17,7 +17,8 @@ from bpviz.explain.grading.report import Report, say
 from bpviz.text import catalogue
 
 SCRIPTS = {"function": "function.py", "loop": "loop.py", "pytorch": "pytorch.py", "matrices": "octave.m"}
-MOST_CHARACTERS = 500_000
+MOST_CHARACTERS, MOST_ARRAYS = 500_000, 24
+MOST_WORK = 1_000_000  # rows times parameters
 _LINE = re.compile(
     r"bpviz\s+(x|y|cost|weights|gradient|costs|end)\b((?:\s+[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)(?!\S))*)",
     re.IGNORECASE,
@@ -48,8 +49,6 @@ def judge_printed(text: str) -> Report:
         pairs = zip(numbered(list(shapes.values())), tables, strict=True)
         checked = np.concatenate([places.ravel()[table[:, 0].astype(np.intp)] for places, table in pairs])
         point, costs = np.concatenate(weights, axis=None), np.vstack(tables)[:, 1:].reshape(-1, *NUDGES.shape)
-        if len(shapes) > 64 or len(checked) > 2000 or not len(checked):
-            raise InputError("pasted_incomplete")
         sample = Sample(point, cost.item(), flat_gradient(shapes, found["gradient"]), checked, costs)
         if not np.isfinite([sample.cost, *sample.gradient]).all():
             raise UnusableError(say("nan.gradient" if math.isfinite(sample.cost) else "nan.cost"))
@@ -57,6 +56,8 @@ def judge_printed(text: str) -> Report:
         return error.report
     except (LookupError, ValueError, OverflowError):
         raise InputError("pasted_incomplete") from None
+    if len(shapes) > MOST_ARRAYS or len(checked) > 16 * MOST_ARRAYS or max(x.shape, default=1) * len(point) > MOST_WORK:
+        raise InputError("pasted_too_large", arrays=MOST_ARRAYS, limit=MOST_WORK)
     return judge(shapes, x, y, [sample])
 
 
