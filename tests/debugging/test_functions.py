@@ -115,3 +115,9 @@ def test_two_matrices_without_biases_a_rounded_cost_and_a_vector_that_would_grow
         "W1",
         "W2",
     )
+
+
+def test_of_two_slips_that_give_the_same_numbers_neither_is_named():
+    report = function_report(10039, "bias_gradient_missing")  # a softmax's errors add up to 0
+    assert (report.wrong, report.mistakes) == (("b3",), ())
+    assert all(name in str(report) for name in ("bias_shared", "bias_gradient_missing"))

@@ -130,13 +130,15 @@ def name_slips(cost: Cost, samples: Sequence[Sample]) -> tuple[tuple[str, ...], 
     points = [cost.layout.vector(sample.point) for sample in samples]
     theirs = np.concatenate([cost.layout.vector(sample.gradient) for sample in samples])
     blocks, terms = np.tile(cost.layout.blocks(), len(samples)), np.vstack(list(map(cost.penalty_terms, points)))
-    right, pairs = cost.scale * np.concatenate(list(map(cost.gradient, points))), []
+    right = cost.scale * np.concatenate(list(map(cost.gradient, points)))
+    pairs: list[tuple[tuple[str, ...], list[Block]]] = []
     whole = right + terms @ cost.penalties
     for name, data, penalty in _variants(cost, points, right, terms, blocks):
         for scaled, fixed in ((data, penalty), (data + penalty, 0 * penalty)):
             off = _factors(theirs, scaled, fixed, whole, blocks, cost.blur)
             if off == {} and name:
-                return (name,), []
+                rivals = [names[0] for names, _ in pairs if len(names) == 1]
+                return ((), [say("either"), *slips.explained([name, rivals[0]])]) if rivals else ((name,), [])
             scale, words = scale_slip(off, len(cost.x), cost.layout.sizes, cost.summed) if off else ("", [])
             if scale and (not name or len(off or ()) == len(set(blocks) - {""})):
                 pairs.append((tuple(filter(None, (name, scale))), words))

@@ -116,8 +116,9 @@ def layouts(shapes: dict[Path, tuple[int, ...]], x: NDArray[Any], y: NDArray[Any
         for (weights, vectors, turned), place in product(islice(chains, _MOST_CHAINS), (0, -1)):
             layout = _with_biases(weights, vectors, inputs, place)
             if layout and (targets := layout.targets(y, x.size // inputs)) is not None:
-                unused = targets.size > y.size and not targets.any(axis=0).all()  # classes that no row has
-                doubt = layout.doubt + turned + later + unused
+                # Class numbers are usually a flat list, in which every class occurs.
+                odd_labels = targets.size > y.size and (y.ndim > 1 or not targets.any(axis=0).all())
+                doubt = layout.doubt + turned + later + 3 * odd_labels
                 layout = layout._replace(columns=columns, flipped=flipped, doubt=doubt)
                 key = (layout.sizes, layout.places.tobytes(), columns)
                 found[key] = min(found.get(key, layout), layout, key=lambda one: one.doubt)

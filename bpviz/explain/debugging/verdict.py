@@ -56,7 +56,9 @@ def judge(shapes: Shapes, x: NDArray[Any], y: NDArray[Any], samples: Sequence[Sa
     blocks = [say(verdict, "verdict"), *(where_wrong(wrong, layout) if wrong else ()), *explained(mistakes), *words]
     if wrong:
         claimed = np.concatenate([sample.gradient[sample.checked] for sample in samples])
-        blocks += [say("no_name")] * (bool(cost) and not mistakes) + [_table(wrong, names[checked], found, claimed)]
+        blocks += [say("no_name")] * (bool(cost) and not mistakes and not words) + [
+            _table(wrong, names[checked], found, claimed)
+        ]
     elif measured:
         blocks.append(say("agree", count=len(set(checked[found.right])), size=len(names)))
     if unmeasured := in_order(name for name in names if name not in measured):
