@@ -22,7 +22,7 @@ def squared(params, x, y):
     return np.mean(miss**2), [x.T @ d1, d1.sum(0), hidden.T @ d2.sum(axis=1, keepdims=True), d2.sum()]
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [*range(24), 20371])
 def test_correct_code_passes(seed):
     report = function_report(seed)
     assert (report.ok, report.mistakes, report.wrong) == (True, (), ())

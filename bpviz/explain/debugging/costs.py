@@ -137,7 +137,8 @@ def name_slips(cost: Cost, samples: Sequence[Sample]) -> tuple[tuple[str, ...], 
         for scaled, fixed in ((data, penalty), (data + penalty, 0 * penalty)):
             off = _factors(theirs, scaled, fixed, whole, blocks, cost.blur)
             if off == {} and name:
-                rivals = [names[0] for names, _ in pairs if len(names) == 1]
+                same = _factors(data + penalty, right, terms @ cost.penalties, whole, blocks, 1e-6) is not None
+                rivals = [names[0] for names, _ in pairs if len(names) == 1 and same]
                 return ((), [say("either"), *slips.explained([name, rivals[0]])]) if rivals else ((name,), [])
             scale, words = scale_slip(off, len(cost.x), cost.layout.sizes, cost.summed) if off else ("", [])
             if scale and (not name or len(off or ()) == len(set(blocks) - {""})):

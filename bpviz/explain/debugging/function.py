@@ -22,6 +22,7 @@ from bpviz.explain.grading.report import Block, Report, say
 WORK = 3e9  # parameters times rows times calls, for one point
 MOST_ENTRIES = 16  # of one block, at one point
 MOST_POINTS = 4
+LARGEST_INPUT = 3.5  # of any unit, at the weights that are drawn
 
 
 class _Function:
@@ -130,11 +131,20 @@ def _examine(function: _Function) -> Report:
 
 
 def _spread(layout: Layout, x: Any, random: np.random.RandomState) -> Array:
-    """Weights at which every unit bends and none saturates. Near 0 slips look alike, and at 0 kinks are hit."""
-    inputs = float(np.sqrt((layout.rows(x) ** 2).mean())) or 1.0
-    sizes = {f"W{n}": 1.2 / math.sqrt(size) / (inputs if n == 1 else 1) for n, size in enumerate(layout.sizes, 1)}
-    point: Array = np.array([sizes.get(name, 0.3) for name in block_names({}, layout)])
-    return point * random.standard_normal(len(point))
+    """Weights at which every unit bends and none saturates. Near 0 slips look alike, and at 0 kinks are hit.
+
+    A saturated output would bring out the small constant that many put inside their logarithm."""
+    names, rows = block_names({}, layout), layout.rows(x)
+    point: Array = 0.3 * random.standard_normal(len(names))
+    signals, size = [rows, rows], float(np.sqrt((rows**2).mean())) or 1.0  # as linear units pass them on, and ReLUs
+    for layer, inputs in enumerate(layout.sizes[:-1], 1):
+        point[names == f"W{layer}"] *= 4 / math.sqrt(inputs) / (size if layer == 1 else 1)
+        weights, biases = (layout.vector(point)[layout.blocks() == f"{letter}{layer}"] for letter in "Wb")
+        linear, relu = (one @ weights.reshape(inputs, -1) + (biases if biases.size else 0) for one in signals)
+        shrink = LARGEST_INPUT / max(LARGEST_INPUT, abs(linear).max(), abs(relu).max())
+        point[np.isin(names, [f"W{layer}", f"b{layer}"])] *= shrink
+        signals = [shrink * linear, shrink * np.maximum(relu, 0)]
+    return point
 
 
 def _near(function: _Function, random: np.random.RandomState) -> Array:

@@ -150,7 +150,7 @@ class Recorder:
 
         if not self._layout:
             ways = self._model.layouts
-            self._layout = layout = min(ways, key=doubt) if len(ways) > 1 else ways[0]
+            self._layout = layout = ways[0] if len(ways) == 1 or doubt(ways[0]) <= 1 else min(ways, key=doubt)
             self._data = Batches(layout, self._classes).dataset(self._x, self._y)
             self._net = layout.network(self._kinds).roll(layout.vector(self._points[0]))
             self._history = History(len(layout.places), budget=CHECKPOINT_BYTES)
