@@ -25,7 +25,7 @@ def logged(slip="", stated=("tanh", "sigmoid", "cross_entropy"), **how):
     return recorder, programs.train(program, "list", arrays, recorder.log, **how)
 
 
-@pytest.mark.parametrize("seed", [*range(40), 41, 124, 10090, 10126])
+@pytest.mark.parametrize("seed", [*range(40), 41, 124, 10090, 10126, 30156, 30186])
 def test_a_correct_loop_passes(seed):
     report = loop_report(seed)
     assert (report.ok, report.mistakes) == (True, ())

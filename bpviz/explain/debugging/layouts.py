@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from heapq import nsmallest
 from itertools import islice, pairwise, product
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from bpviz.explain.grading.report import Block, say
 from bpviz.text import Message
 
 MOST_LAYOUTS = 8
-_MOST_CHAINS = 200
+_MOST_CHAINS = 4000  # layers of one unit make many, since their weights look like biases
 Chain = tuple[list[Indices], list[Indices], int]  # weights, other vectors, and how many stand the other way round
 
 
@@ -113,7 +114,8 @@ def layouts(shapes: dict[Path, tuple[int, ...]], x: NDArray[Any], y: NDArray[Any
     )
     for (later, order), (columns, inputs), flipped in product(enumerate(orders), ways, (False, True)):
         chains = _chains([(arrays[path], role(path)) for path in order], inputs, flipped, ([], [], 0))
-        for (weights, vectors, turned), place in product(islice(chains, _MOST_CHAINS), (0, -1)):
+        likely = nsmallest(200, islice(chains, _MOST_CHAINS), key=lambda one: one[2] + len(one[0]) - len(one[1]))
+        for (weights, vectors, turned), place in product(likely, (0, -1)):
             layout = _with_biases(weights, vectors, inputs, place)
             if layout and (targets := layout.targets(y, x.size // inputs)) is not None:
                 # Class numbers are usually a flat list, in which every class occurs.
