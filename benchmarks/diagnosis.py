@@ -1,10 +1,10 @@
 """How often `diagnose` and `Recorder` fail correct code, how many planted slips they name, and what logging costs.
 
-Run `python -m benchmarks.diagnosis [SEED]`. The programs are those of tests/programs.py, which use nothing of bpviz.
+Run `python -m benchmarks.diagnosis SEED`, or without a seed for the cost of logging.
+The programs are those of tests/programs.py, which use nothing of bpviz.
 """
 
 import sys
-import tracemalloc
 from collections import Counter
 from statistics import median
 from time import process_time
@@ -89,6 +89,8 @@ def xor_loop(log, updates, x, y):
 
 
 def logging_cost():
+    from resource import RUSAGE_SELF, getrusage  # noqa: PLC0415 (Windows lacks it, and the tests import this file)
+
     x, y = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([[0.0], [1], [1], [0]])
 
     def seconds(logged, updates):
@@ -96,12 +98,13 @@ def logging_cost():
         xor_loop(logged and bpviz.Recorder(x, y).log, updates, x, y)
         return process_time() - began
 
+    before = getrusage(RUSAGE_SELF).ru_maxrss
+    xor_loop((recorder := bpviz.Recorder(x, y)).log, 1_000_000, x, y)
+    epochs, rise = recorder.run.epochs, getrusage(RUSAGE_SELF).ru_maxrss - before
+    print(f"{epochs:,} logged epochs raise the process's peak by {rise * 1024 / 1e6:.1f} MB")
     for updates, turns in ((2000, 15), (20_000, 7), (200_000, 3)):
         ratio = median(seconds(True, updates) / seconds(False, updates) for _ in range(turns))
         print(f"{updates:,} updates of a 2-4-1 loop take {ratio:.2f} times as long when logged")
-    tracemalloc.start()
-    xor_loop((recorder := bpviz.Recorder(x, y)).log, 1_000_000, x, y)
-    print(f"{recorder.run.epochs:,} epochs: {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB at the peak")
 
 
 def main(first):
@@ -113,4 +116,4 @@ def main(first):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1])) if sys.argv[1:] else (main(0), logging_cost())
+    main(int(sys.argv[1])) if sys.argv[1:] else logging_cost()

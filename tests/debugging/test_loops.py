@@ -194,3 +194,10 @@ def test_other_optimisers_and_a_start_at_zero(rule, mistakes, words):
     report = recorder.diagnose()
     assert report.mistakes == mistakes
     assert words in " ".join(str(report).split())
+
+
+@pytest.mark.parametrize("seed", [30072, 30136])
+def test_a_softmaxs_shared_bias_is_not_taken_for_a_frozen_one(seed):
+    report = loop_report(seed, "bias_shared")
+    assert report.mistakes in ((), ("bias_shared",))
+    assert "bias_shared" in str(report)

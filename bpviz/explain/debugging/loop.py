@@ -84,7 +84,11 @@ class Loop:
         if frozen:
             name, _ = scale_slip(dict.fromkeys(frozen, 0.0), 0, self.layout.sizes, False)
             wrong = in_order([*found.wrong, *frozen])
-            found = found._replace(verdict="wrong", mistakes=(name, *found.mistakes), wrong=wrong)
+            # A softmax's errors add up to 0, so biases that share their sum never move either.
+            either = self.net.output == "softmax" and frozen == (f"b{len(self.net.weights)}",)
+            words = [say("either"), *slips.explained([name, "bias_shared"])] * (either and not found.mistakes)
+            names = found.mistakes if either else (name, *found.mistakes)
+            found = found._replace(verdict="wrong", mistakes=names, wrong=wrong, words=[*found.words, *words])
         alike = not np.ptp(self.net.roll(self.points[0]).weights[0], axis=1).any() and self.layout.sizes[1:-1][:1] > (
             1,
         )

@@ -28,7 +28,7 @@ from bpviz.validation import MAX_EPOCHS, one_of
 
 # Bytes: for the first updates, for epochs that wait to be scored, and for checkpoints while there are few epochs and
 # when there are many. With the scores of a million epochs, that makes less than 64 MB.
-UPDATE_BYTES, WAITING_BYTES, CHECKPOINT_BYTES, LATER_BYTES = 6_000_000, 8_000_000, 30_000_000, 6_000_000
+UPDATE_BYTES, WAITING_BYTES, CHECKPOINT_BYTES, LATER_BYTES = 6_000_000, 4_000_000, 19_000_000, 6_000_000
 MOST_UPDATES, FEWEST_UPDATES = 5000, 4
 
 
