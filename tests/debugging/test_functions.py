@@ -23,6 +23,7 @@ def squared(params, x, y):
 
 
 @pytest.mark.parametrize("seed", [*range(24), 20371])
+@pytest.mark.slow
 def test_correct_code_passes(seed):
     report = function_report(seed)
     assert (report.ok, report.mistakes, report.wrong) == (True, (), ())

@@ -15,6 +15,8 @@ from bpviz.service.steps import Position, step_packet
 from tests import programs
 from tests.app.test_wandering import ask_everything
 
+pytestmark = pytest.mark.slow
+
 X, Y = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([[0.0], [1], [1], [0]])
 
 
@@ -111,7 +113,6 @@ def test_what_a_long_loop_did_not_keep_is_said_and_not_made_up(monkeypatch, tmp_
     assert Experiment(upload.settings).recording() is run.recording
 
 
-@pytest.mark.slow
 def test_a_large_network_stays_within_the_limit():
     x, y = np.zeros((4, 300)), np.eye(4)
     params, recorder = [np.zeros((300, 300)), np.zeros((300, 4))], bpviz.Recorder(x, y)

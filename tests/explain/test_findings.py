@@ -68,6 +68,7 @@ def run_of(values):
 
 
 @pytest.mark.parametrize(("name", "link"), CASES)
+@pytest.mark.slow
 def test_a_finding_is_raised_and_the_advice_helps(name, link):
     values = settings_of(link)
     run = run_of(values)

@@ -139,6 +139,7 @@ def test_a_run_too_large_to_try_gets_no_offer():
     assert "too large" in answer["words"]
 
 
+@pytest.mark.slow
 def test_a_trial_that_was_cut_short_is_offered_with_its_limit():
     answer = advised("dataset=xor hidden= epochs=1000000", epoch=500)
     assert f"Epoch limit: {answer['offer']['settings']['epochs']}”" in answer["offer"]["label"]
