@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bpviz.data.dataset import Dataset
+from bpviz.data.dataset import Dataset, classes_of
 from bpviz.engine.arrays import Array, Indices, allow_overflow
 from bpviz.engine.losses import Loss
 from bpviz.engine.network import Network
@@ -46,12 +46,12 @@ def record_epochs(history: History, net: Network, data: Dataset, loss: Loss, poi
     stack, empty = copy(net), np.empty((0, len(net.parameters)))
     places = net.roll(np.arange(len(net.parameters)))
     step = max(1, _AT_ONCE // (len(data.x) * sum(net.layers[1:]) + len(net.parameters)))
-    wanted = data.y.argmax(axis=1) if data.y.shape[1] > 1 else data.y[:, 0] >= 0.5
+    wanted = classes_of(data.y)
     for some in (points[start : start + step] for start in range(0, len(points), step)):
         stack.weights = [some[:, index.astype(np.intp)] for index in places.weights]
         stack.biases = places.biases and [some[:, None, index.astype(np.intp)] for index in places.biases]
         net_inputs, outputs = (signals[-1] for signals in stack.forward(data.x))
-        given = outputs.argmax(axis=2) if data.y.shape[1] > 1 else outputs[..., 0] >= 0.5
+        given = classes_of(outputs.reshape(-1, net.layers[-1])).reshape(len(some), -1)
         accuracy = (given == wanted).mean(axis=1) if data.has_classes else np.full(len(some), np.nan)
         finite = np.isfinite(some.sum(axis=1)).tolist()
         for point, net_input, output, share, sound in zip(

@@ -2,7 +2,6 @@
 
 import copy
 import math
-import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -17,7 +16,7 @@ from bpviz.explain.debugging.slopes import NUDGES, Sample, measure
 from bpviz.explain.debugging.trees import UnusableError, as_array, flat_gradient, growing, leaves, rebuilt
 from bpviz.explain.debugging.verdict import block_names, judge
 from bpviz.explain.grading.diagnosis import diagnose_exercise
-from bpviz.explain.grading.report import Block, Report, say
+from bpviz.explain.grading.report import Report, quoted, say
 
 WORK = 3e9  # parameters times rows times calls, for one point
 MOST_ENTRIES = 16  # of one block, at one point
@@ -44,9 +43,7 @@ class _Function:
         try:
             answer = self.fn(params, _copy(self.x), _copy(self.y))
         except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever the student's code raises is the finding
-            frames = traceback.format_tb(error.__traceback__)[1:][-3:]
-            trace = "".join([*frames, *traceback.format_exception_only(error)]).rstrip()
-            raise UnusableError(say("raised"), Block("quote", [[trace]])) from None
+            raise UnusableError(say("raised"), quoted(error)) from None
         if not isinstance(answer, tuple | list) or len(answer) < 2:
             raise UnusableError(say("not_a_pair"))
         if not _is_number(answer[0]):

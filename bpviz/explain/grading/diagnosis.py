@@ -1,6 +1,5 @@
 """Names the mistakes in a student's gradient, by comparing it with what each known mistake would have given."""
 
-import traceback
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from bpviz.engine.arrays import Array
 from bpviz.explain.grading import probe
-from bpviz.explain.grading.report import Block, Report, Words, say
+from bpviz.explain.grading.report import Block, Report, Words, quoted, say
 from bpviz.explain.notation import Ng
 from bpviz.explain.step.formula import write
 from bpviz.explain.step.working import Place
@@ -35,9 +34,7 @@ def diagnose_exercise(fn: Callable[..., Any]) -> Report:
     try:
         answer = fn(probe.NET.unroll(), list(probe.LAYERS), probe.DATA.x.copy(), probe.DATA.y.copy(), probe.LAMBDA)
     except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever the student's code raises is the finding
-        frames = traceback.format_tb(error.__traceback__)[1:][-3:]
-        trace = "".join([*frames, *traceback.format_exception_only(error)]).rstrip()
-        return _unusable(say("raised"), Block("quote", [[trace]]))
+        return _unusable(say("raised"), quoted(error))
     if not isinstance(answer, tuple | list) or len(answer) != 2:
         return _unusable(say("not_a_pair"))
     cost, gradient = map(_numbers, answer)

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import traceback
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -30,6 +31,12 @@ class Block(NamedTuple):
 def say(key: str, kind: str = "sentence", /, **params: object) -> Block:
     """A block of one string from the catalogue."""
     return Block(kind, [[Message(f"diagnose.{key}", **params)]])
+
+
+def quoted(error: BaseException) -> Block:
+    """The last frames of what a student's code raised, without our own call of it."""
+    frames = traceback.format_tb(error.__traceback__)[1:][-3:]
+    return Block("quote", [["".join([*frames, *traceback.format_exception_only(error)]).rstrip()]])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
