@@ -110,3 +110,19 @@ def open_lesson(page, title):
 def settled(page):
     """Wait until the static site's Python has started, and has answered."""
     page.wait_for_selector("body[data-ready]:not(.bp-busy)", timeout=180_000)
+
+
+def copied_link(page):
+    press(page, "Copy link")
+    link = page.get_by_label("The link to this moment").input_value()
+    page.keyboard.press("Escape")
+    return link
+
+
+def download(page, name, folder):
+    """Save one of the Save menu's files, by its name, into a folder."""
+    page.locator(".bp-save summary").click()
+    with page.expect_download(timeout=120_000) as started:
+        page.locator(f".bp-save a[download='{name}']").click()
+    started.value.save_as(folder / name)
+    return folder / name

@@ -33,7 +33,8 @@ class KeptState(ExperimentState):
         """Turn to a viewer's own data. If it cannot be run, this raises, and nothing changes.
 
         Data that was waited for takes the settings and the moment of its link, if they suit it."""
-        if self.awaited.get("dataset") == upload.settings["dataset"]:
+        waited_for = self.awaited.get("dataset") == upload.settings["dataset"]
+        if waited_for and self.uploads.replaces(upload.tag, self.awaited.get("upload", "")):
             with suppress(InputError):
                 self._take(upload, self.awaited)
                 return

@@ -31,15 +31,16 @@ def uploader(session: Session, label: str, limit: int = MAX_BYTES // 2**20, **op
     return file
 
 
-def problems(session: Session, state: ExperimentState) -> None:
-    """Why the last input was not used, and any planted mistake.
+def problems(session: Session, state: ExperimentState, page: str) -> None:
+    """Why the last input was not used, and the page's notices.
 
     The container is always there, or the player below it would restart."""
+    lang, notices = session.display.lang, state.notices(page)
     with st.container(key="problems"):
         if state.problems:
-            sentences = [problem.render(session.display.lang) for problem in state.problems]
+            sentences = [problem.render(lang) for problem in state.problems]
             st.error(plain(" ".join([*sentences, session.t("app.kept")])))
-        if (mistake := state.experiment.texts["mistake"]) != "none":
-            st.warning(plain(session.t("planted.banner", name=session.t(f"setting.mistake.{mistake}"))))
-        if state.problems or mistake != "none":
+        if notices:
+            st.warning(plain(" ".join(notice.render(lang) for notice in notices)))
+        if state.problems or notices:
             st.html("<style>body { --bp-above: 126px; }</style>")

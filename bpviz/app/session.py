@@ -21,8 +21,7 @@ from bpviz.text import LANGUAGES, Message, t
 from bpviz.validation import one_of
 
 DISPLAY_CHOICES = {"lang": LANGUAGES, "notation": tuple(NOTATIONS)}
-_FROM_TABLES = ("rows", "predict-", "filled-")
-FORMAT = 1  # of what the browser keeps; a tab that was open across an upgrade may hold another
+FORMAT = 2  # of what the browser keeps; a tab that was open across an upgrade may hold another
 SESSIONS: "WeakValueDictionary[str, Session]" = WeakValueDictionary()  # by their tickets
 LESSON_FOLDER: list[Path] = []  # a lecturer's, if the server was started with one
 
@@ -52,6 +51,7 @@ class Session:
         return self.returned or {
             "format": FORMAT,
             "ticket": self.ticket,
+            "file_secret": self.state.uploads.file_secret,  # the browser drops this and the ticket after a time away
             "typed": self.typed,
             "uploads": self.state.uploads.kept(),
             "own": self.state.kept(),
@@ -72,10 +72,7 @@ class Session:
         if not (kept := self.returned):
             return
         self.returned, self.typed = {}, kept["typed"] | self.typed
-        if "uploads" in kept:
-            self.state.uploads.restore(kept["uploads"])
-        else:  # the tab had been closed, so its tables go, and so do the boxes that show their cells
-            self.typed = {name: text for name, text in self.typed.items() if not name.startswith(_FROM_TABLES)}
+        self.state.uploads.restore(kept["uploads"], kept.get("file_secret"))
         self.state.restore(kept["own"])
         lesson, variant, reading = kept["lesson"]
         if lesson and self.reading.name in ("", lesson):

@@ -10,11 +10,12 @@ import json
 import secrets
 from contextlib import suppress
 from copy import deepcopy
-from hashlib import sha256, shake_256
+from hashlib import sha256
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from bpviz.data.tables.options import Reading
 from bpviz.errors import InputError
@@ -26,65 +27,81 @@ from bpviz.runs.storage import read
 if TYPE_CHECKING:
     from bpviz.data.tables.table import Table
 
-# "file" is a file's key and "name" its name. A table also has the viewer's "answers" and "choices", and its "settings".
+# "file" is a file's id and "name" its name. A table also has the viewer's "answers" and "choices", and its "settings".
 Recipe = dict[str, Any]
 MOST_RECIPES = 20
-_BLOCK = 2**20
 OPENED: list[Upload] = []  # the run that the server was started on, if any, which every viewer may see
-
-
-def encrypt(key: str, content: bytes | bytearray) -> bytes:
-    """Its own inverse. The browser's store outlives the tab, but the key does not.
-
-    The server does this because a page that is served over plain HTTP, as in a classroom, has no Web Crypto."""
-    result = np.frombuffer(content, np.uint8).copy()
-    for start in range(0, len(result), _BLOCK):
-        block = result[start : start + _BLOCK]
-        block ^= np.frombuffer(shake_256(f"{key} {start}".encode()).digest(len(block)), np.uint8)
-    return result.tobytes()
-
-
-def public_name(key: str) -> str:
-    """What a file is called in addresses and in the browser's store. It opens nothing."""
-    return sha256(key.encode()).hexdigest()[:32]
+_NONCE_BYTES = 12
+ENCRYPTION_BYTES = _NONCE_BYTES + 16  # what encrypting adds to a file: the nonce and the authentication tag
+_PASTED = "pasted-"  # begins the id of pasted rows
 
 
 class Uploads:
-    """`draft` is the recipe that the table dialog is working on."""
+    """`draft` is the recipe that the table dialog is working on.
+
+    The browser's store outlives the tab, so files are encrypted there. A file's id is a hash of its contents, and opens
+    nothing without a secret. The tab forgets `file_secret` when it has been closed, but keeps everything else.
+    """
 
     def __init__(self) -> None:
-        self.secret = secrets.token_hex(16)
+        self.file_secret, self._paste_secret = secrets.token_hex(16), secrets.token_hex(16)
         self.recipes: dict[str, Recipe] = {}  # by tag, the last used last
         self.draft: Recipe = {}
-        self.files: dict[str, bytes] = {}  # by key
+        self.files: dict[str, bytes] = {}  # by id
         self.unsent: set[str] = set()  # the files that the browser has yet to fetch
         self.lost: set[str] = set()  # and those that it was asked for in vain
         self._last: Upload | None = None
         self._read: tuple[object, Table] | None = None
 
     def kept(self) -> dict[str, Any]:
-        """What the browser keeps, beside the files."""
-        return {"secret": self.secret, "recipes": self.recipes, "draft": self.draft}
+        """What the browser keeps for as long as anything typed."""
+        return {"paste_secret": self._paste_secret, "recipes": self.recipes, "draft": self.draft}
 
-    def restore(self, kept: dict[str, Any]) -> None:
-        """Take back what `kept` gave."""
-        self.secret, self.recipes, self.draft = (
-            kept["secret"],
-            kept["recipes"] | self.recipes,
-            self.draft or kept["draft"],
-        )
+    def restore(self, kept: dict[str, Any], file_secret: str | None) -> None:
+        """Take back what `kept` gave, and the secret of the uploaded files unless that has expired."""
+        self.file_secret, self._paste_secret = file_secret or self.file_secret, kept["paste_secret"]
+        self.recipes, self.draft = kept["recipes"] | self.recipes, self.draft or kept["draft"]
 
-    def add_file(self, content: bytes) -> str:
-        """Its key, which is the same whenever this tab brings the same file."""
-        key = hmac.new(self.secret.encode(), content, "sha256").hexdigest()
+    def add_file(self, content: bytes, *, pasted: bool = False) -> str:
+        """Hold a file, and return its id."""
+        file = (_PASTED if pasted else "") + sha256(content).hexdigest()
         self.tidy()
-        self.files[key] = content
-        self.unsent.add(key)
-        self.lost.discard(key)
-        return key
+        self.files[file] = content
+        self.unsent.add(file)
+        self.lost.discard(file)
+        return file
 
-    def keys(self) -> set[str]:
-        """Of all files that may be needed again."""
+    def public_name(self, file: str) -> str:
+        """What a file is called in addresses and in the browser's store."""
+        return self._derive(file, "name").hex()[:32]
+
+    def encrypted(self, file: str) -> bytes:
+        """A file, for the browser's store. A page served over plain HTTP, as in a classroom, has no Web Crypto."""
+        nonce = secrets.token_bytes(_NONCE_BYTES)
+        return nonce + AESGCM(self._derive(file, "key")).encrypt(nonce, self.files[file], None)
+
+    def take_encrypted(self, file: str, stored: bytes | bytearray) -> None:
+        """Take back what `encrypted` gave. Anything else, such as nothing, means that the file is lost."""
+        nonce, content = memoryview(stored)[:_NONCE_BYTES], memoryview(stored)[_NONCE_BYTES:]
+        try:
+            self.files[file] = AESGCM(self._derive(file, "key")).decrypt(nonce, content, None)
+        except (InvalidTag, ValueError):
+            self.lost.add(file)
+
+    def earlier_recipe(self, file: str, awaited_tag: str) -> Recipe | None:
+        """What to read a chosen file by: the recipe of the upload that is waited for, or the last one of this file."""
+        known = [self.draft, *reversed(self.recipes.values())]
+        return self.recipes.get(awaited_tag) or next((one for one in known if one.get("file") == file), None)
+
+    def replaces(self, tag: str, awaited_tag: str) -> bool:
+        """Whether an upload can take the settings of one that is waited for: the same run, or the same task."""
+        new, old = self.recipes[tag], self.recipes.get(awaited_tag)
+        if not old:  # the link came from elsewhere, and the viewer has chosen this file for it
+            return True
+        return same_task(new, old) if "choices" in new else new["file"] == old["file"]
+
+    def needed(self) -> set[str]:
+        """The ids of all files that may be needed again."""
         return {recipe["file"] for recipe in [self.draft, *self.recipes.values()] if recipe}
 
     def wanted(self, tag: str) -> set[str]:
@@ -93,9 +110,9 @@ class Uploads:
 
     def tidy(self) -> None:
         """Let go of the files that the browser has, or that nothing needs. The dialog keeps its own at hand."""
-        self.unsent &= self.keys()
+        self.unsent &= self.needed()
         needed = {*self.unsent, self.draft.get("file")}
-        self.files = {key: content for key, content in list(self.files.items()) if key in needed}
+        self.files = {file: content for file, content in list(self.files.items()) if file in needed}
 
     def table(self, recipe: Recipe) -> "Table":
         """The cells of a file that is at hand."""
@@ -128,18 +145,27 @@ class Uploads:
 
     def _found(self, recipe: Recipe) -> Upload | None:
         with suppress(InputError):
-            return uploads.find(_key(recipe))
+            return uploads.find(self._key(recipe))
         return None
 
     def _built(self, recipe: Recipe) -> Upload:
         if "choices" not in recipe:
-            return UploadedRun(read(BytesIO(self.files[recipe["file"]]), recipe["name"]), _key(recipe))
+            return UploadedRun(read(BytesIO(self.files[recipe["file"]]), recipe["name"]), self._key(recipe))
         from bpviz.data.tables.plan import make_plan
         from bpviz.experiments.uploaded_table import UploadedTable
 
         table = self.table(recipe)
-        return UploadedTable(table, make_plan(table, **recipe["choices"]), recipe["settings"], _key(recipe))
+        return UploadedTable(table, make_plan(table, **recipe["choices"]), recipe["settings"], self._key(recipe))
+
+    def _key(self, recipe: Recipe) -> str:
+        """What the server finds the upload by."""
+        return self._derive(recipe["file"], json.dumps(recipe | {"name": "", "settings": {}}, sort_keys=True)).hex()
+
+    def _derive(self, file: str, purpose: str) -> bytes:
+        secret = self._paste_secret if file.startswith(_PASTED) else self.file_secret
+        return hmac.digest(secret.encode(), f"{file} {purpose}".encode(), "sha256")
 
 
-def _key(recipe: Recipe) -> str:
-    return sha256(json.dumps(recipe | {"name": "", "settings": {}}, sort_keys=True).encode()).hexdigest()
+def same_task(one: Recipe, other: Recipe) -> bool:
+    """Whether two tables have the same target, and learn it in the same way."""
+    return all(one["choices"][name] == other.get("choices", {}).get(name) for name in ("target", "task"))

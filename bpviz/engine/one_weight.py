@@ -8,6 +8,7 @@ from bpviz.engine import backprop
 from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.engine.network import Network
 from bpviz.engine.objective import Objective
+from bpviz.errors import InputError
 
 
 def moved(net: Network, pairs: Sequence[float]) -> Network:
@@ -15,6 +16,13 @@ def moved(net: Network, pairs: Sequence[float]) -> Network:
     parameters = net.unroll()
     parameters[np.array(pairs[::2], np.intp)] = pairs[1::2]
     return net.roll(parameters)
+
+
+def check_movable(net: Network, pairs: Sequence[float]) -> None:
+    """Raise an `InputError` unless each place in `pairs` is that of a trained parameter."""
+    first = net.weight_places[net.fixed_layers - 1].stop if net.fixed_layers else 0
+    if not all(first <= place < len(net.parameters) for place in pairs[::2]):
+        raise InputError("moved_place", first=first, last=len(net.parameters) - 1)
 
 
 class OneWeight:

@@ -10,7 +10,7 @@ from bpviz.data.plane import extended, placed
 from bpviz.data.prepare import standard_scaling
 from bpviz.engine.methods.base import METHODS, Method
 from bpviz.engine.network import Network
-from bpviz.engine.one_weight import moved
+from bpviz.engine.one_weight import check_movable, moved
 from bpviz.engine.randomness import INITS
 from bpviz.errors import InputError
 from bpviz.experiments.presets import DEFAULT_DATASET
@@ -97,12 +97,9 @@ class Experiment:
     def recording_from(self, parent: Run) -> Recording:
         """An empty recording for one that has an `origin`, whose run must have been trained as far as that."""
         epoch, *pairs = self.values["moved"][-1]
-        net = parent.start
         if parent.epochs != epoch:
             raise InputError("moved_epoch", epoch=int(epoch))
-        first = net.weight_places[net.fixed_layers - 1].stop if net.fixed_layers else 0
-        if not all(first <= place < len(net.parameters) for place in pairs[::2]):
-            raise InputError("moved_place", first=first, last=len(net.parameters) - 1)
+        check_movable(parent.start, pairs)
         recording = parent.recording.branch(parent.epochs, self.config, lambda net: moved(net, pairs))
         recording.moves = self.values["moved"]
         return recording

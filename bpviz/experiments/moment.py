@@ -1,10 +1,20 @@
 """Where the player stands, as a link says it."""
 
+_NUMBER = r"-?[0-9]{1,22}(\.[0-9]{1,22})?(e[+-]?[0-9]{1,2})?"
+_PEN_POINT = r"-?[0-9]{1,4},-?[0-9]{1,4}"
+_DRAWN_DIGIT = rf"d{_PEN_POINT}([,;]{_PEN_POINT}){{0,399}}"
+
 # Each part's default, and the form that it must have.
 MOMENT = {
     "epoch": ("0", r"[0-9]{1,7}"),
     "stop": ("", r"[0-9]{0,7}"),  # the epoch that the viewer stopped the training at
-    "row": ("0", r"[0-9]{1,7}|all|drawing"),  # only the tab has the drawing itself
+    "earlier_stops": ("", r"[0-9,]{0,160}"),  # the same for each run that the setting `moved` went on from
+    "row": ("0", rf"[0-9]{{1,7}}|all|drawing|{_DRAWN_DIGIT}"),  # "drawing" is whatever is on this tab's pad
+    # Weights that are dragged but not trained on: their epoch, then each one's place and its value.
+    "dragged": ("", rf"([0-9]{{1,7}}(,[0-9]{{1,6}},{_NUMBER}){{1,299}})?"),
+    "slider": ("", rf"({_NUMBER})?"),  # the value of the one thing that a lesson lets the reader drag
+    "log": ("", r"(on|off)?"),  # the cost's scale; empty chooses the one that suits the run
+    "matrix": ("training", r"training|held"),  # the rows that the confusion matrix counts
     "select": ("", r"([ue][0-9]{1,5})?"),
     "edges": ("weights", r"weights|changes"),
     "numbers": ("off", r"on|off"),  # whether Train writes out every weight and bias

@@ -9,6 +9,7 @@ from bpviz.explain.step.chain import chain_rule
 from bpviz.runs.run import Run
 from bpviz.service.display import Display
 from bpviz.service.drawing import unit_drawing
+from bpviz.service.frames import chosen_row
 from bpviz.service.packet import Packet
 from bpviz.service.questions import QUESTIONS, Request
 from bpviz.service.results import Offer
@@ -39,21 +40,26 @@ def stored_answers(run: Run, display: Display, opening: Mapping[str, str]) -> di
 
 
 def _fits(name: str, text: str) -> bool:
-    return bool(re.fullmatch(MOMENT[name][1], text)) and text != "drawing"
+    return bool(re.fullmatch(MOMENT[name][1], text))
 
 
 def _train(run: Run, display: Display, moment: Mapping[str, str], stepped: list[int]) -> dict[str, Packet]:
-    row = int(moment["row"]) if moment["row"].isdecimal() else 0
-    row *= row < len(run.data.x) + len(run.data.held_x)
+    row = chosen_row(run.data, moment["row"])
+    offer = Offer(ROWS, (row if isinstance(row, int) else 0, *stepped))
 
     def ask(question: str, **query: str) -> Packet:
         arguments = {**moment, **display._asdict(), "row": str(row), **query}
-        return QUESTIONS[question](Request(run, arguments, offer=Offer(ROWS, (row, *stepped))))
+        return QUESTIONS[question](Request(run, arguments, offer=offer))
 
     scene, frames = ask("scene", view="train"), ask("more", after="0")
     epochs = ",".join(map(str, sorted({*scene.header["epochs"], *frames.header["epochs"]})))
-    rows = {f"row{row}": ask("row", row=str(row), epochs=epochs) for row in scene.header["result"]["offered"]}
-    return {"scene": scene, "more": frames, "findings": ask("findings"), **rows}
+    packets = {"scene": scene, "more": frames, "findings": ask("findings")}
+    dragged_at, _, pairs = moment["dragged"].partition(",")
+    for one in dict.fromkeys([row, *scene.header["result"]["offered"]]):
+        packets[f"row{one}"] = ask("row", row=str(one), epochs=epochs)
+        if pairs:
+            packets[f"moved{one}"] = ask("moved", row=str(one), epoch=dragged_at, moved=pairs, place="0")
+    return packets
 
 
 @allow_overflow()

@@ -34,8 +34,18 @@ export type Moment = {
   epoch: string;
   /** The epoch that the viewer stopped the training at, or "". */
   stop: string;
-  /** A row's number, "all" for the means, or "drawing" for the digit that this tab keeps. */
+  /** The same for each run that this one went on from, with commas between them. */
+  earlier_stops: string;
+  /** A `Row`, "all" for the means, or "drawing" for the digit that this tab keeps. */
   row: string;
+  /** The epoch at which weights are dragged, then each one's place and value: "20,7,-1.5". Or "". */
+  dragged: string;
+  /** The value that a lesson's slider was dragged to, or "". */
+  slider: string;
+  /** Whether the cost is on a log scale, or "" for whichever suits the run. */
+  log: "" | "on" | "off";
+  /** The rows that the confusion matrix counts. */
+  matrix: "training" | "held";
   select: Part;
   edges: "weights" | "changes";
   /** Whether Train writes out every weight and bias. */
@@ -160,6 +170,7 @@ export type Result = {
 export type ResultScene = {
   graph: Shape;
   moment?: Moment;
+  row?: Row;
   result: Result;
   arrays: {
     /** The listed rows, each one's inputs if those are at most two, and its class or its quantities. */

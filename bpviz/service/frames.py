@@ -7,8 +7,8 @@ from time import perf_counter
 import numpy as np
 
 from bpviz.caching import cached_property
-from bpviz.data.dataset import classes_of
-from bpviz.data.digits import from_strokes
+from bpviz.data.dataset import Dataset, classes_of
+from bpviz.data.digits import SIDE, from_strokes
 from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.engine.backprop import Signals
 from bpviz.engine.network import Network
@@ -25,6 +25,13 @@ FRAME_BYTES = 8_000_000  # for all of a run's frames together
 MOST_INK = 5000  # characters in a drawn digit
 
 Row = int | str  # a row of the data, or a drawn digit: "d", then strokes of x,y,x,y... with semicolons between them
+
+
+def chosen_row(data: Dataset, text: str) -> Row:
+    """The row that a moment names, or the first if the data has no such row."""
+    if text.isdecimal() and int(text) < len(data.x) + len(data.held_x):
+        return int(text)
+    return text if data.image_side == SIDE and text.startswith("d") and text != "drawing" else 0
 
 
 class Animation:

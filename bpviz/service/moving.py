@@ -1,14 +1,15 @@
 """Weights that a viewer moves by hand. Every answer is about a copy of the network, so the run stays as it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from time import perf_counter
 
 import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
 from bpviz.engine.network import Network
-from bpviz.engine.one_weight import OneWeight
+from bpviz.engine.one_weight import OneWeight, moved
 from bpviz.engine.unrolling import Unrolling
+from bpviz.experiments.typed import read_moves
 from bpviz.runs.run import Run
 from bpviz.runs.size import WORK_A_SECOND, work_per_row
 from bpviz.service.display import Display
@@ -17,6 +18,14 @@ from bpviz.service.packet import Packet
 
 FEWEST_POINTS, MOST_POINTS = 13, 101  # of a curve
 CURVE_SECONDS = 0.5
+
+
+def network_on_screen(run: Run, moment: Mapping[str, str]) -> tuple[int, Network]:
+    """The epoch that Train shows at a moment, and the network there, with any weights that are dragged."""
+    for dragged_at, *pairs in read_moves(moment.get("dragged", "")):
+        return int(dragged_at), moved(run.network_at(int(dragged_at)), pairs)
+    epoch = run.recording.kept_epoch(min(int(moment["epoch"]), run.epochs))
+    return epoch, run.network_at(epoch)
 
 
 def movable(run: Run, drawing: Drawing, display: Display) -> Packet:

@@ -9,7 +9,7 @@ from bpviz.explain.notation import NOTATIONS
 from bpviz.runs.run import Run
 from bpviz.service.display import Display
 from bpviz.service.drawing import Drawing, unit_drawing
-from bpviz.service.frames import Animation
+from bpviz.service.frames import Animation, chosen_row
 from bpviz.service.moving import movable
 from bpviz.service.packet import Packet
 from bpviz.service.results import Offer
@@ -67,10 +67,9 @@ def scene_of(view: str, run: Run, display: Display, drawing: Drawing | None = No
 
 def train_scene(run: Run, moment: Mapping[str, str], display: Display, offer: Offer | None = None) -> Packet:
     """The Train page's scene, with the frames of the start and of the moment's epoch, as far as that is trained."""
-    epoch, row = run.recording.kept_epoch(int(moment["epoch"])), moment["row"]
+    epoch = run.recording.kept_epoch(int(moment["epoch"]))
     animation = Animation(run, display, offer)
-    listed = row.isdecimal() and int(row) < len(run.data.x) + len(run.data.held_x)
-    frames = animation.frames(sorted({0, min(epoch, run.epochs)}), int(row) if listed else 0)
+    frames = animation.frames(sorted({0, min(epoch, run.epochs)}), chosen_row(run.data, moment["row"]))
     scene = scene_of("train", run, display, animation.drawing).join(animation.result.describe(run.start))
     extras = {
         "stride": animation.stride,

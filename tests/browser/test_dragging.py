@@ -90,18 +90,6 @@ def test_a_weight_is_put_back_after_a_changed_setting(page):
         expect_network(page, run, net)
 
 
-def test_save_says_when_its_files_leave_a_moved_weight_out(page):
-    open_trained(page, **XOR, select="u4")
-    menu, note = page.locator(".bp-save summary"), page.get_by_text("hold the run’s own weights")
-    menu.click()
-    expect(page.locator("[download='weights.csv']")).to_be_visible()
-    expect(note).to_be_hidden()
-    page.get_by_role("slider", name="Move θ5").click()
-    expect(page.locator("[download='weights.csv']")).to_be_hidden()
-    menu.click()
-    expect(note).to_be_visible()
-
-
 def test_a_finger_scrolls_drags_and_asks_what_a_term_means(browser, server):
     with open_page(browser, server, viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True) as page:
         run = open_trained(page, **XOR)

@@ -91,7 +91,7 @@ def test_a_file_that_the_browser_lost_is_asked_for_and_all_else_is_kept(visit):
 def test_the_next_person_at_this_computer_finds_nothing(page):
     url = settle(page)
     (stored,) = page.evaluate(STORED)
-    assert len(stored) == len(FILE["buffer"])
+    assert len(stored) > len(FILE["buffer"])
     assert not re.search("height|tall|short", stored)
     assert not [cookie for cookie in page.context.cookies() if "bpviz" in cookie["name"]]
     other = page.context.new_page()
@@ -99,11 +99,70 @@ def test_the_next_person_at_this_computer_finds_nothing(page):
     expect(other.get_by_text("links never carry")).to_be_visible()
     press(other, "Go on without it")
     expect(other).to_have_url(re.compile("dataset=circle"))
-    page.goto("about:blank")  # a tab that is reopened later comes back with its sessionStorage, as this one does
+    secret = page.evaluate("JSON.parse(sessionStorage['bpviz.tab']).kept.file_secret")
+    leave_for_three_minutes(page)
+    expect(page.get_by_text("no longer has “mine")).to_be_visible()
+    assert not re.search(f"tall|short|{secret}", page.evaluate("JSON.stringify(sessionStorage)"))
+
+
+def leave_for_three_minutes(page):
+    """A tab that is reopened later comes back with its sessionStorage, as this one does."""
+    idle(page)
+    page.goto("about:blank")
     page.add_init_script("{ const now = Date.now; Date.now = () => now() + 180_000 }")
     page.go_back()
-    expect(page.get_by_text("links never carry")).to_be_visible()
-    assert "height" not in page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def choose_team_from_height(page):
+    choose(page, "Target", "team")
+    idle(page)
+    page.get_by_role("dialog").get_by_role("button", name=re.compile("Remove weight")).click()
+    idle(page)
+    press(page, "Use this table")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    type_into(page, "Learning rate", 0.25)
+    page.wait_for_url("**rate=0.25**")
+    expect(player(page)).to_have_attribute("data-complete", "true")
+    return page.locator(".bp-graph text").all_text_contents()
+
+
+def test_every_choice_outlives_an_expired_file(page):
+    page.goto("/?dataset=xor&epochs=5")
+    press_file_action(page, "Use my own table")
+    page.get_by_role("dialog").locator("input[type=file]").set_input_files(FILE)
+    graph = choose_team_from_height(page)
+    assert "weight" not in graph
+    leave_for_three_minutes(page)
+    expect(page.get_by_text("no longer has “mine")).to_be_visible()
+    upload(page)
+    expect(page.locator(".bp-graph text")).to_have_text(graph)
+    expect(box(page, "Learning rate")).to_have_value("0.25")
+    page.reload()
+    expect(page.locator(".bp-graph text")).to_have_text(graph)
+
+
+def test_another_table_in_place_of_an_expired_one_gets_settings_of_its_own(page):
+    settle(page)
+    leave_for_three_minutes(page)
+    press(page, "Use my own table")
+    rows = "".join(f"{n},{n % 5},{n * 1.5}\n" for n in range(50))
+    other = FILE | {"name": "other.csv", "buffer": f"size,rooms,price\n{rows}".encode()}
+    page.get_by_role("dialog").locator("input[type=file]").set_input_files(other)
+    press(page, "Use this table")
+    expect(page).to_have_url(re.compile("output=linear"))
+    expect(box(page, "Learning rate")).not_to_have_value("0.25")
+
+
+def test_pasted_rows_do_not_expire(visit):
+    page = visit.page
+    page.goto("/?dataset=xor&epochs=5")
+    press_file_action(page, "Use my own table")
+    page.get_by_role("dialog").get_by_role("textbox").fill(FILE["buffer"].decode())
+    page.keyboard.press("Tab")
+    graph = choose_team_from_height(page)
+    visit.restart()
+    leave_for_three_minutes(page)
+    expect(page.locator(".bp-graph text")).to_have_text(graph)
 
 
 @pytest.mark.parametrize("saved_by", ["dashboard", "python"])

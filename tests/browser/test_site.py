@@ -109,3 +109,14 @@ def test_on_a_phone_a_refusal_and_a_finding_come_into_view(page):
     expect(page.locator(".bp-finding").first).to_be_in_viewport()
     type_into(page, "Learning rate", -1)
     expect(page.locator("aside").get_by_text("The learning rate must")).to_be_in_viewport()
+
+
+def test_an_address_with_uploaded_data_says_so_and_other_data_can_be_chosen(page):
+    page.goto("./?dataset=table&upload=0123abcd")
+    settled(page)
+    expect(page.get_by_role("alert")).to_contain_text("need the dashboard")
+    page.get_by_label("Data set").select_option("xor")
+    expect(page.locator("[data-unit]")).to_have_count(7)
+    expect(page.get_by_role("alert")).to_be_hidden()
+    go(page, "Step")
+    expect(player(page)).to_have_attribute("data-phase", re.compile("."))

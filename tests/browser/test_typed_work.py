@@ -89,6 +89,36 @@ def test_homework_inherits_nothing_from_a_lesson_or_a_data_set_and_stays_in_its_
     expect(page.locator("[data-key=θ6]")).to_have_text("0.2181")
 
 
+@pytest.mark.parametrize("leave_by", ["Use these numbers", "Close"])
+def test_a_weight_typed_in_one_notation_stays_when_the_target_is_changed_in_another(page, leave_by):
+    def open_in(notation):
+        page.get_by_role("radio", name=notation, exact=True).click()
+        idle(page)
+        press(page, "Type your own numbers")
+        expect(dialog).to_contain_text("Targets")
+
+    def enter(label, text):
+        box(dialog, label).fill(text)
+        page.keyboard.press("Tab")
+        idle(page)
+
+    dialog = page.get_by_role("dialog")
+    page.goto("/step?dataset=typed&x=1,0&y=1&init=typed&w=0.2;0.4&theta=0.1")
+    open_in("Han & Kamber")
+    enter("Biases of layer 2", "0.3")
+    press(page, "Use these numbers")
+    expect(dialog).to_have_count(0)
+    open_in("Ng")
+    expect(box(dialog, "Θ(1), from layer 1 to layer 2")).to_have_value("0.3  0.2  0.4")
+    enter("Θ(1), from layer 1 to layer 2", "0.3 0.7 0.4")
+    press(dialog, leave_by)
+    expect(dialog).to_have_count(0)
+    open_in("Han & Kamber")
+    enter("Targets", "0")
+    press(page, "Use these numbers")
+    expect(page).to_have_url(re.compile(r"y=0&w=0\.7%3B0\.4&theta=0\.3"))
+
+
 def test_compared_runs_stay_until_they_are_removed(page):
     def add(value, setting="Learning rate"):
         page.get_by_text("Change one thing").click()

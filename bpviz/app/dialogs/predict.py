@@ -1,4 +1,4 @@
-"""The dialog that sends new rows through the network, as it is at the player's epoch."""
+"""The dialog that sends new rows through the network, as it is on screen."""
 
 # pandas is loaded when the dialog first opens, so that the first page opens sooner.
 # ruff: noqa: PLC0415
@@ -18,6 +18,8 @@ from bpviz.data.dataset import Dataset
 from bpviz.data.tables.options import Reading
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
+from bpviz.experiments.typed import read_moves
+from bpviz.service.moving import network_on_screen
 from bpviz.service.questions import Request
 from bpviz.validation import quote
 
@@ -30,12 +32,13 @@ def button(session: Session) -> None:
     state = session.state
 
     def now(request: Request) -> tuple[Network, Dataset, int]:
-        run = request.run
-        epoch = run.recording.kept_epoch(min(int(state.moment["epoch"]), run.epochs))
-        return run.network_at(epoch), run.data, epoch
+        epoch, net = network_on_screen(request.run, state.moment)
+        return net, request.run.data, epoch
 
     if state.experiment.texts["dataset"] != "digits" and st.button(session.t("predict.open"), width="stretch"):
         st.session_state["predict.answers"] = {}
+        if dragged := read_moves(state.moment["dragged"]):
+            state.reach(int(dragged[0][0]))  # the server may have dropped the run meanwhile
         st.dialog(session.t("predict.title"), width="large")(_form)(session, *workers.ask(state.experiment, now))
 
 
@@ -45,8 +48,11 @@ def _form(session: Session, net: Network, data: Dataset, epoch: int) -> None:
     answers: dict[str, Any] = st.session_state["predict.answers"]
     lang = session.display.lang
     iterates = session.state.experiment.config.method.counts_iterations
-    if epoch:
-        st.caption(session.t("predict.iteration" if iterates else "predict.epoch", epoch=epoch))
+    source = session.t("predict.iteration" if iterates else "predict.epoch", epoch=epoch)
+    if session.state.moment["dragged"]:
+        st.caption(f"{source} {session.t('files.with_dragged')}")
+    elif epoch:
+        st.caption(source)
     else:
         st.info(session.t("predict.untrained"))
     file = uploader(session, session.t("predict.upload"), key="predict.file", on_change=answers.clear)

@@ -11,7 +11,7 @@ from bpviz.app.boxes import box
 from bpviz.app.dialogs import table_questions
 from bpviz.app.notices import plain, uploader
 from bpviz.app.session import Session
-from bpviz.app.uploads import Recipe
+from bpviz.app.uploads import Recipe, same_task
 from bpviz.data.tables.options import TASKS
 from bpviz.errors import InputError
 
@@ -54,9 +54,10 @@ def _source(session: Session) -> None:
         if content is None:
             uploads.draft = {}
             return
-        key, draft = uploads.add_file(content), uploads.recipes.get(session.state.awaited.get("upload", ""))
-        draft = draft or (uploads.draft if uploads.draft.get("file") == key else {"answers": answers, "choices": {}})
-        uploads.draft = deepcopy(draft) | {"file": key, "name": name}
+        file = uploads.add_file(content, pasted=not name)
+        earlier = uploads.earlier_recipe(file, session.state.awaited.get("upload", ""))
+        draft = earlier if earlier and "choices" in earlier else {"answers": answers, "choices": {}}
+        uploads.draft = deepcopy(draft) | {"file": file, "name": name}
 
     def uploaded() -> None:
         file = st.session_state["tables.file"]
@@ -92,10 +93,9 @@ def _choose(session: Session, draft: Recipe, table: "Table") -> None:
         table_questions.notes(session, notes)
     if left.button(session.t("tables.use"), type="primary"):
         shown = session.state.uploads.recipes.get(session.state.link().get("upload", ""), {})
-        same_task = shown.get("file") == draft["file"] and values["dataset"] == "table"
-        same_task = same_task and all(shown["choices"][name] == choices[name] for name in ("target", "task"))
-        upload = session.state.uploads.make(draft | {"choices": choices, "settings": suggested_settings(data)})
-        session.state.bring(upload, values if same_task else split)
+        recipe = draft | {"choices": choices, "settings": suggested_settings(data)}
+        unchanged = shown.get("file") == draft["file"] and values["dataset"] == "table" and same_task(recipe, shown)
+        session.state.bring(session.state.uploads.make(recipe), values if unchanged else split)
         st.rerun()
 
 

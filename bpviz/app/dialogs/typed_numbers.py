@@ -1,9 +1,10 @@
 """The dialog in which a user types or pastes rows, weights and biases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
@@ -26,30 +27,65 @@ from bpviz.text import Message
 
 _OWN_ROWS_UP_TO = 8  # a data set this small is offered for editing
 _STATED = ("method", "rate", "update", "activation", "output", "loss", "l2", "momentum", "l1", "dropout")
+_DRAFT = "editor-"  # begins the names of the boxes that the viewer has typed in
 
 
 def open_dialog(session: Session) -> None:
-    """The boxes start with the numbers on screen. Once the viewer has typed, they stay as they were left."""
-    if not any(name.startswith(_prefix(session, "editor")) for name in session.typed):
-        _fill(session)
+    """A box shows the numbers on screen, unless it holds something that was typed and has not been used yet."""
+    typed_in, notation = _notation(session), session.display.notation
+    if not _draft(session):
+        typed_in = notation
+    _fill(session, typed_in)
+    if typed_in != notation:
+        with suppress(InputError):  # weights that cannot be read yet stay in the notation that they were typed in
+            _translate_draft(session, notation)
     st.dialog(session.t("editor.title"), width="large")(_form)(session)
 
 
-def _prefix(session: Session, kind: str) -> str:
-    """Each notation lays the numbers out in its own way, so each keeps its own texts."""
-    return f"{kind}-{session.display.notation}-"
+def _notation(session: Session) -> str:
+    """That of the boxes. Each notation lays the weights out in its own way."""
+    return session.typed.get("notation-of-editor", session.display.notation)
 
 
-def _fill(session: Session) -> None:
-    for kind in ("editor", "filled"):
-        boxes.clear(session, _prefix(session, kind))
-    texts = workers.ask(session.state.experiment, lambda ask: _on_screen(session, ask.run))
-    session.typed |= {_prefix(session, "filled") + name: text for name, text in texts.items()}
+def _draft(session: Session) -> dict[str, str]:
+    return {name.removeprefix(_DRAFT): text for name, text in session.typed.items() if name.startswith(_DRAFT)}
 
 
-def _on_screen(session: Session, run: Run) -> dict[str, str]:
+def _texts(session: Session) -> dict[str, str]:
+    """What each box holds. The numbers on screen may be an upload's, so the browser gets no copy of them to keep."""
+    on_screen: dict[str, str] = st.session_state["editor.on_screen"]
+    return on_screen | _draft(session)
+
+
+def _fill(session: Session, notation: str) -> None:
+    session.typed["notation-of-editor"] = notation
+    texts = workers.ask(session.state.experiment, lambda ask: _on_screen(session, ask.run, notation))
+    st.session_state["editor.on_screen"] = texts
+
+
+def _discard_draft(session: Session) -> None:
+    boxes.clear(session, _DRAFT)
+    _fill(session, session.display.notation)
+
+
+def _translate_draft(session: Session, notation: str) -> None:
+    draft = _draft(session)
+    others = {name: text for name, text in draft.items() if not name.startswith(("w", "b"))}
+    weights = {}
+    if others != draft:
+        texts = _texts(session)
+        biased = _settings(session.state, bool(texts["own"]))["biases"] != "absent"
+        typed = _read(session, texts, biased)
+        weights = _weight_texts(list(map(np.array, typed.weights)), list(map(np.ravel, typed.biases)), notation)
+    _discard_draft(session)
+    on_screen = _texts(session)
+    changed = others | {name: text for name, text in weights.items() if text != on_screen.get(name, "")}
+    session.typed |= {_DRAFT + name: text for name, text in changed.items()}
+
+
+def _on_screen(session: Session, run: Run, notation: str) -> dict[str, str]:
     moment, net, rows = session.state.moment, run.start, np.arange(1)
-    if run.stepped_epochs and not session.state.experiment.start:
+    if run.stepped_epochs:
         step = working_at(run, Position(int(moment["epoch"]), int(moment["at"].split(".")[0]), 0), session.display).step
         net, rows = step.before, step.rows[:_OWN_ROWS_UP_TO]
     values = session.state.experiment.texts
@@ -57,16 +93,27 @@ def _on_screen(session: Session, run: Run) -> dict[str, str]:
     arrays = {"x": run.data.x if whole else run.data.x[rows], "y": run.data.y if whole else run.data.y[rows]}
     if values["dataset"] == "typed":  # as they were typed, before any scaling
         arrays["x"] = np.array(session.state.experiment.values["x"])
-    for layer, weights in enumerate(net.weights if net.unroll().size <= MOST_NUMBERS else ()):
-        biases = [] if net.biases is None else [net.biases[layer][None]]
-        if session.display.notation == "ng":
-            arrays[f"w{layer}"] = np.vstack([*biases, weights]).T
-        else:
-            arrays |= {f"w{layer}": weights.T if session.display.notation == "modern" else weights} | {
-                f"b{layer}": row for row in biases
-            }
-    texts = {name: write_matrix(_rounded(array), "  ", "\n") for name, array in arrays.items()}
+    texts = {name: _written(array) for name, array in arrays.items()}
+    if net.unroll().size <= MOST_NUMBERS:
+        texts |= _weight_texts(net.weights, net.biases or [], notation)
     return texts | {"hidden": values["hidden"], "own": "yes" if whole else ""}
+
+
+def _weight_texts(weights: Sequence[Array], biases: Sequence[Array], notation: str) -> dict[str, str]:
+    """The boxes of each layer, as a notation lays them out."""
+    texts = {}
+    for layer, matrix in enumerate(weights):
+        bias_row = [biases[layer][None]] if biases else []
+        if notation == "ng":
+            texts[f"w{layer}"] = _written(np.vstack([*bias_row, matrix]).T)
+        else:
+            texts[f"w{layer}"] = _written(matrix.T if notation == "modern" else matrix)
+            texts[f"b{layer}"] = _written(bias_row[0]) if bias_row else ""
+    return texts
+
+
+def _written(array: Array) -> str:
+    return write_matrix(_rounded(array), "  ", "\n")
 
 
 def _rounded(array: Array) -> Matrix:
@@ -75,23 +122,18 @@ def _rounded(array: Array) -> Matrix:
 
 
 def _form(session: Session) -> None:
-    notation, texts = session.display.notation, {}
-
-    def text_of(name: str) -> str:
-        filled = session.typed.get(_prefix(session, "filled") + name, "")
-        return session.typed.get(_prefix(session, "editor") + name, filled)
+    notation, texts = _notation(session), _texts(session)
 
     def box(name: str, label: Message, widget: Callable[..., object] = st.text_area, **options: object) -> None:
-        words = label.render(session.display.lang)
-        texts[name] = boxes.box(session, widget, _prefix(session, "editor") + name, words, text_of(name), **options)
+        boxes.box(session, widget, _DRAFT + name, label.render(session.display.lang), texts.get(name, ""), **options)
 
     def switched() -> None:
-        session.typed[_prefix(session, "editor") + "own"] = "yes" if st.session_state["editor.own"] else ""
+        session.typed[_DRAFT + "own"] = "yes" if st.session_state["editor.own"] else ""
 
     st.caption(session.t(f"editor.{notation}.guide"))
     left, right = st.columns([2, 3])
     with left:
-        own = st.session_state["editor.own"] = bool(text_of("own"))
+        own = st.session_state["editor.own"] = bool(texts["own"])
         st.toggle(session.t("editor.own_rows"), key="editor.own", on_change=switched, help=session.t("editor.own_help"))
         box("x", Message("editor.x"), disabled=not own)
         box("y", Message("editor.y"), disabled=not own)
@@ -111,10 +153,10 @@ def _form(session: Session) -> None:
     st.caption(plain(session.t("editor.settings", settings=phrases)))
     with st.container(horizontal=True):
         pressed = st.button(session.t("editor.use"), type="primary")
-        st.button(session.t("editor.fill"), on_click=_fill, args=(session,))
+        st.button(session.t("editor.fill"), on_click=_discard_draft, args=(session,))
     if pressed:
         try:
-            _use(session, texts, values, own)
+            _use(session, texts, values)
         except InputError as error:
             st.error(worded(session, error.message))
         else:
@@ -137,24 +179,35 @@ def _label(kind: str, layer: int, notation: str) -> Message:
     return Message(f"editor.{notation}.{kind}", n=layer + 1, next=layer + 2)
 
 
-def _use(session: Session, texts: dict[str, str], values: dict[str, str], own_rows: bool) -> None:
-    state, hidden = session.state, read_hidden(texts["hidden"])
-    notation = session.display.notation
+class _Typed(NamedTuple):
+    """The numbers in the boxes. `rows` has the settings `x` and `y`, if the viewer uses their own."""
+
+    rows: dict[str, str]
+    weights: list[Matrix]
+    biases: list[Matrix]
+
+
+def _read(session: Session, texts: dict[str, str], biased: bool) -> _Typed:
+    hidden, notation, rows = read_hidden(texts["hidden"]), _notation(session), {}
     read = partial(_read_thetas, texts) if notation == "ng" else partial(_read_weights, texts, notation)
-    biased = values["biases"] != "absent"
-    if own_rows:
+    if texts["own"]:
         x, y = (read_matrix(texts[name], Message(f"editor.{name}")) for name in "xy")
         x, y = _examples(x, y, lambda inputs, outputs: read((inputs, *hidden, outputs), biased))
         ends: tuple[int, ...] = len(x[0]), len(y[0])
-        values |= {"x": write_matrix(x), "y": write_matrix(y)}
+        rows = {"x": write_matrix(x), "y": write_matrix(y)}
     else:
-        ends = workers.SERVICE.run_of(state.experiment).start.layers
-    weights, biases = read((ends[0], *hidden, ends[-1]), biased)
+        ends = workers.SERVICE.run_of(session.state.experiment).start.layers
+    return _Typed(rows, *read((ends[0], *hidden, ends[-1]), biased))
+
+
+def _use(session: Session, texts: dict[str, str], values: dict[str, str]) -> None:
+    rows, weights, biases = _read(session, texts, values["biases"] != "absent")
     kind = "absent" if not biases else "frozen" if values["biases"] == "frozen" else "trained"
-    values |= {"init": "typed", "w": write_value(weights), "theta": write_value(biases), "biases": kind, "moved": ""}
-    experiment = Experiment(values)
+    start = {"init": "typed", "w": write_value(weights), "theta": write_value(biases), "biases": kind, "moved": ""}
+    experiment = Experiment(values | rows | start)
     workers.SERVICE.open(experiment)  # so that a fault is named here, beside what was typed
-    state.open(experiment.link())
+    session.state.open(experiment.link())
+    boxes.clear(session, _DRAFT)
 
 
 def _examples(x: Matrix, y: Matrix, read_weights: Callable[[int, int], object]) -> tuple[Matrix, Matrix]:

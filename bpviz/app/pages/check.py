@@ -20,7 +20,7 @@ def page(session: Session) -> None:
     if part != "code":  # the probe has nothing to do with the experiment
         if not session.state.practising:
             controls.sidebar(session)
-        notices.problems(session, session.state)
+        notices.problems(session, session.state, "check")
     parts[part](session)
 
 

@@ -9,5 +9,5 @@ def page(session: Session) -> None:
     """Up to four runs, from the same weights wherever they can be."""
     controls.sidebar(session)
     scene = page_scene("compare", session.state)
-    notices.problems(session, session.state)
+    notices.problems(session, session.state, "compare")
     player.show(session, session.state, "compare", scene, session.state.link)

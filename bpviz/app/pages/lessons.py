@@ -10,5 +10,5 @@ def page(session: Session) -> None:
     session.read_url(state, reading.follow)
     reading.refresh()
     scene = reading.scene()
-    notices.problems(session, state)
+    notices.problems(session, state, "lessons")
     player.show(session, state, "lesson", scene, reading.link)

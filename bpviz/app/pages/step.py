@@ -14,5 +14,5 @@ def page(session: Session) -> None:
     if typeable and st.sidebar.button(session.t("editor.open"), width="stretch"):
         typed_numbers.open_dialog(session)
     controls.sidebar(session)
-    notices.problems(session, session.state)
+    notices.problems(session, session.state, "step")
     player.show(session, session.state, "step", "step", session.state.link)

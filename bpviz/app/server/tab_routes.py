@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from bpviz.app.session import SESSIONS, Session
-from bpviz.app.uploads import encrypt, public_name
+from bpviz.app.uploads import ENCRYPTION_BYTES
 from bpviz.runs.storage import MOST_BYTES
 
 MOST_KEPT = 10_000_000  # bytes; more than a browser stores for a tab
@@ -45,8 +45,8 @@ async def tab(request: Request) -> Response:
         except (ValueError, LookupError, TypeError, AttributeError):
             raise HTTPException(400) from None
         rerun = bool(session.returned or session.state.awaited)
-    files = {"needed": uploads.keys(), "unsent": uploads.unsent & uploads.keys(), "wanted": _wanted(session)}
-    names = {group: list(map(public_name, keys)) for group, keys in files.items()}
+    files = {"needed": uploads.needed(), "unsent": uploads.unsent & uploads.needed(), "wanted": _wanted(session)}
+    names = {group: list(map(uploads.public_name, ids)) for group, ids in files.items()}
     return JSONResponse({"kept": session.kept(), "rerun": rerun, **names}, headers=_PRIVATE)
 
 
@@ -54,16 +54,13 @@ async def file(request: Request) -> Response:
     """A file, encrypted. An empty one says that the browser does not have it."""
     session = _session(request)
     uploads = session.state.uploads
-    keys = _wanted(session) if request.method == "PUT" else set(uploads.files)
-    if not (key := {public_name(key): key for key in keys}.get(request.path_params["name"])):
+    ids = _wanted(session) if request.method == "PUT" else set(uploads.files)
+    if not (file_id := {uploads.public_name(one): one for one in ids}.get(request.path_params["name"])):
         raise HTTPException(404)
-    if request.method != "PUT":
-        content = await asyncio.to_thread(encrypt, key, uploads.files[key])
-        uploads.unsent.discard(key)
-        uploads.tidy()
-        return Response(content, media_type="application/octet-stream", headers=_PRIVATE)
-    if body := await _body(request, MOST_BYTES):
-        uploads.files[key] = await asyncio.to_thread(encrypt, key, body)
-    else:
-        uploads.lost.add(key)
-    return Response(status_code=204)
+    if request.method == "PUT":
+        await asyncio.to_thread(uploads.take_encrypted, file_id, await _body(request, MOST_BYTES + ENCRYPTION_BYTES))
+        return Response(status_code=204)
+    content = await asyncio.to_thread(uploads.encrypted, file_id)
+    uploads.unsent.discard(file_id)
+    uploads.tidy()
+    return Response(content, media_type="application/octet-stream", headers=_PRIVATE)

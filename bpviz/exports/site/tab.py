@@ -33,6 +33,13 @@ class SiteState(ExperimentState):
 
     replaced = False
 
+    def open(self, link: Mapping[str, str]) -> None:
+        """No upload will ever arrive here, so a link that needs one opens the default run, and says why."""
+        super().open(link)
+        if self.awaited:
+            super().open({})
+            self.note(Message("error.needs_dashboard"))
+
     def offers(self, name: str, choice: str) -> bool:
         """Nothing that needs SciPy."""
         return super().offers(name, choice) and not (name == "method" and METHODS[choice].needs_scipy)
@@ -131,8 +138,7 @@ class Tab:
             notes.append(error.message)
         if isinstance(state, SiteState) and state.replaced:
             notes.append(Message("site.by_adam"))
-        if (mistake := state.experiment.texts["mistake"]) != "none":
-            notes.append(Message("planted.banner", name=Message(f"setting.mistake.{mistake}")))
+        notes += state.notices(self.page)
         problems = [*state.problems, Message("app.kept")] if state.problems else []
         form = (
             [] if self.page == "lessons" or (self.page == "check" and state.practising) else groups(state, self.display)
@@ -157,7 +163,7 @@ class Tab:
         if lessons:
             self.reading.refresh()
         state, display = self.state, self.reading.display(self.display) if lessons else self.display
-        if state.awaited or (self.page == "check" and state.moment["part"] == "code"):
+        if self.page == "check" and state.moment["part"] == "code":
             raise InputError("needs_dashboard")
         job = self.reading.scene() if lessons else page_scene(self.page, state)
         token, limit = self.service.open(state.experiment), state.experiment.config.epochs

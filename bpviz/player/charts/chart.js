@@ -32,7 +32,7 @@ const DOUBLE_CLICK_MS = 300;
 
 export class Chart {
   position = 0;
-  /** @type {{time: number, from: number} | undefined} The last single click, and where the cursor was before it. */
+  /** @type {{time: number, undo: unknown} | undefined} The last single click, and what takes it back. */
   click;
   /** Whether dots step aside rather than cover one another, as they must in a still picture. */
   apart = false;
@@ -46,7 +46,7 @@ export class Chart {
   band = html("div.band", { hidden: true });
   dots = html("div");
 
-  /** @param {string} label @param {(x: number) => void} [onClick] @param {{zooms?: boolean}} [options] */
+  /** @param {string} label @param {(x: number) => unknown} [onClick] @param {{zooms?: boolean}} [options] */
   constructor(label, onClick, { zooms = Boolean(onClick) } = {}) {
     this.onClick = onClick;
     this.zooms = zooms;
@@ -172,9 +172,9 @@ export class Chart {
   /** A double click zooms out, and takes back its first click. @param {number} value @param {number} time */
   #click(value, time) {
     const first = this.zooms && this.click && time - this.click.time < DOUBLE_CLICK_MS ? this.click : undefined;
-    this.click = first ?? { time, from: this.position };
+    this.click = first ?? { time, undo: this.onClick?.(value) };
     if (first) this.#zoomTo(undefined);
-    this.onClick?.(first ? first.from : value);
+    if (typeof first?.undo === "function") first.undo();
   }
 
   /** @param {number[] | undefined} range */

@@ -2,7 +2,6 @@
 
 import { lastOf } from "../core/arrays.js";
 import { html, setText, switcher } from "../core/dom.js";
-import { keep, kept } from "../core/kept.js";
 
 /**
  * @import { Translate } from "../core/format.js"
@@ -13,7 +12,7 @@ import { keep, kept } from "../core/kept.js";
 
 export class Confusion {
   /** @param {ResultScene} scene @param {Translate} t @param {ResultListeners} listeners */
-  constructor(scene, t, { onRow, onChange }) {
+  constructor(scene, t, { onRow, onTab }) {
     const { heldRows } = scene.result;
     const classes = scene.result.classes ?? [];
     const shown = Math.max(2, lastOf(scene.graph.layers).shown);
@@ -21,7 +20,9 @@ export class Confusion {
     this.scene = scene;
     this.shown = shown;
     this.onRow = onRow;
-    this.held = heldRows > 0 && Boolean(kept.held);
+    /** The rows that were chosen, which holds for later runs even if this one has no held-out rows. */
+    this.matrix = scene.moment?.matrix ?? "training";
+    this.held = heldRows > 0 && this.matrix === "held";
     this.cells = names.flatMap((_, actual) => {
       return names.map((__, given) =>
         html("button", { title: t("cell_help"), onclick: () => this.#chooseIn(actual, given) }),
@@ -57,8 +58,8 @@ export class Confusion {
     /** @param {boolean} held */
     const choose = (held) => {
       this.held = held;
-      keep({ held });
-      onChange();
+      this.matrix = held ? "held" : "training";
+      onTab?.();
     };
     this.element = html("div.matrix", {}, table);
     this.key = [

@@ -25,6 +25,12 @@ export function drawnRow() {
   return kept.strokes?.length ? `d${kept.strokes.join(";")}` : "";
 }
 
+/** The strokes of a drawn digit's row. @param {string} row */
+function strokesOf(row) {
+  const strokes = row.slice(1).split(";");
+  return strokes.map((stroke) => Array.from(stroke.matchAll(/([^,]+),([^,]+)/g), ([, x, y]) => [Number(x), Number(y)]));
+}
+
 class Gallery {
   /** @type {{button: HTMLButtonElement, canvas: HTMLCanvasElement, label: HTMLElement}[]} */
   items = [];
@@ -71,13 +77,15 @@ class Gallery {
 /** Python centres and scales the strokes, and sends them through the network like a row. */
 class Pad {
   /** @type {number[][][]} */
-  strokes = [...(kept.strokes ?? [])];
+  strokes;
   down = false;
 
   /** @param {ResultScene} scene @param {Translate} t @param {ResultListeners} listeners */
   constructor(scene, t, { onRow, onChange, onSeek }) {
     this.scene = scene;
     this.t = t;
+    if (typeof scene.row === "string") keep({ strokes: strokesOf(scene.row) }); // a link brought its own digit
+    this.strokes = [...(kept.strokes ?? [])];
     /** @param {Point} place */
     const extend = (place) => {
       if (!this.down) return;
@@ -163,6 +171,7 @@ export class Digits {
       pad: new Pad(scene, t, listeners),
     };
     const sets = html("span", {}, tabs.matrix.key);
+    this.confusion = tabs.matrix;
     this.tab = /** @type {Confusion | Gallery | Pad} */ (tabs.matrix);
     /** The open tab, as the URL holds it. */
     this.tabs = "";
@@ -186,6 +195,10 @@ export class Digits {
     });
     this.key = sets;
     open(first);
+  }
+
+  get matrix() {
+    return this.confusion.matrix;
   }
 
   resize() {}

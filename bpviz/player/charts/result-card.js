@@ -36,6 +36,7 @@ const MOST_KEYS = 5;
  * @property {Child} [title] If its kind's own will not do.
  * @property {Children} key
  * @property {string} [tabs]
+ * @property {string} [matrix]
  * @property {Plane} [plane]
  * @property {() => void} resize
  * @property {(frame: Frame, chosen: Row, palette: Palette) => void} draw

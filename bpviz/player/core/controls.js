@@ -39,6 +39,8 @@ export function playButton(t, onclick) {
 export class Counter {
   /** @type {number | undefined} */
   shown;
+  /** Whether the field holds a number that is not entered yet, which a new value must not overwrite. */
+  typing = false;
 
   /**
    * @param {Node | string} title
@@ -48,6 +50,7 @@ export class Counter {
   constructor(title, label, { onEdit, onEnter }) {
     const onchange = () => {
       this.shown = undefined;
+      this.typing = false;
       onEnter(Math.round(Number(this.field.value.replaceAll(",", ""))));
     };
     /** @param {KeyboardEvent} event */
@@ -57,6 +60,8 @@ export class Counter {
       autocomplete: "off",
       "aria-label": label,
       onfocus: onEdit,
+      oninput: () => (this.typing = true),
+      onblur: () => (this.typing = false),
       onchange,
       onkeydown,
     });
@@ -66,6 +71,7 @@ export class Counter {
 
   /** @param {number} value */
   show(value) {
+    if (this.typing) return;
     if (value !== this.shown) this.field.value = String(value);
     this.shown = value;
   }

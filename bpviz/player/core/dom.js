@@ -181,3 +181,15 @@ export function pointIn(element, event) {
 export function closest(target, selector) {
   return target instanceof Element ? target.closest(selector) : null;
 }
+
+/**
+ * The control that stands for one which has been taken off the page: the first of the same kind and name.
+ * @param {Element} control
+ * @param {Element} parent
+ */
+export function successorOf(control, parent) {
+  /** @param {Element} node */
+  const name = (node) => `${node.className} ${node.ariaLabel ?? node.textContent}`;
+  const alike = /** @type {NodeListOf<HTMLElement>} */ (parent.querySelectorAll(control.localName));
+  return [...alike].find((node) => name(node) === name(control));
+}

@@ -4,8 +4,6 @@
  * @typedef {object} Kept
  * @property {number[][][]} strokes Of the drawn digit.
  * @property {number} speed
- * @property {boolean} log Whether the cost is on a log scale.
- * @property {boolean} held Whether the confusion matrix is of the held-out rows.
  * @property {number} tool The class of the points that are placed, or the eraser.
  * @property {number} secant Which size of ε the secant has.
  * @property {Record<string, number[]>} answers To each lesson's questions.

@@ -16,6 +16,8 @@ export class Playback {
   /** What the counter calls epoch 0: a fork's epochs count on from its parent's. */
   origin = 0;
   end = 0;
+  /** The epoch that `end` is going to reach. A position past `end` waits for the training. */
+  limit = 0;
   /** The last epoch whose frame has come. Playback waits there, or it would pass frames before they arrive. */
   ready = Infinity;
   growing = false;
@@ -34,7 +36,7 @@ export class Playback {
       min: 0,
       value: 0,
       "aria-label": t("epoch"),
-      oninput: () => this.seek(this.slider.valueAsNumber),
+      oninput: () => this.seek(Math.min(this.end, this.slider.valueAsNumber)),
     });
     this.counter = new Counter(term(t, "epoch", "epoch"), t("epoch_field"), {
       onEdit: () => this.play(false),
@@ -99,7 +101,7 @@ export class Playback {
 
   /** @param {number} position */
   seek(position) {
-    this.position = Math.max(0, Math.min(this.end, Math.round(position)));
+    this.position = Math.max(0, Math.min(this.growing ? this.limit : this.end, Math.round(position)));
     this.listeners.onMove();
     this.listeners.onRest();
   }
@@ -111,7 +113,7 @@ export class Playback {
   /** @param {number} direction @param {boolean} [far] */
   onArrow(direction, far = false) {
     this.play(false);
-    this.seek(this.current + direction * this.stride * (far ? 10 : 1));
+    this.seek(Math.min(this.end, this.current + direction * this.stride * (far ? 10 : 1)));
   }
 
   /** @param {boolean} playing */

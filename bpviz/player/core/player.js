@@ -1,7 +1,7 @@
 /** The player's root element. It outlives the views on it, and gives them size, theme, keys and a way to Python. */
 
 import { handleKey } from "./controls.js";
-import { closest, html } from "./dom.js";
+import { closest, html, successorOf } from "./dom.js";
 import { queryString, translator } from "./format.js";
 import { makePalette, paletteFor } from "./palette.js";
 
@@ -28,7 +28,6 @@ const REPORT_MS = 250;
 const CONTROLS = "button, select, summary, [type=checkbox], [type=radio], [role=combobox]:not([aria-expanded=true])";
 const PLAYER_KEYS = [" ", "ArrowLeft", "ArrowRight"];
 const WINDOW_KEYS = /^(Shift|Control|Alt|Meta|Escape|F\d+|PageUp|PageDown)$/; // these work no control
-const FOCUSABLE = "a, button, input, select, summary, [tabindex]";
 const DRAGGED = ":is(.bp-pullable, .bp-draggable, .bp-pad):active";
 const CSS_COLOURS = /** @type {const} */ ([
   "paper",
@@ -190,14 +189,9 @@ export class Player {
 
   /** Gives a function that moves the keyboard's focus to its control's successor in a new view. */
   #holdFocus() {
-    /** @param {Element} node */
-    const name = (node) => `${node.tagName} ${node.className} ${node.ariaLabel ?? node.textContent}`;
     const { activeElement } = document;
-    const held = !byMouse && activeElement && this.root.contains(activeElement) && name(activeElement);
-    return () => {
-      const controls = /** @type {NodeListOf<HTMLElement>} */ (this.root.querySelectorAll(FOCUSABLE));
-      [...controls].find((node) => name(node) === held)?.focus();
-    };
+    const held = !byMouse && this.root.contains(activeElement) && activeElement;
+    return () => held && !held.isConnected && successorOf(held, this.root)?.focus();
   }
 
   #resized() {

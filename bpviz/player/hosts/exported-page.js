@@ -35,7 +35,7 @@ function storedSource(packet, members, player) {
   const ask = async (question, { row, member = 0, edge = 0, results }) => {
     if (question === "step") return packet(`step${held(member)}${results}`);
     if (question === "chain") return /** @type {{rules: ChainRule[]}} */ (await packet(`chains${member}`)).rules[edge];
-    return packet(question === "row" ? `row${row}` : question);
+    return packet(["row", "moved"].includes(question) ? `${question}${row}` : question);
   };
   return {
     ask: /** @type {Source["ask"]} */ (ask),

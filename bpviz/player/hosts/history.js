@@ -9,9 +9,9 @@ let patched = false;
 
 /** @returns {Place} */
 function place() {
-  const { epoch, since } = document.querySelector("[data-testid=bpviz-player]")?.whereItStands() ?? {};
+  const { epoch, since, dragged } = document.querySelector("[data-testid=bpviz-player]")?.whereItStands() ?? {};
   // As text, like the rest of a moment: a `since` of "0" is the start, but one of 0 would count as none.
-  const parts = Object.entries({ epoch, since }).filter(([, value]) => value !== undefined);
+  const parts = Object.entries({ epoch, since, dragged }).filter(([, value]) => value !== undefined);
   return { address: location.href, moment: Object.fromEntries(parts.map(([name, value]) => [name, String(value)])) };
 }
 

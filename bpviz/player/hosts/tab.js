@@ -6,10 +6,11 @@
 import { closest } from "../core/dom.js";
 import { isIdle, rewordOutage, watchApp } from "./connection.js";
 import { rememberMoment } from "./history.js";
+import { holdClicksAfterEdits } from "./held-click.js";
 import { loadFile, storeFile } from "./stored-files.js";
 
 /**
- * @typedef {{ticket?: string, uploads?: object}} Kept The session. Python alone reads the rest of it.
+ * @typedef {{ticket?: string, file_secret?: string}} Kept The session. Python alone reads the rest of it.
  * @typedef {{kept: Kept, rerun: boolean, needed: string[], unsent: string[], wanted: string[]}} Answer
  * @typedef {object} Component What Streamlit passes.
  * @property {{address: string, text: Record<string, string>}} data
@@ -25,13 +26,14 @@ let component;
 const copy = JSON.parse(sessionStorage.getItem(KEPT) ?? "null") ?? { kept: {}, typing: {} };
 let [greeted, rerunDue, queue] = ["", false, Promise.resolve()];
 
+const clicks = holdClicksAfterEdits();
 const store = () => sessionStorage.setItem(KEPT, JSON.stringify(copy));
 
 // A browser can reopen a closed tab with its sessionStorage, and the next person at this computer must not get its files.
 // A tab that the browser only put to sleep is still its owner's.
 const slept = "wasDiscarded" in document && document.wasDiscarded;
 if (!slept && Date.now() - Number(sessionStorage.getItem(SEEN) ?? 0) > AWAY_MS) {
-  copy.kept = { ...copy.kept, ticket: undefined, uploads: undefined };
+  copy.kept = { ...copy.kept, ticket: undefined, file_secret: undefined };
   store();
 }
 const stamp = () => sessionStorage.setItem(SEEN, String(Date.now()));
@@ -96,7 +98,10 @@ function synchronise() {
 export function mount(mounted) {
   if (!component) {
     watchApp({
-      onIdle: synchronise,
+      onIdle() {
+        synchronise();
+        clicks.releaseIfIdle();
+      },
       onOutage: () => rewordOutage(component.data.text),
       onReconnect() {
         // Streamlit would go on as if its session were still there, and lose whatever is pressed next.
@@ -106,6 +111,7 @@ export function mount(mounted) {
     });
   }
   component = mounted;
+  clicks.noteRun();
   synchronise();
   return () => {};
 }

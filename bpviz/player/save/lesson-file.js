@@ -16,7 +16,7 @@ const PLAIN = /^([\w.,;:|+-]+( [\w.,;:|+-]+)*)?$/; // anything else would not su
  */
 export function lessonFile({ view, about, display }, now, t) {
   const entries = Object.entries({ ...about?.link, ...now }).filter(
-    ([name, value]) => String(value) !== about?.start?.[name] && value !== "drawing",
+    ([name, value]) => String(value) !== about?.start?.[name],
   );
   const others = entries.filter(([, value]) => !PLAIN.test(String(value)));
   const header = [

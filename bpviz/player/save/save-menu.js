@@ -118,7 +118,7 @@ class SaveMenu {
     const address = view.source.address?.bind(view.source);
     if (!address) return;
     const onclick = () => {
-      const opening = kind === "html" && { ...view.moment, page: view.scene.view, name: view.scene.about?.name ?? "" };
+      const opening = { ...view.moment, page: view.scene.view, name: view.scene.about?.name ?? "" };
       anchor.href = address("file", { ...opening, kind, epoch: epoch() });
       this.element.open = false;
     };
@@ -194,7 +194,6 @@ function stretch({ feed, t }) {
 /** @param {TrainView} view */
 export function trainMenu(view) {
   const { t } = view;
-  const { moves } = view.run;
   const { result } = view.scene;
   const menu = new SaveMenu(view);
   const ends = stretch(view);
@@ -209,10 +208,7 @@ export function trainMenu(view) {
     await trainSlide(slide, view).still();
     return svgOf(slide, slide.parts.graph?.element);
   });
-  menu.lesson(() => /** @type {Settings} */ (moves.values.size ? { moved: moves.setting, epoch: 0, stop: "" } : {}));
-  const unmoved = html("div.group.unmoved", {}, t("save.unmoved"));
-  menu.items.append(unmoved);
-  menu.element.addEventListener("toggle", () => (unmoved.hidden = !moves.values.size));
+  menu.lesson();
   const size = result.trainingRows + result.heldRows;
   const counts = { size: whole(size), offered: Math.min(size, OFFERED_ROWS), drawn: whole(result.drawn) };
   const epoch = () => view.frame?.epoch ?? 0;

@@ -30,6 +30,7 @@ function handOver(copy, { frames, exact, row, wantedRow, progress, stop }) {
 export function trainSlide(slide, view) {
   const { scene, t, feed } = view;
   const copy = slide.copy(view);
+  copy.run.moves.putBack(); // the copy is handed its frames, with or without the dragged weights
   const rows = view.toolbar.element.querySelector("select")?.selectedOptions[0]?.text;
   handOver(copy.feed, feed);
   const recorded = copy.feed.frames;

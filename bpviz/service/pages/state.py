@@ -5,12 +5,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from bpviz.engine.one_weight import check_movable
 from bpviz.errors import InputError
 from bpviz.experiments.drafts import OWN_DATA, Draft
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.moment import MOMENT, START
 from bpviz.experiments.presets import PRESETS
 from bpviz.experiments.settings import SETTINGS, Texts
+from bpviz.experiments.typed import read_moves
 from bpviz.experiments.uploads import UPLOADED, Upload
 from bpviz.runs.run import Run
 from bpviz.service.display import Display
@@ -19,7 +21,7 @@ from bpviz.service.service import Service
 from bpviz.text import Message, t
 from bpviz.validation import quote
 
-_OF_ONE_RUN = ("epoch", "at", "fork", "stop", "select", "row")
+_OF_ONE_RUN = ("epoch", "at", "fork", "stop", "earlier_stops", "select", "row", "dragged")
 
 
 def _with_work(link: Mapping[str, str]) -> dict[str, str]:
@@ -75,6 +77,7 @@ class ExperimentState:
         if int(self.moment["epoch"]) > self.experiment.config.epochs:
             self.problems.append(Message("app.bad_moment", name="epoch", value=self.moment["epoch"]))
             self.moment["epoch"] = str(self.experiment.config.epochs)
+        self._check_dragged()
         self.jumps += 1
 
     def take_over(self, source: "ExperimentState", wish: Mapping[str, Any]) -> None:
@@ -118,6 +121,15 @@ class ExperimentState:
         if problem.render() not in [known.render() for known in self.problems]:
             self.problems.append(problem)
 
+    def notices(self, page: str) -> list[Message]:
+        """What a viewer of this page must know to read its numbers rightly."""
+        notices = []
+        if (mistake := self.experiment.texts["mistake"]) != "none":
+            notices.append(Message("planted.banner", name=Message(f"setting.mistake.{mistake}")))
+        if self.moment["dragged"] and page not in ("train", "lessons") and not (page == "check" and self.practising):
+            notices.append(Message("app.dragged_elsewhere"))
+        return notices
+
     def clear_notes(self) -> None:
         """Forget the problems, but not why the draft cannot be run."""
         self.problems = [problem for problem in self.problems if problem is self._refusal]
@@ -140,6 +152,17 @@ class ExperimentState:
         dataset = self.experiment.texts["dataset"]
         linked = {} if dataset in UPLOADED else {"link": self.experiment.link(), "start": START}
         return {"name": t(f"setting.dataset.{dataset}", lang), **linked}
+
+    def _check_dragged(self) -> None:
+        """Name and leave out a link's dragged weights if this experiment has no such epoch or parameters."""
+        try:
+            for epoch, *pairs in read_moves(self.moment["dragged"]):
+                if epoch > self.experiment.config.epochs:
+                    raise InputError("moved_epoch", epoch=int(epoch))
+                check_movable(self.service.run_of(self.experiment).start, pairs)
+        except InputError as error:
+            self.problems.append(error.message)
+            self.moment["dragged"] = ""
 
     def _read(self, link: Mapping[str, str]) -> dict[str, str]:
         given = {}
@@ -180,12 +203,17 @@ class ExperimentState:
         self.draft.remember(experiment)
         other_data = experiment.differs(old, "dataset", "upload_key")
         anew = other_data or (experiment.key != old.key and not self.pinned)
+        other_rows = experiment.differs(old, "samples", "test_share", "x", "points")
+        dragged_epoch = int(self.moment["dragged"].partition(",")[0] or 0)
         stale = {
             "epoch": anew,
             "at": anew,
             "fork": other_data,
             "select": other_data or experiment.differs(old, "hidden", "centers", "derived", "output", "x", "y"),
-            "row": other_data or experiment.differs(old, "samples", "test_share", "x", "points"),
+            "row": other_data or (other_rows and self.moment["row"].isdecimal()),
+            "dragged": experiment.key != old.key or dragged_epoch > experiment.config.epochs,
+            "slider": experiment.key != old.key,
+            "earlier_stops": not experiment.origin,
             "stop": experiment.key != old.key or experiment.config.epochs != old.config.epochs,
         }
         self.moment |= {name: START[name] for name in stale if stale[name]}

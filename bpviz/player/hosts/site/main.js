@@ -175,7 +175,11 @@ ready.then(report, apologise);
 addEventListener("popstate", () => send("open", arrival().page, arrival().link));
 addEventListener("click", (event) => download(event).catch(apologise));
 addEventListener("pagehide", () => {
-  const epoch = player.view?.moment.epoch;
-  if (shown?.view !== "train" || !epoch) return;
-  history.replaceState(null, "", `${location.pathname}?${queryString({ ...arrival().link, epoch })}`);
+  const { epoch = 0, dragged = "" } = player.view?.moment ?? {};
+  if (shown?.view !== "train" || !(epoch || dragged)) return;
+  history.replaceState(
+    null,
+    "",
+    `${location.pathname}?${queryString({ ...arrival().link, epoch, ...(dragged && { dragged }) })}`,
+  );
 });

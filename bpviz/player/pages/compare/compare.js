@@ -44,12 +44,15 @@ export class CompareView {
     this.playback = new Playback(t, { onMove: () => player.redraw(), onRest: () => player.report() });
     this.playback.position = Number(scene.moment.since || scene.limit);
     this.playback.origin = scene.fork;
+    this.playback.limit = scene.limit;
     this.playback.element.append(compareMenu(this));
     for (const { feed } of this.runs) feed.playback = this.playback;
     this.resumes = previous?.playback.playing;
-    this.chart = new Chart(t("curves"), (x) =>
-      this.playback.seek(this.axis === "epochs" ? x - scene.fork : x / this.#along(this.runs[0], 1)),
-    );
+    this.chart = new Chart(t("curves"), (x) => {
+      const { position } = this.playback;
+      this.playback.seek(this.axis === "epochs" ? x - scene.fork : x / this.#along(this.runs[0], 1));
+      return () => this.playback.seek(position);
+    });
     this.landscape = new Landscape(scene, player, this.runs[0].feed.source);
     this.offline = html("div.status.alarm", { role: "status", hidden: true }, t("offline"));
     this.table = html("section.card.outcomes", { tabindex: 0, "aria-label": t("compare.ending") });

@@ -38,7 +38,7 @@ export function filled(line, numbers) {
 }
 
 export class WeightView {
-  moment = {};
+  moment = { slider: "" };
 
   /** @param {WeightScene} scene @param {Player} player @param {Source} source */
   constructor(scene, player, source) {
@@ -55,6 +55,8 @@ export class WeightView {
     });
     const oninput = () => {
       this.alarm.hidden = true;
+      this.moment.slider = this.slider.value;
+      player.report();
       ask(this.slider.valueAsNumber).catch((error) =>
         error instanceof Gone ? player.request({}) : this.alarm.removeAttribute("hidden"),
       );
@@ -71,6 +73,7 @@ export class WeightView {
       this.slider.valueAsNumber = value;
       oninput();
     };
+    if (scene.moment.slider) onDrag(Number(scene.moment.slider));
     /** @type {typeof t} */
     const inWords = (key, params) => t(key === "target" ? "lesson.target" : key, params);
     /** @type {DragListeners} */

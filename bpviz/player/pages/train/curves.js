@@ -4,7 +4,6 @@ import { Chart, epochsTo, line } from "../../charts/chart.js";
 import { present } from "../../core/arrays.js";
 import { html, setText } from "../../core/dom.js";
 import { percent, precise } from "../../core/format.js";
-import { keep, kept } from "../../core/kept.js";
 import { largestOf } from "../../core/scales.js";
 import { term } from "../../core/terms.js";
 
@@ -12,7 +11,7 @@ import { term } from "../../core/terms.js";
  * @import { Translate } from "../../core/format.js"
  * @import { FrameFeed } from "../../core/frame-feed.js"
  * @import { Palette } from "../../core/palette.js"
- * @import { Frame, Result } from "../../protocol.d.ts"
+ * @import { Frame, TrainScene } from "../../protocol.d.ts"
  */
 
 /** @type {[number, string][]} */
@@ -21,11 +20,12 @@ const SHARES = [0, 50, 100].map((share) => [share / 100, `${share}%`]);
 export class CostCurves {
   /**
    * @param {Translate} t
-   * @param {Result} result
+   * @param {TrainScene} scene
    * @param {boolean} annealing
    * @param {{onSeek: (epoch: number) => void, onScale: () => void}} listeners
    */
-  constructor(t, result, annealing, { onSeek, onScale }) {
+  constructor(t, { result, moment }, annealing, { onSeek, onScale }) {
+    this.scale = moment.log;
     this.classes = Boolean(result.classes);
     this.held = result.heldRows > 0;
     this.chart = new Chart(t("curves"), onSeek);
@@ -33,7 +33,7 @@ export class CostCurves {
       (name) => html("td", { "data-score": name }),
     );
     const onchange = () => {
-      keep({ log: this.log.checked });
+      this.scale = this.log.checked ? "on" : "off";
       onScale();
     };
     this.log = html("input", { type: "checkbox", onchange });
@@ -90,7 +90,7 @@ export class CostCurves {
     const exploded = highest > 1e4 * Math.max(1, curves[0][0]);
     const early = progress.curves[0][progress.curveEpochs.findIndex((epoch) => epoch >= limit / 30)];
     const plunged = early < curves[0][0] / 15;
-    this.log.checked = kept.log ?? (exploded || plunged || curves.length > 4); // on a linear scale either is just a right angle
+    this.log.checked = this.scale ? this.scale === "on" : exploded || plunged || curves.length > 4; // on a linear scale either is just a right angle
     this.chart.draw(present(lines), {
       x: epochsTo(limit),
       y: this.log.checked ? { log: true } : { range: [0, 1.04 * Math.min(highest, 1e300)] },

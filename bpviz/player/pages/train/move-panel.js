@@ -64,7 +64,7 @@ export class MovePanel {
   draw() {
     const { moves, slider } = this;
     const { part, place, reach, origin, answer, curve } = moves;
-    this.element.hidden = !moves.recorded;
+    this.element.hidden = !moves.recorded || !part;
     if (!moves.recorded || !part) return;
     if (part !== this.part) this.#turnTo(part);
     const known = place !== undefined && answer?.place === place ? answer : undefined;

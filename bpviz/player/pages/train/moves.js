@@ -1,5 +1,6 @@
 /** The weights that the viewer has moved by hand at one epoch, and what the engine says of the network with them. */
 
+import { RETRY_MS } from "../../core/frame-feed.js";
 import { framesOf } from "../../core/packet.js";
 import { linearScale } from "../../core/scales.js";
 import { Gone, latestOnly } from "../../core/source.js";
@@ -18,6 +19,8 @@ export const valueIn = (frame, part) => frame[part[0] === "e" ? "weights" : "bia
 export class Moves {
   /** @type {Map<number, number>} The new values, by their places among the parameters. */
   values = new Map();
+  /** The epoch that they belong to. */
+  epoch = 0;
   /** @type {Part} The one that a move acts on. */
   part = "";
   /** @type {Frame | undefined} The run's own frame. */
@@ -29,16 +32,19 @@ export class Moves {
   asked = { frame: "", curve: "" };
   offline = false;
 
-  /** @param {TrainScene} scene @param {Source} source @param {{onChange: () => void, onGone: () => void}} listeners */
+  /** @param {TrainScene} scene @param {Source} source @param {{onChange: () => void, onMove: () => void, onGone: () => void}} listeners */
   constructor(scene, source, listeners) {
     this.scene = scene;
     this.source = source;
     this.listeners = listeners;
+    this.restore(scene.moment.dragged);
     /** @param {unknown} error */
     const fail = (error) => {
       if (error instanceof Gone && this.recorded) listeners.onGone();
       this.offline = true;
-      this.putBack();
+      this.answer = undefined;
+      listeners.onChange();
+      setTimeout(() => this.#askAgain(), RETRY_MS);
     };
     this.askFrame = latestOnly((/** @type {Questions["moved"]["query"]} */ query) => this.#frame(query).catch(fail));
     this.askCurve = latestOnly((/** @type {Questions["curve"]["query"]} */ query) => this.#curve(query).catch(fail));
@@ -55,7 +61,7 @@ export class Moves {
   }
 
   get value() {
-    return this.values.get(this.place ?? -1) ?? this.origin;
+    return (this.#onScreen ? this.values.get(this.place ?? -1) : undefined) ?? this.origin;
   }
 
   /** How far from 0 the part can be moved. */
@@ -65,25 +71,42 @@ export class Moves {
 
   /** The frame to show in place of the run's own. */
   get frame() {
-    return this.values.size && this.answer?.moved ? this.answer.frame : undefined;
+    return this.#onScreen && this.answer?.moved && this.answer.epoch === this.epoch ? this.answer.frame : undefined;
+  }
+
+  /** Whether there are moves, and the run has come as far as their epoch. */
+  get #onScreen() {
+    return this.values.size > 0 && this.recorded?.epoch === this.epoch;
+  }
+
+  /** The moves as the moment's `dragged` holds them. */
+  get dragged() {
+    return this.values.size ? [this.epoch, ...this.values].join() : "";
   }
 
   /** The setting that makes a run go on from here. */
   get setting() {
-    return [...this.scene.moves, [this.recorded?.epoch, ...this.values]].join(";");
+    return [...this.scene.moves, this.dragged].join(";");
+  }
+
+  /** @param {string} dragged What the getter of that name gave. */
+  restore(dragged) {
+    const [epoch, ...pairs] = dragged.split(",").map(Number);
+    this.epoch = epoch;
+    this.values = new Map(pairs.flatMap((place, n) => (n % 2 ? [] : [[place, pairs[n + 1]]])));
   }
 
   /**
-   * Asks for whatever is missing. Moves belong to one epoch, so another puts them back, and so does playing.
+   * Asks for whatever is missing.
    * @param {Part} part
    * @param {Frame | undefined} recorded None while it plays.
    * @param {boolean} withCurve
    */
   follow(part, recorded, withCurve) {
-    if (recorded?.epoch !== this.recorded?.epoch || !part) this.values.clear();
     if (!recorded) [this.answer, this.curve, this.asked] = [undefined, undefined, { frame: "", curve: "" }];
     Object.assign(this, { part, recorded });
-    const { place, reach, values } = this;
+    const { place, reach } = this;
+    const values = this.#onScreen ? this.values : new Map();
     if (!recorded || (place === undefined && !values.size)) return;
     const { epoch, row } = recorded;
     const frame = { epoch, row, place: place ?? 0, moved: [...values].join() };
@@ -99,16 +122,23 @@ export class Moves {
     if (place === undefined || !this.recorded) return;
     const step = 10 ** (Math.floor(Math.log10(reach)) - 2);
     this.values.set(place, Number((step * Math.round(Math.max(-reach, Math.min(reach, value)) / step)).toPrecision(6)));
-    this.listeners.onChange();
+    this.epoch = this.recorded.epoch;
+    this.listeners.onMove();
   }
 
   putBack() {
     this.values.clear();
-    this.listeners.onChange();
+    this.listeners.onMove();
   }
 
   close() {
     this.follow("", undefined, false);
+  }
+
+  #askAgain() {
+    if (!this.recorded) return;
+    this.asked = { frame: "", curve: "" };
+    this.listeners.onChange();
   }
 
   /** @param {"frame" | "curve"} kind @param {object} query */
@@ -124,7 +154,6 @@ export class Moves {
     if (query.epoch !== this.recorded?.epoch) return;
     /** @type {Frame[]} */
     const [frame] = framesOf(packet);
-    if (this.offline) this.asked.curve = "";
     this.answer = { ...query, frame, slope: packet.arrays.slope[0] };
     this.offline = false;
     this.listeners.onChange();

@@ -89,9 +89,8 @@ export class NetworkPicture {
    */
   withMoves(recorded, selected, playing) {
     const { moves, mover, inspector } = this;
-    const paused = mover && !playing;
-    moves.follow(selected, paused ? recorded : undefined, inspector.curved);
-    inspector.offerCurve(Boolean(paused) && moves.place !== undefined);
+    moves.follow(mover ? selected : "", playing ? undefined : recorded, inspector.curved);
+    inspector.offerCurve(!playing && moves.place !== undefined);
     mover?.draw();
     return moves.frame ?? recorded;
   }

@@ -7,10 +7,33 @@ import { precise, whole } from "../../core/format.js";
 /**
  * @import { Translate } from "../../core/format.js"
  * @import { FrameFeed } from "../../core/frame-feed.js"
- * @import { TrainScene, Wish } from "../../protocol.d.ts"
+ * @import { Moment, TrainScene, Wish } from "../../protocol.d.ts"
  */
 
 const MOST_NAMED = 2;
+
+/**
+ * Where each of the runs before this one was stopped, or "" for one that was not.
+ * @param {Moment} moment
+ * @param {number[][]} moves
+ */
+export const earlierStops = (moment, moves) => moves.map((_, n) => moment.earlier_stops.split(",")[n] ?? "");
+
+/** The moment's `earlier_stops`. @param {(string | number)[]} stops */
+export const joinStops = (stops) => stops.join().replace(/,+$/, "");
+
+/**
+ * Says that weights are dragged, while the inspector with its own buttons is closed.
+ * @param {Translate} t
+ * @param {() => void} onPutBack
+ */
+export const draggedLine = (t, onPutBack) =>
+  html(
+    "div.status.dragged-line",
+    { hidden: true },
+    t("move.dragged"),
+    html("button.link", { onclick: onPutBack }, t("move.put_back")),
+  );
 
 /**
  * For a run that goes on from moved weights: which they are, and the way back to the run before.
@@ -18,17 +41,19 @@ const MOST_NAMED = 2;
  * @param {Translate} t
  * @param {(wish: Wish) => void} [request]
  */
-export function originLine({ moves, movedSymbols, limit }, t, request) {
+export function originLine({ moves, movedSymbols, limit, moment }, t, request) {
   if (!moves.length) return null;
   const [epoch, ...pairs] = lastOf(moves);
   const named = movedSymbols.slice(0, MOST_NAMED).map((symbol, n) => `${symbol} = ${precise(pairs[2 * n + 1])}`);
   if (movedSymbols.length > MOST_NAMED) named.push(t("move.more", { count: movedSymbols.length - MOST_NAMED }));
   const settings = { moved: moves.slice(0, -1).join(";"), epochs: Math.max(limit, epoch) };
+  const stops = earlierStops(moment, moves);
+  const afterwards = { epoch, stop: lastOf(stops), earlier_stops: joinStops(stops.slice(0, -1)) };
   return html(
     "div.status.origin-line",
     {},
     html("span", {}, symbols(t("move.origin", { epoch: whole(epoch), moves: named.join(", ") }))),
-    request && html("button.link", { onclick: () => request({ settings, afterwards: { epoch } }) }, t("move.back")),
+    request && html("button.link", { onclick: () => request({ settings, afterwards }) }, t("move.back")),
   );
 }
 

@@ -15,7 +15,7 @@ import { sameData, sameNetwork } from "./likeness.js";
 import { Moves } from "./moves.js";
 import { NetworkPicture } from "./network.js";
 import { PointEditor } from "./point-editor.js";
-import { Status, originLine } from "./status.js";
+import { Status, draggedLine, earlierStops, joinStops, originLine } from "./status.js";
 import { toolbar } from "./toolbar.js";
 
 /**
@@ -63,7 +63,7 @@ export class TrainView {
   constructor(scene, player, source, previous) {
     const { t, host } = player;
     /** @param {number} epoch */
-    const onSeek = (epoch) => this.playback.seek(epoch);
+    const onSeek = (epoch) => this.#seek(epoch);
     /** @param {Row} row */
     const onRow = (row) => this.#chooseRow(row);
     const onChange = () => this.#invalidate();
@@ -87,7 +87,8 @@ export class TrainView {
     this.run = this.#follow(source);
     this.network = this.#makeNetwork();
     const annealing = this.run.feed.progress.curves.length > 4;
-    this.curves = new CostCurves(t, scene.result, annealing, { onSeek, onScale: () => this.#plot() });
+    this.curves = new CostCurves(t, scene, annealing, { onSeek, onScale: () => this.#choose({}) });
+    this.draggedLine = draggedLine(t, () => this.run.moves.putBack());
     this.#arrange();
   }
 
@@ -106,7 +107,7 @@ export class TrainView {
    */
   turnTo(scene, source) {
     const same = sameNetwork(this.scene, scene);
-    const chosen = /** @type {const} */ (["edges", "numbers", "tabs"]).every(
+    const chosen = /** @type {const} */ (["edges", "numbers", "tabs", "log", "matrix"]).every(
       (name) => this.moment[name] === scene.moment[name],
     );
     if (this.editor || !chosen || !(same || this.result.picture.plane) || !sameData(this.scene, scene)) return false;
@@ -138,11 +139,14 @@ export class TrainView {
   /** Where the player stands, as the URL holds it. */
   get moment() {
     const { wantedRow } = this.feed;
-    const row = this.summary ? "all" : typeof wantedRow === "string" ? "drawing" : wantedRow;
+    const row = this.summary ? "all" : wantedRow;
     return {
       epoch: Math.floor(this.playback.position),
       stop: this.feed.stop ?? "",
       row,
+      dragged: this.run.moves.dragged,
+      log: this.curves.scale,
+      matrix: this.result.picture.matrix ?? this.scene.moment.matrix,
       select: this.selected,
       edges: this.edges,
       numbers: this.graph.quiet ? "off" : "on",
@@ -161,6 +165,10 @@ export class TrainView {
     const { feed, playback, player, scales } = this;
     const sparse = playback.speed / feed.stride < SMOOTH_FRAMES;
     const recorded = this.#frameFor(playback.current);
+    const { moves } = this.run;
+    // Dragged weights belong to one epoch.
+    if (moves.values.size && (playback.playing || Math.floor(playback.position) !== moves.epoch)) moves.putBack();
+    this.draggedLine.hidden = !moves.values.size || Boolean(player.host && this.selected && !this.run.findings.open);
     const frame = this.network.withMoves(recorded, this.selected, playback.playing);
     this.network.flow.play(playback.playing);
     feed.wantEpoch(player.host && (!playback.playing || sparse) ? playback.current : null);
@@ -198,7 +206,7 @@ export class TrainView {
         this.#choose({ selected });
         this.draw();
       },
-      onSeek: (epoch) => playback.seek(epoch),
+      onSeek: (epoch) => this.#seek(epoch),
       onChange: () => this.#invalidate(),
       onTrain: () => this.#trainOn(),
     });
@@ -217,7 +225,7 @@ export class TrainView {
     this.summary = moment.row === "all";
     this.selected = known ? moment.select : "";
     playback.stride = player.host ? scene.finest : scene.stride;
-    playback.position = Number(moment.epoch);
+    playback.limit = scene.limit;
     const feed = new FrameFeed(scene, source, {
       onFrames: () => this.#framesArrived(),
       onExact: () => {
@@ -235,7 +243,13 @@ export class TrainView {
       },
       onMore: player.host && ((epochs) => player.request({ settings: { epochs } })),
     });
-    const moves = new Moves(scene, feed.source, { onChange: () => player.redraw(), onGone });
+    const onMove = () => {
+      if (moves.values.size) playback.position = moves.epoch;
+      player.redraw();
+      player.report();
+    };
+    const moves = new Moves(scene, feed.source, { onChange: () => player.redraw(), onMove, onGone });
+    playback.position = moves.values.size ? moves.epoch : Number(moment.epoch);
     return { feed, status, moves, findings: this.#makeFindings(feed.source) };
   }
 
@@ -253,7 +267,24 @@ export class TrainView {
 
   #trainOn() {
     this.awaited = this.scene.moves.length + 1;
-    this.player.request({ settings: { moved: this.run.moves.setting }, afterwards: { epoch: 0 } });
+    const stops = [...earlierStops(this.scene.moment, this.scene.moves), this.feed.stop ?? ""];
+    const afterwards = { epoch: 0, earlier_stops: joinStops(stops) };
+    this.player.request({ settings: { moved: this.run.moves.setting }, afterwards });
+  }
+
+  /**
+   * Goes to an epoch that was clicked on a chart.
+   * @param {number} epoch
+   * @returns {() => void} Undoes it, for a click that turns out to begin a double click.
+   */
+  #seek(epoch) {
+    const { playback, run } = this;
+    const [position, dragged] = [playback.position, run.moves.dragged];
+    playback.seek(epoch);
+    return () => {
+      run.moves.restore(dragged);
+      playback.seek(position);
+    };
   }
 
   /** @param {boolean} on */
@@ -281,7 +312,7 @@ export class TrainView {
   #makeFindings(source) {
     const { scene, player, t } = this;
     return new Findings(scene, t, source, {
-      onSeek: (epoch) => this.playback.seek(epoch),
+      onSeek: (epoch) => this.#seek(epoch),
       onToggle: () => {
         this.#examine();
         this.resize();
@@ -309,7 +340,7 @@ export class TrainView {
     playback.element.querySelector(".bp-save")?.remove();
     playback.element.append(trainMenu(this));
     status.element.append(findings.line);
-    setChildren(this.top, [origin ?? this.intro, playback.element, status.element]);
+    setChildren(this.top, [this.draggedLine, origin ?? this.intro, playback.element, status.element]);
     setChildren(this.card, [this.toolbar.element, this.graph.element, this.legend.element]);
     setChildren(this.wide, [this.card, this.network.inspector.element, findings.strip]);
     setChildren(this.narrow, [this.result.element, findings.card, this.curves.element]);

@@ -1,0 +1,48 @@
+/**
+ * A click that comes right after a setting was typed waits until Python has taken that setting.
+ * Streamlit abandons a run when the next one is asked for, and the request of another page does not carry the sidebar's
+ * boxes. The player's buttons, too, would act on the run before.
+ */
+
+import { closest, successorOf } from "../core/dom.js";
+import { isIdle } from "./connection.js";
+
+const SETTING_BOX = "[data-testid=stSidebar] input[type=text]:not([role=combobox])";
+const WAITING = "a, .bp-copy, .bp-player :is(button, summary)";
+const TIMEOUT_MS = 5000;
+
+export function holdClicksAfterEdits() {
+  /** @type {{timer: number, runBegan: boolean, click?: () => void} | undefined} */
+  let edit;
+  const release = () => {
+    const click = edit?.click;
+    clearTimeout(edit?.timer);
+    edit = undefined;
+    if (click) requestAnimationFrame(() => setTimeout(click)); // once the new scene is drawn
+  };
+  const releaseIfIdle = () => edit?.runBegan && isIdle() && release();
+  /** @param {Event} event */
+  const onChange = ({ target }) => {
+    if (!closest(target, SETTING_BOX)) return;
+    clearTimeout(edit?.timer);
+    edit = { ...edit, timer: setTimeout(release, TIMEOUT_MS), runBegan: false };
+  };
+  /** @param {MouseEvent} event */
+  const onClick = (event) => {
+    const control = closest(event.target, WAITING);
+    if (!edit || !control || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    edit.click = () => (control.isConnected ? control : successorOf(control, document.body))?.click();
+  };
+  document.addEventListener("change", onChange, { capture: true });
+  document.addEventListener("click", onClick, { capture: true });
+  return {
+    releaseIfIdle,
+    /** Call this whenever Python has begun a run of the page. */
+    noteRun() {
+      if (edit) edit.runBegan = true;
+      releaseIfIdle();
+    },
+  };
+}
