@@ -22,8 +22,8 @@ from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 import bpviz
+from bpviz.explain.display import Display
 from bpviz.runs.history import HISTORY_BYTES, History
-from bpviz.service.display import Display
 from bpviz.service.steps import Position, step_packet
 from bpviz.validation import MAX_EPOCHS
 

@@ -1,5 +1,6 @@
 """Backpropagation made visible. These names are the Python API; the `bpviz` command opens the dashboard."""
 
+from bpviz import plot
 from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset
 from bpviz.data.tables.api import predict, read_table
@@ -50,6 +51,7 @@ __all__ = [
     "findings",
     "load",
     "load_dataset",
+    "plot",
     "predict",
     "prediction_script",
     "read_table",

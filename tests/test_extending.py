@@ -19,7 +19,7 @@ import numpy as np, bpviz
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.uploaded_run import UploadedRun
 from bpviz.runs.trainer import Trainer
-from bpviz.service.display import Display
+from bpviz.explain.display import Display
 from bpviz.service.steps import Position, step_packet
 from tests.explain.reading import assert_holds
 from tests.training import begin

@@ -13,9 +13,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from bpviz.app.kept_state import KeptState
 from bpviz.app.uploads import OPENED
 from bpviz.errors import InputError
+from bpviz.explain.display import Display
 from bpviz.explain.lessons.library import with_folder
 from bpviz.explain.notation import NOTATIONS
-from bpviz.service.display import Display
 from bpviz.service.pages.lessons import Reading
 from bpviz.text import LANGUAGES, Message, t
 from bpviz.validation import one_of

@@ -1,6 +1,6 @@
 """Where the player stands, as a link says it."""
 
-_NUMBER = r"-?[0-9]{1,22}(\.[0-9]{1,22})?(e[+-]?[0-9]{1,2})?"
+_NUMBER = r"-?[0-9]{1,22}(\.[0-9]{1,22})?(e[+-]?[0-9]{1,3})?"
 _PEN_POINT = r"-?[0-9]{1,4},-?[0-9]{1,4}"
 _DRAWN_DIGIT = rf"d{_PEN_POINT}([,;]{_PEN_POINT}){{0,399}}"
 
@@ -26,12 +26,21 @@ MOMENT = {
     "work": ("practice", r"practice|own"),  # what is worked by hand: a sheet, or an update of the experiment
     "sheet": ("1", r"(?s).{0,400}"),
     "size": ("2-2-1", r".{0,40}"),
+    "secant": ("1", _NUMBER),  # the ε of Check's secant
+    "chart": ("cost", r"[a-z_]{1,40}"),  # the one that is open under Train's result
+    "inspect": ("", r"(cost|history)?"),  # the inspector's tab; empty is the cost for an edge, and else the history
+    # Each zoomed chart's name, then the ends of its x axis and of its y axis, or the place of its 3D camera.
+    "zoom": ("", rf"([a-z_]{{1,40}}(:{_NUMBER}){{2,4}},?){{0,20}}"),
+    "hidden_lines": ("", r"([a-z_]{1,40}:[0-9]{1,3},?){0,100}"),  # a chart's name and a trace's index
+    "enlarged": ("", r"[a-z_]{0,40}"),  # the chart that fills the window
     "panel": ("", r"(findings)?"),
     "tabs": ("", r"[a-z.]{0,30}"),  # those that are open, in the view's own words
     "vs": ("", r"[\w.:,|+-]{0,1200}"),  # the compared runs, as `forks.read_changes` takes them
     "fork": ("0", r"[0-9]{1,7}"),
     "since": ("", r"[0-9]{0,7}"),  # epochs since the fork; empty for the end
     "axis": ("epochs", r"epochs|updates|seconds"),
+    "costs": ("training", r"training|held"),  # the rows whose cost Compare plots
+    "surface": ("off", r"on|off"),  # whether the slice is 3D
     "slice": ("", r"([0-9]{1,4}\.[0-9]{1,4})?"),
 }
 START = {name: default for name, (default, _) in MOMENT.items()}

@@ -1,10 +1,14 @@
 """The player's files."""
 
+import gzip
 import posixpath
 import re
 from functools import cache
 from hashlib import sha256
+from importlib.metadata import distribution
 from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
 
 from bpviz.resources import texts_in
 
@@ -17,10 +21,26 @@ def scripts() -> dict[str, bytes]:
     return {name: source.encode() for name, source in texts_in("player", ".js").items()}
 
 
+@cache
+def zipped_plotly() -> bytes:
+    """The plotly.js of the installed Plotly, which fits the figures that Python writes, gzipped."""
+    spec = find_spec("plotly")  # this does not import it
+    folders = spec and spec.submodule_search_locations
+    return gzip.compress((Path(next(iter(folders or ()))) / "package_data" / "plotly.min.js").read_bytes(), 6, mtime=0)
+
+
+def plotly_licence() -> str:
+    """plotly.js has the same MIT licence as the package that it comes in."""
+    return distribution("plotly").read_text("licenses/LICENSE.txt") or ""
+
+
 def notices() -> str:
-    """The credits and licences that go with a copy of the built-in data and of gifenc."""
-    paths = ("data/files/NOTICE.md", "player/vendor/gifenc-license.txt")
-    return "\ngifenc 1.0.3\n".join(files("bpviz").joinpath(path).read_text("utf-8") for path in paths)
+    """The credits and licences that go with a copy of the built-in data, of gifenc and of plotly.js."""
+    data, gifenc = (
+        files("bpviz").joinpath(path).read_text("utf-8")
+        for path in ("data/files/NOTICE.md", "player/vendor/gifenc-license.txt")
+    )
+    return f"{data}\ngifenc 1.0.3\n{gifenc}\nplotly.js\n{plotly_licence()}"
 
 
 def inlined_modules() -> dict[str, str]:
@@ -35,8 +55,8 @@ def inlined_modules() -> dict[str, str]:
 
 @cache
 def version() -> str:
-    """Changes whenever a script does, so that a browser may keep them for good."""
-    return sha256(b"".join(scripts().values())).hexdigest()[:12]
+    """Changes whenever a script or Plotly does, so that a browser may keep them for good."""
+    return sha256(b"".join([*scripts().values(), distribution("plotly").version.encode()])).hexdigest()[:12]
 
 
 @cache

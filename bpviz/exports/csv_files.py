@@ -6,9 +6,7 @@ import numpy as np
 
 from bpviz.data.spreadsheet import csv_text
 from bpviz.engine.radial import RadialNetwork
-from bpviz.runs.history import SCORES
 from bpviz.runs.run import Run
-from bpviz.service.curves import scores_at
 from bpviz.validation import require
 
 
@@ -35,9 +33,9 @@ def weights_csv(run: Run, epoch: int) -> str:
 def curves_csv(run: Run) -> str:
     """One row for each epoch, and a column for each score that applies."""
     require("run", run, Run)
-    scores = scores_at(run, np.arange(run.epochs + 1))
+    scores = run.scores_at(np.arange(run.epochs + 1))
     used = np.flatnonzero(~np.isnan(scores[0]))
-    names = [(*SCORES, *run.curves)[column] for column in used]
+    names = [run.score_names[column] for column in used]
     rows = ([epoch, *row.tolist()] for epoch, row in enumerate(scores[:, used]))
     return _plain(csv_text(chain([["epoch", *names]], rows)))
 

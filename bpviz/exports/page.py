@@ -7,11 +7,12 @@ from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache
 from html import escape
+from importlib.resources import files
 
+from bpviz.explain.display import Display
 from bpviz.exports import assets
 from bpviz.exports.stored_answers import stored_answers
 from bpviz.runs.run import Run
-from bpviz.service.display import Display
 from bpviz.text import t
 from bpviz.validation import require
 
@@ -20,18 +21,17 @@ _PAGE = """<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none';
-  script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:">
+  script-src 'unsafe-inline' data: blob:; style-src 'unsafe-inline'; img-src data: blob:">
 <title>bpviz</title>
-<!-- bpviz is under the MIT licence. The notices of gifenc and the built-in data are at the end. -->
+<!-- bpviz is under the MIT licence. The notices of plotly.js, gifenc and the built-in data are at the end. -->
 <style>
 :root {{ --bp-above: {above}px; }}
 body {{ margin: 8px; background: #fff; font-family: system-ui, sans-serif; }}
 {css}
 </style>
-<script type="importmap">{imports}</script>
 <script type="application/json" id="bpviz-run">{packets}</script>
 <main>{banner}</main>
-<script type="module">import {{ playFile }} from "bpviz/hosts/exported-page.js"; playFile();</script>
+<script>{start}</script>
 <pre hidden>{notices}</pre>
 </html>
 """
@@ -42,13 +42,9 @@ def _packed(data: bytes) -> str:
 
 
 @cache
-def _imports() -> str:
-    """The import map that holds the player's modules."""
-    imports = {
-        name: f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"
-        for name, source in assets.inlined_modules().items()
-    }
-    return json.dumps({"imports": imports})
+def _modules() -> str:
+    """The source of each of the player's modules, by its name in an import map."""
+    return _packed(json.dumps(assets.inlined_modules()).encode())
 
 
 def to_html(run: Run, lang: str = "en", notation: str = "han-kamber") -> str:
@@ -69,7 +65,9 @@ def page_at(run: Run, display: Display, opening: Mapping[str, str]) -> str:
     if mistake := run.config.method.settings().get("mistake"):
         banner = f"<p>{escape(t('planted.banner', lang, name=t(f'setting.mistake.{mistake}', lang)))}</p>"
     css = re.sub(r"[^\0-\x7f]", lambda found: f"\\{ord(found[0]):x} ", assets.stylesheet())
-    parts = {"css": css, "imports": _imports(), "packets": json.dumps(packed), "banner": banner}
+    packed |= {"modules": _modules(), "plotly": b64encode(assets.zipped_plotly()).decode()}
+    start = (files("bpviz.exports") / "page-start.js").read_text("utf-8")
+    parts = {"css": css, "start": start, "packets": json.dumps(packed), "banner": banner}
     page = _PAGE.format(lang=lang, above=70 if banner else 16, notices=escape(assets.notices(), quote=False), **parts)
     return page.encode("ascii", "xmlcharrefreplace").decode()
 

@@ -1,16 +1,24 @@
 """What an exported page holds in place of a server: Train for the whole run, and Step for one update."""
 
+import math
 import re
 from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
 from bpviz.experiments.moment import MOMENT, START
+from bpviz.explain.display import Display
 from bpviz.explain.step.chain import chain_rule
+from bpviz.figures.history import unit_history, weight_history
+from bpviz.figures.options import Options, with_skipped_epochs
 from bpviz.runs.run import Run
-from bpviz.service.display import Display
-from bpviz.service.drawing import unit_drawing
+from bpviz.service.charts import placed_charts, train_figure
+from bpviz.service.drawing import Drawing, unit_drawing
 from bpviz.service.frames import chosen_row
-from bpviz.service.packet import Packet
+from bpviz.service.measurements import MeasurementCache
+from bpviz.service.packet import Packet, figure_packet
 from bpviz.service.questions import QUESTIONS, Request
 from bpviz.service.results import Offer
 from bpviz.service.scene import step_scene
@@ -28,11 +36,18 @@ def stored_answers(run: Run, display: Display, opening: Mapping[str, str]) -> di
     page = opening.get("page", "train")
     # The two pages may draw different units, so a selection belongs to one of them.
     of_train, of_step = (moment | ({} if page == one else {"select": ""}) for one in ("train", "step"))
-    header = {"id": "file", "display": display._asdict(), "about": {"name": opening.get("name", "")}, "opens": page}
+    header: dict[str, object] = {
+        "id": "file",
+        "display": display._asdict(),
+        "about": {"name": opening.get("name", "")},
+        "opens": page,
+    }
     steps, rows = _step(run, display, of_step)
     if page == "step" and steps:
         of_train["row"] = str(steps["step"].header["step"]["row"])
     packets = _train(run, display, of_train, rows) | steps
+    packets |= _figures(run, display, packets["scene"].header["stride"])
+    header["hasStep"] = bool(steps)
     for name, own in (("scene", of_train), ("step", of_step)):
         if name in packets:
             packets[name] = Packet(header | {"moment": own}, {}).join(packets[name])
@@ -60,6 +75,24 @@ def _train(run: Run, display: Display, moment: Mapping[str, str], stepped: list[
         if pairs:
             packets[f"moved{one}"] = ask("moved", row=str(one), epoch=dragged_at, moved=pairs, place="0")
     return packets
+
+
+def _figures(run: Run, display: Display, stride: int) -> dict[str, Packet]:
+    """Train's charts. A history comes without its numbers: the page's frames have them, one every `stride` epochs."""
+    options = Options(display, measure=partial(MeasurementCache().measure, deadline=math.inf))
+    names = [chart["name"] for chart in placed_charts(run, display)]
+    packets = {f"figure.{name}": figure_packet(train_figure(run, {"chart": name}, options)) for name in names}
+    unmeasured = Options(display, measure=lambda _name, epochs, _measurement: np.zeros((len(epochs), 2)))
+    drawing, histories = Drawing(run.start.layers, run.data.image_side), {}
+    for n, place in enumerate(drawing.edge_places()):
+        histories[f"e{n}"] = weight_history(run, *place, unmeasured)
+    for n, (layer, unit) in enumerate(drawing.unit_places()):
+        histories[f"u{n}"] = unit_history(run, layer, unit, run.data.row(0), unmeasured)
+        histories[f"u{n} all"] = unit_history(run, layer, unit, None, unmeasured)
+    for figure in histories.values():
+        for trace in figure["data"]:
+            trace.update({"x": [], "y": []}, **(with_skipped_epochs(trace["line"]["color"]) if stride > 1 else {}))
+    return packets | {"histories": Packet({"figures": histories}, {})}
 
 
 @allow_overflow()

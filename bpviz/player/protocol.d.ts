@@ -58,6 +58,17 @@ export type Moment = {
   work: "practice" | "own";
   sheet: string;
   size: string;
+  /** The ε of Check's secant. */
+  secant: string;
+  /** The chart that is open under Train's result, and the inspector's tab. */
+  chart: string;
+  inspect: "" | "cost" | "history";
+  /** Each zoomed chart's name and its numbers: "cost:10:20,secant:0:1:2:3". */
+  zoom: string;
+  /** A chart's name and a trace's index for each line that is switched off: "cost:1". */
+  hidden_lines: string;
+  /** The chart that fills the window, or "". */
+  enlarged: string;
   panel: "" | "findings";
   /** The tabs that are open, in the view's own words. */
   tabs: string;
@@ -70,6 +81,9 @@ export type Moment = {
   axis: "epochs" | "updates" | "seconds";
   /** The two edges of the cost surface's slice ("0.5"), or "" for its main directions. */
   slice: string;
+  /** The rows whose cost Compare plots, and whether the slice is 3D. */
+  costs: "training" | "held";
+  surface: "on" | "off";
 };
 
 // The network as it is drawn
@@ -221,7 +235,7 @@ export type RowSignals = {
 };
 
 export type NetworkFrame = RowSignals & {
-  /** Cost and accuracy, the same on the held-out rows, and for annealing the best cost and the temperature. */
+  /** By the scene's `scoreNames`. */
   scores: Float64Array;
   weights: Float64Array;
   biases: Float64Array;
@@ -232,8 +246,6 @@ export type NetworkFrame = RowSignals & {
   meanNetInputs: Float64Array;
   meanOutputs: Float64Array;
   meanErrors: Float64Array;
-  /** The mean size of the errors in each trained layer. */
-  layerErrors: Float64Array;
   /** A square for each hidden unit: its output over the plane or, after an image, its weights. */
   pictures?: Int8Array;
   /** The weight that a pixel of 127 stands for. */
@@ -250,18 +262,22 @@ export type Stacked<Each extends RowSignals> = {
   arrays: { [Name in Exclude<keyof Each & string, "epoch" | "row"> as `frame.${Name}`]?: Each[Name] };
 };
 
-export type Curves = Progress & {
+export type RunProgress = Progress & {
   /** For one epoch. */
   seconds: number;
-  /** `curves` has each of a frame's `scores` at all of these epochs, one score after another. */
-  arrays: { curveEpochs: Float64Array; curves: Float64Array };
+  /** The `scores` of the last epoch that is trained. */
+  arrays: { lastScores: Float64Array };
 };
 
 /** A run, with the frames of its start and of the moment's epoch. */
 export type RunScene = SceneBase &
   ResultScene &
   Stacked<Frame> &
-  Curves & {
+  RunProgress & {
+    /** Cost and accuracy, the same on the held-out rows, and then the method's own scores. */
+    scoreNames: string[];
+    /** Those that apply to this run, each with where Train puts it. */
+    charts: { name: string; title: Markup; place: "curves" | "findings" }[];
     /** The epochs from one frame to the next. */
     stride: number;
     /** Only every so many epochs of a user's own long loop can be had. */
@@ -400,18 +416,27 @@ export type CompareScene = Scene & {
   arrays: Record<`run${number}`, Uint8Array>;
 };
 
-/** A piece of a slice through the cost surface. */
-export type LandscapePacket = {
-  /** Of the paths' spread that the slice holds; null for a slice over two edges. */
-  share: number | null;
-  /** The runs whose paths were cut short. */
-  exploded: number[];
-  /**
-   * A path is all its epochs, then all its x, then all its y. A run with other layers or inputs than the first has none.
-   * `costs` goes on from the point `done`, line by line.
-   */
-  arrays: Record<"across" | "up" | "costs", Float64Array> & Partial<Record<`path${number}`, Float64Array>>;
+// Charts
+
+/** `zoom` is a stretch of the x axis, or "". Each chart takes those of the other arguments that it needs. */
+export type FigureQuery = Partial<Pick<Moment, "zoom" | "axis" | "costs" | "surface">> & {
+  chart: string;
+  /** For a history. The row may be "all". */
+  part?: Part;
+  row?: Row;
+  /** For Compare: the runs' tokens with commas between them, and a line with each one's name. */
+  runs?: string;
+  names?: string;
+  fork?: number;
+  edges?: Moment["slice"];
+  /** For Check. */
+  epoch?: number;
+  place?: number;
+  secant?: number;
 };
+
+/** A Plotly figure with `{array, shape}` in the place of each array, or null while Python is still working on it. */
+export type FigurePacket = { figure: object | null; arrays: Record<string, Float64Array> };
 
 // Check
 
@@ -423,14 +448,12 @@ export type CheckScene = Scene & {
   /** The place of each drawn part that is trained. */
   parts: Record<Part, number | undefined>;
   matrices: Theta[];
-  /** The sizes of ε that the secants take, and the check's own. */
+  /** The sizes of ε that the secant can have. */
   steps: number[];
-  epsilon: number;
 };
 
 export type CheckedEntry = { place: number; symbol: Markup; kink: boolean; wrong: boolean; undecided: boolean };
 
-/** A piece of a gradient check, from its `start`th entry on. */
 export type CheckPacket = Progress & {
   epoch: number;
   entries: CheckedEntry[];
@@ -439,19 +462,12 @@ export type CheckPacket = Progress & {
   total: number;
   rows: number;
   allRows: number;
-  /** `norms` has this piece's ‖numeric − backprop‖ and ‖numeric + backprop‖. */
-  arrays: Record<"backprop" | "numeric" | "difference" | "norms", Float64Array>;
+  /** `relative` is one number: ‖numeric − backprop‖ / ‖numeric + backprop‖. */
+  arrays: Record<"backprop" | "numeric" | "difference" | "relative", Float64Array>;
 };
 
-/** There are no entries until the training reaches the epoch. */
-export type CheckAnswer = CheckPacket | (Progress & { entries?: undefined });
-
-/** For each ε from the `start`th on, the cost to either side, the slope between them, and how far that is off. */
-export type SecantsPacket = {
-  symbol: Markup;
-  /** `point` is the parameter's value, the cost there, and the slope by backprop. */
-  arrays: Record<"below" | "above" | "slope" | "error" | "point", Float64Array>;
-};
+/** There are no entries until the training reaches the epoch, and then until all `count` are `done`. */
+export type CheckProgress = Progress & { entries?: undefined; done?: number; count?: number };
 
 // A report on a student's numbers
 
@@ -594,12 +610,12 @@ export type SitePage = (PageScene | { view?: undefined }) & {
 // From the player to Python
 
 /**
- * Each answer is one short turn of work. `after`, `start` and `done` say how much the player has already.
+ * Each answer is one short turn of work. `after` and `done` say how much the player has already.
  * Any question or download may add `until`, an epoch, to be answered from the run as it stood there.
  */
 export type Questions = {
   /** `ahead` is the seconds that playback can go on without them. */
-  more: { query: { after: number; row: Row; ahead?: string }; answer: Stacked<Frame> & Curves };
+  more: { query: { after: number; row: Row; ahead?: string }; answer: Stacked<Frame> & RunProgress };
   frame: { query: { epoch: number; row: Row }; answer: Stacked<Frame> };
   /** `epochs` and `runs` are lists with commas. */
   row: { query: { epochs: string; row: Row }; answer: Stacked<RowSignals> };
@@ -625,9 +641,8 @@ export type Questions = {
     query: { epochs: string; done: number };
     answer: { finished: boolean; arrays: { errors: Float64Array } };
   };
-  landscape: { query: { runs: string; edges: Moment["slice"]; done: number }; answer: LandscapePacket };
-  check: { query: { epoch: number; start: number }; answer: CheckAnswer };
-  secants: { query: { epoch: number; place: number; start: number }; answer: SecantsPacket };
+  figure: { query: FigureQuery & { until?: number; done: number }; answer: FigurePacket };
+  check: { query: { epoch: number; done: number }; answer: CheckPacket | CheckProgress };
 };
 
 /** The questions whose answer is a file, not a packet. */

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +12,13 @@ from bpviz.engine.backprop import Signals
 from bpviz.engine.methods.descent import Descent
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
+from bpviz.runs.history import SCORES
 from bpviz.runs.logged import Log
 from bpviz.runs.recording import Recording, Replayed
 from bpviz.validation import Range
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 EXPLODED = 1e6  # a run whose cost ends this many times higher than it began has diverged, overflow or not
 
@@ -99,6 +104,24 @@ class Run:
     def curves(self) -> dict[str, Array]:
         """The method's own scores."""
         return self.config.method.curves(self.cost)
+
+    @property
+    def score_names(self) -> list[str]:
+        """The four scores of every run, and then the method's own."""
+        return [*SCORES, *self.curves]
+
+    def scores_at(self, epochs: Indices | int) -> Array:
+        """A column for each of `score_names`, and a row for each of these epochs."""
+        return np.column_stack([np.atleast_2d(self.scores[epochs]), *(one[epochs] for one in self.curves.values())])
+
+    def to_frame(self) -> "DataFrame":
+        """The history as a pandas DataFrame, indexed by the epoch from 0.
+
+        Its columns are cost, accuracy, held_cost and held_accuracy, with NaN where one does not apply.
+        """
+        from pandas import DataFrame, RangeIndex  # noqa: PLC0415 (`import bpviz` needs NumPy alone)
+
+        return DataFrame(self.scores, RangeIndex(self.epochs + 1, name="epoch"), list(SCORES), copy=True)
 
     def network_at(self, epoch: int) -> Network:
         """The network after that many epochs; 0 is the start."""

@@ -5,12 +5,12 @@ from time import perf_counter
 
 from bpviz.errors import InputError
 from bpviz.experiments.settings import SETTINGS
+from bpviz.explain.display import Display
 from bpviz.explain.health.advice import Outcome, Search
 from bpviz.explain.health.changes import changed, replaces_given
 from bpviz.explain.health.findings import short_powers
 from bpviz.runs.run import Run
 from bpviz.service.cache import Cache, Entry
-from bpviz.service.display import Display
 from bpviz.service.findings import setting_phrase
 from bpviz.service.packet import Packet
 from bpviz.text import t

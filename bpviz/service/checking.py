@@ -1,30 +1,28 @@
 """What the Check page's player gets. Each answer is the work of one time slice, and the player asks for the rest."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping
-from time import perf_counter
-from typing import TypeVar
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.engine.arrays import Array, allow_overflow
-from bpviz.engine.differences import EPSILON
+from bpviz.engine.arrays import allow_overflow
 from bpviz.engine.network import Network
 from bpviz.engine.unrolling import Unrolling
-from bpviz.runs.gradient_check import SEED, Checker, Finding, differentiable
+from bpviz.explain.display import Display
+from bpviz.figures.gradient_check import STEPS, agreement, difference_error, examined, secant, symbol_of
+from bpviz.figures.options import Options
+from bpviz.figures.style import Figure
+from bpviz.runs.gradient_check import SEED, Checker, differentiable
 from bpviz.runs.run import Run
 from bpviz.runs.size import work_per_row
-from bpviz.service.display import Display
 from bpviz.service.drawing import MOST_DRAWN, unit_drawing
-from bpviz.service.packet import Arrays, Packet
+from bpviz.service.measurements import UnfinishedError
+from bpviz.service.packet import Packet
 from bpviz.service.scene import scene_of
 
 PASS_WORK = 7e7  # the most that one forward pass may cost: about 15 ms
-# Powers of ten for the error against ε, then even steps that outline the cost.
-STEPS = [float(f"{digit}e{power}") for power in range(-12, -1) for digit in (1, 3)] + [n / 10 for n in range(1, 21)]
-
-T = TypeVar("T")
+CHECK_CHARTS = ("agreement", "secant", "difference_error")
 
 
 def _checker(run: Run, epoch: int) -> Checker:
@@ -37,19 +35,9 @@ def _checker(run: Run, epoch: int) -> Checker:
     return Checker(differentiable(net, data, config.loss, share * config.l2, share * config.l1), config.method)
 
 
-def _until(deadline: float, results: Iterable[T]) -> list[T]:
-    """As many results as there is time for, and at least one."""
-    done = []
-    for result in results:
-        done.append(result)
-        if perf_counter() > deadline:
-            break
-    return done
-
-
-def _symbols(net: Network, display: Display) -> Callable[[int], str]:
-    names, unrolling = display.names(net), Unrolling(net)
-    return lambda place: names.parameter(*unrolling.entry(place))
+def _at_epoch(options: Options, epoch: int) -> Options:
+    """The same options, with the measurements of one epoch kept apart from those of another."""
+    return replace(options, measure=lambda name, *others: options.measure((epoch, name), *others))
 
 
 def _matrices(net: Network, unrolling: Unrolling) -> list[dict[str, object]]:
@@ -76,7 +64,7 @@ def check_scene(run: Run, _moment: Mapping[str, str], display: Display) -> Packe
     for layer in unrolling.trained if unrolling.biases else ():
         for unit in range(drawing.shown[layer + 1]):
             parts[f"u{drawing.unit_index(layer + 1, unit)}"] = int(unrolling.biases[layer][unit])
-    header = {"parts": parts, "matrices": _matrices(net, unrolling), "steps": STEPS, "epsilon": EPSILON}
+    header = {"parts": parts, "matrices": _matrices(net, unrolling), "steps": STEPS}
     return scene_of("check", run, display, drawing).join(Packet(header, {}))
 
 
@@ -86,44 +74,38 @@ def refuse_unless_checkable(run: Run) -> None:
 
 
 @allow_overflow()
-def check_packet(run: Run, epoch: int, start: int, display: Display, deadline: float) -> Packet:
-    """The findings from the `start`th checked entry on. If the epoch is not trained yet, only the progress so far."""
+def check_packet(run: Run, epoch: int, options: Options) -> Packet:
+    """The check of an epoch. Until that is trained and checked, only the progress so far."""
     progress = {"trained": run.epochs, "stopReason": run.stop_reason}
     if run.epochs < epoch and not run.stop_reason:
         return Packet(progress, {})
     epoch = min(epoch, run.epochs)
     checker = _checker(run, epoch)
-    findings = _until(deadline, map(checker.examine, checker.checked[start:]))
-    places, symbol = checker.checked[start:][: len(findings)], _symbols(checker.differences.net, display)
+    try:
+        check = examined(checker, _at_epoch(options, epoch))
+    except UnfinishedError as unfinished:
+        return Packet(progress | {"done": unfinished.done, "count": unfinished.count}, {})
+    flags = {"kink": check.kinks, "wrong": check.wrong, "undecided": check.undecided}
     entries = [
-        {"place": place, "symbol": symbol(place), "kink": one.kink, "wrong": one.wrong, "undecided": one.undecided}
-        for place, one in zip(places.tolist(), findings, strict=True)
+        {"place": place, "symbol": symbol_of(checker, place, options), **{name: bool(flags[name][n]) for name in flags}}
+        for n, place in enumerate(check.checked.tolist())
     ]
     header = {
         "epoch": epoch,
         "entries": entries,
-        "count": len(checker.checked),
-        "total": checker.total,
+        "count": len(entries),
+        "total": check.total,
         "rows": len(checker.differences.x),
         "allRows": len(run.data.x),
     }
-    return Packet(progress | header, _columns(checker.gradient[places], findings))
+    arrays = {"backprop": check.backprop, "numeric": check.numeric, "difference": check.numeric - check.backprop}
+    return Packet(progress | header, arrays | {"relative": np.array([check.relative_difference])})
 
 
-def _columns(backprop: Array, findings: list[Finding]) -> Arrays:
-    """`norms` are this piece's part of the relative difference, which joins the pieces' by Pythagoras."""
-    numeric = np.array([finding.numeric for finding in findings])
-    norms = np.array([math.hypot(*(numeric - backprop)), math.hypot(*(numeric + backprop))])
-    return {"backprop": backprop, "numeric": numeric, "difference": numeric - backprop, "norms": norms}
-
-
-@allow_overflow()
-def secants_packet(run: Run, epoch: int, place: int, start: int, display: Display, deadline: float) -> Packet:
-    """One parameter's secants, from the `start`th of `STEPS` on."""
-    checker = _checker(run, epoch)
-    differences = checker.differences
-    symbol, tangent = _symbols(differences.net, display)(place), checker.gradient[place]
-    secants = _until(deadline, (differences.secant(place, epsilon) for epsilon in STEPS[start:]))
-    arrays = {name: np.array([getattr(one, name) for one in secants]) for name in ("below", "above", "slope")}
-    point = np.array([differences.net.parameters[place], differences.cost, tangent])
-    return Packet({"symbol": symbol}, {**arrays, "error": abs(arrays["slope"] - tangent), "point": point})
+def check_figure(run: Run, query: Mapping[str, str], options: Options) -> Figure:
+    """One of `CHECK_CHARTS`, for the parameter at a `place` of the unrolled vector."""
+    epoch, place = int(query["epoch"]), int(query["place"])
+    checker, options = _checker(run, epoch), _at_epoch(options, epoch)
+    if query["chart"] == "agreement":
+        return agreement(checker, place, options)
+    return (secant if query["chart"] == "secant" else difference_error)(checker, place, float(query["secant"]), options)

@@ -7,8 +7,8 @@ import numpy as np
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.forks import CHANGEABLE, Fork, write_changes
 from bpviz.experiments.settings import SETTINGS
+from bpviz.explain.display import Display, choice_name
 from bpviz.runs.run import Run
-from bpviz.service.display import Display, choice_name
 from bpviz.service.findings import setting_phrase
 from bpviz.service.packet import Packet
 from bpviz.service.scene import scene_of, strings, train_scene

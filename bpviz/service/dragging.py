@@ -4,10 +4,10 @@ import numpy as np
 
 from bpviz.engine import backprop
 from bpviz.engine.arrays import allow_overflow
+from bpviz.explain.display import Display
 from bpviz.explain.lessons.dragging import Dragging
 from bpviz.explain.lessons.lesson import Lesson
 from bpviz.runs.run import Run
-from bpviz.service.display import Display
 from bpviz.service.drawing import Drawing
 from bpviz.service.packet import Packet
 from bpviz.service.scene import scene_of

@@ -12,8 +12,8 @@ from bpviz.data.builtin import shown_names
 from bpviz.data.dataset import Dataset
 from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.network import Network
+from bpviz.explain.display import Display
 from bpviz.runs.run import Run
-from bpviz.service.display import Display
 from bpviz.text import t
 from bpviz.validation import MAX_UNITS
 
@@ -61,6 +61,10 @@ class Drawing:
         """A unit's place among the drawn ones."""
         return sum(self.shown[:layer]) + self.drawn[layer].index(unit)
 
+    def unit_places(self) -> list[tuple[int, int]]:
+        """The layer and the unit of each drawn unit."""
+        return [(layer, unit) for layer, units in enumerate(self.drawn) for unit in units]
+
     def edge_places(self) -> list[tuple[int, int, int]]:
         """The layer, the source and the unit of each drawn edge."""
         return [
@@ -98,8 +102,7 @@ class Drawing:
             }
             for layer, source, unit in self.edge_places()
         ]
-        titles = self._titles(data, display, names.first_layer)
-        titles[1 : 1 + net.fixed_layers] = [t("layer.gaussian", display.lang)] * net.fixed_layers
+        titles = display.layer_titles(net, data)
         layers = [{"title": title, "size": self.layers[n], "shown": self.shown[n]} for n, title in enumerate(titles)]
         return {
             "layers": layers,
@@ -111,13 +114,6 @@ class Drawing:
             "resizable": not net.fixed_layers and not net.has_steps,
             "image": self.image_side,
         }
-
-    def _titles(self, data: Dataset, display: Display, first_layer: int | None) -> list[str]:
-        first = "layer.scaled_input" if (data.x_scaling.spread != 1).any() else "layer.input"
-        last = "layer.scaled_output" if (data.y_scaling.spread != 1).any() else "layer.output"
-        key, offset = ("layer.hidden", 0) if first_layer is None else ("layer.numbered", first_layer)
-        hidden = [t(key, display.lang, n=layer + offset) for layer in range(1, len(self.layers) - 1)]
-        return [t(first, display.lang), *hidden, t(last, display.lang)]
 
 
 def unit_drawing(run: Run) -> Drawing:

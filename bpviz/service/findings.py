@@ -1,10 +1,10 @@
 """A run's findings, in words, for the player."""
 
 from bpviz.experiments.settings import SETTINGS, SWITCH
+from bpviz.explain.display import Display, choice_name
 from bpviz.explain.grading.report import Report
 from bpviz.explain.health.findings import Finding, findings
 from bpviz.runs.run import Run
-from bpviz.service.display import Display, choice_name
 from bpviz.service.drawing import Drawing
 from bpviz.service.packet import Packet
 from bpviz.text import t

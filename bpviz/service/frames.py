@@ -12,10 +12,9 @@ from bpviz.data.digits import SIDE, from_strokes
 from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.engine.backprop import Signals
 from bpviz.engine.network import Network
+from bpviz.explain.display import Display
 from bpviz.runs.run import Run
 from bpviz.runs.trainer import Scorer
-from bpviz.service.curves import curves, scores_at
-from bpviz.service.display import Display
 from bpviz.service.drawing import Drawing
 from bpviz.service.packet import Arrays, Packet
 from bpviz.service.results import Offer, as_images, result_kind
@@ -32,6 +31,11 @@ def chosen_row(data: Dataset, text: str) -> Row:
     if text.isdecimal() and int(text) < len(data.x) + len(data.held_x):
         return int(text)
     return text if data.image_side == SIDE and text.startswith("d") and text != "drawing" else 0
+
+
+def inputs_and_targets(data: Dataset, row: Row) -> tuple[Array, Array]:
+    """A row as a batch of one. A drawn digit's targets are NaN, and so are its errors."""
+    return data.row(row) if isinstance(row, int) else (_drawn(row), np.full((1, data.y.shape[1]), np.nan))
 
 
 class Animation:
@@ -79,10 +83,11 @@ class Animation:
         return _stack({epoch: self._row(self.run.network_at(epoch), row) for epoch in epochs}, row)
 
     def progress(self) -> Packet:
-        """How far the training is, and its curves."""
+        """How far the training is, and its latest scores."""
         run = self.run
         seconds = run.recording.seconds / max(1, run.recording.history.last.epoch)
-        return Packet({"trained": run.epochs, "stopReason": run.stop_reason, "seconds": seconds}, curves(run))
+        header = {"trained": run.epochs, "stopReason": run.stop_reason, "seconds": seconds}
+        return Packet(header, {"lastScores": run.scores_at(run.epochs)[0]})
 
     @cached_property
     def _mean_inputs(self) -> Array:
@@ -93,7 +98,7 @@ class Animation:
         run = self.run
         before, net, _ = run.replay(epoch)
         signals = run.objective.recall(net) or net.forward(run.data.x)
-        return self._frame_of(net, before, signals, scores_at(run, np.array([epoch]))[0], row)
+        return self._frame_of(net, before, signals, run.scores_at(epoch)[0], row)
 
     def _frame_of(self, net: Network, before: Network, signals: Signals, scores: Array, row: Row) -> Arrays:
         run, units, edges = self.run, self.drawing.units, self.drawing.edges
@@ -110,16 +115,14 @@ class Animation:
             "meanNetInputs": units([mean(values) for values in signals.net_inputs]),
             "meanOutputs": units([self._mean_inputs, *map(mean, signals.outputs[1:])]),
             "meanErrors": units(mean_errors),
-            "layerErrors": np.array([values.sum() / len(values) for values in mean_errors]),
             **self._row(net, row),
             **self.result.frame(net, signals),
         }
 
     @allow_overflow()
     def _row(self, net: Network, row: Row) -> Arrays:
-        """A drawn digit has no target, and so no errors."""
         units, data = self.drawing.units, self.run.data
-        x, target = data.row(row) if isinstance(row, int) else (_drawn(row), np.full((1, net.layers[-1]), np.nan))
+        x, target = inputs_and_targets(data, row)
         signals, errors = self.run.pass_over(net, x, target)
         return {
             "netInputs": units([values[0] for values in signals.net_inputs]),

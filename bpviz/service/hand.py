@@ -6,6 +6,7 @@ import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
 from bpviz.engine.methods.planted import mistaken_errors
+from bpviz.explain.display import Display
 from bpviz.explain.grading.by_hand import check_by_hand, groups, slots, symbol
 from bpviz.explain.grading.hints import hint
 from bpviz.explain.grading.recomputed import Slot
@@ -14,7 +15,6 @@ from bpviz.explain.step import equations
 from bpviz.explain.step.conditions import conditions
 from bpviz.explain.step.formula import Number, write
 from bpviz.explain.step.working import Place, Working, entry
-from bpviz.service.display import Display
 from bpviz.service.drawing import MOST_DRAWN, Drawing
 from bpviz.service.packet import Packet
 from bpviz.service.reports import drawn_parameters, verdict

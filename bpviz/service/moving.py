@@ -10,9 +10,9 @@ from bpviz.engine.network import Network
 from bpviz.engine.one_weight import OneWeight, moved
 from bpviz.engine.unrolling import Unrolling
 from bpviz.experiments.typed import read_moves
+from bpviz.explain.display import Display
 from bpviz.runs.run import Run
 from bpviz.runs.size import WORK_A_SECOND, work_per_row
-from bpviz.service.display import Display
 from bpviz.service.drawing import Drawing
 from bpviz.service.packet import Packet
 

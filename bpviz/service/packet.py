@@ -4,9 +4,11 @@ Numbers that may be NaN or infinite travel in the arrays, since JSON has no way 
 """
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 Arrays = dict[str, NDArray[Any]]
@@ -30,3 +32,22 @@ class Packet(NamedTuple):
         header = json.dumps({**self.header, "arrays": contents}, allow_nan=False, separators=(",", ":")).encode()
         arrays = (array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes() for array in self.arrays.values())
         return b"".join([len(header).to_bytes(4, "little"), header, *arrays])
+
+
+def figure_packet(figure: Mapping[str, Any]) -> Packet:
+    """A Plotly figure. Each NumPy array in it travels as an array, and leaves its name and its shape behind."""
+    arrays: Arrays = {}
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            name = str(len(arrays))
+            arrays[name] = value.astype(np.float64)
+            return {"array": name, "shape": value.shape}
+        if isinstance(value, Mapping):
+            return {key: plain(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(plain, value))
+        value = value.item() if isinstance(value, np.generic) else value
+        return None if isinstance(value, float) and not math.isfinite(value) else value
+
+    return Packet({"figure": plain(figure)}, arrays)

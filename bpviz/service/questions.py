@@ -9,20 +9,22 @@ import numpy as np
 from bpviz.engine.network import Network
 from bpviz.engine.one_weight import moved
 from bpviz.experiments.forks import MOST_RUNS
+from bpviz.explain.display import Display
 from bpviz.explain.health.advice import Search
 from bpviz.explain.step.working import Working
+from bpviz.figures.options import Measure, Options, measure_all
 from bpviz.runs.config import EPOCHS
 from bpviz.runs.run import Run
 from bpviz.service.advice import advice_packet
-from bpviz.service.checking import check_packet, check_scene, secants_packet
-from bpviz.service.cost_slice import cost_slice
-from bpviz.service.display import Display
+from bpviz.service.charts import MAX_POINTS, MAX_POINTS_ZOOMED, compare_figure, train_figure
+from bpviz.service.checking import CHECK_CHARTS, check_figure, check_packet, check_scene
 from bpviz.service.dragging import dragged
 from bpviz.service.findings import findings_packet
 from bpviz.service.frames import MOST_FRAMES, Animation, Row
 from bpviz.service.hand import hint_packet, marking_packet
+from bpviz.service.measurements import UnfinishedError
 from bpviz.service.moving import curve_packet, slope_packet
-from bpviz.service.packet import Packet
+from bpviz.service.packet import Packet, figure_packet
 from bpviz.service.results import Offer
 from bpviz.service.scene import step_scene, train_scene
 from bpviz.service.steps import Position, chain_packet, step_packet, working_at
@@ -40,6 +42,7 @@ class Request:
     others: tuple[Run, ...] = ()  # the runs that the argument `runs` names
     offer: Offer | None = None  # rows that can be chosen
     adviser: Callable[[int], Search] | None = None  # goes on with the trials for an epoch until the deadline
+    measure: Measure = measure_all  # keeps its results, and raises `UnfinishedError` at the deadline
 
     def train(self, epoch: int) -> Run:
         """The run, trained towards an epoch as far as there is time for."""
@@ -96,6 +99,13 @@ class Request:
         return moved(self.run.network_at(self["epoch"]), pairs)
 
     @property
+    def chart_options(self) -> Options:
+        """The argument `zoom` is the two ends of the x axis with a colon between them, or nothing."""
+        low, _, high = self.query.get("zoom", "").partition(":")
+        zoom = (min(float(low), float(high)), max(float(low), float(high))) if high else None
+        return Options(self.display, zoom, MAX_POINTS_ZOOMED if zoom else MAX_POINTS, self.measure)
+
+    @property
     def animation(self) -> Animation:
         """The run's frames."""
         return Animation(self.run, self.display, self.offer)
@@ -123,9 +133,17 @@ def _curve(ask: Request) -> Packet:
     return curve_packet(ask.run, ask.network, ask["place"], float(ask.query["reach"]), ask["done"], ask.deadline)
 
 
-def _cost_slice(ask: Request) -> Packet:
-    across, _, up = ask.query["edges"].partition(".")
-    return cost_slice(ask.others[:MOST_RUNS], (int(across), int(up)) if up else None, ask["done"], ask.deadline)
+def _figure(ask: Request) -> Packet:
+    """There is no figure until its slow work is done, so the player asks again."""
+    try:
+        if ask.others:
+            figure = compare_figure(ask.others[:MOST_RUNS], ask.query, ask.chart_options)
+        else:
+            chart = check_figure if ask.query["chart"] in CHECK_CHARTS else train_figure
+            figure = chart(ask.run, ask.query, ask.chart_options)
+    except UnfinishedError:
+        return Packet({"figure": None}, {})
+    return figure_packet(figure)
 
 
 def _mean_errors(ask: Request) -> Packet:
@@ -152,7 +170,6 @@ QUESTIONS: dict[str, Callable[[Request], Packet]] = {
     "hint": lambda ask: hint_packet(ask.working, ask["box"]),
     "dragged": lambda ask: dragged(ask.run, ask.query["drag"], float(ask.query["value"])),
     "mean_errors": _mean_errors,
-    "landscape": _cost_slice,
-    "check": lambda ask: check_packet(ask.train(ask["epoch"]), ask["epoch"], ask["start"], ask.display, ask.deadline),
-    "secants": lambda ask: secants_packet(ask.run, ask["epoch"], ask["place"], ask["start"], ask.display, ask.deadline),
+    "figure": _figure,
+    "check": lambda ask: check_packet(ask.train(ask["epoch"]), ask["epoch"], ask.chart_options),
 }

@@ -6,12 +6,12 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset
 from bpviz.engine.network import Network
+from bpviz.explain.display import Display
 from bpviz.explain.grading import probe
 from bpviz.explain.grading.report import Report, say
 from bpviz.explain.step.working import Place
 from bpviz.runs.logged import Log
 from bpviz.runs.run import Run
-from bpviz.service.display import Display
 from bpviz.service.drawing import Drawing
 from bpviz.service.packet import Arrays, Packet
 from bpviz.service.scene import scene_of

@@ -10,6 +10,7 @@ from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.backprop import Signals
 from bpviz.engine.network import Network
 from bpviz.engine.radial import RadialNetwork
+from bpviz.figures.predictions import class_names, input_bounds
 from bpviz.service.drawing import MOST_DRAWN, MOST_PICTURES
 from bpviz.service.packet import Arrays, Packet
 
@@ -60,7 +61,7 @@ class Result(ABC):
     def describe(self, net: Network) -> Packet:
         """What stays the same from frame to frame. Points and targets are in the data's own units."""
         data = self.data
-        classes = data.labels or [str(index) for index in range(max(2, data.y.shape[1]))]
+        classes = class_names(data)
         named = {*range(MOST_DRAWN), *classes_of(self.y).tolist()}
         header = {
             "kind": self.kind,
@@ -103,11 +104,7 @@ class Result(ABC):
         return self.data.y_scaling.undo(values)[:, :MOST_DRAWN]
 
     def _corners(self) -> Array:
-        if self.data.plane:
-            return np.outer([-1, 1], np.full(self.x.shape[1], self.data.plane))
-        low, high = self.x.min(axis=0), self.x.max(axis=0)
-        margin = np.where(high > low, (high - low) * (0.25 if len(self.x) < 10 else 0.07), 1.0)
-        return np.array([low - margin, high + margin])
+        return input_bounds(self.data, self.x)
 
 
 class Surface(Result):

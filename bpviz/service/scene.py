@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from functools import cache
 
 from bpviz.experiments.typed import MOST_NUMBERS
+from bpviz.explain.display import Display
 from bpviz.explain.health.measurements import Measurements
 from bpviz.explain.notation import NOTATIONS
 from bpviz.runs.run import Run
-from bpviz.service.display import Display
+from bpviz.service.charts import placed_charts
 from bpviz.service.drawing import Drawing, unit_drawing
 from bpviz.service.frames import Animation, chosen_row
 from bpviz.service.moving import movable
@@ -75,6 +76,8 @@ def train_scene(run: Run, moment: Mapping[str, str], display: Display, offer: Of
         "stride": animation.stride,
         "finest": animation.finest,
         "mostPoints": MOST_NUMBERS // 3 if run.data.plane else 0,
+        "scoreNames": run.score_names,
+        "charts": placed_charts(run, display),
         "flowsBack": run.config.method.uses_gradient,
     }
     scene = scene.join(movable(run, animation.drawing, display))

@@ -4,11 +4,14 @@ Nothing trains unless a question asks for it, so a closed tab or a pressed Stop 
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from time import perf_counter
 
+from numpy.typing import ArrayLike
+
+from bpviz.engine.arrays import Array
 from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
 from bpviz.runs.recording import Recording
@@ -16,6 +19,7 @@ from bpviz.runs.run import Run
 from bpviz.runs.size import epoch_seconds
 from bpviz.service.advice import advise
 from bpviz.service.cache import IDLE_SECONDS, Cache, Entry
+from bpviz.service.measurements import MeasurementCache
 from bpviz.service.questions import QUESTIONS, Request
 
 SLICE = 0.03  # seconds of training or drawing for one answer, unless the host gives another figure
@@ -27,6 +31,7 @@ class Service:
 
     def __init__(self, downloads: Mapping[str, Callable[[Request], bytes]] | None = None) -> None:
         self.cache, self.downloads = Cache(), downloads or {}
+        self._measurements = MeasurementCache()
 
     def open(self, experiment: Experiment) -> str:
         """The token of an experiment's recording, which equal experiments share. One that cannot be run is refused."""
@@ -68,8 +73,13 @@ class Service:
             adviser = (
                 partial(advise, self.cache, entry, limit, deadline) if entry.texts and not entry.recording.log else None
             )
+
+            def measure(name: Hashable, items: Sequence[int], measurement: Callable[[int], ArrayLike]) -> Array:
+                return self._measurements.measure((token, query.get("runs"), name), items, measurement, deadline)
+
             try:
-                request = Request(Run(entry.recording, limit), query, deadline, trainer, others, adviser=adviser)
+                run = Run(entry.recording, limit)
+                request = Request(run, query, deadline, trainer, others, adviser=adviser, measure=measure)
                 yield request.until(query.get("until", ""))
             finally:
                 entry.used = self.cache.clock()

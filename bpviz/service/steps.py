@@ -6,13 +6,13 @@ import numpy as np
 
 from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.errors import InputError
+from bpviz.explain.display import Display
 from bpviz.explain.step.calculations import calculations, describe, phases
 from bpviz.explain.step.chain import chain_rule
 from bpviz.explain.step.conditions import conditions
 from bpviz.explain.step.tables import Cell, Tables, Value
 from bpviz.explain.step.working import Working
 from bpviz.runs.run import Run
-from bpviz.service.display import Display
 from bpviz.service.drawing import Drawing, unit_drawing
 from bpviz.service.packet import Arrays, Packet
 from bpviz.service.results import Surface, as_images

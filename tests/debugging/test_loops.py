@@ -10,7 +10,7 @@ from benchmarks.diagnosis import LOOP_SLIPS, loop_report, xor_loop
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.uploaded_run import UploadedRun
 from bpviz.explain.debugging import recorder as recording
-from bpviz.service.display import Display
+from bpviz.explain.display import Display
 from bpviz.service.steps import Position, step_packet
 from tests import programs
 from tests.app.test_wandering import ask_everything

@@ -6,9 +6,9 @@ import pytest
 
 import bpviz
 from bpviz.experiments.experiment import Experiment
+from bpviz.explain.display import Display
 from bpviz.explain.notation import NOTATIONS
 from bpviz.explain.step.source import tagged_lines
-from bpviz.service.display import Display
 from bpviz.service.drawing import Drawing, unit_drawing
 from bpviz.service.steps import Position, chain_packet, step_packet
 from tests.driving import number

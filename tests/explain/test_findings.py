@@ -5,10 +5,10 @@ import bpviz
 from benchmarks.advice import advice_for, plain_cost, settings_of, trained
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.presets import PRESETS
+from bpviz.explain.display import Display
 from bpviz.explain.health import advice
 from bpviz.explain.health.findings import findings
 from bpviz.explain.health.measurements import Measurements
-from bpviz.service.display import Display
 from bpviz.service.findings import findings_packet
 from bpviz.service.scene import scene_of
 

@@ -14,9 +14,9 @@ import numpy as np
 import pytest
 
 import bpviz
+from bpviz.explain.display import Display
 from bpviz.exports.downloads import DOWNLOADS
 from bpviz.exports.stored_answers import stored_answers
-from bpviz.service.display import Display
 from bpviz.service.questions import Request
 from tests.driving import run_of
 from tests.harness import ROOT

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import bpviz
+from bpviz.explain.display import Display
 from bpviz.service import checking
-from bpviz.service.display import Display
 
 
 @pytest.fixture

@@ -2,13 +2,13 @@ from time import perf_counter
 
 import numpy as np
 import pytest
+from bpviz.service.curves import telling_epochs
 
 import bpviz
 from bpviz.experiments.experiment import Experiment
+from bpviz.explain.display import Display
 from bpviz.runs.run import Run
 from bpviz.runs.trainer import Trainer
-from bpviz.service.curves import telling_epochs
-from bpviz.service.display import Display
 from bpviz.service.frames import FRAME_BYTES, MOST_FRAMES, Animation
 from bpviz.service.results import GRID
 from bpviz.service.scene import train_scene

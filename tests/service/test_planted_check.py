@@ -1,8 +1,8 @@
 import pytest
 
 from bpviz.engine.methods.planted import MISTAKES
+from bpviz.explain.display import Display
 from bpviz.service.checking import check_packet
-from bpviz.service.display import Display
 from tests.explain.lesson_runs import lesson_run
 
 

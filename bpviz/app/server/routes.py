@@ -15,17 +15,18 @@ from bpviz.exports import assets
 from bpviz.service.cache import GoneError
 
 PREFIX = "_bpviz"
+PLOTLY = "plotly.min.js"
 
 
 @cache
 def _zipped_script(name: str) -> bytes:
-    return gzip.compress(assets.scripts()[name], compresslevel=6)
+    return assets.zipped_plotly() if name == PLOTLY else gzip.compress(assets.scripts()[name], compresslevel=6)
 
 
 def script(request: Request) -> Response:
-    """One of the player's scripts. Its address holds a version, so it never goes stale."""
+    """One of the player's scripts, or plotly.js. Its address holds a version, so it never goes stale."""
     name = request.path_params["name"]
-    if name not in assets.scripts():
+    if name != PLOTLY and name not in assets.scripts():
         return Response(status_code=404)
     headers = {"Content-Encoding": "gzip", "Cache-Control": "public, max-age=31536000, immutable"}
     return Response(_zipped_script(name), media_type="text/javascript", headers=headers)

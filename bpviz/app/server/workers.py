@@ -51,7 +51,7 @@ def answer(token: str, limit: int, question: str, query: Mapping[str, str]) -> F
     recording = SERVICE.cache.find(token).recording
     wanted = min(limit, int(query.get("epoch", limit))) if question in ("more", "step", "check") else 0
     under_way = recording.seconds > 2 * LONGEST and recording.history.last.epoch < wanted
-    further = under_way or any(query.get(name, "0") != "0" for name in ("after", "done", "start"))
+    further = under_way or any(query.get(name, "0") != "0" for name in ("after", "done"))
     pool = "download" if question in DOWNLOADS else _pool(token, further)
     ahead = max(0.0, float(query.get("ahead", PATIENCE))) if pool == "further" else PATIENCE
     due_in = min(PATIENCE, ahead + recording.seconds)

@@ -8,10 +8,10 @@ from bpviz.engine.methods.base import METHODS
 from bpviz.errors import InputError
 from bpviz.experiments.presets import DEFAULT_DATASET
 from bpviz.experiments.settings import Texts, starting_values
+from bpviz.explain.display import Display
 from bpviz.explain.lessons.library import Library
 from bpviz.explain.notation import NOTATIONS
 from bpviz.exports.downloads import DOWNLOADS
-from bpviz.service.display import Display
 from bpviz.service.packet import Packet
 from bpviz.service.pages.controls import groups
 from bpviz.service.pages.lessons import Reading

@@ -1,213 +1,298 @@
-/** A chart of lines and dots. It is drawn only when its data changes; the cursor is an element laid over it. */
+/**
+ * Shows any of Python's figures with Plotly. A redraw costs most of a screen frame, so Plotly runs only when the figure,
+ * the size or the theme changes, and what follows playback is laid over it.
+ */
 
-import { html, pointIn, svg } from "../core/dom.js";
-import { Axis } from "./axis.js";
-import { heatmapShapes, paintHeatmap } from "./heatmap.js";
-import { dotsPath, linePath } from "./paths.js";
+import { html, pause, pointIn, saveFile, setText } from "../core/dom.js";
+import { RETRY_MS } from "../core/frame-feed.js";
+import { Gone } from "../core/source.js";
+import { ChartTools } from "./chart-tools.js";
+import { FigureLoader } from "./figure-loader.js";
+import { sized, themed, viewed } from "./figure.js";
+import { Overlay, dotsIn3d } from "./overlay.js";
+import { loadPlotly } from "./plotly.js";
 
 /**
- * @import { Box, Point } from "../core/dom.js"
- * @import { AxisOptions } from "./axis.js"
- * @import { Heatmap } from "./heatmap.js"
+ * @import { FigureQuery } from "../protocol.d.ts"
+ * @import { ChartSet } from "./chart-set.js"
+ * @import { Wanted } from "./figure-loader.js"
+ * @import { Camera, Figure, Plot, Plotly } from "./types.d.ts"
+ * @import { ChartView } from "./figure.js"
+ * @import { Dot } from "./overlay.js"
  */
 
 /**
- * @typedef {object} Style
- * @property {keyof typeof DASHES} [dash]
- * @property {number} [width] Of the line; 0 is none.
- * @property {number} [dots] Their size, if there are any.
- * @property {boolean} [right] Whether it goes by the second y axis.
+ * @typedef {object} ChartListeners
+ * @property {(x: number) => unknown} [onClick] It may return a function that undoes it, for a double click.
+ * @property {(customdata: number) => void} [onPoint]
+ * @property {(figure: Figure | undefined) => void} [onFigure]
  */
 
-/** @typedef {{x: ArrayLike<number>, y: ArrayLike<number>, colour: string} & Style} Series */
-/** @typedef {{x: AxisOptions, y: AxisOptions, right?: AxisOptions, heatmap?: Heatmap}} Layout */
-/** @typedef {{x: number, y: number, colour: string, label: number}} Dot */
+/** @typedef {Omit<Wanted, "query"> & {query?: Omit<FigureQuery, "chart">} & Pick<ChartView, "span" | "log">} Subject */
 
-const DASHES = { solid: undefined, dash: "9 7", dot: "3 3", dashdot: "9 3 3 3" };
-const MARGIN = { side: 50, bare: 20, top: 8, bottom: 20 };
-const LETTER = 7; // pixels
-const DOT = 15; // across
-const DRAG = 4; // pixels; a press that moves less is a click
-const DOUBLE_CLICK_MS = 300;
+const CONFIG = {
+  displayModeBar: false,
+  showSendToCloud: false,
+  showTips: false,
+  doubleClick: false,
+  showAxisDragHandles: false,
+};
+const DRAG = 6; // pixels; a press that moves less is a click
+const DOUBLE_CLICK_MS = 350;
 
 export class Chart {
-  position = 0;
-  /** @type {{time: number, undo: unknown} | undefined} The last single click, and what takes it back. */
+  /** @type {ChartListeners} */
+  listeners = {};
+  /** @type {Subject | undefined} */
+  subject;
+  /** @type {Figure | undefined} */
+  figure;
+  /** @type {Plotly | undefined} */
+  plotly;
+  /** @type {{figure?: Figure, looks?: string}} What Plotly last drew. */
+  drawn = {};
+  /** Resolves when Plotly has drawn all that it was given. */
+  drawing = Promise.resolve();
+  /** @type {{time: number, undo: unknown} | undefined} The last single click. */
   click;
-  /** Whether dots step aside rather than cover one another, as they must in a still picture. */
-  apart = false;
-  /** @type {{series: Series[], layout: Layout, x: Axis, y: Axis} | undefined} */
-  shown;
-  /** @type {number[] | undefined} The stretch of x that was dragged across. */
-  zoom;
-  ground = html("canvas", { hidden: true });
-  plot = svg("svg");
-  line = html("div.cursor", { hidden: true });
-  band = html("div.band", { hidden: true });
-  dots = html("div");
+  /** @type {Plot} */
+  plot = html("div.plot", { role: "img" });
+  overlay = new Overlay();
+  note = html("div.chart-note.hint");
+  sizes = new ResizeObserver(() => this.#update());
 
-  /** @param {string} label @param {(x: number) => unknown} [onClick] @param {{zooms?: boolean}} [options] */
-  constructor(label, onClick, { zooms = Boolean(onClick) } = {}) {
-    this.onClick = onClick;
-    this.zooms = zooms;
-    this.element = html(
-      zooms ? "div.chart.zooms" : "div.chart",
-      { role: "img", "aria-label": label, onpointerdown: (event) => this.#press(event) },
-      [this.ground, this.plot, this.line, this.band, this.dots],
-    );
+  /** @param {string} name @param {ChartSet} set */
+  constructor(name, set) {
+    this.name = name;
+    this.set = set;
+    this.tools = new ChartTools(set.player.t, {
+      onReset: () => this.zoomTo([]),
+      onSave: (format) => this.#save(format).catch(() => this.#say("chart.not_saved")),
+      onEnlarge: (enlarged) => {
+        set.enlarged = enlarged ? name : "";
+        this.#chosen();
+      },
+    });
+    this.loader = new FigureLoader({
+      onFigure: (figure) => this.#take(figure),
+      onFailure: (error) => {
+        this.#take(undefined);
+        if (error instanceof TypeError || error instanceof Gone || !error.message) this.#say("offline");
+        else setText(this.note, error.message);
+      },
+      onGone: () => set.player.request({}),
+    });
+    const { plot, overlay, note, tools } = this;
+    plot.addEventListener("pointerdown", (event) => this.#press(event));
+    this.contents = html("div.chart-contents", {}, plot, overlay.line, overlay.marks, note, tools.element);
+    /** @type {HTMLElement} */
+    this.element = html("div.chart", { "data-chart": name }, this.contents);
+    this.sizes.observe(this.contents);
   }
 
-  /** Later series cover earlier ones. @param {Series[]} series @param {Layout} layout */
-  draw(series, layout) {
-    const { clientWidth: width, clientHeight: full } = this.element;
-    const [top, bottom] = [MARGIN.top, full - MARGIN.bottom];
-    if (JSON.stringify(layout.x) !== JSON.stringify(this.shown?.layout.x)) this.zoom = undefined;
-    const { zoom } = this;
-    /** Zoomed in, it fits what is left of its series. @param {AxisOptions} options @param {boolean} right */
-    const upright = (options, right) => {
-      const own = series.filter((one) => Boolean(one.right) === right);
-      const seen = own.map(({ x, y }) => Array.from(y).filter((_, n) => !zoom || (x[n] >= zoom[0] && x[n] <= zoom[1])));
-      return new Axis(
-        zoom && !options.marks && seen.flat().length > 1 ? { ...options, range: undefined } : options,
-        seen,
-      );
-    };
-    const x = new Axis(
-      { ...layout.x, range: zoom ?? layout.x.range },
-      series.map((one) => one.x),
-    );
-    const [y, second] = [upright(layout.y, false), upright(layout.right ?? { marks: [] }, true)];
-    const [leftMarks, rightMarks] = [y, second].map((axis) => axis.marks(Math.min(6, (bottom - top) / 24)));
-    /** @param {[number, string][]} marks */
-    const room = (marks, more = 0) =>
-      Math.max(MARGIN.side, ...marks.map(([, text]) => more + 8 + LETTER * text.length));
-    const beside = layout.heatmap ? room(layout.heatmap.marks, 14) : layout.right ? room(rightMarks) : MARGIN.bare;
-    const [left, right] = [room(leftMarks), width - beside];
-    if (right <= left || bottom <= top) return;
-    x.pixels = [left, right];
-    y.pixels = second.pixels = [bottom, top];
-    this.shown = { series, layout, x, y };
-    /** @type {Box} */
-    const box = [left, top, right - left, bottom - top];
-    /** @param {string} name @param {string} anchor @param {Axis} axis @param {[number, string][]} marks */
-    const labels = (name, anchor, axis, marks, side = 0) => {
-      const style = axis.options.colour && `--bp-muted: ${axis.options.colour}`;
-      const texts = marks.map(([value, text]) =>
-        svg("text", side ? { x: side, y: axis.at(value) } : { x: axis.at(value), y: bottom + 11 }, text),
-      );
-      return svg("g", { class: `bp-axis-${name}`, "text-anchor": anchor, style }, texts);
-    };
-    /** @param {number} value */
-    const gridline = (value) =>
-      svg("path", { d: `M${left} ${y.at(value)}H${right}`, class: value ? "bp-gridline" : "bp-baseline" });
-    if (layout.heatmap) paintHeatmap(this.ground, layout.heatmap, x, box);
-    this.plot.replaceChildren(
-      ...(layout.heatmap ? heatmapShapes(layout.heatmap, [x, y], box) : leftMarks.map(([value]) => gridline(value))),
-      svg("path", { d: `M${left} ${bottom}H${right}`, class: "bp-baseline" }),
-      labels("x", "middle", x, x.marks(Math.min(7, (right - left) / 55))),
-      labels("y", "end", y, leftMarks, left - 4),
-      labels("right", "start", second, rightMarks, right + 4),
-      ...series.map((one) => shapesOf(one, x, one.right ? second : y)),
-    );
-    this.cursor(this.position);
+  /** Shows a figure, which is fetched as soon as the chart is in sight. @param {Subject | undefined} subject */
+  show(subject) {
+    this.subject = subject;
+    this.#update();
   }
 
-  /** @param {number} position */
-  cursor(position) {
-    this.position = position;
-    if (this.marks) return this.mark(this.marks);
-    if (!this.shown) return;
-    const { x, y } = this.shown;
-    const [at, [bottom, top]] = [x.at(position), y.pixels];
-    this.line.hidden = at < x.pixels[0] - 1 || at > x.pixels[1] + 1;
-    this.line.style.cssText = `transform: translate(${at}px, ${top}px); height: ${bottom - top}px`;
+  /** @param {number} epoch */
+  cursor(epoch) {
+    this.overlay.epoch = epoch;
+    if (this.figure?.layout.meta?.x === "epoch") this.overlay.draw();
+  }
+
+  /** @param {Dot[]} dots */
+  mark(dots) {
+    this.overlay.dots = dots;
+    if (this.figure?.layout.scene) this.#drawSoon();
+    else this.overlay.draw();
+  }
+
+  /** @param {number[]} zoom Nothing shows the whole figure. */
+  zoomTo(zoom) {
+    if (zoom.length) this.set.zooms.set(this.name, zoom);
+    else this.set.zooms.delete(this.name);
+    this.#chosen();
   }
 
   /**
-   * Numbered dots in place of the cursor.
-   * @param {Dot[]} marks
+   * The chart as it is seen, as a data URL.
+   * @param {string} format
+   * @param {boolean} alone Whether it needs its title, its cursor and its dots in the picture itself.
    */
-  mark(marks) {
-    this.marks = marks;
-    this.line.hidden = true;
-    if (!this.shown) return;
-    const { x: xAxis, y: yAxis } = this.shown;
-    /** @type {number[][]} */
-    const taken = [];
-    /** @param {Dot} mark */
-    const dot = ({ x, y, colour, label }) => {
-      const at = [within(xAxis, xAxis.at(x)), within(yAxis, yAxis.at(y) || 0)];
-      const aside = 2 * at[0] > xAxis.pixels[0] + xAxis.pixels[1] ? -1 : 1;
-      while (this.apart && taken.some((other) => Math.hypot(other[0] - at[0], other[1] - at[1]) < DOT)) at[0] += aside;
-      taken.push(at);
-      const style = `background: ${colour}; transform: translate(${at[0]}px, ${at[1]}px)`;
-      return html("span.dot", { style }, String(label));
-    };
-    this.dots.replaceChildren(...marks.map(dot));
+  async image(format, alone) {
+    await this.#drawSoon();
+    const { data, layout } = this.#onScreen(alone);
+    const { width, height } = /** @type {{width: number, height: number}} */ (layout);
+    const marked = { ...layout, ...(alone && this.overlay.asLayout(this.set.player.palette)) };
+    const scale = format === "png" ? Math.max(2, Math.ceil(1500 / width)) : 1;
+    if (!this.plotly) throw new Error(this.set.player.t("chart.not_saved"));
+    return this.plotly.toImage({ data, layout: marked }, { format, width, height, scale });
   }
 
-  /** @param {PointerEvent} down */
+  close() {
+    this.sizes.disconnect();
+    this.show(undefined);
+    this.figure = undefined;
+    this.plotly?.purge(this.plot);
+  }
+
+  get inSight() {
+    return this.element.clientWidth > 0 && this.element.clientHeight > 0;
+  }
+
+  get #zoom() {
+    return this.set.zooms.get(this.name) ?? [];
+  }
+
+  get #playing() {
+    return Boolean(this.set.player.view?.playback?.playing);
+  }
+
+  #chosen() {
+    this.#update();
+    this.set.player.report();
+  }
+
+  /** @param {string} key Of the words to show in the chart's place, or "". */
+  #say(key) {
+    setText(this.note, key && this.set.player.t(key));
+  }
+
+  /** @param {Figure | undefined} figure */
+  #take(figure) {
+    this.figure = figure;
+    this.listeners.onFigure?.(figure);
+    this.#drawSoon();
+  }
+
+  #update() {
+    const { subject, set, loader } = this;
+    if (!subject || !this.inSight) return loader.want(undefined);
+    this.tools.place(this.element, this.contents, set.enlarged === this.name);
+    this.tools.reset.hidden = !this.#zoom.length;
+    const zoom = this.#zoom.length === 2 ? this.#zoom.join(":") : ""; // a stretch of training, to be shown in more detail
+    if (!set.still) loader.want({ ...subject, query: { ...subject.query, chart: this.name, zoom } });
+    if (loader.outdated && loader.busy) this.element.dataset.state = "waiting";
+    if (loader.outdated && loader.busy && !this.note.textContent) this.#say("chart.drawing");
+    this.#drawSoon();
+  }
+
+  #drawSoon() {
+    this.drawing = this.drawing.then(() => this.#draw()).catch(reportError);
+    return this.drawing;
+  }
+
+  async #draw() {
+    if (!this.subject || !this.inSight) return;
+    this.plotly ??= await loadPlotly(() => this.#whenPaused()).catch(() => undefined);
+    const { plotly, plot, figure, overlay, loader, contents, set } = this;
+    if (!plotly) {
+      this.#say("chart.no_plotly");
+      return void setTimeout(() => this.#update(), RETRY_MS);
+    }
+    const unable = figure?.layout.scene && !hasWebGl();
+    if (unable) this.#say("chart.no_webgl");
+    if (!figure || unable) {
+      this.element.dataset.state = loader.busy ? "waiting" : "empty";
+      return;
+    }
+    const dots = figure.layout.scene && !this.#playing && overlay.dots;
+    const looks = JSON.stringify([
+      this.#view,
+      contents.clientWidth,
+      contents.clientHeight,
+      set.player.palette.dark,
+      dots,
+    ]);
+    if (figure !== this.drawn.figure || looks !== this.drawn.looks) {
+      const first = !plot.on;
+      this.drawn = { figure, looks };
+      await plotly.react(plot, { ...this.#onScreen(set.enlarged === this.name), config: CONFIG });
+      if (first) this.#listen();
+      plot.ariaLabel = figure.layout.title?.text.replace(/<[^>]*>/g, "") ?? "";
+      overlay.measure(plot, this.#zoom.length > 0);
+    }
+    if (loader.outdated && !set.still) return;
+    this.#say("");
+    this.element.dataset.state = loader.busy ? "growing" : "drawn";
+  }
+
+  /** A chart that has left the page never sees a pause, and so loads nothing. */
+  async #whenPaused() {
+    while (this.#playing) {
+      this.#say("chart.paused_first");
+      await pause(100);
+    }
+    if (!this.element.isConnected) await new Promise(() => {});
+  }
+
+  /** @returns {ChartView} */
+  get #view() {
+    const { span, log } = this.subject ?? {};
+    return { zoom: this.#zoom, hidden: this.set.hidden.get(this.name) ?? [], span, log };
+  }
+
+  /** @param {boolean} titled On the page, a chart's card has its title. @returns {Figure} */
+  #onScreen(titled) {
+    const { contents, set, figure = { data: [], layout: {} } } = this;
+    const seen = themed(viewed(figure, this.#view), set.player.palette.dark);
+    const dots = this.overlay.dots.filter((dot) => seen.data[dot.trace]?.visible !== "legendonly");
+    if (seen.layout.scene && !this.#playing) seen.data.push(dotsIn3d(dots));
+    return sized(seen, contents, { titled, enlarged: set.enlarged === this.name });
+  }
+
+  #listen() {
+    const { plot, set, name } = this;
+    plot.on?.("plotly_relayout", (/** @type {Record<string, unknown>} */ change) => this.#zoomed(change));
+    plot.on?.("plotly_restyle", () => {
+      const hidden = (plot.data ?? []).flatMap((trace, n) => (trace.visible === "legendonly" ? [n] : []));
+      set.hidden.set(name, hidden);
+      this.#chosen();
+    });
+    plot.on?.("plotly_click", (/** @type {{points: {customdata: number}[]}} */ { points }) =>
+      this.listeners.onPoint?.(points[0].customdata),
+    );
+  }
+
+  /** @param {Record<string, unknown>} change What the viewer has dragged. */
+  #zoomed(change) {
+    const { xaxis, yaxis, meta } = this.plot.layout ?? {};
+    const eye = /** @type {Camera | undefined} */ (change["scene.camera"])?.eye;
+    /** @param {number[]} numbers */
+    const short = (numbers) => numbers.map((number) => Number(number.toPrecision(7)));
+    if (eye) return this.zoomTo([eye.x, eye.y, eye.z].map((number) => Number(number.toFixed(2))));
+    if (!Object.keys(change).some((key) => key.includes("axis.range")) || !xaxis?.range) return;
+    const [low, high] = xaxis.range;
+    if (xaxis.tickformat === ",d") this.zoomTo([Math.floor(low), Math.ceil(high)]);
+    else this.zoomTo(short([low, high, ...(meta?.x ? [] : (yaxis?.range ?? []))]));
+  }
+
+  /** A double click resets the zoom, and takes back its first click. @param {PointerEvent} down */
   #press(down) {
-    if (!this.shown || !this.onClick || down.button) return;
-    const { x, y } = this.shown;
-    const pressing = new AbortController();
-    /** @param {PointerEvent} event */
-    const stretch = (event) =>
-      [down, event].map((one) => within(x, pointIn(this.element, one)[0])).sort((one, other) => one - other);
-    /** @param {PointerEvent} event */
-    const follow = (event) => {
-      const [from, to] = stretch(event);
-      const [dragged, [bottom, top]] = [to - from >= DRAG, y.pixels];
-      this.band.hidden = !this.zooms || !dragged || event.type !== "pointermove";
-      this.band.style.cssText = `left: ${from}px; width: ${to - from}px; top: ${top}px; height: ${bottom - top}px`;
-      if (event.type !== "pointermove") pressing.abort();
-      if (event.type !== "pointerup") return;
-      if (!dragged) this.#click(x.valueAt(from), event.timeStamp);
-      else if (this.zooms) this.#zoomTo([x.valueAt(from), x.valueAt(to)]);
+    const x = this.overlay.xAt(pointIn(this.contents, down));
+    /** @param {PointerEvent} up */
+    const release = ({ clientX, clientY, timeStamp }) => {
+      if (x === undefined || Math.hypot(clientX - down.clientX, clientY - down.clientY) >= DRAG) return;
+      const first = this.click && timeStamp - this.click.time < DOUBLE_CLICK_MS ? this.click : undefined;
+      this.click = first ?? { time: timeStamp, undo: this.listeners.onClick?.(x) };
+      if (typeof first?.undo === "function") first.undo();
+      if (first) this.zoomTo([]);
     };
-    for (const type of /** @type {const} */ (["pointermove", "pointerup", "pointercancel"]))
-      addEventListener(type, follow, { signal: pressing.signal });
+    if (!down.button) addEventListener("pointerup", release, { once: true });
   }
 
-  /** A double click zooms out, and takes back its first click. @param {number} value @param {number} time */
-  #click(value, time) {
-    const first = this.zooms && this.click && time - this.click.time < DOUBLE_CLICK_MS ? this.click : undefined;
-    this.click = first ?? { time, undo: this.onClick?.(value) };
-    if (first) this.#zoomTo(undefined);
-    if (typeof first?.undo === "function") first.undo();
-  }
-
-  /** @param {number[] | undefined} range */
-  #zoomTo(range) {
-    this.zoom = range;
-    if (this.shown) this.draw(this.shown.series, this.shown.layout);
+  /** @param {string} format */
+  async #save(format) {
+    const [head, body] = (await this.image(format, true)).split(/,(.*)/s);
+    const bytes = head.endsWith("base64")
+      ? Uint8Array.from(atob(body), (letter) => letter.charCodeAt(0))
+      : decodeURIComponent(body);
+    saveFile(new Blob([bytes], { type: head.slice("data:".length).split(";")[0] }), `${this.name}.${format}`);
   }
 }
 
-/** @param {Axis} axis @param {number} pixel */
-const within = ({ pixels }, pixel) => Math.max(Math.min(...pixels), Math.min(Math.max(...pixels), pixel));
-
-/** @param {Series} series @param {Axis} xAxis @param {Axis} yAxis */
-function shapesOf({ x, y, colour, dash = "solid", width = 2, dots = x.length > 1 ? 0 : 6 }, xAxis, yAxis) {
-  /** @type {Point[]} */
-  const points = Array.from(x, (one, n) => [Number.isFinite(xAxis.linear(one)) ? xAxis.at(one) : NaN, yAxis.at(y[n])]);
-  /** @param {Point} point */
-  const seen = ([across, up]) => Math.hypot(within(xAxis, across) - across, within(yAxis, up) - up) < 0.5;
-  const sides = [xAxis.pixels, yAxis.pixels.toReversed()];
-  return svg(
-    "g",
-    { class: "bp-series", stroke: colour },
-    width > 0 && svg("path", { d: linePath(points, sides), "stroke-width": width, "stroke-dasharray": DASHES[dash] }),
-    dots > 0 && svg("path", { d: dotsPath(points.filter(seen)), "stroke-width": dots, "stroke-linecap": "round" }),
-  );
-}
-
-/** @param {ArrayLike<number>} x @param {ArrayLike<number>} y @param {string} colour @param {Style} [style] */
-export const line = (x, y, colour, style) => ({ x, y, colour, ...style });
-
-/** @param {number} limit @returns {AxisOptions} */
-export const epochsTo = (limit) => ({ range: [0, limit || 1], counts: true });
-
-/** Where epochs are skipped, dots tell the values from the lines that join them. @param {number[]} epochs @param {number} width */
-export const sampled = (epochs, width) =>
-  epochs.some((epoch, n) => epoch !== n) ? { width: 0.7, dots: width + 1 } : { width };
+/** @type {boolean | undefined} */
+let webGl;
+const hasWebGl = () => (webGl ??= Boolean(html("canvas").getContext("webgl")));

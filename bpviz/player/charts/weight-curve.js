@@ -51,6 +51,7 @@ export class WeightCurve {
    * @param {(value: number) => void} [onDrag] Whoever gives this also offers a slider, for the keys.
    */
   constructor(titles, onDrag) {
+    this.titles = titles;
     this.picture = svg(
       "svg",
       { role: "img", "aria-label": titles.label },

@@ -193,3 +193,13 @@ export function successorOf(control, parent) {
   const alike = /** @type {NodeListOf<HTMLElement>} */ (parent.querySelectorAll(control.localName));
   return [...alike].find((node) => name(node) === name(control));
 }
+
+/** @param {number} [ms] @returns {Promise<void>} */
+export const pause = (ms = 0) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Has the browser download a file. @param {Blob} blob @param {string} download Its name. */
+export function saveFile(blob, download) {
+  const href = URL.createObjectURL(blob);
+  html("a", { href, download }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -5,7 +5,7 @@ import { framesOf } from "./packet.js";
 import { Gone, upTo } from "./source.js";
 
 /**
- * @import { Curves, Frame, Row, RunScene } from "../protocol.d.ts"
+ * @import { Frame, Row, RunProgress, RunScene } from "../protocol.d.ts"
  * @import { Source } from "./source.js"
  */
 
@@ -13,22 +13,13 @@ export const RETRY_MS = 2000;
 
 /** @typedef {(this: FrameFeed) => Promise<() => void>} Job One request. It gives the listener to call afterwards. */
 
-/**
- * What a packet says of the whole run, with a curve for each score.
- * @param {Curves} packet
- */
-function progressIn({ trained, stopReason, seconds, arrays: { curveEpochs, curves } }) {
-  const count = curveEpochs.length;
-  /** @param {number} n */
-  const curve = (n) => curves.subarray(n * count, (n + 1) * count);
-  return {
-    trained,
-    stopReason,
-    seconds,
-    curveEpochs,
-    curves: Array.from({ length: curves.length / count }, (_, n) => curve(n)),
-  };
-}
+/** What a packet says of the whole run. @param {RunProgress} packet */
+const progressIn = ({ trained, stopReason, seconds, arrays }) => ({
+  trained,
+  stopReason,
+  seconds,
+  scores: arrays.lastScores,
+});
 
 export class FrameFeed {
   /** @type {number | null} */
@@ -68,15 +59,6 @@ export class FrameFeed {
     const last = lastOf(this.frames);
     const strided = epoch >= last.epoch ? last : this.frames[Math.floor(epoch / this.stride)];
     return this.exact.epoch > strided.epoch && this.exact.epoch <= epoch ? this.exact : strided;
-  }
-
-  /**
-   * The frames in order, among them the one that `at` gives for an epoch.
-   * @param {number} epoch
-   */
-  through(epoch) {
-    const frame = this.at(epoch);
-    return this.frames.includes(frame) ? this.frames : [...this.frames, frame].sort((a, b) => a.epoch - b.epoch);
   }
 
   /**

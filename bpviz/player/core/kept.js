@@ -5,7 +5,6 @@
  * @property {number[][][]} strokes Of the drawn digit.
  * @property {number} speed
  * @property {number} tool The class of the points that are placed, or the eraser.
- * @property {number} secant Which size of ε the secant has.
  * @property {Record<string, number[]>} answers To each lesson's questions.
  * @property {Record<string, Record<string, [text: string, sign: number]>>} hand What is typed, by problem and box.
  */

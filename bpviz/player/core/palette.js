@@ -4,6 +4,7 @@ const LIGHT = {
   paper: "#ffffff",
   zero: "#f4f5f7",
   faint: "#c3c9d2",
+  shade: "#9aa5b5",
   ink: "#1f2937",
   muted: "#5b6472",
   grid: "#e6e9ee",
@@ -33,6 +34,7 @@ const DARK = {
   paper: "#10141b",
   zero: "#222935",
   faint: "#465061",
+  shade: "#66748c",
   ink: "#e8ecf2",
   muted: "#a3adbc",
   grid: "#2a3240",
@@ -57,6 +59,13 @@ const DARK = {
     "#c79877",
   ],
 };
+
+/** The dark theme's colour for each of the light theme's, in which Python writes its figures. */
+export const DARK_COLOURS = new Map(
+  Object.values(LIGHT)
+    .flat()
+    .map((colour, n) => [colour, Object.values(DARK).flat()[n]]),
+);
 
 const STEPS = 127;
 
@@ -112,7 +121,6 @@ export function makePalette(dark) {
     outputs: new Ramp(theme.outputs, theme.zero),
     pen: new Ramp([theme.ink, theme.ink], theme.paper),
     pictures: new Ramp(theme.weights, theme.paper),
-    dashes: /** @type {const} */ (["solid", "dash", "dot", "dashdot"]),
     /** @param {number} index */
     classColour: (index) => theme.classes[index % theme.classes.length],
   };

@@ -10,6 +10,18 @@ import { term } from "./terms.js";
 
 const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10000, 30000, 100000];
 
+let held = false;
+
+/**
+ * Keeps playback from starting until some work is done that would freeze it.
+ * @template T
+ * @param {Promise<T>} work
+ */
+export function holdPlayback(work) {
+  held = true;
+  return work.finally(() => (held = false));
+}
+
 export class Playback {
   position = 0;
   stride = 1;
@@ -136,7 +148,7 @@ export class Playback {
 
   /** @param {number} now @param {number} before */
   #tick(now, before) {
-    const seconds = Math.min(now - before, 250) / 1000; // a hidden tab must not skip the run
+    const seconds = held ? 0 : Math.min(now - before, 250) / 1000; // a hidden tab must not skip the run
     this.position = Math.min(this.end, Math.max(this.position, this.ready), this.position + seconds * this.speed);
     this.listeners.onMove();
     if (this.position < this.end || this.growing) {

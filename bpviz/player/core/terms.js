@@ -4,13 +4,23 @@ import { boxOf, closest, html, symbols } from "./dom.js";
 
 /** @import { Translate } from "./format.js" */
 
+/** @typedef {"epoch" | "weight" | "bias" | "output" | "error" | "held" | "cost" | "accuracy"} Term */
+
 /**
  * @param {Translate} t
- * @param {"epoch" | "weight" | "bias" | "output" | "error" | "held" | "cost" | "accuracy"} name
+ * @param {Term} name
  * @param {string} key Of the words that stand for it here.
  */
-export function term(t, name, key) {
-  const meaning = html("span.meaning", { role: "tooltip" }, t(`term.${name}`));
+export const term = (t, name, key) => explaining(html("span", { tabindex: 0 }, symbols(t(key))), t, name);
+
+/**
+ * Makes an element that can take the focus explain a term.
+ * @param {HTMLElement} element
+ * @param {Translate} t
+ * @param {Term} name
+ */
+export function explaining(element, t, name) {
+  const meaning = html("span.meaning", { role: "tooltip", "aria-hidden": "true" }, t(`term.${name}`));
   const show = () => {
     element.classList.add("bp-explaining");
     meaning.style.left = "0";
@@ -18,22 +28,13 @@ export function term(t, name, key) {
     meaning.style.left = `${Math.min(0, room)}px`;
   };
   const hide = () => element.classList.remove("bp-explaining");
-  /** @type {HTMLElement} */
-  const element = html(
-    "span.term",
-    {
-      tabindex: 0,
-      "data-term": name,
-      "aria-description": t(`term.${name}`),
-      onpointerenter: show,
-      onpointerleave: (event) => event.pointerType === "touch" || hide(),
-      onpointercancel: hide,
-      onfocus: show,
-      onblur: hide,
-      onkeydown: (event) => event.key === "Escape" && hide(),
-    },
-    symbols(t(key)),
-    meaning,
-  );
+  element.classList.add("bp-term");
+  element.dataset.term = name;
+  element.setAttribute("aria-description", t(`term.${name}`));
+  element.append(meaning);
+  for (const type of ["pointerenter", "focus"]) element.addEventListener(type, show);
+  for (const type of ["pointercancel", "blur"]) element.addEventListener(type, hide);
+  element.addEventListener("pointerleave", (event) => event.pointerType === "touch" || hide());
+  element.addEventListener("keydown", (event) => event.key === "Escape" && hide());
   return element;
 }

@@ -15,11 +15,7 @@ import { precise } from "../core/format.js";
  *   Partial<Pick<Frame, "weightChanges" | "meanNetInputs" | "meanOutputs" | "meanErrors">>} PartValues
  */
 
-/**
- * A row with a ramp is drawn in the history, in that ramp's colour.
- * @typedef {{symbol: Markup, read: (values: PartValues) => number, ramp?: "weights" | "outputs" | "errors"}} PartRow
- */
-
+/** @typedef {{symbol: Markup, read: (values: PartValues) => number}} PartRow */
 /** @typedef {{title: string, rows: PartRow[]}} Description */
 
 const MEANS = /** @type {const} */ ({ netInputs: "meanNetInputs", outputs: "meanOutputs", errors: "meanErrors" });
@@ -33,24 +29,24 @@ const MEANS = /** @type {const} */ ({ netInputs: "meanNetInputs", outputs: "mean
  */
 export function describePart(shape, part, summary, t) {
   const n = Number(part.slice(1));
-  /** @type {(symbol: Markup, array: keyof PartValues, ramp?: PartRow["ramp"]) => PartRow} */
-  const row = (symbol, array, ramp) => ({ symbol, ramp, read: (values) => values[array]?.[n] ?? Number.NaN });
+  /** @type {(symbol: Markup, array: keyof PartValues) => PartRow} */
+  const row = (symbol, array) => ({ symbol, read: (values) => values[array]?.[n] ?? Number.NaN });
   if (part[0] === "e") {
     const { from, to, symbol } = shape.edges[n];
     const title = t("edge", { from: shape.units[from].title, to: shape.units[to].title });
-    return { title, rows: [row(symbol, "weights", "weights"), row(`Δ${symbol}`, "weightChanges", "errors")] };
+    return { title, rows: [row(symbol, "weights"), row(`Δ${symbol}`, "weightChanges")] };
   }
   const unit = shape.units[n];
-  /** @param {keyof typeof MEANS} name @param {PartRow["ramp"]} [ramp] */
-  const signal = (name, ramp) => {
+  /** @param {keyof typeof MEANS} name */
+  const signal = (name) => {
     const symbol = summary ? t(name === "errors" ? "mean_size" : "mean", { symbol: unit[name] }) : unit[name];
-    return row(symbol, summary ? MEANS[name] : name, ramp);
+    return row(symbol, summary ? MEANS[name] : name);
   };
   const learns = unit.layer > shape.fixed;
   const rows = present([
     unit.layer > 0 && signal("netInputs"),
-    signal("outputs", "outputs"),
-    learns && signal("errors", "errors"),
+    signal("outputs"),
+    learns && signal("errors"),
     learns && shape.biases && row(unit.biases, "biases"),
   ]);
   return { title: unit.title + (unit.caption && `: ${unit.caption}`), rows };

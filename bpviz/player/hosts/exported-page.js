@@ -1,20 +1,39 @@
 /** The entry point of an exported page, which answers the player's questions from the packets inside it. */
 
-import { html } from "../core/dom.js";
+import { takePlotlyFrom } from "../charts/plotly.js";
+import { html, pause } from "../core/dom.js";
 import { unpack } from "../core/packet.js";
 import { Player } from "../core/player.js";
 import { StepView } from "../pages/step/step.js";
 import { TrainView } from "../pages/train/train.js";
 
 /**
+ * @import { Figure } from "../charts/types.d.ts"
  * @import { Source } from "../core/source.js"
- * @import { ChainRule, StepScene, TrainScene } from "../protocol.d.ts"
+ * @import { ChainRule, FigurePacket, FigureQuery, StepScene, TrainScene } from "../protocol.d.ts"
  */
 
-/** @param {string} base64 */
-async function unzip(base64) {
-  const zipped = new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]);
-  return new Uint8Array(await new Response(zipped.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
+/**
+ * A unit's or an edge's history: Python's figure of it, filled with the numbers of the frames on screen.
+ * @param {unknown} histories The packet with those figures.
+ * @param {string} part
+ * @param {FigureQuery["row"]} row
+ * @param {Player} player
+ * @returns {Promise<FigurePacket>}
+ */
+async function history(histories, part, row, player) {
+  const { figures } = /** @type {{figures: Record<string, Figure>}} */ (histories);
+  const { data, layout } = figures[row === "all" ? `${part} all` : part];
+  const { feed } = /** @type {TrainView} */ (player.view);
+  if (feed.busy) return pause(20).then(() => ({ figure: null, arrays: {} })); // another row's signals are being read
+  const frames = /** @type {Record<string, Float64Array>[]} */ (/** @type {unknown} */ (feed.frames));
+  const x = feed.frames.map((frame) => frame.epoch);
+  /** @param {string} array */
+  const values = (array) => frames.map((frame) => frame[array][Number(part.slice(1))]);
+  return {
+    figure: { data: data.map((trace) => ({ ...trace, x, y: values(trace.meta?.frames ?? "") })), layout },
+    arrays: {},
+  };
 }
 
 /**
@@ -31,8 +50,10 @@ function storedSource(packet, members, player) {
       members[back ? "findLast" : "find"]((n) => wanted >= 0 && (back ? n <= wanted : n >= wanted)) ?? members.at(-1)
     );
   };
-  /** @param {string} question @param {{row?: number, member?: number, edge?: number, results?: string}} query */
-  const ask = async (question, { row, member = 0, edge = 0, results }) => {
+  /** @param {string} question @param {FigureQuery & {member?: number, edge?: number, results?: string}} query */
+  const ask = async (question, { chart, part = "", row, member = 0, edge = 0, results }) => {
+    if (chart === "history") return history(await packet("histories"), part, row, player);
+    if (question === "figure") return packet(`figure.${chart}`);
     if (question === "step") return packet(`step${held(member)}${results}`);
     if (question === "chain") return /** @type {{rules: ChainRule[]}} */ (await packet(`chains${member}`)).rules[edge];
     return packet(["row", "moved"].includes(question) ? `${question}${row}` : question);
@@ -45,13 +66,13 @@ function storedSource(packet, members, player) {
   };
 }
 
-export async function playFile() {
-  /** @type {Record<string, string>} The scenes and the answers, each zipped and in base 64. */
-  const packed = JSON.parse(document.getElementById("bpviz-run")?.textContent ?? "{}");
+/** @param {(name: string) => Promise<Uint8Array<ArrayBuffer>>} unzip Gives one of the parts inside the page. */
+export async function playFile(unzip) {
+  takePlotlyFrom(() => unzip("plotly"));
   /** @param {string} name */
-  const packet = async (name) => unpack(await unzip(packed[name]));
-  const train = /** @type {TrainScene & {opens: string}} */ (await packet("scene"));
-  const step = packed.step ? /** @type {StepScene} */ (await packet("step")) : undefined;
+  const packet = async (name) => unpack(await unzip(name));
+  const train = /** @type {TrainScene & {opens: string, hasStep: boolean}} */ (await packet("scene"));
+  const step = train.hasStep ? /** @type {StepScene} */ (await packet("step")) : undefined;
   const player = new Player(document.querySelector("main") ?? document.body);
   const source = storedSource(packet, step?.held ?? [], player);
   /** Either page opens as it was saved. @param {boolean} inside */

@@ -1,8 +1,7 @@
 /** A slide as a PNG, and a film as a GIF. */
 
-import { contextOf, html } from "../core/dom.js";
+import { contextOf, html, pause } from "../core/dom.js";
 import { GIFEncoder, applyPalette, quantize } from "../vendor/gifenc.js";
-import { pause } from "./slide.js";
 
 /**
  * @import { Slide } from "./slide.js"

@@ -1,6 +1,6 @@
 /** The Save menu of Train, Step and Compare. */
 
-import { closest, html, setText } from "../core/dom.js";
+import { closest, html, saveFile, setText } from "../core/dom.js";
 import { whole } from "../core/format.js";
 import { asGif, asPng } from "./bitmaps.js";
 import { lessonFile } from "./lesson-file.js";
@@ -18,13 +18,6 @@ import { compareSlide, stepSlide, trainSlide } from "./slides.js";
 
 const OFFERED_ROWS = 8; // by an exported page
 const FILES = { run: "run.npz", html: "run.html", curves: "curves.csv", weights: "weights.csv", script: "predict.py" };
-
-/** @param {Blob} blob @param {string} download */
-function save(blob, download) {
-  const href = URL.createObjectURL(blob);
-  html("a", { href, download }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
 
 /** @param {Slide} slide @param {HTMLElement} [part] */
 const svgOf = (slide, part) => new Blob([slide.svg(part)], { type: "image/svg+xml" });
@@ -132,7 +125,7 @@ class SaveMenu {
     this.link("lesson", "lesson.md", (event) => {
       event.preventDefault();
       const now = /** @type {Settings} */ ({ ...view.moment, ...more?.() });
-      save(new Blob([lessonFile(view.scene, now, t)], { type: "text/markdown" }), "lesson.md");
+      saveFile(new Blob([lessonFile(view.scene, now, t)], { type: "text/markdown" }), "lesson.md");
       this.element.open = false;
     });
   }
@@ -148,7 +141,7 @@ class SaveMenu {
     this.#show(job);
     try {
       const blob = await make(slide);
-      if (!job.signal.aborted) save(blob, download);
+      if (!job.signal.aborted) saveFile(blob, download);
     } catch (error) {
       if (job.signal.aborted) return;
       const { problem, element, t } = this.element.isConnected ? this : (SaveMenu.newest ?? this);

@@ -1,11 +1,12 @@
 /** A slide: a still copy of a view under a heading, laid out at 16:9 outside the window. */
 
-import { html } from "../core/dom.js";
+import { html, pause } from "../core/dom.js";
 import { Player } from "../core/player.js";
 import { graphShapes, planeShapes } from "./canvases.js";
 import { asSvg } from "./svg-file.js";
 
 /**
+ * @import { ChartSet } from "../charts/chart-set.js"
  * @import { Plane } from "../charts/plane.js"
  * @import { Children } from "../core/elements.d.ts"
  * @import { View } from "../core/player.js"
@@ -22,7 +23,13 @@ const SIZES = [...[19, 17, 15, 14, 13].map((type) => [960, type]), ...[1120, 128
 /** @type {Source} A copy is handed what its original has fetched. */
 const SILENT = { ask: () => new Promise(() => {}), ofRun: () => SILENT };
 
-export const pause = (ms = 0) => new Promise((resolve) => setTimeout(resolve, ms));
+/** The contents of an SVG file, from its data URL. @param {string} address */
+function shapesIn(address) {
+  const text = decodeURIComponent(address.slice(address.indexOf(",") + 1));
+  return /** @type {SVGElement[]} */ ([
+    ...new DOMParser().parseFromString(text, "image/svg+xml").documentElement.children,
+  ]);
+}
 
 export class Slide {
   /** That at which the copy was last fitted. */
@@ -32,9 +39,13 @@ export class Slide {
   player = new Player(this.element, { still: true });
   /** @type {{graph?: Graph, planes: (Plane | undefined)[]}} Those that are not plain elements. */
   parts = { planes: [] };
+  /** @type {{own: ChartSet, original: ChartSet} | undefined} */
+  charts;
+  /** @type {Map<Element, SVGElement[]>} Plotly's own SVG of each chart. */
+  plots = new Map();
 
   /**
-   * @template {View & {scene: Scene}} V
+   * @template {View & {scene: Scene, charts?: ChartSet}} V
    * @param {V} view
    * @returns {V} Another of the same scene, at the same moment.
    */
@@ -43,8 +54,13 @@ export class Slide {
     const moment = Object.fromEntries(Object.entries(view.moment).map(([name, value]) => [name, String(value)]));
     document.body.append(this.element);
     this.player.root.prepend(this.heading);
-    this.player.show(Page, { ...view.scene, moment: { ...view.scene.moment, ...moment, panel: "" } }, SILENT);
-    return /** @type {V} */ (this.player.view);
+    this.player.show(Page, { ...view.scene, moment: { ...view.scene.moment, ...moment, enlarged: "" } }, SILENT);
+    const copy = /** @type {V} */ (this.player.view);
+    if (copy.charts && view.charts) {
+      copy.charts.still = true;
+      this.charts = { own: copy.charts, original: view.charts };
+    }
+    return copy;
   }
 
   /** Draws the copy as it stands now. @param {string | undefined} title @param {...Children} notes */
@@ -71,6 +87,7 @@ export class Slide {
     const redrawn = new Map();
     if (graph) redrawn.set(graph.canvas, () => graphShapes(graph, palette));
     for (const plane of planes) if (plane) redrawn.set(plane.element, () => planeShapes(plane, palette));
+    for (const [plot, shapes] of this.plots) redrawn.set(plot, () => shapes);
     return asSvg(part, redrawn, PICTURE_WIDTH);
   }
 
@@ -81,7 +98,13 @@ export class Slide {
 
   /** Charts are plotted a little later. */
   async #fit() {
+    await this.charts?.own.copy(this.charts.original);
     this.player.fit();
     await pause(80);
+    for (const chart of this.charts?.own.all.values() ?? []) {
+      if (!chart.inSight || !chart.figure) continue;
+      chart.overlay.apart = true;
+      this.plots.set(chart.plot, shapesIn(await chart.image("svg", false)));
+    }
   }
 }

@@ -1,5 +1,6 @@
 /** What each page puts on its slide, and the frames of its animation. */
 
+import { WeightCurve } from "../charts/weight-curve.js";
 import { html, symbols } from "../core/dom.js";
 import { whole } from "../core/format.js";
 import { framesOf } from "../core/packet.js";
@@ -26,6 +27,22 @@ function handOver(copy, { frames, exact, row, wantedRow, progress, stop }) {
   copy.listeners.onFrames();
 }
 
+/**
+ * The inspector's curve of the cost over a weight, if that is open. It belongs to one epoch.
+ * @param {TrainView} copy
+ * @param {TrainView} view
+ * @returns {HTMLElement | undefined}
+ */
+function copyWeightCurve(copy, view) {
+  const { mover, inspector } = view.network;
+  if (!mover?.curve?.shown || !inspector.element.classList.contains("bp-curved")) return;
+  const curve = new WeightCurve(mover.curve.titles);
+  Object.assign(curve, { curve: mover.curve.curve, shown: mover.curve.shown });
+  copy.network.inspector.chart.element.replaceWith(curve.element);
+  new ResizeObserver(() => curve.plot()).observe(curve.element);
+  return curve.element;
+}
+
 /** @param {Slide} slide @param {TrainView} view */
 export function trainSlide(slide, view) {
   const { scene, t, feed } = view;
@@ -34,6 +51,7 @@ export function trainSlide(slide, view) {
   const rows = view.toolbar.element.querySelector("select")?.selectedOptions[0]?.text;
   handOver(copy.feed, feed);
   const recorded = copy.feed.frames;
+  const curve = copyWeightCurve(copy, view);
   slide.parts = { graph: copy.graph, planes: [copy.result.picture.plane] };
   /** @param {Frame} frame @param {string} [note] */
   const show = (frame, note = "") => {
@@ -54,6 +72,7 @@ export function trainSlide(slide, view) {
     still: () => show(view.frame ?? feed.exact, view.run.moves.frame && t("save.moved")),
     /** @param {number} from @param {number} to @returns {Promise<Film>} */
     film: async (from, to) => {
+      curve?.closest(".bp-views")?.remove();
       const stride = view.player.host && to - from < TRAINING_FRAMES * feed.stride ? feed.finest : feed.stride;
       const epochs = Array.from({ length: TRAINING_FRAMES }, (_, n) => {
         const epoch = from + ((to - from) * n) / TRAINING_FRAMES;
@@ -114,12 +133,10 @@ export function compareSlide(slide, view) {
   const copy = slide.copy(view);
   for (const [n, run] of copy.runs.entries()) handOver(run.feed, view.runs[n].feed);
   copy.playback.position = view.playback.drawn ?? 0;
-  copy.landscape.slice = landscape.slice;
-  copy.landscape.element.hidden = !landscape.slice;
+  copy.landscape.element.hidden = !landscape.ready;
   const axes = landscape.axes.filter((axis) => !axis.hidden).map((axis) => axis.selectedOptions[0].text);
   copy.landscape.axes[0].parentElement?.replaceChildren(axes.join(", "));
   slide.parts = { planes: copy.runs.map((run) => run.card.picture.plane) };
-  copy.chart.apart = copy.landscape.chart.apart = true;
   const epoch = `${t("epoch")} ${whole(scene.fork + copy.playback.position)}`;
   const keys = html("span.keys", {}, copy.runs[0].card.picture.key);
   return { still: () => slide.draw([scene.about?.name, epoch].filter(Boolean).join(" · "), keys) };

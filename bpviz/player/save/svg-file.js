@@ -5,7 +5,7 @@ import { contextOf, html, svg } from "../core/dom.js";
 /** @typedef {Map<Element, () => SVGElement[]>} Redrawn Shapes in place of an element, from its top left corner. */
 
 const SHAPE_STYLES = ["stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin"];
-const GEOMETRY = /^([xy][12]?|[cdr][xy]|[dr]|width|height|transform)$/;
+const GEOMETRY = /^([xy][12]?|[cdr][xy]|[dr]|width|height|transform|points)$/;
 const COLOUR = /(rgba?|color)\([^)]*\)/g;
 const pen = contextOf(html("canvas", { width: 1, height: 1 }));
 /** @type {Map<string, {hex: string, alpha: number}>} */

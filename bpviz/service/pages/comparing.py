@@ -15,9 +15,9 @@ from bpviz.experiments.forks import (
     write_changes,
 )
 from bpviz.experiments.settings import SETTINGS
+from bpviz.explain.display import Display
 from bpviz.service.cache import check_signals
 from bpviz.service.comparison import compare_scene
-from bpviz.service.display import Display
 from bpviz.service.packet import Packet
 from bpviz.service.pages.controls import Control, control_of
 from bpviz.service.pages.state import ExperimentState

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bpviz.data.encoding import DERIVED
 from bpviz.experiments.settings import SETTINGS, SWITCH, Setting
-from bpviz.service.display import Display, choice_name
+from bpviz.explain.display import Display, choice_name
 from bpviz.service.pages.state import ExperimentState
 from bpviz.text import t
 from bpviz.validation import Range

@@ -7,9 +7,9 @@ from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.moment import START
 from bpviz.experiments.uploads import UPLOADED
+from bpviz.explain.display import Display
 from bpviz.explain.lessons.lesson import Lesson, link_of, words_in
 from bpviz.explain.lessons.library import Library
-from bpviz.service.display import Display
 from bpviz.service.dragging import weight_scene
 from bpviz.service.packet import Packet
 from bpviz.service.pages.controls import controls

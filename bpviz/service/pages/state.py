@@ -14,14 +14,14 @@ from bpviz.experiments.presets import PRESETS
 from bpviz.experiments.settings import SETTINGS, Texts
 from bpviz.experiments.typed import read_moves
 from bpviz.experiments.uploads import UPLOADED, Upload
+from bpviz.explain.display import Display
 from bpviz.runs.run import Run
-from bpviz.service.display import Display
 from bpviz.service.packet import Packet
 from bpviz.service.service import Service
 from bpviz.text import Message, t
 from bpviz.validation import quote
 
-_OF_ONE_RUN = ("epoch", "at", "fork", "stop", "earlier_stops", "select", "row", "dragged")
+_OF_ONE_RUN = ("epoch", "at", "fork", "stop", "earlier_stops", "select", "row", "dragged", "zoom", "hidden_lines")
 
 
 def _with_work(link: Mapping[str, str]) -> dict[str, str]:
@@ -102,9 +102,13 @@ class ExperimentState:
         return self._reach(self.experiment, epoch)
 
     def move(self, moment: Mapping[str, object]) -> None:
-        """Note where the player stands. Another epoch starts at its first update, unless one is given."""
+        """Note where the player stands. Another epoch starts at its first update, unless one is given.
+
+        Other compared runs are shown whole, unless a zoom is given."""
         if str(moment.get("epoch", self.moment["epoch"])) != self.moment["epoch"]:
             self.moment["at"] = START["at"]
+        if any(str(moment.get(name, self.moment[name])) != self.moment[name] for name in ("vs", "fork")):
+            self.moment |= {name: START[name] for name in ("zoom", "hidden_lines")}
         for name in (name for name in MOMENT if name in moment):
             if re.fullmatch(MOMENT[name][1], str(moment[name])):
                 self.moment[name] = str(moment[name])
@@ -204,6 +208,7 @@ class ExperimentState:
         other_data = experiment.differs(old, "dataset", "upload_key")
         anew = other_data or (experiment.key != old.key and not self.pinned)
         other_rows = experiment.differs(old, "samples", "test_share", "x", "points")
+        other_run = experiment.key != old.key or experiment.config.epochs != old.config.epochs
         dragged_epoch = int(self.moment["dragged"].partition(",")[0] or 0)
         stale = {
             "epoch": anew,
@@ -214,7 +219,9 @@ class ExperimentState:
             "dragged": experiment.key != old.key or dragged_epoch > experiment.config.epochs,
             "slider": experiment.key != old.key,
             "earlier_stops": not experiment.origin,
-            "stop": experiment.key != old.key or experiment.config.epochs != old.config.epochs,
+            "stop": other_run,
+            "zoom": other_run,
+            "hidden_lines": other_data or experiment.differs(old, "hidden", "method"),
         }
         self.moment |= {name: START[name] for name in stale if stale[name]}
         self.moment["epoch"] = str(min(int(self.moment["epoch"]), experiment.config.epochs))

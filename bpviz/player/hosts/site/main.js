@@ -1,6 +1,7 @@
 /** The static site's entry point. It shows a stored page if one fits the URL, and then whatever Python gives. */
 
-import { closest, html } from "../../core/dom.js";
+import { takePlotlyFrom } from "../../charts/plotly.js";
+import { closest, html, saveFile } from "../../core/dom.js";
 import { queryString } from "../../core/format.js";
 import { unpack } from "../../core/packet.js";
 import { Player } from "../../core/player.js";
@@ -15,6 +16,7 @@ import { fetchZipped } from "./unzip.js";
  */
 
 const OWN = "bpviz.own";
+const STORED_CHARTS = ["cost", "accuracy"];
 const usual = navigator.language.startsWith("zh") ? "zh" : "en";
 const { sizes = "", words = "" } = document.body.dataset;
 const shell = new ShellView(send);
@@ -117,8 +119,8 @@ async function storedPage() {
   return stored;
 }
 
-/** Answers from files as far as it can. @param {SitePage} stored @returns {Source} */
-function storedSource({ display }) {
+/** Answers from files as far as it can. @param {SitePage & {limit: number}} stored @returns {Source} */
+function storedSource({ display, limit }) {
   const live = python.source(
     ready.then((page) => page.run),
     display,
@@ -129,6 +131,8 @@ function storedSource({ display }) {
   return {
     ...live,
     ask: (question, query) => {
+      if ("chart" in query && STORED_CHARTS.includes(query.chart) && !query.zoom && query.until === limit)
+        return stored(query.chart);
       const whole = "after" in query && query.after === 0 && "row" in query && query.row === 0;
       return (whole || question === "findings") && !("until" in query) ? stored(question) : live.ask(question, query);
     },
@@ -161,11 +165,10 @@ async function download(event) {
   event.preventDefault();
   const asked = JSON.parse(decodeURIComponent(link.hash.slice(DOWNLOAD.length)));
   await ready;
-  const href = URL.createObjectURL(new Blob([await python.call(["ask", ...(shown?.run ?? []), ...asked])]));
-  html("a", { href, download: link.download }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveFile(new Blob([await python.call(["ask", ...(shown?.run ?? []), ...asked])]), link.download);
 }
 
+takePlotlyFrom(() => fetchZipped("plotly.min.js"));
 const stored = await storedPage().catch(() => undefined);
 const python = new Python((bytes) => (progress.value += bytes));
 const ready = start(stored);

@@ -56,7 +56,7 @@ export class Python {
   source(run, display) {
     return {
       ask: async (question, query) => {
-        const further = question === "more" || "done" in query || "start" in query;
+        const further = question === "more" || ("done" in query && query.done > 0);
         const answer = await this.call(["ask", ...(await run), question, { ...display, ...query }], further);
         return /** @type {never} */ (unpack(answer));
       },

@@ -4,7 +4,11 @@ import { fetchZipped } from "./unzip.js";
 
 const ASSETS = new URL("../../../", import.meta.url).href;
 const PACKAGES = "/packages";
-const DIGITS = `${PACKAGES}/bpviz/data/files/digits.npz`; // fetched when Python first misses it
+/** @type {Record<string, string | undefined>} Large files, which are fetched when Python first misses them. */
+const ON_DEMAND = {
+  [`${PACKAGES}/bpviz/data/files/digits.npz`]: "digits.npz",
+  [`${PACKAGES}/plotly/package_data/plotly.min.js`]: "plotly.min.js",
+};
 
 /** @param {string} lang */
 async function start(lang) {
@@ -51,10 +55,10 @@ async function reply(message) {
     packet.destroy();
     return bytes;
   } catch (error) {
-    if (/FileNotFoundError.*'(.*)'/.exec(String(error))?.[1] !== DIGITS) throw error;
-    const response = await fetch(`${ASSETS}digits.npz`);
-    if (!response.ok) throw error;
-    files.writeFile(DIGITS, new Uint8Array(await response.arrayBuffer()));
+    const path = /FileNotFoundError.*'(.*)'/.exec(String(error))?.[1] ?? "";
+    if (!ON_DEMAND[path]) throw error;
+    files.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    files.writeFile(path, await fetchZipped(ON_DEMAND[path]));
     return reply(message);
   }
 }

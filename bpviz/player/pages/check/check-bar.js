@@ -103,7 +103,7 @@ export class CheckBar {
   #news({ problem, progress, check }) {
     const { t, scene } = this;
     if (problem) return problem instanceof TypeError || !problem.message ? t("check.offline") : problem.message;
-    if (progress?.entries) return t("check.working", { done: progress.done, count: progress.count });
+    if (progress?.count) return t("check.working", { done: progress.done ?? 0, count: progress.count });
     if (progress) return t("training", { trained: whole(progress.trained), limit: whole(scene.limit) });
     if (!check?.stopReason || check.stopReason === "max_epochs" || check.epoch !== check.trained) return "";
     return scene.stops[check.stopReason];

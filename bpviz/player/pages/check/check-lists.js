@@ -6,7 +6,8 @@ import { precise, whole } from "../../core/format.js";
 /**
  * @import { Translate } from "../../core/format.js"
  * @import { CheckScene, CheckedEntry, Theta } from "../../protocol.d.ts"
- * @import { Check, Entry, Secants } from "./check-feed.js"
+ * @import { Chosen } from "./check-charts.js"
+ * @import { Check, Entry } from "./check-feed.js"
  */
 
 /**
@@ -22,7 +23,7 @@ function outcome({ wrong, undecided, kink }) {
 export class CheckLists {
   /** @type {Check | undefined} */
   check;
-  /** @type {Secants | undefined} */
+  /** @type {Chosen | undefined} */
   chosen;
 
   /**
@@ -84,7 +85,7 @@ export class CheckLists {
   /**
    * `chosen` is the selected parameter.
    * @param {Check} check
-   * @param {Secants | undefined} chosen
+   * @param {Chosen | undefined} chosen
    */
   draw(check, chosen) {
     if (check === this.check && chosen === this.chosen) return;

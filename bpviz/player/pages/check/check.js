@@ -1,5 +1,6 @@
 /** The Check page's player: backprop against central differences at one epoch. */
 
+import { ChartSet } from "../../charts/chart-set.js";
 import { html, setText, switcher, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
 import { largestOf, linearScale, logScale } from "../../core/scales.js";
@@ -34,11 +35,16 @@ export class CheckView {
     this.quantity = quantity;
     this.place = scene.parts[scene.moment.select];
     this.epoch = Number(scene.moment.epoch);
-    this.feed = new CheckFeed(scene, source, { onChange: redraw, onGone: () => player.request({}) });
+    this.feed = new CheckFeed(source, { onChange: redraw, onGone: () => player.request({}) });
     this.playback = new CheckBar(scene, t, (epoch) => this.#seek(epoch));
     this.graph = new Graph(scene.graph, t, { onSelect: (part) => onSelect(scene.parts[part]), onHover: redraw });
     this.lists = new CheckLists(scene, t, { pane, onSelect, onPane: () => player.report() });
-    this.charts = new CheckCharts(scene, t, { onSelect, onStep: redraw });
+    this.charts = new ChartSet(player, scene.moment);
+    const onStep = () => {
+      this.#plot();
+      player.report();
+    };
+    this.plots = new CheckCharts(scene, t, this.charts, { onSelect, onStep, onChange: redraw });
     this.legend = html("div.legend");
     const options = QUANTITIES.map((value) => ({
       value,
@@ -53,12 +59,12 @@ export class CheckView {
     this.hint = html("span.hint");
     const heading = html("div.heading", {}, choice, this.hint);
     this.element = html(
-      "div.check.unchecked.unchosen",
+      "div.check.unchecked",
       {},
       this.playback.element,
       html("section.card.network", {}, heading, this.graph.element, this.legend),
       this.lists.element,
-      this.charts.element,
+      this.plots.element,
     );
   }
 
@@ -68,32 +74,38 @@ export class CheckView {
 
   get moment() {
     const tabs = `${this.quantity}.${this.lists.pane}`.replace("backprop.table", "");
-    return { epoch: this.epoch, select: this.#partAt(this.place), tabs };
+    return {
+      epoch: this.epoch,
+      select: this.#partAt(this.place),
+      tabs,
+      secant: this.plots.epsilon,
+      ...this.charts.moment,
+    };
   }
 
   resize() {
     this.graph.resize();
+    this.#plot();
     this.player.redraw();
   }
 
   draw() {
     const { feed, player } = this;
-    const { check, secants } = feed;
+    const [{ check }, { chosen }] = [feed, this.plots];
     this.playback.draw(this.epoch, feed);
     this.element.classList.toggle("bp-unchecked", check?.epoch !== this.epoch);
-    this.element.classList.toggle("bp-unchosen", !secants || secants.epoch !== check?.epoch);
     if (!check) return;
     this.#drawGraph(check);
-    this.lists.draw(check, secants);
-    this.charts.draw(check, secants, player.palette);
+    this.lists.draw(check, chosen);
     Object.assign(player.root.dataset, {
       epoch: check.epoch,
-      chosen: secants?.epoch === check.epoch ? secants.place : "",
+      chosen: chosen && !this.plots.secant.loader.outdated ? chosen.place : "",
     });
   }
 
   close() {
     this.feed.close();
+    this.charts.close();
   }
 
   /** @param {Check} check */
@@ -109,7 +121,7 @@ export class CheckView {
     const scale = logScale(largestOf(entries.flatMap((entry) => [entry.backprop, entry.numeric])));
     const lit = { edges: new Set([...weights.keys()].filter((n) => entryOf(`e${n}`))), flow: 0 };
     const scales = { weights: scale, outputs: linearScale(1), errors: scale };
-    const selected = this.#partAt(this.place ?? this.feed.secants?.place);
+    const selected = this.#partAt(this.place ?? this.plots.chosen?.place);
     graph.draw({ weights, biases, outputs: none, errors: none }, scales, player.palette, selected, lit);
     /** @param {string} kind @param {unknown[]} parts */
     const wrongAmong = (kind, parts) => [...parts.keys()].filter((n) => entryOf(kind + n)?.wrong);
@@ -132,31 +144,42 @@ export class CheckView {
     return Object.keys(this.scene.parts).find((part) => this.scene.parts[part] === place) ?? "";
   }
 
-  /**
-   * Until the viewer chooses a parameter, the charts show the steepest one.
-   * @param {number} wish
-   */
+  /** Until the viewer chooses a parameter, the charts show the one with the largest gradient. */
+  #plot() {
+    const { check, source } = this.feed;
+    if (!check) return;
+    const steepest = check.entries.reduce((best, one) =>
+      Math.abs(one.backprop) > Math.abs(best.backprop) ? one : best,
+    );
+    this.plots.show(source, check.epoch, this.place ?? steepest.place);
+  }
+
+  /** @param {number} wish */
   async #seek(wish) {
     const { feed, player } = this;
     const { epoch: before } = this;
     this.epoch = Number.isNaN(wish) ? before : Math.max(0, Math.min(wish, this.scene.limit));
+    if (this.epoch !== before) this.#unzoom(this.charts.all.values());
     player.redraw();
     player.report();
     if (!(await feed.fetchCheck(this.epoch)) || !feed.check) return;
     this.epoch = feed.check.epoch;
-    const steepest = feed.check.entries.reduce((best, one) =>
-      Math.abs(one.backprop) > Math.abs(best.backprop) ? one : best,
-    );
-    feed.fetchSecants(this.place ?? steepest.place);
+    this.#plot();
     player.redraw();
     player.report();
+  }
+
+  /** For charts that are about to show other numbers. @param {Iterable<{name: string}>} charts */
+  #unzoom(charts) {
+    for (const { name } of charts) this.charts.zooms.delete(name);
   }
 
   /** @param {number | undefined} place */
   #select(place) {
     if (place === undefined || !this.feed.check) return;
+    if (place !== this.place) this.#unzoom([this.plots.secant, this.plots.error]);
     this.place = place;
-    this.feed.fetchSecants(place);
+    this.#plot();
     this.player.redraw();
     this.player.report();
   }

@@ -1,6 +1,6 @@
 /** The Compare page's player: several runs on one scrubber. */
 
-import { Chart, line } from "../../charts/chart.js";
+import { ChartSet } from "../../charts/chart-set.js";
 import { resultCard } from "../../charts/result-card.js";
 import { html, setText, switcher } from "../../core/dom.js";
 import { precise, whole } from "../../core/format.js";
@@ -39,6 +39,8 @@ export class CompareView {
     this.source = source;
     this.t = t;
     this.axis = scene.moment.axis;
+    this.costs = scene.moment.costs;
+    this.charts = new ChartSet(player, scene.moment);
     this.replot = 0;
     this.runs = scene.runs.map((run, n) => this.#join(run, n));
     this.playback = new Playback(t, { onMove: () => player.redraw(), onRest: () => player.report() });
@@ -48,12 +50,8 @@ export class CompareView {
     this.playback.element.append(compareMenu(this));
     for (const { feed } of this.runs) feed.playback = this.playback;
     this.resumes = previous?.playback.playing;
-    this.chart = new Chart(t("curves"), (x) => {
-      const { position } = this.playback;
-      this.playback.seek(this.axis === "epochs" ? x - scene.fork : x / this.#along(this.runs[0], 1));
-      return () => this.playback.seek(position);
-    });
-    this.landscape = new Landscape(scene, player, this.runs[0].feed.source);
+    this.chart = this.charts.chart("costs", { onClick: (x) => this.#seekTo(x), onFigure: () => player.redraw() });
+    this.landscape = new Landscape(scene, player, this.runs[0].feed.source, this.charts);
     this.offline = html("div.status.alarm", { role: "status", hidden: true }, t("offline"));
     this.table = html("section.card.outcomes", { tabindex: 0, "aria-label": t("compare.ending") });
     const axes = AXES.map((value) => ({
@@ -64,10 +62,25 @@ export class CompareView {
     /** @param {Moment["axis"]} axis */
     const choose = (axis) => {
       this.axis = axis;
+      this.charts.zooms.delete(this.chart.name);
       this.#plot();
       player.report();
     };
-    const heading = html("div.heading", {}, html("b", {}, t("compare.against")), switcher(axes, this.axis, choose));
+    const sets = /** @type {const} */ ([
+      { value: "training", label: t("training_rows") },
+      { value: "held", label: t("held_rows") },
+    ]);
+    const rows = switcher(sets, this.costs, (costs) => {
+      this.costs = costs;
+      this.#plot();
+      player.report();
+    });
+    const heading = html(
+      "div.heading",
+      {},
+      html("span.group", {}, html("b", {}, t("cost")), this.#hasHeldRows && rows),
+      html("span.group", {}, t("compare.against"), switcher(axes, this.axis, choose)),
+    );
     this.element = html(
       "div.compare",
       {},
@@ -103,7 +116,10 @@ export class CompareView {
     return {
       since: position >= Number(slider.max) ? "" : Math.floor(position),
       axis: this.axis,
+      costs: this.costs,
       slice: this.landscape.choice,
+      surface: this.landscape.surface,
+      ...this.charts.moment,
     };
   }
 
@@ -125,9 +141,11 @@ export class CompareView {
       const now = { cost: precise(frame.scores[0], 3), epoch: whole(this.scene.fork + frame.epoch) };
       setText(run.now, t(`compare.${behind ? "behind" : lost ? "lost" : "now"}`, now));
       run.now.classList.toggle("bp-alarm", lost);
+      const { start, step } = this.#placeOf(n);
       return {
-        x: this.#along(run, frame.epoch),
-        y: frame.scores[0],
+        x: start + step * frame.epoch,
+        y: frame.scores[this.#plotted === "held" ? 2 : 0],
+        trace: n,
         colour: player.palette.classColour(n),
         label: n + 1,
         epoch: frame.epoch,
@@ -142,7 +160,7 @@ export class CompareView {
 
   close() {
     clearTimeout(this.replot);
-    for (const part of [this.playback, this.landscape, ...this.runs.map((run) => run.feed)]) part.close();
+    for (const part of [this.playback, this.charts, ...this.runs.map((run) => run.feed)]) part.close();
   }
 
   /** @param {ComparedRun} run @param {number} n @returns {ShownRun} */
@@ -168,18 +186,25 @@ export class CompareView {
     return { ...run, feed, card, now, badge };
   }
 
-  /**
-   * Where a run is on the chart's axis, so many epochs after the fork.
-   * @param {ShownRun} run
-   * @param {number} since
-   */
-  #along({ updates, feed }, since) {
-    const places = {
-      epochs: this.scene.fork + since,
-      updates: since * updates,
-      seconds: since * feed.progress.seconds,
-    };
-    return places[this.axis];
+  get #hasHeldRows() {
+    return !Number.isNaN(this.runs[0].feed.progress.scores[2]);
+  }
+
+  /** The rows whose cost is plotted. */
+  get #plotted() {
+    return this.#hasHeldRows ? this.costs : "training";
+  }
+
+  /** Where the nth run starts on the chart's x axis, and how far each epoch takes it. @param {number} n */
+  #placeOf(n) {
+    return { start: Number.NaN, step: Number.NaN, ...this.chart.figure?.data[n].meta };
+  }
+
+  /** Goes to where the first run is at a place on the x axis. @param {number} x @returns {() => void} Undoes it. */
+  #seekTo(x) {
+    const [{ position }, { start, step }] = [this.playback, this.#placeOf(0)];
+    if (step) this.playback.seek((x - start) / step);
+    return () => this.playback.seek(position);
   }
 
   #arrived() {
@@ -194,35 +219,28 @@ export class CompareView {
     this.replot ||= setTimeout(() => this.#plot(), complete ? 0 : REPLOT_MS);
     if (!complete || this.landscape.ready) return;
     this.landscape.ready = true;
-    this.landscape.fetch();
+    this.landscape.plot();
   }
 
   #plot() {
-    const { player, runs, t } = this;
+    const { player, runs, axis, t } = this;
     const { palette } = player;
     const { fork } = this.scene;
     clearTimeout(this.replot);
     this.replot = 0;
     for (const n of runs.keys()) this.element.style.setProperty(`--bp-run-${n}`, palette.classColour(n));
-    const lines = runs.map((run, n) => {
-      const x = run.feed.progress.curveEpochs.map((epoch) => this.#along(run, epoch));
-      return line(x, run.feed.progress.curves[0], palette.classColour(n), { dash: palette.dashes[n] });
+    const names = runs.map((run, n) => `${n + 1}. ${run.label}`).join("\n");
+    this.chart.show({
+      source: runs[0].feed.source,
+      query: { runs: runs.map((run) => run.token).join(), names, axis, fork, costs: this.#plotted },
+      revision: runs.map((run) => run.feed.progress.trained).join(),
+      growing: runs.some((run) => !run.feed.progress.stopReason),
+      span: axis === "epochs" ? [fork, fork + (1.02 * Number(this.playback.slider.max) || 1)] : undefined,
     });
-    // A diverged run leaves the chart at the top, rather than flattening the others.
-    const costs = runs
-      .map((run) => run.feed.progress.curves[0])
-      .flatMap((curve) => [...curve].filter((cost) => cost > 0 && cost < 30 * curve[0]));
-    const [low, high] = costs.length ? [Math.min(...costs), Math.max(...costs)] : [1, 1];
-    const y = runs.some((run) => run.feed.progress.curves[0].includes(0)) // which has no place on a log scale
-      ? { range: [-0.04 * high, 1.04 * high] }
-      : { log: true, range: [Math.max(low, high / 1e8) / 1.25, high * 1.25] };
-    const epochs = { range: [fork, fork + (1.02 * Number(this.playback.slider.max) || 1)], counts: true };
-    this.chart.draw(lines, { x: this.axis === "epochs" ? epochs : { log: true }, y });
     /** @param {ShownRun} gone */
     const onRemove = (gone) =>
       player.request({
-        moment: {
-          ...this.moment,
+        afterwards: {
           vs: [...runs.filter((run) => run !== gone).map((run) => run.written), this.scene.leftOut]
             .filter(Boolean)
             .join("|"),

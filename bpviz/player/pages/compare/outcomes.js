@@ -1,6 +1,5 @@
 /** The table of what differs between the compared runs, and how each ended. */
 
-import { lastOf } from "../../core/arrays.js";
 import { html } from "../../core/dom.js";
 import { percent, precise, whole } from "../../core/format.js";
 
@@ -17,11 +16,11 @@ const HEADINGS = ["run", "ending", "epochs", "updates", "seconds", "final_cost"]
  * @param {{fork: number, onOpen: (run: ShownRun) => void, onRemove: (run: ShownRun) => void}} options
  */
 export function outcomesTable(runs, t, { fork, onOpen, onRemove }) {
-  const [hasAccuracy, hasHeld] = [1, 2].map((n) => !Number.isNaN(runs[0].feed.progress.curves[n][0]));
+  const [hasAccuracy, hasHeld] = [1, 2].map((n) => !Number.isNaN(runs[0].feed.progress.scores[n]));
   /** @param {ShownRun} run */
   const row = (run) => {
-    const { curves, trained, stopReason, seconds } = run.feed.progress;
-    const [cost, accuracy, held, heldAccuracy] = curves.map((curve) => lastOf(curve));
+    const { scores, trained, stopReason, seconds } = run.feed.progress;
+    const [cost, accuracy, held, heldAccuracy] = scores;
     const cells = [
       t(`compare.${stopReason ?? "training"}`),
       fork ? `${whole(fork)}–${whole(fork + trained)}` : whole(trained),

@@ -1,107 +1,105 @@
-/** Cost and accuracy: their values now, and their curves. */
+/** The scores now, and the curve of one of them. Each column's heading opens its chart. */
 
-import { Chart, epochsTo, line } from "../../charts/chart.js";
-import { present } from "../../core/arrays.js";
-import { html, setText } from "../../core/dom.js";
+import { html, pressWhere, setChildren, setText, symbols } from "../../core/dom.js";
 import { percent, precise } from "../../core/format.js";
-import { largestOf } from "../../core/scales.js";
-import { term } from "../../core/terms.js";
+import { explaining, term } from "../../core/terms.js";
 
 /**
+ * @import { ChartSet } from "../../charts/chart-set.js"
+ * @import { Subject } from "../../charts/chart.js"
  * @import { Translate } from "../../core/format.js"
- * @import { FrameFeed } from "../../core/frame-feed.js"
- * @import { Palette } from "../../core/palette.js"
  * @import { Frame, TrainScene } from "../../protocol.d.ts"
  */
 
-/** @type {[number, string][]} */
-const SHARES = [0, 50, 100].map((share) => [share / 100, `${share}%`]);
+/** Each row of the table: its words, and what its scores' names have before the chart's name. */
+const ROWS = [
+  ["training_rows", ""],
+  ["held_rows", "held_"],
+  ["best", "best_"],
+];
 
-export class CostCurves {
+export class Curves {
+  /** @type {{cell: HTMLElement, index: number, format: (value: number) => string}[]} */
+  cells = [];
+  stage = html("div.column");
+
   /**
-   * @param {Translate} t
    * @param {TrainScene} scene
-   * @param {boolean} annealing
-   * @param {{onSeek: (epoch: number) => void, onScale: () => void}} listeners
+   * @param {Translate} t
+   * @param {ChartSet} charts
+   * @param {{onSeek: (epoch: number) => unknown, onChoose: () => void}} listeners
    */
-  constructor(t, { result, moment }, annealing, { onSeek, onScale }) {
+  constructor({ result, moment, scoreNames, charts: placed }, t, charts, { onSeek, onChoose }) {
+    const offered = placed.filter(({ place }) => place === "curves");
+    /** The chart that was chosen, which holds for later runs even if this one does not have it. */
+    this.chosen = moment.chart;
     this.scale = moment.log;
-    this.classes = Boolean(result.classes);
-    this.held = result.heldRows > 0;
-    this.chart = new Chart(t("curves"), onSeek);
-    this.cells = ["cost", "accuracy", "held-cost", "held-accuracy", ...(annealing ? ["best", "temperature"] : [])].map(
-      (name) => html("td", { "data-score": name }),
-    );
     const onchange = () => {
       this.scale = this.log.checked ? "on" : "off";
-      onScale();
+      onChoose();
     };
-    this.log = html("input", { type: "checkbox", onchange });
-    this.accuracyTitle = html("th", {}, term(t, "accuracy", "accuracy"));
-    /** @param {string} key @param {string} dash @param {number} first */
-    const row = (key, dash, first) => {
-      const title = html("th", { scope: "row" }, html(`i.line.${dash}`), first ? term(t, "held", key) : t(key));
-      return html("tr", {}, title, this.cells.slice(first, first + (this.classes ? 2 : 1)));
+    this.log = html("input", { type: "checkbox", checked: this.scale === "on", onchange });
+    this.logLabel = html("label", { title: t("log_help") }, this.log, t("log"));
+    this.charts = offered.map(({ name }) => charts.chart(name, { onClick: onSeek, onFigure: () => this.#showScale() }));
+    this.tabs = offered.map(({ name, title }) => {
+      const onclick = () => {
+        this.chosen = name;
+        this.#open();
+        onChoose();
+      };
+      const tab = html("button", { onclick }, symbols(title));
+      return name === "cost" || name === "accuracy" ? explaining(tab, t, name) : tab;
+    });
+    /** @param {string} name */
+    const cell = (name) => {
+      const [element, index] = [html("td", { "data-score": name.replace("_", "-") }), scoreNames.indexOf(name)];
+      /** @param {number} value */
+      const format = (value) => (name.endsWith("accuracy") ? percent(value) : precise(value, 4));
+      if (index >= 0) this.cells.push({ cell: element, index, format });
+      return element;
     };
-    const scores = html(
+    const rows = ROWS.filter(
+      ([, prefix]) => scoreNames.includes(`${prefix}cost`) && (result.heldRows || prefix !== "held_"),
+    );
+    const table = html(
       "table.scores",
       {},
-      html(
-        "tr",
-        {},
-        html("td", {}, html("label", { title: t("log_help") }, this.log, t("log"))),
-        html("th", {}, term(t, "cost", "cost")),
-        this.classes && this.accuracyTitle,
-      ),
-      row("training_rows", "solid", 0),
-      this.held && row("held_rows", "dotted", 2),
-      ["best", "temperature"].map(
-        (key, n) =>
-          annealing && html("tr", {}, html("th", { scope: "row" }, html(`i.line.${key}`), t(key)), this.cells[4 + n]),
-      ),
+      html("tr", {}, html("td", {}, this.logLabel), ...this.tabs.map((tab) => html("th", {}, tab))),
+      rows.map(([key, prefix]) => {
+        const title = html("th", { scope: "row" }, prefix === "held_" ? term(t, "held", key) : t(key));
+        return html("tr", {}, title, ...offered.map(({ name }) => cell(prefix + name)));
+      }),
     );
-    this.element = html("section.card.curves", {}, scores, this.chart.element);
+    this.element = html("section.card.curves", {}, table, this.stage);
+    this.#open();
   }
 
-  /**
-   * Draws the curves up to the epoch `limit`, and through a frame's scores.
-   * @param {FrameFeed["progress"]} progress
-   * @param {Frame} frame
-   * @param {number} limit
-   * @param {Palette} palette
-   */
-  plot(progress, frame, limit, palette) {
-    const place = progress.curveEpochs.findLastIndex((epoch) => epoch <= frame.epoch) + 1;
-    const missing = progress.curveEpochs[place - 1] !== frame.epoch;
-    /** @param {Float64Array} values @param {number} value */
-    const through = (values, value) => (missing ? Float64Array.from([...values].toSpliced(place, 0, value)) : values);
-    const epochs = through(progress.curveEpochs, frame.epoch);
-    const curves = progress.curves.map((curve, n) => through(curve, frame.scores[n]));
-    const green = palette.classColour(2);
-    const lines = [
-      this.classes && line(epochs, curves[1], green, { right: true, width: 1.5 }),
-      this.classes && this.held && line(epochs, curves[3], green, { right: true, width: 1.5, dash: "dot" }),
-      this.held && line(epochs, curves[2], palette.muted, { dash: "dot" }),
-      line(epochs, curves[0], palette.ink, { width: curves[4] ? 1 : 2 }),
-      curves[4] && line(epochs, curves[4], palette.classColour(1), { width: 2.5 }),
-      curves[5] && line(epochs, curves[5], palette.weights.colour(-1), { dash: "dash" }),
-    ];
-    const highest = Math.max(largestOf(curves[0]), largestOf(curves[2])) || 1;
-    const exploded = highest > 1e4 * Math.max(1, curves[0][0]);
-    const early = progress.curves[0][progress.curveEpochs.findIndex((epoch) => epoch >= limit / 30)];
-    const plunged = early < curves[0][0] / 15;
-    this.log.checked = this.scale ? this.scale === "on" : exploded || plunged || curves.length > 4; // on a linear scale either is just a right angle
-    this.chart.draw(present(lines), {
-      x: epochsTo(limit),
-      y: this.log.checked ? { log: true } : { range: [0, 1.04 * Math.min(highest, 1e300)] },
-      right: this.classes ? { range: [0, 1.04], marks: SHARES, colour: green } : undefined,
-    });
+  /** The one that is open. */
+  get chart() {
+    return this.charts.find(({ name }) => name === this.chosen) ?? this.charts[0];
+  }
+
+  /** @param {Subject} subject */
+  plot(subject) {
+    const { chart, scale } = this;
+    chart.show({ ...subject, log: chart.name === "cost" && scale ? scale === "on" : undefined });
+    this.#showScale();
   }
 
   /** @param {Frame} frame */
   draw({ epoch, scores }) {
-    for (const [n, cell] of this.cells.entries())
-      setText(cell, n === 1 || n === 3 ? percent(scores[n]) : precise(scores[n], 4));
+    for (const { cell, index, format } of this.cells) setText(cell, format(scores[index]));
     this.chart.cursor(epoch);
+  }
+
+  #open() {
+    pressWhere(this.tabs, (n) => this.charts[n] === this.chart);
+    this.logLabel.hidden = this.chart.name !== "cost";
+    setChildren(this.stage, [this.chart.element]);
+  }
+
+  /** Until the viewer chooses, the figure says which scale suits the run. */
+  #showScale() {
+    this.log.checked = this.scale ? this.scale === "on" : this.charts[0].figure?.layout.yaxis?.type === "log";
   }
 }

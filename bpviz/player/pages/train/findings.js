@@ -1,20 +1,14 @@
 /** Why is it not learning? One quiet line, which opens into the findings, the advice and two charts of the errors. */
 
-import { Chart, epochsTo, line, sampled } from "../../charts/chart.js";
 import { html, symbols } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
 
 /**
- * @import { Heatmap } from "../../charts/heatmap.js"
- * @import { Child } from "../../core/elements.d.ts"
+ * @import { ChartSet } from "../../charts/chart-set.js"
+ * @import { Subject } from "../../charts/chart.js"
  * @import { Translate } from "../../core/format.js"
- * @import { Palette } from "../../core/palette.js"
  * @import { Source } from "../../core/source.js"
  * @import { Advice, Finding, Frame, Settings, TrainScene } from "../../protocol.d.ts"
  */
-
-const FEW = 40; // frames; the dots of more would hide which line is dotted
-const DECADES = 9; // of the units' errors, below 1
 
 export class Findings {
   /** @type {{trained: number, findings?: Finding[], advised?: boolean, trying?: boolean} | null} A run at rest. */
@@ -24,11 +18,11 @@ export class Findings {
    * @param {TrainScene} scene
    * @param {Translate} t
    * @param {Source} source
+   * @param {ChartSet} charts
    * @param {{onToggle: () => void, onShow: (finding: Finding) => void, onTry?: (settings: Settings) => void,
-   *   onSeek: (epoch: number) => void}} listeners
+   *   onSeek: (epoch: number) => unknown}} listeners
    */
-  constructor(scene, t, source, listeners) {
-    this.shape = scene.graph;
+  constructor(scene, t, source, charts, listeners) {
     this.t = t;
     this.source = source;
     this.listeners = listeners;
@@ -43,16 +37,12 @@ export class Findings {
     this.advice = html("div.advice", { role: "status" });
     this.title = html("b");
     this.card = html("section.card.findings", {}, this.title, this.list, this.advice);
-    this.charts = [0, 1].map(() => new Chart(t("health.chart"), listeners.onSeek));
-    this.key = html("span.keys");
-    /** @param {string} title @param {Chart} chart @param {Child} [key] */
-    const part = (title, chart, key) =>
-      html("div.column", {}, html("div.heading", {}, html("b", {}, symbols(t(title))), key), chart.element);
+    const placed = scene.charts.filter(({ place }) => place === "findings");
+    this.charts = placed.map(({ name }) => charts.chart(name, { onClick: listeners.onSeek }));
     this.strip = html(
       "section.card.errors",
       {},
-      part("health.layers", this.charts[0], this.key),
-      part("health.units", this.charts[1]),
+      placed.map(({ title }, n) => html("div.column", {}, html("b", {}, symbols(title)), this.charts[n].element)),
     );
     this.#show();
   }
@@ -130,47 +120,9 @@ export class Findings {
     this.advice.replaceChildren(...(button ? [button] : []), html("p", {}, words));
   }
 
-  /** @param {Frame[]} frames @param {number} limit @param {Palette} palette */
-  plot(frames, limit, palette) {
-    if (!this.open) return;
-    const { shape } = this;
-    const epochs = frames.map((frame) => frame.epoch);
-    const x = epochsTo(limit);
-    const layers = shape.layers.slice(1 + shape.fixed);
-    /** @param {number} n */
-    const colour = (n) => palette.errors.colour(0.3 + (0.7 * (n + 1)) / layers.length);
-    const lines = layers.map((_, n) =>
-      line(
-        epochs,
-        frames.map((frame) => frame.layerErrors[n]),
-        colour(n),
-        { dash: n ? "solid" : "dot", ...(epochs.length < FEW && sampled(epochs, 2)) },
-      ),
-    );
-    const ends = [...new Set([0, layers.length - 1])];
-    this.key.replaceChildren(
-      ...ends.map((n) =>
-        html("span", {}, html(n ? "i.line" : "i.line.dotted", { style: `color: ${colour(n)}` }), layers[n].title),
-      ),
-    );
-    const powers = frames.flatMap((frame) => [...frame.layerErrors].map(Math.log10)).filter(Number.isFinite);
-    const lowest = Math.max(-300, Math.floor(Math.min(0, ...powers)));
-    const range = [lowest, Math.min(300, Math.ceil(Math.max(lowest + 1, ...powers)))].map((power) => 10 ** power);
-    this.charts[0].draw(lines, { x, y: { log: true, range } });
-
-    const units = [...shape.units.keys()].filter((n) => shape.units[n].layer > shape.fixed);
-    /** @param {number} size */
-    const levelOf = (size) => Math.max(0, Math.min(1, 1 + Math.log10(size) / DECADES));
-    /** @type {Heatmap} */
-    const heatmap = {
-      x: epochs,
-      levels: units.map((n) => frames.map((frame) => levelOf(frame.meanErrors[n]))),
-      colourOf: (level) => palette.errors.channels[palette.errors.index(level ** 2)],
-      marks: [1e-9, 1e-6, 1e-3, 1].map((size) => [levelOf(size), precise(size)]),
-    };
-    /** @type {[number, string][]} */
-    const marks = units.flatMap((n, row) => (shape.units[n].index ? [] : [[row, String(shape.units[n].number)]]));
-    this.charts[1].draw([], { x, y: { range: [units.length - 0.5, -0.5], marks }, heatmap });
+  /** @param {Subject} subject */
+  plot(subject) {
+    for (const chart of this.charts) chart.show(this.open ? subject : undefined);
   }
 
   /** @param {Frame} frame */

@@ -1,34 +1,37 @@
 /** The selected unit or edge: its values now, and its history or the cost as a curve of it. With none, a hint. */
 
-import { Chart, epochsTo, line, sampled } from "../../charts/chart.js";
 import { html, setText, switcher, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
 import { describePart } from "../../graph/parts.js";
 
 /**
+ * @import { ChartSet } from "../../charts/chart-set.js"
+ * @import { Subject } from "../../charts/chart.js"
  * @import { Translate } from "../../core/format.js"
- * @import { Palette } from "../../core/palette.js"
  * @import { Description } from "../../graph/parts.js"
- * @import { Frame, Markup, Part, Shape } from "../../protocol.d.ts"
+ * @import { Frame, Markup, Part, Row, Shape } from "../../protocol.d.ts"
  * @import { MovePanel } from "./move-panel.js"
  */
 
 export class Inspector {
-  /** @type {{symbol: Markup, read: (frame: Frame) => number, colour?: string, cell: HTMLElement}[]} */
+  /** @type {{symbol: Markup, read: (frame: Frame) => number, cell: HTMLElement}[]} */
   rows = [];
   /** @type {Part} */
   part = "";
   /** Whether the cost's curve is wanted rather than the history. */
   curved = false;
+  /** The tab that a link has open, for the first part that is shown. */
+  opening = "";
   tabs = html("span.tabs");
 
   /**
    * @param {Shape} shape
    * @param {Translate} t
-   * @param {{onSeek: (epoch: number) => void, onSelect: (part: string) => void, onTab: () => void}} listeners
+   * @param {ChartSet} charts
+   * @param {{onSeek: (epoch: number) => unknown, onSelect: (part: string) => void, onTab: () => void}} listeners
    * @param {MovePanel} [panel] If there is an engine to ask.
    */
-  constructor(shape, t, { onSeek, onSelect, onTab }, panel) {
+  constructor(shape, t, charts, { onSeek, onSelect, onTab }, panel) {
     this.t = t;
     this.onTab = onTab;
     const parts = [...shape.units.map((_, n) => `u${n}`), ...shape.edges.map((_, n) => `e${n}`)];
@@ -39,7 +42,7 @@ export class Inspector {
       parts.map((part) => html("option", { value: part }, describePart(shape, part, false, t).title)),
     );
     this.values = html("div.values");
-    this.chart = new Chart(t("history"), onSeek);
+    this.chart = charts.chart("history", { onClick: onSeek });
     this.hint = html("span.hint");
     const close = html(
       "button.link.close",
@@ -52,6 +55,12 @@ export class Inspector {
       html("div.readings", {}, html("div.heading", {}, this.choice, this.hint), this.values, panel?.element),
       html("div.views", {}, this.chart.element, panel?.stage, html("span.group", {}, this.tabs, close)),
     );
+  }
+
+  /** The moment's `inspect`, which is empty for a part's usual tab. */
+  get tab() {
+    if (!this.part || this.curved === (this.part[0] === "e")) return this.opening;
+    return this.curved ? "cost" : "history";
   }
 
   /** @param {boolean} curved */
@@ -79,34 +88,20 @@ export class Inspector {
    * Turns to a part, as `describePart` gives it.
    * @param {Part} part
    * @param {Description} description
-   * @param {Palette} palette
    */
-  select(part, { rows }, palette) {
-    if (part !== this.part) this.turn(part[0] === "e");
+  select(part, { rows }) {
+    if (part !== this.part) this.turn(this.opening ? this.opening === "cost" : part[0] === "e");
+    this.opening = "";
     this.part = part;
     this.choice.value = part;
-    this.rows = rows.map((row) => ({
-      ...row,
-      colour: row.ramp && palette[row.ramp].colour(1),
-      cell: html("output", { "aria-live": "off" }),
-    }));
-    this.values.replaceChildren(
-      ...this.rows.map(({ symbol, colour, cell }) => {
-        const key = html("i.line.solid", { style: `color: ${colour ?? "transparent"}` });
-        return html("div", {}, key, symbols(symbol), " = ", cell);
-      }),
-    );
+    this.rows = rows.map((row) => ({ ...row, cell: html("output", { "aria-live": "off" }) }));
+    this.values.replaceChildren(...this.rows.map(({ symbol, cell }) => html("div", {}, symbols(symbol), " = ", cell)));
   }
 
-  /** @param {Frame[]} frames @param {number} limit */
-  plot(frames, limit) {
-    if (!this.part) return;
-    const epochs = frames.map((frame) => frame.epoch);
-    const drawn = this.rows.flatMap(({ read, colour }) => (colour ? [{ read, colour }] : []));
-    const lines = drawn.map(({ read, colour }, n) =>
-      line(epochs, frames.map(read), colour, { right: n > 0, ...sampled(epochs, n ? 1.5 : 2.5) }),
-    );
-    this.chart.draw(lines, { x: epochsTo(limit), y: {}, right: drawn[1] && { colour: drawn[1].colour } });
+  /** @param {Subject} subject @param {Row} row Whose signals a unit shows, or "all". */
+  plot(subject, row) {
+    const { part } = this;
+    this.chart.show(part ? { ...subject, query: part[0] === "e" ? { part } : { part, row } } : undefined);
   }
 
   /** @param {Frame} frame */

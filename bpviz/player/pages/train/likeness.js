@@ -13,9 +13,8 @@ export const sameNetwork = (one, other) => alike([one.graph, one.flowsBack], [ot
 /** The rows, the words and the kinds of score. @param {TrainScene} one @param {TrainScene} other */
 export function sameData(one, other) {
   /** @param {TrainScene} scene */
-  const described = ({ text, symbols, result, mostPoints, arrays }) => {
-    const scores = arrays.curves.length / arrays.curveEpochs.length;
-    return [text, symbols, result, mostPoints, scores, DRAWN_ONCE.map((name) => arrays[name]?.length)];
+  const described = ({ text, symbols, result, mostPoints, scoreNames, charts, arrays }) => {
+    return [text, symbols, result, mostPoints, scoreNames, charts, DRAWN_ONCE.map((name) => arrays[name]?.length)];
   };
   return (
     alike(described(one), described(other)) &&

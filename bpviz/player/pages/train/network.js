@@ -8,6 +8,7 @@ import { Inspector } from "./inspector.js";
 import { MovePanel } from "./move-panel.js";
 
 /**
+ * @import { ChartSet } from "../../charts/chart-set.js"
  * @import { Palette } from "../../core/palette.js"
  * @import { Player } from "../../core/player.js"
  * @import { scalesFor } from "../../core/scales.js"
@@ -21,16 +22,23 @@ import { MovePanel } from "./move-panel.js";
  * @typedef {object} NetworkListeners
  * @property {(part: Part) => void} onSelect
  * @property {(part: Part) => void} onGrab The part must be selected and drawn, on a paused run, when this returns.
- * @property {(epoch: number) => void} onSeek
+ * @property {(epoch: number) => unknown} onSeek
  * @property {() => void} onChange It needs drawing again.
+ * @property {() => void} onTab The inspector shows another tab.
  * @property {() => void} onTrain On from the moved weights.
  */
 
 const PULL = 150; // pixels that drag a weight from 0 to the end of its reach
 
 export class NetworkPicture {
-  /** @param {TrainScene} scene @param {Player} player @param {Moves} moves @param {NetworkListeners} listeners */
-  constructor(scene, player, moves, { onSelect, onGrab, onSeek, onChange, onTrain }) {
+  /**
+   * @param {TrainScene} scene
+   * @param {Player} player
+   * @param {Moves} moves
+   * @param {ChartSet} charts
+   * @param {NetworkListeners} listeners
+   */
+  constructor(scene, player, moves, charts, { onSelect, onGrab, onSeek, onChange, onTab, onTrain }) {
     const { t, host } = player;
     /** @param {number} layer @param {number} size */
     const onResize = (layer, size) => {
@@ -55,7 +63,8 @@ export class NetworkPicture {
     this.graph.quiet = scene.moment.numbers !== "on";
     this.flow = new Flow(this.graph, scene.flowsBack);
     this.mover = host && new MovePanel(scene.graph, moves, t, { onMove: (value) => this.#move(value), onTrain });
-    this.inspector = new Inspector(scene.graph, t, { onSeek, onSelect, onTab: onChange }, this.mover);
+    this.inspector = new Inspector(scene.graph, t, charts, { onSeek, onSelect, onTab }, this.mover);
+    this.inspector.opening = scene.moment.inspect;
   }
 
   /** @param {Moves} moves Of another run of the same network. */
@@ -69,15 +78,11 @@ export class NetworkPicture {
     this.mover?.curve?.plot();
   }
 
-  /** @param {Choices} choices @param {Palette} palette */
-  choose({ selected, summary }, palette) {
+  /** @param {Choices} choices */
+  choose({ selected, summary }) {
     const { graph, inspector, t } = this;
     const crowded = !graph.quiet && graph.layout.edges.some((edge) => !edge.label);
-    inspector.select(
-      selected,
-      selected ? describePart(graph.shape, selected, summary, t) : { title: "", rows: [] },
-      palette,
-    );
+    inspector.select(selected, selected ? describePart(graph.shape, selected, summary, t) : { title: "", rows: [] });
     setText(inspector.hint, t(crowded ? "numbers_crowded" : this.mover ? "move.help" : "select_help"));
   }
 

@@ -1,5 +1,6 @@
 /** The Train page's player: it keeps the graph, the result and the charts on one epoch. */
 
+import { ChartSet } from "../../charts/chart-set.js";
 import { drawnRow } from "../../charts/digits.js";
 import { resultCard } from "../../charts/result-card.js";
 import { html, setChildren } from "../../core/dom.js";
@@ -7,7 +8,7 @@ import { FrameFeed } from "../../core/frame-feed.js";
 import { Playback } from "../../core/playback.js";
 import { scalesFor } from "../../core/scales.js";
 import { trainMenu } from "../../save/save-menu.js";
-import { CostCurves } from "./curves.js";
+import { Curves } from "./curves.js";
 import { Findings } from "./findings.js";
 import { intro } from "./intro.js";
 import { Legend } from "./legend.js";
@@ -27,7 +28,7 @@ import { toolbar } from "./toolbar.js";
 /** @typedef {{feed: FrameFeed, status: Status, moves: Moves, findings: Findings}} RunParts */
 
 const SMOOTH_FRAMES = 15; // a second; playback that the held frames cannot give this fetches epochs between them
-const REPLOT_MS = 400;
+const REPLOT_MS = 500; // between the figures of a run that is still training
 const PAINT_MS = 50; // the graph is on screen by then, and so does not wait for the charts
 
 export class TrainView {
@@ -75,6 +76,7 @@ export class TrainView {
     this.edges = scene.moment.edges;
     this.resumes = previous?.playback.playing || previous?.awaited === scene.moves.length;
     this.playback = this.#makePlayback();
+    this.charts = new ChartSet(player, scene.moment);
     this.editor = scene.mostPoints && host ? new PointEditor(scene, t, onPoints, previous?.editor) : undefined;
     this.toolbar = toolbar(scene, t, {
       onRow,
@@ -86,8 +88,7 @@ export class TrainView {
     this.result = resultCard(scene, t, { onRow, onChange, onTab: () => this.#choose({}), onSeek, editor: this.editor });
     this.run = this.#follow(source);
     this.network = this.#makeNetwork();
-    const annealing = this.run.feed.progress.curves.length > 4;
-    this.curves = new CostCurves(t, scene, annealing, { onSeek, onScale: () => this.#choose({}) });
+    this.curves = new Curves(scene, t, this.charts, { onSeek, onChoose: () => this.#choose({}) });
     this.draggedLine = draggedLine(t, () => this.run.moves.putBack());
     this.#arrange();
   }
@@ -107,13 +108,14 @@ export class TrainView {
    */
   turnTo(scene, source) {
     const same = sameNetwork(this.scene, scene);
-    const chosen = /** @type {const} */ (["edges", "numbers", "tabs", "log", "matrix"]).every(
+    const chosen = /** @type {const} */ (["edges", "numbers", "tabs", "log", "matrix", "chart", "inspect"]).every(
       (name) => this.moment[name] === scene.moment[name],
     );
     if (this.editor || !chosen || !(same || this.result.picture.plane) || !sameData(this.scene, scene)) return false;
     this.#leaveRun();
     this.resumes = this.awaited === scene.moves.length;
     Object.assign(this, { scene, frame: undefined, recorded: undefined, marked: [], awaited: -1 });
+    this.charts.goTo(scene.moment);
     this.run = this.#follow(source);
     if (same) this.network.follow(this.run.moves);
     else this.network = this.#makeNetwork();
@@ -146,6 +148,9 @@ export class TrainView {
       row,
       dragged: this.run.moves.dragged,
       log: this.curves.scale,
+      chart: this.curves.chosen,
+      inspect: this.network.inspector.tab,
+      ...this.charts.moment,
       matrix: this.result.picture.matrix ?? this.scene.moment.matrix,
       select: this.selected,
       edges: this.edges,
@@ -187,6 +192,7 @@ export class TrainView {
   close() {
     this.editor?.close();
     this.playback.close();
+    this.charts.close();
     this.#leaveRun();
   }
 
@@ -199,7 +205,7 @@ export class TrainView {
   /** @returns {NetworkPicture} */
   #makeNetwork() {
     const { playback } = this;
-    return new NetworkPicture(this.scene, this.player, this.run.moves, {
+    return new NetworkPicture(this.scene, this.player, this.run.moves, this.charts, {
       onSelect: (selected) => this.#choose({ selected }),
       onGrab: (selected) => {
         playback.play(false);
@@ -208,6 +214,7 @@ export class TrainView {
       },
       onSeek: (epoch) => this.#seek(epoch),
       onChange: () => this.#invalidate(),
+      onTab: () => this.#choose({}),
       onTrain: () => this.#trainOn(),
     });
   }
@@ -228,10 +235,7 @@ export class TrainView {
     playback.limit = scene.limit;
     const feed = new FrameFeed(scene, source, {
       onFrames: () => this.#framesArrived(),
-      onExact: () => {
-        player.redraw();
-        this.#plotSoon(REPLOT_MS);
-      },
+      onExact: () => player.redraw(),
       onGone,
     });
     feed.playback = playback;
@@ -297,11 +301,7 @@ export class TrainView {
   /** @returns {Playback} */
   #makePlayback() {
     const { player, t } = this;
-    const onRest = () => {
-      player.report();
-      if (this.scene.stride > 1) this.#plotSoon(REPLOT_MS);
-    };
-    const playback = new Playback(t, { onMove: () => player.redraw(), onRest });
+    const playback = new Playback(t, { onMove: () => player.redraw(), onRest: () => player.report() });
     const onclick = () => player.request({ page: "step" });
     const inside = player.host ? [html("button.inside", { title: t("inside_help"), onclick }, t("inside"))] : [];
     playback.element.append(...inside);
@@ -311,7 +311,7 @@ export class TrainView {
   /** @param {Source} source @returns {Findings} */
   #makeFindings(source) {
     const { scene, player, t } = this;
-    return new Findings(scene, t, source, {
+    return new Findings(scene, t, source, this.charts, {
       onSeek: (epoch) => this.#seek(epoch),
       onToggle: () => {
         this.#examine();
@@ -382,7 +382,7 @@ export class TrainView {
     this.run.status.draw(feed);
     this.run.findings.follow(feed.complete || feed.halted ? trained : null);
     this.player.root.dataset.complete = String(feed.complete);
-    this.#refresh(feed.complete ? 0 : REPLOT_MS);
+    this.#refresh(stopReason ? 0 : REPLOT_MS);
   }
 
   /**
@@ -399,7 +399,7 @@ export class TrainView {
     );
     this.element.classList.toggle("bp-inspecting", Boolean(this.selected));
     this.toolbar.showRow(this.summary ? "all" : feed.wantedRow);
-    this.network.choose(this, player.palette);
+    this.network.choose(this);
     this.#plotSoon(wait);
     this.#invalidate();
   }
@@ -410,13 +410,15 @@ export class TrainView {
     if (!wait || !this.replot) this.replot = setTimeout(() => this.#plot(), wait || PAINT_MS);
   }
 
-  /** A long run's curves skip epochs, but never the one on screen. */
   #plot() {
-    const { current } = this.playback;
+    const { feed, source } = this;
+    const { trained, stopReason } = feed.progress;
+    const growing = !stopReason && !feed.halted;
+    const subject = { source, until: trained, revision: trained, growing, span: [0, this.#limit || 1] };
     this.replot = 0;
-    this.curves.plot(this.feed.progress, this.feed.at(current), this.#limit, this.player.palette);
-    this.run.findings.plot(this.feed.through(current), this.#limit, this.player.palette);
-    this.network.inspector.plot(this.feed.through(current), this.#limit);
+    this.curves.plot(subject);
+    this.run.findings.plot(subject);
+    this.network.inspector.plot(subject, this.summary ? "all" : feed.wantedRow);
   }
 
   #invalidate() {

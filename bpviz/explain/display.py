@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from bpviz.data.dataset import Dataset
 from bpviz.engine.network import Network
 from bpviz.explain.notation import NOTATIONS, Notation
 from bpviz.text import LANGUAGES, catalogue, t
@@ -22,6 +23,16 @@ class Display(NamedTuple):
     def names(self, net: Network) -> Notation:
         """The symbols for a network of this shape."""
         return NOTATIONS[self.notation](net)
+
+    def layer_titles(self, net: Network, data: Dataset) -> list[str]:
+        """What each layer is called, from the input on."""
+        first = "layer.scaled_input" if (data.x_scaling.spread != 1).any() else "layer.input"
+        last = "layer.scaled_output" if (data.y_scaling.spread != 1).any() else "layer.output"
+        first_number = self.names(net).first_layer
+        key, offset = ("layer.hidden", 0) if first_number is None else ("layer.numbered", first_number)
+        hidden = [t(key, self.lang, n=layer + offset) for layer in range(1, len(net.layers) - 1)]
+        hidden[: net.fixed_layers] = [t("layer.gaussian", self.lang)] * net.fixed_layers
+        return [t(first, self.lang), *hidden, t(last, self.lang)]
 
 
 def choice_name(setting: str, choice: str, display: Display) -> str:

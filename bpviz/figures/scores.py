@@ -1,0 +1,123 @@
+"""A run's recorded scores over its epochs, alone or beside those of other runs."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bpviz.engine.arrays import Array
+from bpviz.errors import InputError
+from bpviz.figures.options import Options, epoch_axis, over_epochs, thinned_epochs
+from bpviz.figures.style import (
+    DASHES,
+    INK,
+    ORANGE,
+    RED,
+    SERIES,
+    Figure,
+    Trace,
+    axis,
+    figure,
+    line,
+    literal,
+    log_axis,
+    series_colour,
+)
+from bpviz.runs.history import SCORES
+from bpviz.runs.run import Run
+
+HELD_OUT = SERIES[4]
+_SHARE = {"tickformat": ".0%", "hoverformat": ".1%", "autorangeoptions": {"include": [0, 1.03], "clipmax": 1.03}}
+
+
+def cost(run: Run, options: Options) -> Figure:
+    """The cost of the training rows and of the held-out ones. For annealing, also the best so far."""
+    lines = _training_and_held_out(run, run.cost, run.held_cost, options)
+    if "best_cost" in run.curves:
+        lines.append(_line(run, run.best_cost, options.t("best"), ORANGE, options))
+    title, scale = options.t("cost.title"), "log" if _suits_a_log_scale(run) else "linear"
+    return over_epochs(title, run, options, lines, yaxis=log_axis(title, rangemode="tozero") | {"type": scale})
+
+
+def accuracy(run: Run, options: Options) -> Figure:
+    """The share of rows that get the right class. Raises an `InputError` if the targets are quantities."""
+    if run.accuracy is None:
+        raise InputError("chart_needs_classes")
+    lines, title = _training_and_held_out(run, run.accuracy, run.held_accuracy, options), options.t("accuracy.title")
+    return over_epochs(title, run, options, lines, yaxis=axis(title, **_SHARE))
+
+
+def temperature(run: Run, options: Options) -> Figure:
+    """The temperature of simulated annealing."""
+    title = options.t("temperature.title")
+    lines = [_line(run, run.curves["temperature"], title, RED, options)]
+    return over_epochs(title, run, options, lines, yaxis=log_axis(title))
+
+
+def compared(runs: Mapping[str, Run], score: str, options: Options, against: str = "epochs", fork: int = 0) -> Figure:
+    """One of `SCORES` for several named runs, against "epochs", "updates" or "seconds".
+
+    The runs part at the epoch `fork`. Updates and seconds count from there, on a log scale.
+    Each trace's `meta` says where its run is on the x axis: at `start`, plus `step` for each epoch.
+    """
+    traces = []
+    for number, (name, run) in enumerate(runs.items()):
+        if score.endswith("accuracy") and run.accuracy is None:
+            raise InputError("chart_needs_classes")
+        start, step = (fork, 1) if against == "epochs" else (0, _per_epoch(run, against))
+        zoom = options.zoom and _zoomed_epochs(options.zoom, against, start, step)
+        scores = run.scores[:, SCORES.index(score)]
+        epochs = thinned_epochs(run, scores, replace(options, zoom=zoom))
+        looks = series_colour(number), DASHES[number % len(DASHES)]
+        place = {"start": start, "step": step}
+        traces.append(line(start + step * epochs, scores[epochs], literal(name), *looks, meta=place))
+    title = options.t(f"{score}.title")
+    if against == "epochs":
+        x_axis = epoch_axis(next(iter(runs.values())), options, max(np.ptp(trace["x"]) for trace in traces))
+    else:
+        x_axis = log_axis(options.t(against), showgrid=False)
+    y_axis = axis(title, **_SHARE) if score.endswith("accuracy") else _cost_axis(title, runs, SCORES.index(score))
+    layout = {"hovermode": "x unified" if against == "epochs" else "closest", "meta": {"x": "progress"}}
+    return figure(title, traces, xaxis=x_axis, yaxis=y_axis, showlegend=True, **layout)
+
+
+def _line(run: Run, scores: Array, name: str, colour: str, options: Options) -> Trace:
+    epochs = thinned_epochs(run, scores, options)
+    return line(epochs, scores[epochs], name, colour)
+
+
+def _training_and_held_out(run: Run, training: Array, held_out: Array | None, options: Options) -> list[Trace]:
+    lines = [_line(run, training, options.t("training_rows"), INK, options) | {"zorder": 1}]
+    if held_out is not None:
+        lines.append(_line(run, held_out, options.t("held_rows"), HELD_OUT, options))
+    return lines
+
+
+def _suits_a_log_scale(run: Run) -> bool:
+    """On a linear scale, a cost that explodes or falls at once is only a right angle."""
+    explodes = run.cost.max() / 1e4 > max(1.0, run.cost[0])
+    falls_at_once = run.cost[run.epochs // 30] < run.cost[0] / 15 and run.cost.min() > 0
+    return bool(explodes or falls_at_once or run.curves)
+
+
+def _per_epoch(run: Run, against: str) -> float:
+    if against == "updates":
+        return run.updates_per_epoch
+    return max(run.recording.seconds, 1e-9) / max(1, run.recording.history.last.epoch)
+
+
+def _zoomed_epochs(zoom: tuple[float, float], against: str, start: float, step: float) -> tuple[float, float]:
+    """Plotly gives the range of a log axis in powers of ten."""
+    low, high = zoom if against == "epochs" else 10.0 ** np.clip(zoom, -30, 30)
+    return (low - start) / step, (high - start) / step
+
+
+def _cost_axis(title: str, runs: Mapping[str, Run], column: int) -> dict[str, Any]:
+    """A run that diverges leaves the chart at the top, and does not flatten the others."""
+    curves = [run.scores[:, column] for run in runs.values()]
+    costs = np.concatenate([curve[curve / 30 <= curve[0]] for curve in curves])
+    highest = min(costs.max(initial=0.0), 1e300) or 1.0
+    if not costs.size or costs.min() <= 0:  # which has no place on a log scale
+        return axis(title, range=[-0.04 * highest, 1.04 * highest])
+    return log_axis(title, range=np.log10([max(costs.min(), highest / 1e8) / 1.25, highest * 1.25]).tolist())

@@ -1,0 +1,71 @@
+/** The charts of one view, and their part of the moment: zooms, hidden lines, and which one is enlarged. */
+
+import { Chart } from "./chart.js";
+
+/**
+ * @import { Player } from "../core/player.js"
+ * @import { Moment } from "../protocol.d.ts"
+ * @import { ChartListeners } from "./chart.js"
+ */
+
+/** "cost:10:20,history:0:5" as pairs of a name and numbers. @param {string} text @returns {[string, number[]][]} */
+function entriesOf(text) {
+  const entries = text.split(",").filter(Boolean);
+  return entries.map((entry) => entry.split(":")).map(([name, ...numbers]) => [name, numbers.map(Number)]);
+}
+
+export class ChartSet {
+  /** @type {Map<string, Chart>} */
+  all = new Map();
+  /** @type {Map<string, number[]>} By each chart's name, as is the next. Those of other pages are passed on. */
+  zooms = new Map();
+  /** @type {Map<string, number[]>} */
+  hidden = new Map();
+  enlarged = "";
+  /** Whether the charts are a slide's, and only show the figures that they were handed. */
+  still = false;
+
+  /** @param {Player} player @param {Moment} moment */
+  constructor(player, moment) {
+    this.player = player;
+    this.goTo(moment);
+  }
+
+  /** @param {Moment} moment */
+  goTo({ zoom, hidden_lines, enlarged }) {
+    this.zooms = new Map(entriesOf(zoom));
+    this.hidden = new Map();
+    for (const [name, traces] of entriesOf(hidden_lines))
+      this.hidden.set(name, [...(this.hidden.get(name) ?? []), ...traces]);
+    this.enlarged = enlarged;
+  }
+
+  get moment() {
+    return {
+      zoom: Array.from(this.zooms, ([name, numbers]) => [name, ...numbers].join(":")).join(),
+      hidden_lines: [...this.hidden].flatMap(([name, traces]) => traces.map((trace) => `${name}:${trace}`)).join(),
+      enlarged: this.enlarged,
+    };
+  }
+
+  /**
+   * The chart of a name. It stays from one run to the next, which is quicker than drawing it anew.
+   * @param {string} name As Python knows it.
+   * @param {ChartListeners} [listeners]
+   */
+  chart(name, listeners = {}) {
+    const chart = this.all.get(name) ?? new Chart(name, this);
+    this.all.set(name, Object.assign(chart, { listeners }));
+    return chart;
+  }
+
+  /** Shows the figures of another view's charts, once they have come. @param {ChartSet} other */
+  async copy(other) {
+    await Promise.all(Array.from(other.all.values(), (chart) => chart.loader.settled));
+    for (const [name, chart] of this.all) chart.figure = other.all.get(name)?.figure;
+  }
+
+  close() {
+    for (const chart of this.all.values()) chart.close();
+  }
+}

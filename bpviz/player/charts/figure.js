@@ -1,0 +1,150 @@
+/** From the figure that Python wrote to the one on screen: its arrays, the theme, the zoom, the hidden lines and its size. */
+
+import { DARK_COLOURS } from "../core/palette.js";
+
+/**
+ * @import { FigurePacket } from "../protocol.d.ts"
+ * @import { Axis, Figure, Layout, Trace } from "./types.d.ts"
+ */
+
+/**
+ * @typedef {object} ChartView What the viewer or the page has chosen.
+ * @property {number[]} zoom The ends of the x axis and perhaps of the y axis, or the place of a 3D camera. Or nothing.
+ * @property {number[]} hidden The traces that are switched off.
+ * @property {number[]} [span] The ends of the x axis while it is not zoomed.
+ * @property {boolean} [log] In place of the figure's own kind of y axis.
+ */
+
+const TITLE_HEIGHT = 34;
+
+/**
+ * A copy in which `change` has replaced every value that it gives something for.
+ * @template T
+ * @param {T} tree
+ * @param {(value: never, key: string) => unknown} change `key` is that of the nearest object around the value.
+ * @returns {T}
+ */
+function mapped(tree, change, key = "") {
+  const changed = change(/** @type {never} */ (tree), key);
+  if (changed !== undefined) return /** @type {T} */ (changed);
+  if (Array.isArray(tree)) return /** @type {T} */ (tree.map((item) => mapped(item, change, key)));
+  if (!tree || typeof tree !== "object" || ArrayBuffer.isView(tree)) return tree;
+  const entries = Object.entries(tree).map(([name, item]) => [name, mapped(item, change, name)]);
+  return Object.fromEntries(entries);
+}
+
+/** A packet's figure with its arrays in their places. @param {FigurePacket} packet @returns {Figure} */
+export function figureOf({ figure, arrays }) {
+  /** @param {{array?: string, shape: number[]} | null} value */
+  const filled = (value) => {
+    if (!value?.array) return;
+    const [numbers, [rows, columns]] = [arrays[value.array], value.shape];
+    if (columns === undefined) return numbers;
+    return Array.from({ length: rows }, (_, row) => Array.from(numbers.subarray(row * columns, (row + 1) * columns)));
+  };
+  return /** @type {Figure} */ (mapped(figure, filled));
+}
+
+/** A copy for Plotly, which writes into what it is given. @param {Figure} figure @param {boolean} dark */
+export function themed(figure, dark) {
+  /** @param {unknown} value @param {string} key */
+  const recoloured = (value, key) =>
+    dark && typeof value === "string" && /color/.test(key) ? DARK_COLOURS.get(value) : undefined;
+  return mapped(figure, recoloured);
+}
+
+/**
+ * A line's points between two values of x, so that the y axis can fit them.
+ * @param {Trace} trace Its x rises.
+ * @param {number[]} ends
+ * @returns {Trace}
+ */
+function cropped(trace, [low, high]) {
+  if (trace.type !== "scatter") return trace;
+  const before = Array.prototype.findLastIndex.call(trace.x, (x) => x <= low);
+  const after = Array.prototype.findIndex.call(trace.x, (x) => x >= high);
+  const [first, end] = [Math.max(0, before), after < 0 ? trace.x.length : after + 1];
+  return { ...trace, x: trace.x.slice(first, end), y: trace.y.slice(first, end) };
+}
+
+/** An axis that fits the values in sight. @param {Axis} axis @returns {Axis} */
+function fitted({ range, rangemode, autorangeoptions, ...others }) {
+  return { ...others, autorangeoptions: { ...autorangeoptions, include: undefined } };
+}
+
+/**
+ * A chart over the training zooms along x alone, and its y axes follow.
+ * @param {Figure} figure
+ * @param {ChartView} view
+ * @returns {Figure}
+ */
+export function viewed({ data, layout }, { zoom, hidden, span, log }) {
+  /** @type {Trace[]} */
+  let traces = data.map((trace, n) => (hidden.includes(n) ? { ...trace, visible: "legendonly" } : trace));
+  if (layout.scene) {
+    const [x, y, z] = zoom;
+    const camera = { ...layout.scene.camera, ...(zoom.length === 3 && { eye: { x, y, z } }) };
+    return { data: traces, layout: { ...layout, scene: { ...layout.scene, camera } } };
+  }
+  /** @type {Layout} */
+  const seen = { ...layout };
+  const [across, up] = [zoom.length ? zoom.slice(0, 2) : span, zoom.slice(2)];
+  if (across) seen.xaxis = { ...layout.xaxis, range: [...across] };
+  if (log !== undefined) seen.yaxis = { ...seen.yaxis, type: log ? "log" : "linear" };
+  if (!layout.meta?.x) {
+    if (up.length === 2) seen.yaxis = { ...seen.yaxis, range: up };
+    return { data: traces, layout: seen };
+  }
+  for (const name of /** @type {const} */ (["yaxis", "yaxis2"])) {
+    const axis = seen[name];
+    if (axis) seen[name] = { ...(zoom.length ? fitted(axis) : axis), fixedrange: true };
+  }
+  const ends = zoom.map((end) => (layout.xaxis?.type === "log" ? 10 ** end : end));
+  if (zoom.length) traces = traces.map((trace) => cropped(trace, ends));
+  return { data: traces, layout: seen };
+}
+
+/**
+ * A figure with the size and the font of an element, and narrow margins. Plotly widens those where the labels need it.
+ * @param {Figure} figure
+ * @param {HTMLElement} element
+ * @param {{titled: boolean, enlarged: boolean}} looks A title makes the figure taller, unless it fills the window.
+ * @returns {Figure}
+ */
+export function sized({ data, layout }, element, { titled, enlarged }) {
+  const hasLegend = layout.showlegend ?? data.length > 1;
+  const top = (hasLegend ? 28 : 8) + (titled ? TITLE_HEIGHT : 0);
+  const margin = enlarged ? { l: 70, r: 40, t: top + 12, b: 60 } : { l: 50, r: 18, t: top, b: 36 };
+  const size = enlarged ? 16 : 12;
+  const axisTitle = { title: { font: { size } } };
+  const corner = !titled && { xref: "container", yref: "container", x: 0, y: 1, yanchor: "top" };
+  const fingerScrolls = !enlarged && matchMedia("(pointer: coarse)").matches;
+  const settings = {
+    title: titled
+      ? { text: "", ...layout.title, x: 0, xref: "paper", y: 1, yanchor: "top", pad: { t: 14 } }
+      : undefined,
+    width: element.clientWidth,
+    height: element.clientHeight + (titled && !enlarged ? TITLE_HEIGHT : 0),
+    margin: layout.scene ? { l: 0, r: 0, t: top, b: 0 } : margin,
+    font: { ...layout.font, family: getComputedStyle(element).fontFamily, size },
+    template: { layout: { xaxis: axisTitle, yaxis: axisTitle } },
+    legend: { ...layout.legend, ...corner, itemdoubleclick: false, bgcolor: "rgba(0,0,0,0)", tracegroupgap: 0 },
+    ...(fingerScrolls && { dragmode: false }),
+  };
+  return { data, layout: { ...layout, ...settings } };
+}
+
+/**
+ * Where a value lies along an axis, from 0 at its start to 1 at its end.
+ * @param {Axis} axis Its range is in powers of ten if it is logarithmic.
+ * @param {number} value
+ */
+export function shareOf({ type, range: [start, end] = [0, 1] }, value) {
+  return ((type === "log" ? Math.log10(value) : value) - start) / (end - start);
+}
+
+/** The inverse of `shareOf`. @param {Axis} axis @param {number} share */
+export function valueAt({ type, range: [start, end] = [0, 1] }, share) {
+  const value = start + share * (end - start);
+  return type === "log" ? 10 ** value : value;
+}

@@ -1,0 +1,108 @@
+/** What moves over a chart while Plotly's picture stays: the cursor, or a numbered dot for each run. */
+
+import { html } from "../core/dom.js";
+import { shareOf, valueAt } from "./figure.js";
+
+/**
+ * @import { Box, Point } from "../core/dom.js"
+ * @import { Palette } from "../core/palette.js"
+ * @import { Axis, Layout, Plot, Trace } from "./types.d.ts"
+ */
+
+/** @typedef {{x: number, y: number, z?: number, colour: string, label: number, trace: number}} Dot */
+
+const DOT = 15; // pixels across
+
+/** @param {number} share */
+const within = (share) => Math.max(0, Math.min(1, share || 0));
+/** @param {number} share */
+const inSight = (share) => share > -0.002 && share < 1.002;
+
+export class Overlay {
+  /** @type {number | undefined} Of the cursor. */
+  epoch;
+  /** @type {Dot[]} */
+  dots = [];
+  /** @type {{box: Box, x: Axis, y: Axis, zoomed: boolean, traces: Trace[]} | undefined} As Plotly last drew them. */
+  axes;
+  /** Whether dots step aside rather than cover one another, as they must in a still picture. */
+  apart = false;
+  line = html("div.cursor", { hidden: true });
+  marks = html("div");
+
+  /** Takes the place and the ranges of the axes from a plot. @param {Plot} plot @param {boolean} zoomed */
+  measure(plot, zoomed) {
+    const area = plot.querySelector(".nsewdrag");
+    const { xaxis: x, yaxis: y } = plot.layout ?? {};
+    const box = /** @type {Box} */ (["x", "y", "width", "height"].map((name) => Number(area?.getAttribute(name))));
+    this.axes = area && x && y ? { box, x, y, zoomed, traces: plot.data ?? [] } : undefined;
+    this.draw();
+  }
+
+  draw() {
+    const { axes, epoch } = this;
+    const share = axes && epoch !== undefined ? shareOf(axes.x, epoch) : Number.NaN;
+    this.line.hidden = !inSight(share);
+    if (axes && inSight(share)) {
+      const [left, top, width, height] = axes.box;
+      this.line.style.cssText = `transform: translate(${left + share * width}px, ${top}px); height: ${height}px`;
+    }
+    if (!this.dots.length && !this.marks.firstChild) return;
+    this.marks.replaceChildren(
+      ...this.#placed(this.apart).map(({ colour, label, at: [x, y] }) =>
+        html("span.dot", { style: `background: ${colour}; transform: translate(${x}px, ${y}px)` }, String(label)),
+      ),
+    );
+  }
+
+  /** The value of x under a point, if that is inside the axes. @param {Point} point */
+  xAt([x, y]) {
+    if (!this.axes) return;
+    const [left, top, width, height] = this.axes.box;
+    if (inSight((x - left) / width) && inSight((y - top) / height)) return valueAt(this.axes.x, (x - left) / width);
+  }
+
+  /** The cursor and the dots as parts of a layout, for a saved picture. @param {Palette} palette @returns {Layout} */
+  asLayout(palette) {
+    if (!this.axes) return {};
+    const [left, top, width, height] = this.axes.box;
+    const paper = { xref: "paper", yref: "paper" };
+    const x = shareOf(this.axes.x, this.epoch ?? Number.NaN);
+    const cursor = { type: "line", ...paper, x0: x, x1: x, y0: 0, y1: 1, line: { color: palette.accent, width: 2 } };
+    const annotations = this.#placed(true).map(({ colour, label, at }) => ({
+      ...paper,
+      ...{ x: (at[0] - left) / width, y: 1 - (at[1] - top) / height, xanchor: "center", yanchor: "middle" },
+      ...{ text: `<b>${label}</b>`, showarrow: false, bgcolor: colour, font: { color: palette.paper } },
+    }));
+    return { shapes: inSight(x) ? [cursor] : [], annotations };
+  }
+
+  /**
+   * A dot outside the whole chart stands at its edge. One outside a zoom, or of a hidden line, is left out.
+   * @param {boolean} apart
+   */
+  #placed(apart) {
+    if (!this.axes) return [];
+    const { box, x, y, zoomed, traces } = this.axes;
+    /** @type {(Dot & {at: Point})[]} */
+    const placed = [];
+    for (const dot of this.dots) {
+      const shares = [shareOf(x, dot.x), shareOf(y, dot.y)];
+      if (traces[dot.trace]?.visible === "legendonly" || (zoomed && !shares.every(inSight))) continue;
+      /** @type {Point} */
+      const at = [box[0] + box[2] * within(shares[0]), box[1] + box[3] * (1 - within(shares[1]))];
+      while (apart && placed.some((other) => Math.hypot(other.at[0] - at[0], other.at[1] - at[1]) < DOT))
+        at[0] += shares[0] > 0.5 ? -1 : 1;
+      placed.push({ ...dot, at });
+    }
+    return placed;
+  }
+}
+
+/** The dots of a 3D chart, which only Plotly can place. @param {Dot[]} dots @returns {Trace} */
+export function dotsIn3d(dots) {
+  const [x, y, z] = /** @type {const} */ (["x", "y", "z"]).map((name) => dots.map((dot) => dot[name] ?? 0));
+  const marker = { size: 5, color: dots.map((dot) => dot.colour) };
+  const text = dots.map((dot) => String(dot.label));
+  return { type: "scatter3d", mode: "markers+text", x, y, z, marker, text, hoverinfo: "skip", showlegend: false };
+}

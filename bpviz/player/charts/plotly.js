@@ -1,0 +1,49 @@
+/** Loads plotly.js, once, when the first chart needs it. Running it holds the page for about half a second. */
+
+import { html } from "../core/dom.js";
+import { holdPlayback } from "../core/playback.js";
+
+/** @import { Plotly } from "./types.d.ts" */
+
+/** @type {() => Promise<string>} */
+let download = async () => {
+  const address = new URL("../plotly.min.js", import.meta.url).href;
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(response.statusText);
+  await response.blob(); // it is in the browser's cache now
+  return address;
+};
+/** @type {Promise<string> | undefined} */
+let downloaded;
+/** @type {Promise<Plotly> | undefined} */
+let running;
+
+/** For a host that has the script's bytes, and no address for it. @param {() => Promise<Uint8Array<ArrayBuffer>>} bytes */
+export function takePlotlyFrom(bytes) {
+  download = async () => URL.createObjectURL(new Blob([await bytes()], { type: "text/javascript" }));
+}
+
+/** @param {string} src @returns {Promise<Plotly>} */
+function run(src) {
+  return new Promise((resolve, reject) => {
+    const onload = () => resolve(/** @type {{Plotly: Plotly}} */ (/** @type {unknown} */ (window)).Plotly);
+    document.head.append(html("script", { src, charset: "utf-8", onload, onerror: reject }));
+  });
+}
+
+/**
+ * After a failure, the next call tries again.
+ * @param {() => Promise<void>} whenPaused Resolves at a time at which the page may stand still.
+ */
+export async function loadPlotly(whenPaused) {
+  try {
+    downloaded ??= download();
+    const address = await downloaded;
+    if (!running) await whenPaused();
+    running ??= holdPlayback(run(address));
+    return await running;
+  } catch (error) {
+    [downloaded, running] = [undefined, undefined];
+    throw error;
+  }
+}

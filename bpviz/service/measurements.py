@@ -1,0 +1,56 @@
+"""The slow work of charts, kept between requests. Each request does one time slice of it, and a later one goes on."""
+
+from collections.abc import Callable, Hashable, Sequence
+from threading import Lock
+from time import perf_counter
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bpviz.engine.arrays import Array
+
+MAX_BYTES = 16_000_000
+_ROW_OVERHEAD = 200  # bytes that Python and NumPy spend on one small array in a dict
+
+
+class UnfinishedError(Exception):
+    """The time slice ended before all items were measured. The same request again goes on from there."""
+
+    def __init__(self, done: int, count: int) -> None:
+        super().__init__(done, count)
+        self.done, self.count = done, count
+
+
+class MeasurementCache:
+    """Rows of measurements by their name and their item. Those that were used longest ago make room."""
+
+    def __init__(self) -> None:
+        self._rows: dict[Hashable, dict[int, Array]] = {}
+        self._lock = Lock()
+
+    def measure(
+        self, name: Hashable, items: Sequence[int], measurement: Callable[[int], ArrayLike], deadline: float
+    ) -> Array:
+        """A row for each item. At least one is measured before `UnfinishedError` is raised at the deadline."""
+        rows = self._known(name)
+        missing = [item for item in items if item not in rows]
+        for item in missing:
+            rows[item] = np.array(measurement(item), np.float64)
+            if perf_counter() > deadline and item != missing[-1]:
+                raise UnfinishedError(len(items) - len(missing) + missing.index(item) + 1, len(items))
+        return np.array([rows[item] for item in items])
+
+    def _known(self, name: Hashable) -> dict[int, Array]:
+        with self._lock:
+            rows = self._rows.pop(name, {})
+            sizes = {other: _bytes_of(some) for other, some in self._rows.items()}
+            while sum(sizes.values()) > MAX_BYTES:
+                oldest = next(iter(sizes))
+                del sizes[oldest], self._rows[oldest]
+            self._rows[name] = rows
+            return rows
+
+
+def _bytes_of(rows: dict[int, Array]) -> int:
+    measured = list(rows.values())  # a copy, since another thread may be adding to them
+    return (len(measured) + 1) * (_ROW_OVERHEAD + (measured[0].nbytes if measured else 0))
