@@ -94,6 +94,13 @@ class Dataset:
         """New rows as the network sees them, from numbers in the data's own units, with categories one-hot."""
         return self.x_scaling.apply(with_derived(given, self.derived))
 
+    def training_ranges(self) -> list[tuple[float, float]]:
+        """Return the least and greatest training value of each of `columns`, where it holds numbers, in its unit."""
+        ends = self.x_scaling.undo(np.array([self.x.min(axis=0), self.x.max(axis=0)]))
+        ends[np.abs(ends) < 1e-12 * np.abs(ends).max(axis=0)] = 0  # what scaling there and back leaves of a 0
+        starts = np.cumsum([0, *(len(column.categories) or 1 for column in self.columns)])
+        return [(float(low), float(high)) for low, high in ends.T[starts[:-1]]]
+
     def row(self, index: int) -> tuple[Array, Array]:
         """One row as a batch of one. The held-out rows are counted after the training rows."""
         index = int(Range("row", 0, len(self.x) + len(self.held_x) - 1, whole=True).check(index))

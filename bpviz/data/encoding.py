@@ -10,6 +10,8 @@ from bpviz.engine.arrays import Array
 # Cells that mean "nothing" in any column.
 _ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
 MISSING = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_ERRORS)
+# These may be real categories, and so mean "nothing" only among numbers, in any letter case.
+MISSING_NUMBER = ("na", "n/a", "n.a.", "nan", "null", "none", "missing", "-", "--", "–", "—", ".", "\\n")
 
 
 class Column(NamedTuple):

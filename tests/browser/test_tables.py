@@ -86,13 +86,13 @@ def test_a_bad_file_leaves_the_experiment_and_pasted_rows_get_their_question(pag
 
 
 def test_each_question_shows_its_cells_and_an_answer_holds_for_its_column(page):
-    rows = "".join(f"{n % 3 + 1}{'-' * (n % 2)},{n}.5{'-' * (n % 2)},{'是否'[n % 2]}\n" for n in range(60))
+    rows = "".join(f"{n % 3 + 1}{'-' * (n % 2)},{n}.5{'-' * (n % 2)},{'螺旋'[n % 2]}\n" for n in range(60))
     page.goto("/step?dataset=xor&epochs=5")
     press_file_action(page, "Use my own table")
     upload(page, "**grade**,balance,label\n" + rows + "Average,<b>7</b>,\n", "gbk")
     dialog = page.get_by_role("dialog")
     for shown, answer in (
-        ("是 | 否", "GBK / GB18030"),
+        ("螺 | 旋", "GBK / GB18030"),
         ("Skipped: Average, <b>7</b>", "Skip these rows"),
         ("Categories: 2- | 1- | 3- | 1 | 3 | 2", "Treat the column as categories"),
         ("Numbers: 1.5- → -1.5", "Read them as numbers"),
@@ -100,8 +100,32 @@ def test_each_question_shows_its_cells_and_an_answer_holds_for_its_column(page):
         expect(dialog).to_contain_text(shown)
         dialog.get_by_role("button", name=answer).click()
     expect(dialog).to_contain_text("“**grade**” became one input for each of its categories: 6")
-    expect(dialog).to_contain_text("否 (30), 是 (30)")
+    expect(dialog).to_contain_text("旋 (30), 螺 (30)")
     expect(dialog).not_to_contain_text("“balance” became")
+
+
+def test_spellings_are_asked_about_and_a_target_is_a_guess_until_it_is_chosen(page):
+    page.goto("/step?dataset=xor&epochs=5")
+    press_file_action(page, "Use my own table")
+    upload(page, "gene,sick,site\n" + "".join(f"{('AA', 'Aa', 'aa')[n % 3]},{n % 2},s{n % 5}\n" for n in range(30)))
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("button", name="Keep them apart").click()
+    expect(dialog).to_contain_text("“gene” became one input for each of its categories: 3")
+    expect(dialog).to_contain_text("The target “site” is a guess")
+    dialog.get_by_role("combobox", name="Target").click()
+    page.get_by_role("option", name="sick").click()
+    expect(dialog).to_contain_text("The target “sick” has 2 classes")
+    expect(dialog).not_to_contain_text("is a guess")
+
+
+def test_a_small_number_in_a_box_labelled_percent_is_a_percentage(page):
+    bring(page, "<b>x</b>,label\n" + "".join(f"{2 * n}%,{'high' if n > 10 else 'low'}\n" for n in range(50)))
+    type_into(page, "Go to epoch", 200)
+    page.wait_for_url("**epoch=200**")
+    press_file_action(page, "Predict for new rows")
+    page.get_by_role("dialog").get_by_role("textbox").fill("0,9")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("“label” is low")
 
 
 def test_one_answer_can_settle_every_column(page):

@@ -51,7 +51,6 @@ SAVED = {
     "units": text([HEADER, ["cm", "g", "", ""], *ROWS]),
     "blank rows": text(end="\n\n"),
     "separator at the end": text(end=",\n"),
-    "letter case": CLEAN.replace("dog", "DOG", 1),
     "total": CLEAN + "Total,22020,,\n",
     "comment": "# exported today\n" + CLEAN,
     "thousands": text([HEADER, *([a, f'"{int(b):,}"', c, d] for a, b, c, d in ROWS)]),
@@ -297,12 +296,6 @@ def test_many_codes_are_classes_and_widened_numbers_lose_their_point(read):
 
 def test_full_width_commas_separate_columns(read):
     assert read(text(separator="，")).x.tolist() == read(CLEAN).x.tolist()
-
-
-def test_two_spellings_of_one_numbered_class_are_reported(read):
-    data = read("a,kind\n" + "".join(f"{n},{('01', '1', '2')[n % 3]}\n" for n in range(3, 33)))
-    assert data.labels == ("01", "2")
-    assert any("“01” and “1” are the same number" in note for note in data.notes)
 
 
 def test_a_new_row_in_another_unit_is_refused(read, tmp_path):

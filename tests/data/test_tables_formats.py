@@ -124,7 +124,6 @@ def test_a_percentage_means_the_same_typed_and_uploaded_and_to_a_network_that_le
     for typed in ("90%", "90 %", "９０％", "90"):
         prediction = bpviz.predict(net, percent, [[typed]])
         assert (prediction.outputs.item(), prediction.notes) == (pytest.approx(0.9), [])
-    assert "counts as 0.9%" in bpviz.predict(net, percent, [[0.9]]).notes[0]
 
 
 def test_codes_keep_the_zeros_of_their_format_and_a_year_above_percentages_stays_a_name(read):

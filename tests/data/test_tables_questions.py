@@ -35,8 +35,8 @@ def labelled(separator, *columns):
 @pytest.mark.parametrize(
     ("encoding", "labels"),
     [
-        ("gb18030", ("否", "是")),
-        ("big5hkscs", ("否", "是")),
+        ("gb18030", ("旋", "螺")),
+        ("big5hkscs", ("旋", "螺")),
         ("cp932", ("否", "是")),
         ("cp949", ("否", "是")),
         ("cp1252", ("café", "thé")),

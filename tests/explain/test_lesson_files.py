@@ -55,6 +55,14 @@ def test_a_file_as_notepad_saves_it_reads_the_same(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
+    ("title", "encoding"), [("螺旋", "gbk"), ("Größe ändern", "cp1252"), ("It’s “fine”", "cp1252")]
+)
+def test_english_prose_does_not_decide_the_encoding_of_a_few_other_letters(tmp_path, title, encoding):
+    text = f"---\ntitle: {title}\ndataset: spiral\n---\n" + "Train the network and watch how the border bends. " * 8
+    assert read(tmp_path, text.encode(encoding)).lessons["week"]["words"][""]["title"] == title
+
+
+@pytest.mark.parametrize(
     ("old", "new", "line", "cause"),
     [
         ("---\ntitle", "title", 1, "must begin with a header"),

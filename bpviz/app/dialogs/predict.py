@@ -100,5 +100,6 @@ def _typed_row(session: Session, data: Dataset) -> list[str]:
             row.append(box(session, menu, key, label, str(column.fill)))
         else:
             typical = cell_text(float(f"{column.fill:.6g}")).removesuffix(".0")
-            row.append(box(session, place.text_input, key, label, typical, autocomplete="off"))
+            typed = box(session, place.text_input, key, label, typical, autocomplete="off").strip()
+            row.append(typed + "%" if column.unit == "%" and typed[-1:].isdigit() else typed)  # as its label says
     return row

@@ -85,7 +85,7 @@ def _choose(session: Session, draft: Recipe, table: "Table") -> None:
     left, right = st.columns(2)
     with left:
         choices = _choices(session, draft, table)
-    plan = make_plan(table, **choices)
+    plan = make_plan(table, **choices | {"target": draft["choices"].get("target")})  # so that a guess is called one
     values = session.state.experiment.texts
     split = {name: values[name] for name in ("test_share", "data_seed")} if values["dataset"] == "table" else {}
     data, notes = encode(table, plan, float(split.get("test_share", 0.2)), int(split.get("data_seed", 0)))

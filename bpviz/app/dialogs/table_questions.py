@@ -22,7 +22,12 @@ _ENCODINGS = {
     "cp932": "Shift JIS",
 }
 _ENCODINGS |= {"cp949": "CP949"} | {f"cp{n}": f"Windows-{n}" for n in range(1250, 1259)}
-_ANSWERS: dict[str, tuple[Any, ...]] = {**CHOICES, "header": (True, False), "encoding": tuple(_ENCODINGS)}
+_ANSWERS: dict[str, tuple[Any, ...]] = {
+    **CHOICES,
+    "match_case": (True, False),
+    "header": (True, False),
+    "encoding": tuple(_ENCODINGS),
+}
 
 
 def options(session: Session, answers: dict[str, Any], key: str) -> None:
@@ -41,9 +46,6 @@ def options(session: Session, answers: dict[str, Any], key: str) -> None:
             labels = {choice: _answer(session, name, choice) for choice in ("automatic", *choices, shown)}
             widget: dict[str, Any] = {"key": f"{key}.{name}", "on_change": keep, "args": (name,), "width": 250}
             st.selectbox(session.t(f"tables.{name}.label"), labels, format_func=labels.__getitem__, **widget)
-        name = "match_case"
-        st.session_state[f"{key}.{name}"] = bool(answers.get(name))
-        st.toggle(session.t("tables.match_case"), key=f"{key}.{name}", on_change=keep, args=(name,))
 
 
 def settle(answers: dict[str, Any], name: str, answer: object, column: str | None = None) -> None:

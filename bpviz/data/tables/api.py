@@ -38,7 +38,7 @@ def read_table(
     decimal: Answer = None,
     stray: Answer = None,
     na: Answer = None,
-    match_case: bool = False,
+    match_case: bool | Mapping[str, bool] | None = None,
 ) -> Dataset:
     """A text table, an .xlsx workbook or an ARFF file as a data set, whose `notes` list all that was done to it.
 

@@ -21,7 +21,7 @@ def is_arff(text: str) -> bool:
 
 
 def read_arff(text: str, encoding: str) -> Grid:
-    """The file declares its columns' names, and which of them are categories."""
+    """The file declares its columns' names, and their types."""
     from scipy.io import arff  # noqa: PLC0415  slow to load, and other files do without it
 
     lines = {}
@@ -48,8 +48,8 @@ def read_arff(text: str, encoding: str) -> Grid:
     cells = pd.DataFrame(
         [[unquote(cell_text(one)) for one in row] for row in data.tolist()], index=list(rows), dtype=str
     )
-    nominal = {unquote(name): kind == "nominal" for name, kind in zip(names, declared.types(), strict=True)}
-    return Grid(cells, pd.Series(rows), [Message("tables.note.arff", encoding=encoding)], "comma", declared=nominal)
+    types = dict(zip(map(unquote, names), declared.types(), strict=True))
+    return Grid(cells, pd.Series(rows), [Message("tables.note.arff", encoding=encoding)], "comma", declared=types)
 
 
 def _plain(line: str) -> str:
@@ -57,8 +57,10 @@ def _plain(line: str) -> str:
 
     SciPy takes only ASCII, and expects every row to be quoted and spaced like the first.
     """
-    line = _TOKEN.sub(lambda token: quote(re.sub(r"\\(.)", r"\1", token[2] or token[3] or "")), line).strip()
+    line = _TOKEN.sub(lambda token: quote(re.sub(r"\\(.)", r"\1", token[2] or token[3] or ""), "/:"), line).strip()
     if line.startswith("@"):
         line = re.sub(r" ?([,}]) ?|(?<={) ", r"\1", " ".join(line.replace("{", " {").split()))
-        return re.sub(r"(?i) date \S+$(?<!})", lambda pattern: pattern[0].replace("%", "%%"), line)  # for strptime
+        if date := re.fullmatch(r"(?i)(@attribute \S+ date) ?(\S*)", line):  # SciPy lacks the default and the quoted T
+            return f"{date[1]} " + (date[2] or "yyyy-MM-ddTHH:mm:ss").replace("%27", "").replace("%", "%%")
+        return line
     return line and " " + ",".join(line.replace(",", " ").split())  # a % in the first place would start a comment

@@ -10,14 +10,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bpviz.data.encoding import MISSING
+from bpviz.data.encoding import MISSING, MISSING_NUMBER
+from bpviz.data.matching import fold
 from bpviz.engine.arrays import Array, Indices
 
 Texts: TypeAlias = "pd.Series[str]"
 Mask = NDArray[np.bool_]
 
-# These may be real categories, and so mean "nothing" only among numbers.
-_NO_NUMBER = ("na", "n/a", "n.a.", "nan", "null", "none", "missing", "-", "--", "–", "—", ".", "\\n")
 _DIGITS = r"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{0} '’][0-9]{{3}})+)(?:[{1}][0-9]*)?|[{1}][0-9]+"
 _POINT, _COMMA = (
     re.compile(rf"[-+]?(?:(?:{_DIGITS.format(*marks)})(?:e[-+]?[0-9]+)?|inf|infinity)", re.IGNORECASE | re.ASCII)
@@ -78,7 +77,7 @@ def read_numbers(cells: Texts, name: str = "", lenient: bool = False) -> Numbers
     odd = np.flatnonzero(np.isnan(point) & np.isnan(comma) & ~missing)
     tidied = [_tidy(texts[place], name) for place in odd]
     point[odd], comma[odd] = _both_ways([cell.number for cell in tidied])
-    missing[odd] = [cell.number.lower() in _NO_NUMBER for cell in tidied]
+    missing[odd] = [cell.number.lower() in MISSING_NUMBER for cell in tidied]
     with_unit, negated = np.zeros((2, len(texts)), bool)
     with_unit[odd], negated[odd] = [bool(cell.unit) for cell in tidied], [cell.negated for cell in tidied]
     units = {cell.unit for cell in tidied if cell.unit}
@@ -122,12 +121,6 @@ def _tidy(text: str, name: str) -> _Tidied:
     return _Tidied(text)
 
 
-def fold(text: str, match_case: bool = False) -> str:
-    """Equal for two spellings of one name."""
-    plain = " ".join(unicodedata.normalize("NFKC", text).split())
-    return plain if match_case else plain.casefold().removesuffix(".") or plain
-
-
 def find_name(name: str, names: Sequence[str]) -> int | None:
     """Its place: as it is spelled, or else in any letter case, or else whatever its spaces and underscores."""
     for key in (str, fold, lambda text: fold(text).replace("_", "").replace(" ", "")):
@@ -144,15 +137,16 @@ class Categories(NamedTuple):
     respelled: int = 0
 
 
-def read_categories(cells: Texts, match_case: bool, keep_na: bool) -> Categories:
-    """A category is named by its most common spelling."""
+def read_categories(cells: Texts, match_case: bool | None, keep_na: bool) -> Categories:
+    """A category is named by its most common spelling. Letter case counts until `match_case` is False."""
     codes, texts = pd.factorize(cells)
     counts = Counter(dict(zip(texts.tolist(), np.bincount(codes).tolist(), strict=True)))
-    keys = {
-        text: fold(text, match_case) for text in counts if text not in MISSING or (keep_na and text in MAY_BE_NAMES)
-    }
+    present = (text for text in counts if text not in MISSING or (keep_na and text in MAY_BE_NAMES))
+    keys = {text: fold(text, match_case in (None, True)) for text in present}
     spelling = {keys[text]: text for text, _ in reversed(counts.most_common()) if text in keys}
-    places = {key: place for place, key in enumerate(sorted(spelling))}
+    places = {
+        key: place for place, key in enumerate(sorted(spelling, key=lambda key: (fold(key, bool(match_case)), key)))
+    }
     respelled = sum(counts[text] for text, key in keys.items() if spelling[key] != text)
     merged = np.array([places[keys[text]] if text in keys else -1 for text in counts], np.intp)
     return Categories(merged[codes], tuple(spelling[key] for key in places), respelled)

@@ -1,4 +1,4 @@
-"""From a text file's bytes to its text, and from that to a grid."""
+"""From the text of a delimited file to a grid."""
 
 import csv
 import io
@@ -8,42 +8,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-import chardet
 import pandas as pd
 
+from bpviz.data.decoding import LEGACY_ENCODINGS
 from bpviz.data.tables import options
 from bpviz.data.tables.grid import SHEET_ROWS, Grid, check_size
-from bpviz.data.tables.options import SEPARATORS, AmbiguityError, preview
+from bpviz.data.tables.options import SEPARATORS, preview
 from bpviz.errors import InputError
 from bpviz.text import Message
 
-# What spreadsheets write. Among all the encodings that exist, a small file's few accents would fit dozens.
-_LEGACY = ("gb18030", "big5hkscs", "cp932", "cp949", "cp1252", "cp1251")
-_CANDIDATES = (*_LEGACY, "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_CONFIDENT = 0.1  # a table's few words never score like prose, but wrong guesses score lower still
 _SAMPLE_LINES = 200
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, with plain line ends, and its encoding."""
-    if encoding is None:
-        detected = chardet.detect(content, max_bytes=options.MAX_BYTES, include_encodings=_CANDIDATES)
-        if (encoding := detected["encoding"]) is None:
-            raise InputError("table_not_text")
-        if detected["confidence"] < _CONFIDENT:
-            raise AmbiguityError("encoding", dict(_encoding_previews(content)))
-    try:
-        text = content.decode(encoding)
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError("table_encoding", encoding=encoding, line=line) from None
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\n\x1a ")
-    return text, encoding.upper()
-
-
-def _encoding_previews(content: bytes) -> Iterator[tuple[str, Message]]:
+def encoding_previews(content: bytes) -> Iterator[tuple[str, Message]]:
     """For each encoding that the bytes allow, the first cells that it makes a difference to."""
-    for encoding in _LEGACY:
+    for encoding in LEGACY_ENCODINGS:
         with suppress(UnicodeDecodeError):
             lines = (line for line in io.StringIO(content.decode(encoding), newline=None) if not line.isascii())
             cells = re.split(r'[,;\t|"\n]', "".join(line[:2000] for line in islice(lines, _SAMPLE_LINES)))

@@ -4,12 +4,14 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from bpviz.data.dataset import Dataset
 from bpviz.data.encoding import Column
+from bpviz.data.matching import fold
 from bpviz.data.prepare import Raw, held_rows, prepare
 from bpviz.data.tables import options
-from bpviz.data.tables.cells import MAY_BE_NAMES, Categories, Mask
+from bpviz.data.tables.cells import MAY_BE_NAMES, Categories, Mask, read_categories
 from bpviz.data.tables.grid import cell_text
 from bpviz.data.tables.plan import Plan
 from bpviz.data.tables.table import Field, Table
@@ -30,7 +32,7 @@ def encode(
     table: Table, plan: Plan, test_share: float, seed: int, scale: bool = True, unit_per_class: bool = False
 ) -> Encoded:
     """The limits are checked before the inputs are built."""
-    _check_na(table, plan)
+    _ask_about_categories(table, plan)
     notes: list[Message] = []
     target, labels = _target(plan, notes)
     rows = np.flatnonzero(~np.isnan(target))
@@ -46,13 +48,18 @@ def encode(
     x = np.hstack([_inputs(field, column, rows, notes) for field, column in zip(plan.features, columns, strict=True)])
     names = [name for column in columns for name in _input_names(column)]
     split = Message("tables.note.split", rows=len(rows), training=int((~held).sum()), held=int(held.sum()))
-    notes = [split, *notes, *plan.notes, *table.notes]  # what matters most comes first
+    codes = [
+        Message("tables.note.missing_code", count=int(coded.sum()), **field.place(coded))
+        for field in (plan.target, *plan.features)
+        if field.numeric and (coded := _missing_value_code(field.values())).any()
+    ]
+    notes = [*plan.guesses, *codes, split, *notes, *plan.notes, *table.notes]  # what matters most comes first
     english = [note.render() for note in notes]
     raw = Raw(x, target[rows], labels, names, columns=columns, target_name=plan.target.name, notes=english)
     return Encoded(prepare(raw, test_share, seed, scale, unit_per_class), notes)
 
 
-def _check_na(table: Table, plan: Plan) -> None:
+def _ask_about_categories(table: Table, plan: Plan) -> None:
     """NA is asked about among codes, and where it would cost rows, unless numbers show that it marks their gaps."""
     if plan.task == "classes" and not plan.target.numeric:
         marks = set(plan.target.cells[plan.target.cells.isin(MAY_BE_NAMES)])
@@ -61,6 +68,9 @@ def _check_na(table: Table, plan: Plan) -> None:
     for field in (plan.target, *plan.features):
         if not field.numeric and field.na_among_codes:
             field.check_na()
+        if not field.numeric:
+            names = pd.Series(field.categories.names, dtype=object)
+            field.check_spellings(names.groupby(names.map(fold)).unique())
 
 
 def _input_names(column: Column) -> list[str]:
@@ -77,7 +87,7 @@ def _target(plan: Plan, notes: list[Message]) -> tuple[Array, tuple[str, ...] | 
             )
         target = field.values()
     else:
-        codes, labels, _ = _numbered_classes(field, notes) if field.numeric else field.categories
+        codes, labels, _ = _numbered_classes(field) if field.numeric else field.categories
         target = np.where(codes < 0, np.nan, codes)
     _note_reading(field, notes)
     present = target[~np.isnan(target)]
@@ -102,7 +112,7 @@ def _target(plan: Plan, notes: list[Message]) -> tuple[Array, tuple[str, ...] | 
     return target, labels
 
 
-def _numbered_classes(field: Field, notes: list[Message]) -> Categories:
+def _numbered_classes(field: Field) -> Categories:
     """1 and 1.0 are one class, and 10 comes after 9. A class keeps its usual spelling, such as 007 or +1."""
     nones = (field.cells.str.lower() == "none").to_numpy()  # among numbers, it may be a gap or a class
     if nones.any() and field.reading.stray in (None, "number"):
@@ -110,15 +120,14 @@ def _numbered_classes(field: Field, notes: list[Message]) -> Categories:
     if nones.any() and field.reading.stray == "category":
         return field.categories
     values = field.values()
-    distinct = np.unique(values)
-    spellings = field.cells.groupby(values).unique()
-    if merged := [texts for texts in spellings if len(texts) > 1]:
-        pair = {"one": quote(merged[0][0]), "other": quote(merged[0][1])}
-        count = sum(map(len, merged)) - len(merged)
-        notes.append(Message("tables.note.same_number", name=quote(field.name), count=count, **pair))
+    cells = field.cells.mask(np.isnan(values), "").str.replace(r"(?<=\d)[.,]0$", "", regex=True)
+    groups = cells.groupby(values).unique()
+    field.check_spellings(groups)
+    if field.reading.match_case and any(len(group) > 1 for group in groups):
+        return read_categories(cells, match_case=True, keep_na=False)
     usual = {value: text for (value, text), _ in reversed(Counter(zip(values, field.cells, strict=True)).most_common())}
-    names = [f"{n + 0:.15g}" if usual[n] == cell_text(n) else usual[n] for n in spellings.index]
-    return Categories(np.where(np.isnan(values), -1, np.searchsorted(distinct, values)), tuple(names))
+    names = [f"{n + 0:.15g}" if usual[n] == cell_text(n) else usual[n] for n in groups.index]
+    return Categories(np.where(np.isnan(values), -1, np.searchsorted(groups.index, values)), tuple(names))
 
 
 def _column(field: Field, training: Indices) -> Column:
@@ -178,3 +187,14 @@ def _note_reading(field: Field, notes: list[Message]) -> None:
         notes.append(Message("tables.note.multiplied", name=name, count=field.numbers.multiplied))
     if field.words.any():
         notes.append(Message("tables.note.stray", count=int(field.words.sum()), **field.place(field.words)))
+
+
+def _missing_value_code(values: Array) -> Mask:
+    """The cells of a recurring value like -200 or 9999: far from all the others, or the only negative one."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(distinct) > 5:
+        for end, others in ((0, distinct[1:]), (-1, distinct[:-1])):
+            far = abs(distinct[end] - others[end]) > 2 * np.ptp(others)
+            if counts[end] > 1 and (far or distinct[end] < 0 <= others[0]):
+                return np.asarray(values == distinct[end])
+    return np.zeros(len(values), bool)

@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bpviz.data.encoding import Column
+from bpviz.data.matching import category_lost_as_nan
 from bpviz.data.tables.cells import find_name
 from bpviz.data.tables.grid import cell_text
 from bpviz.errors import InputError
 from bpviz.validation import quote
 
 
-def given_cells(rows: object, names: Sequence[str]) -> pd.DataFrame:
+def given_cells(rows: object, columns: Sequence[Column]) -> pd.DataFrame:
     """The rows are numbered from 1. A Series is one row, unless it is named after a column."""
+    names = [column.name for column in columns]
     if isinstance(rows, pd.Series) and rows.name in names and rows.name not in rows.index:
         rows = rows.to_frame()
     if isinstance(rows, pd.DataFrame):
@@ -24,7 +27,11 @@ def given_cells(rows: object, names: Sequence[str]) -> pd.DataFrame:
         raise InputError("predict_rows", value=quote(rows))
     if len(rows) == 0:
         raise InputError("table_no_rows")
-    cells = [_cells(row, names, line) for line, row in enumerate(rows, 1)]
+    values = [_values(row, names, line) for line, row in enumerate(rows, 1)]
+    for column, given in zip(columns, zip(*values, strict=True), strict=True):
+        if lost := category_lost_as_nan(given, column.categories):
+            raise InputError("predict_nan", name=quote(column.name), value=lost)
+    cells = [[cell_text(value).strip() for value in row] for row in values]
     return pd.DataFrame(cells, index=range(1, len(cells) + 1), dtype=str)
 
 
@@ -42,7 +49,7 @@ def places(names: Sequence[str], labels: Collection[object]) -> list[int]:
     return found
 
 
-def _cells(row: Any, names: Sequence[str], line: int) -> list[str]:
+def _values(row: Any, names: Sequence[str], line: int) -> list[object]:
     if isinstance(row, Mapping | pd.Series):
         given = [value for _, value in row.items()]
         values = [given[place] for place in places(names, row.keys())]
@@ -53,4 +60,4 @@ def _cells(row: Any, names: Sequence[str], line: int) -> list[str]:
     for name, value in zip(names, values, strict=True):
         if not pd.api.types.is_scalar(value):
             raise InputError("predict_cell", name=quote(name), line=line, value=quote(value))
-    return [cell_text(value).strip() for value in values]
+    return values

@@ -16,7 +16,7 @@ class Grid(NamedTuple):
     """`widths` counts the cells that each row was written with.
 
     `unmerged` has a merged value in every cell that it covers. `cells` has it in its first column only, so that a
-    title does not look like a header. `declared` maps the names that a format states to whether each holds categories.
+    title does not look like a header. `declared` maps the names that a format states to their types.
     `percentages` maps each column that a workbook shows in percent to the factor that its stored numbers need.
     """
 
@@ -27,7 +27,7 @@ class Grid(NamedTuple):
     sheets: tuple[str, ...] = ()
     sheet: str = ""
     unmerged: pd.DataFrame | None = None
-    declared: dict[str, bool] | None = None
+    declared: dict[str, str] | None = None
     percentages: dict[int, int] | None = None
 
 

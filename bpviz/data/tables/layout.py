@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from bpviz.data.matching import fold
 from bpviz.data.tables import options
-from bpviz.data.tables.cells import Mask, Texts, fold, read_numbers
+from bpviz.data.tables.cells import Mask, Texts, read_numbers
 from bpviz.data.tables.grid import Grid
 from bpviz.data.tables.options import PREVIEW_CELLS, AmbiguityError, Reading, preview
 from bpviz.errors import InputError
@@ -22,6 +23,7 @@ _STATISTIC = (
 )
 SKIPPED_ROWS = [f"tables.note.{kind}" for kind in ("comments", "titles", "repeated_header", "footer", "totals")]
 _AMOUNT = r"[^\w(（\[]{0,3}\d"  # 1.2k, >200 and 10万+ are no numbers, but they are data and not titles
+_RULED = r"[:+]?[-=_]{2}[-=_:+]+|\*{6,}|```\w*"
 _SAMPLE_ROWS = 150
 
 
@@ -39,8 +41,9 @@ def find_layout(grid: Grid, reading: Reading, expected: Collection[str] = ()) ->
         return Layout(grid.cells, list(grid.declared), list(grid.notes))
     cells, notes = grid.cells.apply(_bare), list(grid.notes)
     filled = (cells != "").sum(axis=1)
-    ruled = cells[0].str.fullmatch(r"[-=_:+*]{3,}|```\w*").astype(bool)
-    ruled[ruled] = cells[ruled].map(_is_rule).all(axis=1)
+    ruled = cells[0].str.fullmatch(_RULED).astype(bool)
+    ruled[ruled] = cells[ruled].map(lambda cell: not cell or bool(re.fullmatch(_RULED, cell))).all(axis=1)
+    ruled &= ~cells[0].isin(cells[0][~ruled])  # --- is a grade where rows of data start with it too
     comment = cells[0].str.match(r"#|//|sep=") & (filled <= max(1, filled.median() / 2))
     cells = _without(cells, ruled | comment, "comments", notes)
     if cells.empty:
@@ -77,10 +80,6 @@ def find_layout(grid: Grid, reading: Reading, expected: Collection[str] = ()) ->
 def _bare(cells: Texts) -> Texts:
     cells = cells.str.strip()
     return cells.str.replace(r"^'(.*)'$", r"\1", regex=True) if cells.str.startswith("'").any() else cells
-
-
-def _is_rule(cell: str) -> bool:
-    return not cell.strip("-=_:+*") or cell.startswith("```")
 
 
 def _without(cells: pd.DataFrame, rows: object, note: str, notes: list[Message]) -> pd.DataFrame:
@@ -201,9 +200,14 @@ def _totals(body: pd.DataFrame, ask: bool) -> Mask:
 def _refuse_ragged(body: pd.DataFrame, widths: "pd.Series[int]", width: int, names: list[str]) -> None:
     """A separator at the end of a row is harmless, but a cell too many or too few shifts the others."""
     named = max((place + 1 for place, name in enumerate(names) if name), default=0)
-    used = np.flatnonzero((body.iloc[:, :width] != "").any())
+    filled = body != ""
+    used = np.flatnonzero(filled.iloc[:, :width].any())
     wanted = named if (widths == named).any() and named else max(named, int(used.max(initial=0)) + 1)
-    ragged = (widths < wanted) | (body.iloc[:, wanted:] != "").any(axis=1)
+    ragged = (widths < wanted) | filled.iloc[:, wanted:].any(axis=1)
     if ragged.any():
         row = int(ragged.to_numpy().argmax())
         raise InputError("table_ragged", line=body.index[row], found=widths.iloc[row], wanted=wanted)
+    usual = np.flatnonzero(filled.mean() > 0.5)
+    beyond = filled.iloc[:, max(named, usual.max(initial=0) + 1) :].any(axis=1)
+    if beyond.any() and not filled[beyond].iloc[:, usual].all(axis=1).any():  # each row that reaches further has a gap
+        raise InputError("table_shifted", line=body.index[beyond][0], count=int(beyond.sum()))

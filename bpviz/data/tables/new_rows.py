@@ -8,9 +8,9 @@ import pandas as pd
 
 from bpviz.data.dataset import Dataset, classes_of
 from bpviz.data.encoding import MISSING, Column
+from bpviz.data.matching import category_indices, may_be_fractions
 from bpviz.data.spreadsheet import csv_text
 from bpviz.data.tables import options
-from bpviz.data.tables.cells import fold
 from bpviz.data.tables.encode import filled_note
 from bpviz.data.tables.given_rows import given_cells, places
 from bpviz.data.tables.layout import SKIPPED_ROWS
@@ -58,7 +58,7 @@ def predict_file(net: Network, data: Dataset, content: bytes, reading: Reading) 
 def predict_rows(net: Network, data: Dataset, rows: object, reading: Reading) -> Prediction:
     """A row maps the columns' names to values, or lists the values in their order."""
     names = [column.name for column in data.columns]
-    cells = given_cells(rows, names)
+    cells = given_cells(rows, data.columns)
     check_answers(reading, names)
     fields = [Field(name, cells[place], reading) for place, name in enumerate(names)]
     for field in fields:  # one typed comma says nothing about the other values
@@ -76,10 +76,9 @@ def _predict(
     if len(fields[0].cells) * data.x.shape[1] > options.MAX_CELLS:
         raise InputError("table_cells", limit=options.MAX_CELLS)
     parts = [
-        (_one_hot if column.categories else _number)(field, column, notes)
-        for field, column in zip(fields, data.columns, strict=True)
+        _one_hot(field, column, notes) if column.categories else _number(field, column, *ends, notes)
+        for field, column, ends in zip(fields, data.columns, data.training_ranges(), strict=True)
     ]
-    _note_far_values(data, fields, parts, notes)
     x = data.inputs_for(np.hstack(parts))
     with np.errstate(all="ignore"):  # in slices, since a pass keeps every layer's values
         passes = (net.forward(x[start : start + 2000]) for start in range(0, len(x), 2000))
@@ -93,24 +92,12 @@ def _predict(
     return Prediction((quantities[:, 0] if quantities.shape[1] == 1 else quantities).tolist(), outputs, notes, given)
 
 
-def _note_far_values(data: Dataset, fields: Sequence[Field], parts: Sequence[Array], notes: list[Message]) -> None:
-    """Far is outside the training range by half its width, or under a tenth of its least value, as 2.84 for 2840."""
-    ends = data.x_scaling.undo(np.array([data.x.min(axis=0), data.x.max(axis=0)]))
-    ends[np.abs(ends) < 1e-12 * np.abs(ends).max(axis=0)] = 0  # what scaling there and back leaves of a 0
-    starts = np.cumsum([0, *(part.shape[1] for part in parts)])
-    for field, column, part, (low, high) in zip(fields, data.columns, parts, ends.T[starts[:-1]], strict=True):
-        values, margin = part[:, 0], (high - low) / 2 + 1e-12 * abs(high)
-        far = (values < low - margin) | (values > high + margin) | ((values > 0) & (values < low / 10))
-        if far.any() and not column.categories:
-            place = field.place(far) | {"value": values[far][0]}
-            notes.append(Message("tables.note.far", count=int(far.sum()), low=low, high=high, **place))
-
-
 def _labels(data: Dataset) -> Sequence[str]:
     return data.labels or [str(index) for index in range(max(2, data.y.shape[1]))]
 
 
-def _number(field: Field, column: Column, notes: list[Message]) -> Array:
+def _number(field: Field, column: Column, low: float, high: float, notes: list[Message]) -> Array:
+    """Far is outside the training range by half its width, or under a tenth of its least value, as 2.84 for 2840."""
     if field.words.any() and field.reading.stray != "missing":
         if not field.convertible:
             raise InputError("predict_number", **field.place(field.words))
@@ -123,26 +110,28 @@ def _number(field: Field, column: Column, notes: list[Message]) -> Array:
             field.numbers.found & field.cells.str.normalize("NFKC").str.contains(unit, regex=False).to_numpy()
         )
         raise InputError("predict_unit" if column.unit else "predict_no_unit", unit=column.unit, **place)
-    sizes = np.abs(np.nan_to_num(values))
-    if column.unit == "%" and not unit and 0 < sizes.max() <= 1:  # as pandas reads a workbook's percentages
-        notes.append(Message("tables.note.fraction", **field.place(sizes > 0)))
+    if column.unit == "%" and not unit and may_be_fractions(values, max(-low, high)):
+        rows = np.abs(values) > 0
+        place = field.place(rows) | {"value": f"{values[rows][0]:.10g}", "percentage": f"{100 * values[rows][0]:.10g}"}
+        raise InputError("predict_fraction", **place)
+    margin = (high - low) / 2 + 1e-12 * abs(high)
+    if (far := (values < low - margin) | (values > high + margin) | ((values > 0) & (values < low / 10))).any():
+        place = field.place(far) | {"value": values[far][0]}
+        notes.append(Message("tables.note.far", count=int(far.sum()), low=low, high=high, **place))
     if gaps := int(np.isnan(values).sum()):
         notes.append(filled_note(column, gaps))
     return np.where(np.isnan(values), column.fill, values)[:, None]
 
 
 def _one_hot(field: Field, column: Column, notes: list[Message]) -> Array:
-    exact = {category: place for place, category in enumerate(column.categories)}
-    folded = {fold(category): place for category, place in exact.items()}
-    folded = {f"{key}.0": place for key, place in folded.items() if key.isdecimal()} | folded  # as pandas widens 2
     gaps = field.cells.isin(set(MISSING) - set(column.categories))
     codes, texts = pd.factorize(field.cells.mask(gaps, str(column.fill)))
-    chosen = np.array([exact.get(text, folded.get(fold(text), -1)) for text in texts])[codes]
+    chosen = np.array(category_indices(texts, column.categories))[codes]
     if gaps.any():
         notes.append(filled_note(column, int(gaps.sum())))
     if (chosen < 0).any():
         notes.append(Message("tables.note.new_category", count=int((chosen < 0).sum()), **field.place(chosen < 0)))
-    return np.asarray(chosen[:, None] == np.arange(len(exact)), float)
+    return np.asarray(chosen[:, None] == np.arange(len(column.categories)), float)
 
 
 def results(prediction: Prediction, data: Dataset, lang: str = "en") -> list[tuple[str, list[str] | list[float]]]:

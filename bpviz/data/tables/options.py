@@ -27,7 +27,7 @@ CHOICES = {
     "stray": ("number", "missing", "category"),
     "na": ("missing", "category"),
 }
-BY_COLUMN = ("decimal", "stray", "na")
+BY_COLUMN = ("decimal", "stray", "na", "match_case")
 PREVIEW_CELLS = 6
 
 Answer: TypeAlias = str | Mapping[str, str] | None  # for the whole table, or by column name
@@ -45,14 +45,13 @@ class Reading:
     decimal: Answer = None
     stray: Answer = None  # what to make of cells that are not plain numbers, in a column of numbers
     na: Answer = None  # what to make of NA among categories
-    match_case: bool = False
+    match_case: bool | Mapping[str, bool] | None = None  # whether Aa and aa, or 3.1 and 3.10, are two categories
 
     def __post_init__(self) -> None:
-        for name, choices in CHOICES.items():
+        for name in (*CHOICES, "match_case"):
             if (given := getattr(self, name)) is not None:
                 for answer in given.values() if name in BY_COLUMN and isinstance(given, Mapping) else [given]:
-                    one_of(name, answer, choices)
-        flag("match_case", self.match_case)
+                    one_of(name, answer, CHOICES[name]) if name in CHOICES else flag(name, answer)
         if self.header is not None:
             object.__setattr__(self, "header", flag("header", self.header))
         if isinstance(self.sheet, bool) or not isinstance(self.sheet, str | Integral | None):

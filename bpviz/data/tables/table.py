@@ -1,13 +1,16 @@
 """A table as it was understood: named columns, each of numbers or of categories."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from numbers import Integral
+from typing import cast
 
 import numpy as np
 
 from bpviz.caching import cached_property
+from bpviz.data.decoding import decode
 from bpviz.data.encoding import MISSING
 from bpviz.data.tables import options
 from bpviz.data.tables.arff import is_arff, read_arff
@@ -21,7 +24,7 @@ from bpviz.data.tables.cells import (
     read_categories,
     read_numbers,
 )
-from bpviz.data.tables.delimited import decode, read_delimited
+from bpviz.data.tables.delimited import encoding_previews, read_delimited
 from bpviz.data.tables.grid import Grid
 from bpviz.data.tables.layout import find_layout
 from bpviz.data.tables.number_formats import as_percentage
@@ -37,19 +40,21 @@ _FEW_VALUES = 10
 
 
 class Field:
-    """One column. The index of `cells` holds each row's line in the file. A `nominal` one is declared as categories."""
+    """One column. The index of `cells` holds each row's line in the file. `declared` is its type in an ARFF file."""
 
-    def __init__(self, name: str, cells: Texts, reading: Reading, named: bool = True, nominal: bool = False) -> None:
-        self.nominal, reading = nominal, replace(reading, na="category", match_case=True) if nominal else reading
-        self.name, self.cells, self.reading, self.named = name, cells, reading.for_column(name), named
+    def __init__(self, name: str, cells: Texts, reading: Reading, named: bool = True, declared: str = "") -> None:
+        if declared == "nominal":
+            reading = replace(reading, na="category", match_case=True)
+        self.name, self.cells, self.named, self.declared = name, cells, named, declared
+        self.reading = reading.for_column(name)
         self.numbers: Numbers = read_numbers(cells, name, lenient=self.reading.stray == "number")
         self.words = ~self.numbers.found & ~self.numbers.missing
         self.decimal: str | None = None  # see `settle_decimals`
 
     @cached_property
     def numeric(self) -> bool:
-        """Whether it is all numbers, or so nearly that its words look like slips, or like numbers in another unit."""
-        if self.nominal or ((self.cells == "").any() and self.cells.nunique() == 2):  # a tick may be a 1
+        """Whether it is all numbers, or so nearly that its words look like typos, or like numbers in another unit."""
+        if self.declared == "nominal" or ((self.cells == "").any() and self.cells.nunique() == 2):  # a tick may be a 1
             return False
         found, words = int(self.numbers.found.sum()), int(self.words.sum())
         if not words or self.reading.stray == "category":
@@ -88,7 +93,7 @@ class Field:
     def categories(self) -> Categories:
         """The cells as categories."""
         keep_na = self.reading.na == "category" if self.reading.na else self.na_among_codes
-        return read_categories(self.cells, self.reading.match_case, keep_na)
+        return read_categories(self.cells, cast(bool | None, self.reading.match_case), keep_na)
 
     @cached_property
     def missing(self) -> int:
@@ -97,10 +102,8 @@ class Field:
 
     @cached_property
     def distinct(self) -> int:
-        """The number of different values."""
-        if self.numeric:
-            return len(np.unique(self.numbers.values("point")[self.numbers.found])) + self.cells[self.words].nunique()
-        return len(self.categories.names)
+        """The number of different values, as they are spelled."""
+        return self.cells[~self.numbers.missing].nunique() if self.numeric else len(self.categories.names)
 
     @cached_property
     def optional(self) -> bool:
@@ -138,6 +141,14 @@ class Field:
         if self.reading.na is None and (rows := self.cells.isin(MAY_BE_NAMES).to_numpy()).any():
             raise self._question("na", rows, {})
 
+    def check_spellings(self, groups: Iterable[Sequence[str]]) -> None:
+        """Ask whether the spellings in each group are one category, if there are several and nobody has said."""
+        if self.reading.match_case is None and (alike := [group for group in groups if len(group) > 1]):
+            merged = preview("categories", map(" = ".join, alike))
+            previews = {True: preview("categories", chain(*alike)), False: merged}
+            place = self.place(self.cells.isin([alike[0][1], f"{alike[0][1]}.0"]).to_numpy())
+            raise AmbiguityError("match_case", previews, self.name, other=quote(alike[0][0]), **place)
+
     def _question(self, option: str, rows: Mask, previews: dict[str, Message]) -> AmbiguityError:
         odd, others = self.cells[rows].unique(), self.cells[~rows & ~self.cells.isin(MISSING)].unique()
         previews["missing"] = preview("missing", odd)
@@ -162,7 +173,7 @@ class Table:
         self.sheets, self.sheet, self.rows = grid.sheets, grid.sheet, len(body)
         usual = list(expected) if not any(names) and len(names) == len(expected) else _unique(names)
         self.fields = [
-            Field(name, body[column], reading, bool(given), bool(grid.declared and grid.declared.get(given)))
+            Field(name, body[column], reading, bool(given), (grid.declared or {}).get(given, ""))
             for name, given, column in zip(usual, names, body.columns, strict=True)
         ]
         self.stored: dict[Field, Texts] = {}
@@ -199,12 +210,14 @@ def read_grid(content: bytes, reading: Reading) -> Grid:
         return read_workbook(content, reading.sheet)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("table_old_workbook")
-    text, encoding = decode(content, reading.encoding)
+    text, encoding, confident = decode(content, reading.encoding)
+    if not confident:
+        raise AmbiguityError("encoding", dict(encoding_previews(content)))
     return read_arff(text, encoding) if is_arff(text) else read_delimited(text, encoding, reading.separator)
 
 
 def check_answers(reading: Reading, names: Sequence[str]) -> None:
-    """An answer for a column that does not exist is a slip."""
+    """An answer for a column that does not exist is a mistake."""
     if unknown := [column for given in reading.by_column.values() for column in given if column not in names]:
         raise InputError("table_no_column", value=quote(unknown[0]), names=", ".join(map(quote, names[:30])))
 

@@ -34,8 +34,8 @@ def read_workbook(content: bytes, wanted: str | int | None) -> Grid:
             warnings.catch_warnings(action="ignore"),  # about styles and extensions, which do not matter here
             closing(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book,
         ):
-            sizes = {sheet.title: _first_cells(sheet) * (sheet.sheet_state == "visible") for sheet in book.worksheets}
-            title = _choose_sheet(sizes, wanted)
+            ranks = {sheet.title: _rank(sheet) * (sheet.sheet_state == "visible") for sheet in book.worksheets}
+            title = _choose_sheet(ranks, wanted)
             merged = _survey(book[title], uncalculated)
             rows, percentages = _sheet_rows(book[title])
         if not rows:
@@ -47,26 +47,29 @@ def read_workbook(content: bytes, wanted: str | int | None) -> Grid:
         raise
     except Exception as cause:  # a damaged workbook fails in any of the zip, XML and cell readers
         raise InputError("table_workbook") from cause
-    sheets = tuple(name for name, size in sizes.items() if size or name == title)
-    notes = [Message("tables.note.sheet", name=title, count=len(sheets))]
+    sheets = tuple(name for name, rank in ranks.items() if rank or name == title)
+    notes = [Message("tables.note.sheet", name=title, names=", ".join(sheets))]
     notes += [Message("tables.note.merged", count=len(merged))] if merged else []
     widths = pd.Series(cells.shape[1], index=cells.index)
     return Grid(cells, widths, notes, "", sheets, title, unmerged, percentages=percentages)
 
 
-def _first_cells(sheet: Any) -> int:
+def _rank(sheet: Any) -> int:
+    """2 for a table, 1 for a cover (a few lines, with hardly a number), and 0 for an empty sheet."""
     sheet.reset_dimensions()  # the size that a sheet claims is often wrong
-    return sum(cell is not None for row in islice(sheet.values, options.MAX_TITLE_ROWS * 2) for cell in row)
+    rows = [[cell for cell in row if cell is not None] for row in islice(sheet.values, options.MAX_TITLE_ROWS * 2)]
+    numeric = [any(isinstance(cell, int | float) for cell in row) for row in rows if len(row) > 1]
+    return 2 if len(numeric) >= 10 or sum(numeric) >= 3 else int(any(rows))
 
 
-def _choose_sheet(sizes: dict[str, int], wanted: str | int | None) -> str:
-    """Unless told, the first sheet that is more than a cover or a few notes."""
+def _choose_sheet(ranks: dict[str, int], wanted: str | int | None) -> str:
+    """Unless told, the first sheet that holds a table."""
     if wanted is None:
-        return next(name for name, size in sizes.items() if 2 * size >= max(sizes.values()))
-    if not isinstance(wanted, str) and 0 <= wanted < len(sizes):
-        return list(sizes)[wanted]
-    if not isinstance(wanted, str) or wanted not in sizes:
-        raise InputError("table_sheet", value=quote(wanted), names=", ".join(sizes))
+        return max(ranks, key=ranks.__getitem__)
+    if not isinstance(wanted, str) and 0 <= wanted < len(ranks):
+        return list(ranks)[wanted]
+    if not isinstance(wanted, str) or wanted not in ranks:
+        raise InputError("table_sheet", value=quote(wanted), names=", ".join(ranks))
     return wanted
 
 

@@ -91,11 +91,11 @@ def _in_order(paths: Iterable[Path]) -> list[Path]:
 
 
 def _text(path: Path) -> str:
-    from bpviz.data.tables.delimited import decode  # noqa: PLC0415 (it needs more than NumPy)
+    from bpviz.data.decoding import decode  # noqa: PLC0415 (it needs more than NumPy)
 
     try:
         if path.stat().st_size <= MOST_BYTES:
-            return decode(path.read_bytes(), None)[0]
+            return decode(path.read_bytes()).text
         cause = InputError("lesson_size", limit=MOST_BYTES // 1000)
     except InputError:
         cause = InputError("lesson_encoding")
