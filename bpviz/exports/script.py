@@ -1,10 +1,12 @@
 """A run's network as a script that needs only NumPy."""
 
 from importlib.resources import files
+from inspect import getmembers, getsource, isfunction
 from pprint import pformat
 from string import Template
 
-from bpviz.data.encoding import MISSING
+from bpviz.data import matching
+from bpviz.data.encoding import MISSING, MISSING_NUMBER
 from bpviz.engine.activations import HIDDEN_UNITS
 from bpviz.engine.radial import RadialNetwork
 from bpviz.explain.step.source import tagged_lines
@@ -23,7 +25,13 @@ def readable_script(run: Run, epoch: int) -> str:
     net, data = run.network_at(epoch), run.data
     values = {
         "columns": [column[:3] for column in data.columns],
+        "percentages": {
+            column.name: max(-low, high)
+            for column, (low, high) in zip(data.columns, data.training_ranges(), strict=True)
+            if column.unit == "%"
+        },
         "missing": MISSING,
+        "missing_number": MISSING_NUMBER,
         "derived": list(data.derived),
         "x_scaling": [part.tolist() for part in data.x_scaling],
         "y_scaling": [part.tolist() for part in data.y_scaling],
@@ -38,4 +46,5 @@ def readable_script(run: Run, epoch: int) -> str:
     functions = "".join(f'    "{name}": lambda net_input: {line},\n' for name, line in code.items())
     template = Template((files("bpviz.exports") / "predict.py.template").read_text("utf-8"))
     literals = {name: pformat(value, width=110, compact=True) for name, value in values.items()}
-    return template.substitute(literals, epoch=epoch, functions=functions)
+    shared = "\n\n".join(getsource(function) for _, function in getmembers(matching, isfunction))
+    return template.substitute(literals, epoch=epoch, functions=functions, matching=shared)

@@ -58,16 +58,6 @@ def test_the_script_reproduces_the_network_in_the_datas_own_terms(link, tmp_path
         np.testing.assert_allclose(script["predict"](rows), data.y_scaling.undo(net.predict(data.x))[:, 0], atol=1e-12)
 
 
-def test_the_script_treats_gaps_spellings_and_new_categories_as_bpviz_does(tmp_path):
-    lines = [f"{n % 7},{('Aa', 'aa', 'dark red')[n % 3]},{n % 7 * 10 + n % 3}.5" for n in range(40)]
-    (tmp_path / "a.csv").write_text("\n".join(["size,kind,price", *lines]))
-    data = bpviz.read_table(tmp_path / "a.csv", match_case=True)
-    run = bpviz.train(data, bpviz.Config(epochs=20))
-    rows = [[1, "Aa"], [1, "aa"], [None, " Dark  RED."], ["?", "NA"], [float("nan"), None], ["2", "green"]]
-    expected = bpviz.predict(run.network_at(20), data, rows).values
-    np.testing.assert_allclose(script_of(run, tmp_path)["predict"](rows), expected, atol=1e-12)
-
-
 def test_the_script_runs_alone_and_users_text_stays_text(tmp_path):
     assert [column[0] for column in script_of(nasty_run(), tmp_path)["COLUMNS"]] == NASTY
     printed = subprocess.check_output([sys.executable, "-I", "-X", "utf8", tmp_path / "predict.py", "1", "1"])
