@@ -86,13 +86,13 @@ def test_a_bad_file_leaves_the_experiment_and_pasted_rows_get_their_question(pag
 
 
 def test_each_question_shows_its_cells_and_an_answer_holds_for_its_column(page):
-    rows = "".join(f"{n % 3 + 1}{'-' * (n % 2)},{n}.5{'-' * (n % 2)},{'螺旋'[n % 2]}\n" for n in range(60))
+    rows = "".join(f"{n % 3 + 1}{'-' * (n % 2)},{n}.5{'-' * (n % 2)},{'是否'[n % 2]}\n" for n in range(60))
     page.goto("/step?dataset=xor&epochs=5")
     press_file_action(page, "Use my own table")
     upload(page, "**grade**,balance,label\n" + rows + "Average,<b>7</b>,\n", "gbk")
     dialog = page.get_by_role("dialog")
     for shown, answer in (
-        ("螺 | 旋", "GBK / GB18030"),
+        ("是 | 否", "GBK / GB18030"),
         ("Skipped: Average, <b>7</b>", "Skip these rows"),
         ("Categories: 2- | 1- | 3- | 1 | 3 | 2", "Treat the column as categories"),
         ("Numbers: 1.5- → -1.5", "Read them as numbers"),
@@ -100,7 +100,7 @@ def test_each_question_shows_its_cells_and_an_answer_holds_for_its_column(page):
         expect(dialog).to_contain_text(shown)
         dialog.get_by_role("button", name=answer).click()
     expect(dialog).to_contain_text("“**grade**” became one input for each of its categories: 6")
-    expect(dialog).to_contain_text("旋 (30), 螺 (30)")
+    expect(dialog).to_contain_text("否 (30), 是 (30)")
     expect(dialog).not_to_contain_text("“balance” became")
 
 

@@ -35,7 +35,7 @@ def labelled(separator, *columns):
 @pytest.mark.parametrize(
     ("encoding", "labels"),
     [
-        ("gb18030", ("旋", "螺")),
+        ("gb18030", ("否", "是")),
         ("big5hkscs", ("旋", "螺")),
         ("cp932", ("否", "是")),
         ("cp949", ("否", "是")),
