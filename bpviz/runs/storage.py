@@ -32,27 +32,32 @@ MOST_BYTES = 200_000_000
 
 
 def save(run: Run, path: str | os.PathLike[str]) -> None:
-    """Write a run. A file that is already there is replaced only once the new one is whole, and keeps its readers."""
+    """Write `run` to `path`. An existing file is replaced only once the new one is complete, and keeps its permissions.
+
+    Raises `InputError` if the file cannot be written, as when it is write-protected.
+    """
     require("run", run, Run)
     target = _checked(path).resolve()
-    draft = target.parent / f".bpviz-{secrets.token_hex(4)}"
+    temporary = target.parent / f".bpviz-{secrets.token_hex(4)}"
     try:
-        draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
+        if target.is_file():  # renaming over a file ignores its write protection, and opening it does not
+            os.close(os.open(target, os.O_WRONLY))
+        temporary.touch(0o600 if target.exists() else 0o666, exist_ok=False)
         try:
-            with draft.open("wb") as file:
+            with temporary.open("wb") as file:
                 write(run, file)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():
-                _copy_access(target, draft)
-            draft.replace(target)
+                _copy_permissions(target, temporary)
+            temporary.replace(target)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
     except OSError as error:
         raise InputError("cannot_write", path=path, cause=error.strerror) from error
 
 
-def _copy_access(old: Path, new: Path) -> None:
+def _copy_permissions(old: Path, new: Path) -> None:
     """If the new file cannot get the old one's group, its own group gets nothing."""
     mode, group = old.stat().st_mode, old.stat().st_gid
     with suppress(PermissionError):

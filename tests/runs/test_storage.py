@@ -1,7 +1,10 @@
 import io
 import json
 import os
+import tempfile
 import zipfile
+from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -140,9 +143,36 @@ def test_a_file_that_unpacks_past_the_limit_is_refused_unread():
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
 @pytest.mark.parametrize("mode", [0o600, 0o640, 0o664])
-def test_saving_over_a_file_keeps_who_may_read_it(mode, tmp_path):
+def test_saving_over_a_file_keeps_its_permissions(mode, tmp_path):
     path = tmp_path / "run.npz"
     path.touch()
     path.chmod(mode)
     bpviz.save(bpviz.train(bpviz.load_dataset("xor"), bpviz.Config(epochs=1)), path)
     assert (path.stat().st_mode & 0o777, bpviz.load(path).epochs) == (mode, 1)
+
+
+@contextmanager
+def without_root():
+    """Root may write to any file, so it acts as the user nobody meanwhile."""
+    is_root = os.name != "nt" and os.geteuid() == 0
+    if is_root:
+        os.seteuid(65534)
+    try:
+        yield
+    finally:
+        if is_root:
+            os.seteuid(0)
+
+
+def test_a_write_protected_file_is_not_replaced(tmp_path):
+    run = bpviz.train(bpviz.load_dataset("xor"), bpviz.Config(epochs=1))
+    bpviz.save(run, tmp_path / "first.npz")  # imports what saving needs, which another user may be unable to read
+    with without_root(), tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "final.npz"
+        bpviz.save(run, path)
+        path.write_text("old")
+        path.chmod(0o444)
+        with pytest.raises(bpviz.InputError) as refusal:
+            bpviz.save(run, path)
+        assert [(one.name, one.read_text()) for one in Path(folder).iterdir()] == [("final.npz", "old")]
+    refusal.match("final.npz.*Permission denied")
