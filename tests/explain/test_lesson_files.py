@@ -81,8 +81,12 @@ def test_english_prose_does_not_decide_the_encoding_of_a_few_other_letters(tmp_p
         ("Does it learn?", "Does\nit $\\lern$?", 10, "\\lern"),
         ("[x]", "[ ]", 11, "at least one"),
         ("Does it learn?", "- [Slow](?rate=-1)\n\nSo?", 9, "The learning rate must"),
+        ("Does it learn?", "- [Two layers](?hidden=3 3)\n\nSo?", 9, "complete link"),
+        ("Does it learn?", ">" * 30 + " Deep", 9, "nested too deeply"),
+        ("Does it learn?", "*a " * 2000 + "a* " * 2000, 9, "nested too deeply"),
         ("Does", "x" * 100_000, 1, "at most 100 kB"),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_a_fault_is_named_with_its_line_and_the_other_lessons_stay(tmp_path, old, new, line, cause):
     read(tmp_path, WEEK, "good.md")
@@ -113,6 +117,34 @@ def test_markdown_as_people_write_it(written, meant):
     )
     assert first == second
     assert not re.search(r"\*\*|\\|\$[^56]", str(first).replace("\\u200b", ""))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("opening", [r"\(", r"\[", r"\[=", "\\[ x\n", "<!--", "$$ x\n\n", "[x\n"])
+def test_a_lesson_full_of_unclosed_delimiters_is_read_as_text(opening):
+    """`python -m benchmarks.lessons` shows how fast."""
+    count = 99_000 // len(opening)
+    body = read_lesson(f"---\ntitle: T\n---\n{opening * count}")["words"][""]["body"]
+    text = "".join(child for _, _, children in body for child in children)
+    assert "".join(text.split()) == "".join(opening.replace("\\", "").split()) * count
+
+
+@pytest.mark.parametrize(
+    ("text", "formulas"),
+    [
+        ("\\( open\nand \\(x\\)", 1),
+        ("\\[ open, and \\[ x \\]", 1),
+        ("See \\[1\\] for \\[x=1\\]", 1),
+        ("<!-- open, and $x$", 1),
+        ("<!-- $x$ <!-- $y$ -->", 0),
+        ("$$\nx\n\n+ y\n$$", 1),
+        ("\\[\n\\begin{matrix} x \\\\[2pt] y \\end{matrix}\n\\]", 1),
+    ],
+)
+def test_a_delimiter_pairs_with_its_own_end(text, formulas):
+    body = read_lesson(f"---\ntitle: T\n---\n{text}")["words"][""]["body"]
+    assert [tag for tag, _, _ in elements(body)].count("span") == formulas
+    assert not {"o", "f"} & {children[0] for tag, _, children in elements(body) if tag == "mi"}  # no prose in it
 
 
 def test_text_can_neither_run_nor_fetch(tmp_path):

@@ -1,9 +1,15 @@
-"""Markdown as people write it, made into the Markdown that they mean. Every line keeps its number."""
+"""Markdown as people write it, made into the Markdown that they mean. Every line keeps its number.
+
+No pattern may search the rest of the text anew from each unclosed delimiter, which would take quadratic time.
+"""
 
 import re
 
 _CODE = re.compile(r"(?ms)(^```.*?^```|`[^`\n]+`)")
-_CHOICE_AND_QUOTE = re.compile(r"(?m)(^[-*+] \[(?:[ xX]\]|.*\]\(\?).*\n\n?)((?:>.*\n?)+)")
+_CHOICE_AND_QUOTE = re.compile(r"(?m)(^[-*+] \[(?>[ xX]\]|.*\]\(\?).*+\n\n?)((?:>.*\n?)+)")
+_COMMENT = re.compile(r"(?s)<!--.*?(?:(-->)|\Z)")
+_PARENTHESES = re.compile(r"(?m)\\\((.+?)(?:(\\\))|$)")
+_BRACKETS = re.compile(r"(?s)(?<!\\)\\\[((?:(?!(?<!\\)\\\[).)*?)\\\]")  # with no other \[ inside
 _FORMULA = re.compile(r"(?s)\$\$.*?\$\$|(?<!\\)\$([^$\n]+)\$")
 
 
@@ -14,11 +20,20 @@ def tidied(text: str) -> str:
 
 
 def _prose(text: str) -> str:
-    text = re.sub(r"(?s)<!--.*?-->", lambda comment: "\n" * comment[0].count("\n"), text)
-    text = re.sub(r"\\\((.+?)\\\)", lambda formula: f"${formula[1].strip()}$", text)
-    text = re.sub(r"(?s)(?<!\\)\\\[(\s.*?\s|[^\n]*?[=^_\\][^\n]*?)\\\]", lambda formula: f"$${formula[1]}$$", text)
+    text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n") if found[1] else found[0], text)
+    text = _PARENTHESES.sub(lambda found: f"${found[1].strip()}$" if found[2] else found[0], text)
+    text = _BRACKETS.sub(_display_formula, text)
     text = re.sub(r"(?<=[：。，；！？）”])\*\*(?=\w)", "\u200b**", text)  # or the bold would not end, in Chinese
     return _FORMULA.sub(_formula, text)
+
+
+def _display_formula(found: re.Match[str]) -> str:
+    r"""`\[1\]` is Markdown for literal brackets. A formula has a space at each end, or is one line with LaTeX in it."""
+    latex = found[1]
+    spaced = len(latex) > 1 and latex[0].isspace() and latex[-1].isspace()
+    if spaced or ("\n" not in latex and re.search(r"[=^_\\]", latex)):
+        return f"$${latex}$$"
+    return found[0]
 
 
 def _formula(found: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """A lesson's text, as a tree that the player builds node by node. It is never HTML, and nothing in it can fetch."""
 
 import re
+from bisect import bisect
 from html import unescape
 from typing import Any
 from urllib.parse import parse_qsl
@@ -8,8 +9,10 @@ from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.dollarmath.index import math_block_dollar
 
 from bpviz.errors import InputError
 from bpviz.explain.lessons.habits import tidied
@@ -17,9 +20,24 @@ from bpviz.explain.lessons.header import checked
 from bpviz.explain.lessons.lesson import FileError, Link, Node
 from bpviz.validation import quote
 
-_PARSER = MarkdownIt("js-default").use(
+# The parser looks this many levels deep from each unclosed "[", and drops whatever is nested deeper.
+MAX_NESTING = 20
+_MATH_BLOCK = math_block_dollar(allow_labels=False, allow_blank_lines=True)
+
+
+def _math_block(state: StateBlock, first_line: int, end_line: int, silent: bool) -> bool:
+    """The plugin's rule, up to the next `$$`. By itself it reads on to the end from each one that is unclosed."""
+    if not state.src.startswith("$$", state.bMarks[first_line] + state.tShift[first_line]):
+        return False
+    if (closing := state.src.find("$$", state.eMarks[first_line])) >= 0:
+        end_line = min(end_line, bisect(state.eMarks, closing) + 1)
+    return _MATH_BLOCK(state, first_line, end_line, silent)
+
+
+_PARSER = MarkdownIt("js-default", {"maxNesting": MAX_NESTING}).use(
     dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
 )
+_PARSER.block.ruler.at("math_block", _math_block)
 _TICK = re.compile(r"\[([ xX])\]\s*")
 _MATH_LAYOUT = re.compile(
     r"display\w*|mathvariant|stretchy|fence|form|accent\w*|line\w+|width|\w+size|\w+space|column\w+"
@@ -35,8 +53,12 @@ class Body:
         self.variants: dict[str, Link] = {}
         self.working: list[tuple[int, str]] = []
         self._lines, self._line, self._questions = text.split("\n"), 1, 0
+        tokens = _PARSER.parse(tidied(text))
+        for token in tokens:
+            if token.map and any(one.level + one.nesting >= MAX_NESTING for one in (token, *(token.children or ()))):
+                raise FileError(token.map[0] + 1, InputError("lesson_nesting"))
         try:
-            self.nodes = self._children(SyntaxTreeNode(_PARSER.parse(tidied(text))))
+            self.nodes = self._children(SyntaxTreeNode(tokens))
         except InputError as error:
             raise FileError(self._line, error) from None
 
@@ -80,7 +102,7 @@ class Body:
         return None
 
     def _parts(self, item: SyntaxTreeNode) -> tuple[list[Any], list[Node]]:
-        """An item's own words, and what stands under them."""
+        """An item's first paragraph, and the blocks after it."""
         first, *rest = item.children
         under = [self._children(one) if one.type == "blockquote" else self._nodes(one) for one in rest]
         return [node for node in self._children(first) if node], [node for nodes in under for node in nodes]
@@ -90,7 +112,10 @@ class Body:
         return ["choice", {"right": start[1] != " "}, [["span", {}, [start[3:].lstrip(), *label]], *under]]
 
     def _variant(self, item: SyntaxTreeNode) -> Node:
-        ((_, attributes, label), *beside), under = self._parts(item)
+        (anchor, *beside), under = self._parts(item)
+        if isinstance(anchor, str) or anchor[0] != "a":
+            raise InputError("lesson_variant")
+        _, attributes, label = anchor
         link = dict(parse_qsl(attributes["href"][1:], keep_blank_values=True))
         if (name := link.pop("variant", str(len(self.variants) + 1))) in self.variants:
             raise InputError("lesson_twice", name=name)
