@@ -6,10 +6,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
-# Replay is exact only with the thread count that trained, and small matrices gain nothing from more than one.
-ONE_THREAD = dict.fromkeys(
-    ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
+from bpviz.exports.dashboard import ONE_THREAD
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Every argument of every public name, given every kind of wrong value."""
 
 import inspect
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache
 from unittest.mock import MagicMock
 
@@ -45,7 +45,8 @@ def test_a_wrong_argument_is_refused_by_name_and_a_flag_takes_only_true_or_false
     call, right, parameter, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("subprocess.Popen", MagicMock())  # `show` would serve until it is stopped
+    server = MagicMock(**{"wait.return_value": 0, "stdin.write": len})  # `show` would serve until it is stopped
+    monkeypatch.setattr("subprocess.Popen", lambda *_, **__: nullcontext(server))
     (tmp_path / "table.csv").write_text("a,b,label\n" + "1,2,x\n3,5,y\n" * 5)
     bpviz.save(right_calls()["save"][1]["run"], "run.npz")
     call(**right)

@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import io
 import re
 import socket
 import sys
@@ -17,17 +18,20 @@ from typing import Any
 
 import streamlit as st
 
+from bpviz.app.caller import receive_run
 from bpviz.app.server import addresses, application, workers
 from bpviz.app.session import LESSON_FOLDER
 from bpviz.app.uploads import OPENED
 from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.uploaded_run import UploadedRun
+from bpviz.explain.lessons.library import with_folder
 from bpviz.exports.site import command as site
-from bpviz.runs.storage import load
+from bpviz.runs.run import Run
+from bpviz.runs.storage import load, read
 from bpviz.text import t
 
-HIGHEST_PORT = 65535
+MAX_PORT = 65535
 EVERY_INTERFACE = "0.0.0.0"  # noqa: S104 (only with --classroom)
 
 
@@ -38,10 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         site.main(arguments[1:])
         return
     options = _parser().parse_args(arguments)
-    if options.run:
-        _open(options.run)
-    if options.lessons:
-        LESSON_FOLDER.append(options.lessons)
+    _open_files(options)
     # Passed as overrides, these win over the user's own Streamlit files and environment variables.
     settings = streamlit_settings()
     settings["logger.hideWelcomeMessage"] = True
@@ -60,7 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         async with application.lifespan(app):
             _announce(open_browser=not options.no_browser)
             if options.classroom:
-                _invite(reachable)
+                _print_classroom_addresses(reachable)
             yield
 
     app_arguments: dict[str, Any] = {**application.APP_ARGUMENTS, "lifespan": lifespan}
@@ -93,26 +94,38 @@ def _parser() -> argparse.ArgumentParser:
         "--allow-host", type=_host, action="append", default=[], metavar="NAME", help=t("launcher.allow_host_help")
     )
     parser.add_argument("--base-path", type=_base_path, default="", metavar="PATH", help=t("launcher.base_path_help"))
+    parser.add_argument("--piped-run", type=int, metavar="BYTES", help=argparse.SUPPRESS)  # for bpviz.show
     parser.add_argument("--version", action="version", version=f"bpviz {version('bpviz')}")
     return parser
 
 
-def _open(path: str) -> None:
-    """Its key follows from its numbers, so a tab finds it again after a restart."""
+def _open_files(options: argparse.Namespace) -> None:
+    """A run that cannot be opened ends the command. A faulty lesson is only named, since it can be corrected live."""
     try:
-        run = load(path)
-        upload = UploadedRun(run, sha256(run.scores.tobytes() + run.start.parameters.tobytes()).hexdigest())
-        workers.SERVICE.open(Experiment(upload.settings))
+        if options.piped_run:
+            _open(read(io.BytesIO(receive_run(options.piped_run)), "run"))
+        elif options.run:
+            _open(load(options.run))
     except InputError as error:
         sys.exit(str(error))
+    if options.lessons:
+        for fault in with_folder(options.lessons).faults:
+            print(fault.render(), file=sys.stderr)
+        LESSON_FOLDER.append(options.lessons)
+
+
+def _open(run: Run) -> None:
+    """Its key follows from its numbers, so a tab finds it again after a restart."""
+    upload = UploadedRun(run, sha256(run.scores.tobytes() + run.start.parameters.tobytes()).hexdigest())
+    workers.SERVICE.open(Experiment(upload.settings))
     OPENED.append(upload)
 
 
 def _port(text: str) -> int:
     with suppress(ValueError):
-        if 1 <= (port := int(text)) <= HIGHEST_PORT:
+        if 1 <= (port := int(text)) <= MAX_PORT:
             return port
-    raise argparse.ArgumentTypeError(t("launcher.port_invalid", text=text, highest=HIGHEST_PORT))
+    raise argparse.ArgumentTypeError(t("launcher.port_invalid", text=text, highest=MAX_PORT))
 
 
 def _host(text: str) -> str:
@@ -140,7 +153,7 @@ def _url(host: str) -> str:
     return f"http://{host}:{st.get_option('server.port')}" + (f"/{path}/" if path else "")
 
 
-def _invite(reachable: Sequence[str]) -> None:
+def _print_classroom_addresses(reachable: Sequence[str]) -> None:
     lines = [t("launcher.open_to_all"), t("launcher.students_open" if reachable else "launcher.no_network")]
     print("", *lines, *(f"  {_url(address)}" for address in reachable), sep="\n", flush=True)
 

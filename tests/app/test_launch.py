@@ -175,6 +175,12 @@ def test_a_taken_port_is_refused_by_name():
             launcher.main(["--port", str(port)])
 
 
+def test_a_faulty_lesson_is_named_and_the_dashboard_starts(tmp_path):
+    (tmp_path / "week1.md").write_text("No header.")
+    with start_server(("-m", "bpviz", "--lessons", str(tmp_path), "--no-browser", "--port"), log=tmp_path / "log"):
+        assert "week1.md, line 1" in (tmp_path / "log").read_text("utf-8", "replace")
+
+
 def test_help_names_every_option(capsys):
     with pytest.raises(SystemExit, match="0"):
         launcher.main(["--help"])
