@@ -1,6 +1,10 @@
 """The static site, as far as it can be tested with no browser and no network."""
 
+import os
+import subprocess
 import sys
+import venv
+import zipfile
 from hashlib import sha256
 
 import pytest
@@ -11,6 +15,7 @@ from bpviz.exports.site import runtime
 from bpviz.exports.site.folder import write_site
 from bpviz.exports.site.tab import Tab
 from tests.apps import open_app, scene
+from tests.harness import ROOT
 from tests.packets import unpack
 
 
@@ -60,6 +65,44 @@ def test_a_package_is_fetched_once_checked_and_its_absence_explained(tmp_path, m
         assert runtime.fetch(package("open('a.tgz', 'w').write('good')")) == b"good"
         assert runtime.fetch(failures["npm is missing"]) == b"good"
         (tmp_path / "bpviz" / "a.tgz").write_text("damaged")
+
+
+@pytest.fixture
+def wheel_without_pip(tmp_path, monkeypatch):
+    """A package that pip can download from a folder, while Python is that of an environment without pip."""
+    wheel = tmp_path / "a-1-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("a-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: a\nVersion: 1\n")
+        archive.writestr("a-1.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
+    venv.create(tmp_path / "env", symlinks=os.name != "nt")
+    python = tmp_path / "env" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    monkeypatch.setattr(sys, "executable", str(python))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    command = (*runtime.NUMPY.command[:2], "a", "--no-index", f"--find-links={tmp_path}")
+    return runtime.Package(wheel.name, sha256(wheel.read_bytes()).hexdigest(), command)
+
+
+@pytest.mark.slow
+def test_a_wheel_is_fetched_in_an_environment_without_pip(wheel_without_pip, tmp_path):
+    assert runtime.fetch(wheel_without_pip) == (tmp_path / wheel_without_pip.file).read_bytes()
+    assert not list((tmp_path / "env").rglob("pip*"))
+
+
+def test_a_python_that_cannot_get_pip_says_so(wheel_without_pip, tmp_path, monkeypatch):
+    (tmp_path / "venv.py").write_text("raise SystemExit('ensurepip is not available')")  # as on Debian
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(InputError, match="has no pip") as refusal:
+        runtime.fetch(wheel_without_pip)
+    assert "network" not in refusal.value.message.render().replace(str(tmp_path), "")
+
+
+@pytest.mark.slow
+def test_a_faulty_lesson_fails_the_command_and_nothing_is_written(tmp_path):
+    (tmp_path / "week1.md").write_text("---\ntitle: Week 1\nrate: fast\n---\nPress Play.")
+    command = [sys.executable, "-m", "bpviz", "site", tmp_path / "site", "--lessons", tmp_path]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stdout, tree(tmp_path)) == (1, "", {"week1.md"})
+    assert result.stderr.count("week1.md, line 3: The learning rate") == 1
 
 
 @pytest.mark.parametrize(

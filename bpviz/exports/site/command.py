@@ -13,22 +13,23 @@ from bpviz.text import t
 
 
 def lessons_folder(text: str) -> Path:
-    """The value of `--lessons`. Its faulty files are named at once."""
+    """The value of `--lessons`."""
     if not Path(text).is_dir():
         raise argparse.ArgumentTypeError(t("launcher.lessons_invalid", text=text))
-    for fault in with_folder(Path(text)).faults:
-        print(fault.render(), file=sys.stderr)
     return Path(text).resolve()
 
 
 def main(arguments: Sequence[str]) -> None:
-    """Write the site, or end with the reason why not."""
+    """Write the site, or exit with status 1 and the cause. A faulty lesson stops it before anything is written."""
     parser = argparse.ArgumentParser(prog="bpviz site", description=t("site_command.description"), allow_abbrev=False)
     parser.add_argument("folder", type=Path, metavar="DIR", help=t("site_command.folder_help"))
     parser.add_argument("--lessons", type=lessons_folder, metavar="DIR", help=t("launcher.lessons_help"))
     options = parser.parse_args(arguments)
+    library = with_folder(options.lessons)
+    if library.faults:
+        sys.exit("\n".join([*(fault.render() for fault in library.faults), t("site_command.faulty_lessons")]))
     try:
-        write_site(options.folder, lambda: site_files(with_folder(options.lessons)))
+        write_site(options.folder, lambda: site_files(library))
     except InputError as error:
         sys.exit(str(error))
     except OSError as error:

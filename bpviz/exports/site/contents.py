@@ -62,7 +62,7 @@ def _without_scipy(library: Library) -> Library:
             if not METHODS[link.get("method", "descent")].needs_scipy
         }
         lessons[name] = lesson | {"variants": fit or lesson["variants"]}
-    return library._replace(lessons=lessons, faults=[])
+    return library._replace(lessons=lessons)
 
 
 def _pyodide(name: str) -> bytes:

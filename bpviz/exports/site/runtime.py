@@ -1,4 +1,4 @@
-"""Pyodide and NumPy for the browser: fetched once through npm and pip, checked, and kept."""
+"""Pyodide and NumPy for the browser: fetched once through npm and pip, checked, and cached."""
 
 import os
 import shutil
@@ -31,34 +31,61 @@ NUMPY = Package(
     "numpy-2.6.0-cp314-cp314-pyemscripten_2026_0_wasm32.whl",
     "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
     (
-        *(sys.executable, "-m", "pip", "download", "numpy==2.6.0", "--quiet", "--no-deps", "--retries=1"),
+        *("pip", "download", "numpy==2.6.0", "--quiet", "--no-deps", "--retries=1"),
         *("--only-binary=:all:", "--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14"),
     ),
 )
 
 
 def cache_folder() -> Path:
-    """Where the packages are kept."""
+    """Where the packages are cached."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bpviz"
 
 
 def fetch(package: Package) -> bytes:
-    """From the cache, if the copy there is sound."""
-    kept = cache_folder() / package.file
-    if kept.is_file() and sha256(content := kept.read_bytes()).hexdigest() == package.sha256:
+    """Return the package's file, from the cache if that copy has the right hash.
+
+    Raises `InputError` if its package manager is missing or fails, or if the download has another hash.
+    """
+    cached = cache_folder() / package.file
+    if cached.is_file() and sha256(content := cached.read_bytes()).hexdigest() == package.sha256:
         return content
-    if not (program := shutil.which(package.command[0])):
-        raise InputError("site_no_npm", file=package.file, folder=cache_folder())
-    with TemporaryDirectory() as folder:
-        try:
-            command = [program, *package.command[1:]]
-            subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=TIMEOUT_SECONDS)
-        except subprocess.SubprocessError as error:
-            said = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip()[:600]
-            raise InputError("site_fetch", file=package.file, folder=cache_folder(), said=said) from None
-        content = b"".join(path.read_bytes() for path in Path(folder).iterdir())
+    content = _download(package)
     if sha256(content).hexdigest() != package.sha256:
         raise InputError("site_hash", file=package.file)
-    kept.parent.mkdir(parents=True, exist_ok=True)
-    kept.write_bytes(content)
+    cached.parent.mkdir(parents=True, exist_ok=True)
+    cached.write_bytes(content)
     return content
+
+
+def _download(package: Package) -> bytes:
+    name, *arguments = package.command
+    details = {"file": package.file, "folder": cache_folder()}
+    with TemporaryDirectory() as downloads, TemporaryDirectory() as environment:
+        if name == "pip":
+            if not (python := _python_with_pip(Path(environment))):
+                raise InputError("site_no_pip", python=sys.executable, **details)
+            command = [python, "-m", "pip", *arguments]
+        elif program := shutil.which(name):
+            command = [program, *arguments]
+        else:
+            raise InputError("site_no_npm", **details)
+        try:
+            subprocess.run(command, cwd=downloads, capture_output=True, check=True, timeout=TIMEOUT_SECONDS)
+        except subprocess.SubprocessError as error:
+            output = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip()[:600]
+            raise InputError("site_fetch", output=output, **details) from None
+        return b"".join(path.read_bytes() for path in Path(downloads).iterdir())
+
+
+def _python_with_pip(environment: Path) -> str | None:
+    """This Python, if it has pip. uv's environments have none, so then that of a new one in the given folder."""
+    if _python_succeeds("-c", "import pip"):
+        return sys.executable
+    if _python_succeeds("-m", "venv", str(environment)):
+        return str(environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+    return None
+
+
+def _python_succeeds(*arguments: str) -> bool:
+    return subprocess.run([sys.executable, *arguments], capture_output=True, check=False).returncode == 0
