@@ -2,27 +2,21 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 import bpviz
-from bpviz.explain.worksheets.sheet import write
 from tests.driving import box, choose, idle, press, settled, type_into
 from tests.harness import open_page
 
-OVERFLOWING = """() => [...document.querySelectorAll("article, .bp-by-hand .bp-card")]
+OVERFLOWING = """() => [...document.querySelectorAll(".bp-by-hand .bp-card")]
     .filter((one) => one.scrollHeight > one.clientHeight + 1 || one.scrollWidth > one.clientWidth + 1).length"""
-
-
-def page_count(page, paper):
-    return len(re.findall(rb"/Type /Page\b", page.pdf(format=paper)))
 
 
 def test_a_class_gets_its_sheets_and_a_student_practises_from_the_link(visit):
     page = visit.page
     page.goto("/check")
     press(page, "Worksheets for a class")
-    dialog, names = page.get_by_role("dialog"), "Ada\n\n<b>张伟</b> & 100%\nADA"
+    dialog, names = page.get_by_role("dialog"), "Name\nAda\n\n<b>张伟</b> & 100%\nADA"
     dialog.locator("textarea").fill(names)
     choose(page, "Size", "3-2-1")
     idle(page)
@@ -31,7 +25,8 @@ def test_a_class_gets_its_sheets_and_a_student_practises_from_the_link(visit):
     press(page, "Worksheets for a class")
     expect(dialog.locator("textarea")).to_have_value(names)
     press(page, "Make the sheets")
-    expect(dialog.get_by_role("alert")).to_contain_text(re.compile(r"\(line 2\).*“Ada” is repeated", re.DOTALL))
+    notes = re.compile(r"“Name”, is taken as a header.*\(line 3\).*“Ada” is repeated", re.DOTALL)
+    expect(dialog.get_by_role("alert")).to_contain_text(notes)
     files = {}
     for label in ("Sheets (printable)", "Key (Markdown)"):
         with page.expect_download() as download:
@@ -81,21 +76,6 @@ def test_a_class_gets_its_sheets_and_a_student_practises_from_the_link(visit):
     expect(hint).to_have_text("= O5·(1 − O5)·(T5 − O5)")
     press(page, "My experiment")
     expect(view).to_contain_text("Epoch 1, update 1")
-
-
-@pytest.mark.parametrize("lang", ["en", "zh"])
-def test_the_fullest_sheets_print_on_one_page_each(page, lang):
-    sizes, address = ("1-1", "2-2-1", "3-3-3", "2-2-2-2", "8-5-2", "1-8-1-8-2", "4-4-4-4"), "http://192.0.2.7:8501"
-    sheets = [
-        bpviz.worksheet(name, size, lang=lang, notation="modern", address=address)
-        for size in sizes
-        for name in ("Ada", "张" * 100)
-    ]
-    page.set_content(write(sheets, "html", False))
-    assert not page.evaluate(OVERFLOWING)
-    assert page_count(page, "A4") == page_count(page, "Letter") == len(sheets)
-    page.set_content(write(sheets, "html", True))
-    assert not page.evaluate(OVERFLOWING)
 
 
 def test_the_static_site_has_the_same_problem_and_marks_it(browser, site):

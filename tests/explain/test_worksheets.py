@@ -14,8 +14,8 @@ from markdown_it import MarkdownIt
 
 import bpviz
 from bpviz.explain.notation import NOTATIONS
+from bpviz.explain.worksheets.class_list import read_class
 from bpviz.explain.worksheets.problem import SIZES, read_size
-from bpviz.explain.worksheets.sheet import read_class
 from tests.explain.reading import work_out
 
 NAMES = ["张伟", "Zoë O'Neil", "100% a_b_c *x* `y`", "<b>x</b> &amp; $1$ $2$", r"\input{a} ^{2} [a](b) #1 | ~~c~~ +"]
@@ -149,6 +149,43 @@ def test_a_class_list_points_out_empty_and_repeated_names():
     for text, cause in (("\n", "at least one"), ("a\n" * 1001, "1,000"), ("a\n" + "b" * 101, "Line 2")):
         with pytest.raises(bpviz.InputError, match=cause):
             read_class(text)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Name",
+        "\ufeffStudents:",
+        "Student ID",
+        "No.\tLast name\tFirst name\tE-mail",
+        '"student_id","name"',
+        "学号\t姓 名",
+    ],
+)
+def test_a_header_row_gets_no_sheet_and_is_pointed_out(header):
+    names, (note,) = read_class(f"{header}\nAda\n张伟")
+    assert names == ["Ada", "张伟"]
+    assert re.fullmatch("Line 1, .* header row and gets no sheet.", note.render())
+
+
+@pytest.mark.parametrize("text", ["Matrikel\n2027001\n2027002", "Name of pupil\nAda\nLi Na"])
+def test_a_first_line_that_may_be_a_header_keeps_its_sheet_and_is_pointed_out(text):
+    names, (note,) = read_class(text)
+    assert names == text.splitlines()
+    assert "may be a header row" in note.render()
+
+
+@pytest.mark.parametrize(
+    "text", ["Ada", "No\nKim", "Ida Namesh\nDavid", "Student 1\nStudent 2", "Student A\nStudent B"]
+)
+def test_a_student_is_not_taken_for_a_header(text):
+    assert read_class(text) == (text.splitlines(), [])
+
+
+def test_a_header_row_does_not_count_as_a_name():
+    assert len(read_class("\n".join(["Name", *map(str, range(1000))]))[0]) == 1000
+    with pytest.raises(bpviz.InputError, match="at least one"):
+        read_class("Name")
 
 
 @pytest.mark.slow

@@ -10,10 +10,11 @@ from bpviz.app.notices import worded
 from bpviz.app.session import Session
 from bpviz.errors import InputError
 from bpviz.explain.notation import NOTATIONS
+from bpviz.explain.worksheets.class_list import read_class
 from bpviz.explain.worksheets.problem import SIZES
-from bpviz.explain.worksheets.sheet import FORMATS, Worksheet, read_class, worksheet, write
+from bpviz.explain.worksheets.sheet import FORMATS, Worksheet, worksheet, write
 
-_MOST_NOTES = 5
+_MAX_NOTES = 5
 
 
 def button(session: Session) -> None:
@@ -43,10 +44,14 @@ def _form(session: Session) -> None:
         st.error(worded(session, error.message))
         return
     if notes:
-        more = [t("sheets.more", count=len(notes) - _MOST_NOTES)] * (len(notes) > _MOST_NOTES)
-        st.warning("\n\n".join([*(worded(session, note) for note in notes[:_MOST_NOTES]), *more]))
-    local = any(f"//{host}" in address for host in ("localhost", "127.0.0.1", "[::1]"))
-    st.caption(" ".join([t("sheets.made", count=len(sheets)), *[t("sheets.local")] * local]))
+        paragraphs = [worded(session, note) for note in notes[:_MAX_NOTES]]
+        if len(notes) > _MAX_NOTES:
+            paragraphs.append(t("sheets.more", count=len(notes) - _MAX_NOTES))
+        st.warning("\n\n".join(paragraphs))
+    caption = t("sheets.made", count=len(sheets))
+    if any(f"//{host}" in address for host in ("localhost", "127.0.0.1", "[::1]")):
+        caption += " " + t("sheets.local")
+    st.caption(caption)
     _downloads(session, sheets)
 
 

@@ -9,6 +9,9 @@ from bpviz.explain.worksheets.content import Content, Section
 from bpviz.explain.worksheets.figure import Figure
 from bpviz.resources import texts_in
 
+# A name or a link with more characters than these takes several lines, so its sheet has smaller type.
+_LONG_NAME, _LONG_LINK = 30, 130
+
 
 def to_html(sheets: Sequence[Content], lang: str) -> str:
     """The whole file."""
@@ -19,15 +22,19 @@ def to_html(sheets: Sequence[Content], lang: str) -> str:
 
 
 def _article(sheet: Content) -> str:
-    name = f'<bdi class="{"long" * (len(sheet.name) > 30)}">{escape(sheet.name)}</bdi>'
+    long_name = len(sheet.name) > _LONG_NAME
+    name = f'<bdi class="{"long" if long_name else ""}">{escape(sheet.name)}</bdi>'
     top = f"<h1>{escape(sheet.title)}{name}</h1><p>{escape(sheet.task)}</p>"
     sections = "".join(map(_section, sheet.sections))
     if not sheet.figure:
         return f'<article class="key">{top}{sections}</article>'
     rules = "".join(f"<dt>{escape(words)}</dt><dd>{_marked(formula)}</dd>" for words, formula in sheet.rules)
     link = f'<a href="{escape(sheet.link)}">{escape(sheet.link)}</a>'
+    classes = "sheet wide" if sheet.figure.wide else "sheet narrow"
+    if long_name or len(sheet.link) > _LONG_LINK:
+        classes += " compact"
     return (
-        f'<article class="sheet {"wide" if sheet.figure.wide else "narrow"}">{top}'
+        f'<article class="{classes}">{top}'
         f'<div class="method">{_figure(sheet.figure)}<dl>{rules}</dl></div>{sections}'
         f"<footer>{escape(sheet.note)} {link}</footer></article>"
     )

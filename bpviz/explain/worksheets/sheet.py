@@ -1,7 +1,6 @@
 """One student's worksheet, and those of a class."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote_plus
@@ -14,13 +13,12 @@ from bpviz.explain.worksheets.content import Content, content
 from bpviz.explain.worksheets.latex import to_latex
 from bpviz.explain.worksheets.markdown import to_markdown
 from bpviz.explain.worksheets.printable import to_html
-from bpviz.explain.worksheets.problem import draw, identity, read_name, read_size, write_size
+from bpviz.explain.worksheets.problem import draw, read_name, read_size, write_size
 from bpviz.runs.run import Run
 from bpviz.runs.trainer import train
-from bpviz.text import LANGUAGES, Message
+from bpviz.text import LANGUAGES
 from bpviz.validation import flag, one_of, quote
 
-MOST_SHEETS = 1000
 FORMATS: dict[str, Callable[[Sequence[Content], str], str]] = {"html": to_html, "md": to_markdown, "tex": to_latex}
 # What follows the root in an address that is copied from a browser.
 _PAGE = re.compile(r"((/(train|step|compare|check|lessons)/?)?\?.*|/index\.html?(\?.*)?|#.*)$")
@@ -48,7 +46,9 @@ class Worksheet:
         """Opens this problem for practice. Letters of any script stay as they are, so that it can be typed."""
         name = "".join(sign if sign > "~" and sign.isprintable() else quote_plus(sign) for sign in self.name)
         query = f"part=hand&sheet={name}&size={write_size(self.layers)}&notation={self.notation}"
-        return f"{self.address}check?{query}" + f"&lang={self.lang}" * (self.lang != "en")
+        if self.lang != "en":
+            query += f"&lang={self.lang}"
+        return f"{self.address}check?{query}"
 
     def markdown(self, answers: bool = False) -> str:
         """The sheet, or with `answers` its key."""
@@ -84,28 +84,3 @@ def write(sheets: Sequence[Worksheet], suffix: str, answers: bool) -> str:
     keyed = flag("answers", answers)
     pages = [content(work, one.name, one.link, keyed) for work, one in zip(works, sheets, strict=True)]
     return FORMATS[suffix](pages, sheets[0].lang)
-
-
-def read_class(text: str) -> tuple[list[str], list[Message]]:
-    """A name from each line, and notes on the lines that are empty or repeat a name."""
-    lines = text.rstrip().splitlines()
-    if len(lines) > 2 * MOST_SHEETS or sum(bool(line.strip()) for line in lines) > MOST_SHEETS:
-        raise InputError("sheet_many", limit=MOST_SHEETS)
-    names, places = {}, defaultdict(list)
-    for number, line in enumerate(lines, 1):
-        try:
-            names[number] = read_name(line if line.strip(" ,;\t") else "")  # a spreadsheet's empty row
-        except InputError as error:
-            if error.message.key != "error.sheet_name_empty":
-                raise InputError("sheet_line", line=number, cause=error.message) from error
-        places[identity(names.get(number, ""))].append(number)
-    if not names:
-        raise InputError("sheet_no_names")
-
-    def listed(numbers: list[int]) -> str:
-        return ", ".join([*map(str, numbers[:10]), *"…" * (len(numbers) > 10)])
-
-    notes = [Message("sheets.empty", lines=listed(places.pop("")))] if "" in places else []
-    repeated = (numbers for numbers in places.values() if len(numbers) > 1)
-    notes += [Message("sheets.repeated", name=quote(names[at[0]]), lines=listed(at)) for at in repeated]
-    return list(names.values()), notes
