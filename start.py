@@ -112,7 +112,7 @@ def main(arguments: list[str]) -> None:
         if "--quick" not in arguments:
             install_chromium()
         os.chdir(ROOT)
-        hand_over("pytest", arguments[1:])
+        hand_over("pytest", ["--numprocesses=2", "--dist=worksteal", *arguments[1:]])
     install(for_tests=False)
     hand_over("bpviz", arguments)
 

@@ -66,7 +66,7 @@ def long_table(pages, hidden):
 
 def rbf_slice(pages):
     finish(pages[0], "/compare?dataset=digits&method=rbf&centers=480&epochs=2&vs=same|rate:0.01")
-    expect(pages[0].locator(".bp-contours")).to_have_count(1)
+    expect(pages[0].locator(".contourlayer .contour")).to_have_count(1)
     return outcome(pages[0])
 
 

@@ -13,6 +13,7 @@ from websockets.asyncio.client import connect
 from bpviz.experiments.settings import SETTINGS
 
 PATIENCE = 60  # seconds, after which a wait counts as an error
+REPLOT_SECONDS = 0.5  # as in train.js
 SPEED = 30  # epochs a second: the player's default, for runs of up to 750 epochs
 
 
@@ -149,13 +150,17 @@ class Viewer:
             self.errors.append(str(element))
 
     async def _play(self, scene, playback, arrived):
-        """As the player does: one request at a time until the run is whole, its findings, and at its end a report."""
+        """As the player does: frames and the cost curve until the run is whole, its findings, and then a report."""
         try:
+            plotted = 0.0
             while not playback.complete:
                 query = {"after": playback.last, "row": scene["row"], "ahead": round(playback.ahead, 1)}
                 playback.receive(await self._ask(scene, "more", **query), perf_counter())
                 if playback.last:
                     arrived.set()
+                if playback.complete or perf_counter() > plotted + REPLOT_SECONDS:
+                    await self._ask(scene, "figure", chart="cost", until=playback.last, done=int(plotted > 0))
+                    plotted = perf_counter()
             await self._ask(scene, "findings")
             self.completed += 1
             playback.advance(perf_counter())

@@ -28,6 +28,9 @@ CHROMIUM_FLAGS = (
     "--disable-sync",
     "--disable-quic",
     "--no-first-run",
+    # Each new window would spend a second of processor time on an address bar that nobody sees. This list replaces
+    # Playwright's own, so it repeats the two of those that change how a page loads.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,HttpsUpgrades,PaintHolding",
     # A stray request is reported by `open_page`; these two keep it from leaving the machine as well.
     "--no-proxy-server",
     f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {HOST}, EXCLUDE localhost",

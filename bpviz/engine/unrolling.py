@@ -23,9 +23,8 @@ class Unrolling:
         return [kind[layer].ravel() for layer in self.trained for kind in (self.biases, self.weights) if kind]
 
     def entry(self, place: int) -> Entry:
-        """The trained parameter at a place."""
-        for layer in self.trained:
-            weights = self.weights[layer]
+        """The parameter at a place."""
+        for layer, weights in enumerate(self.weights):
             if self.biases and self.biases[layer][0] <= place <= self.biases[layer][-1]:
                 return layer + 1, None, place - int(self.biases[layer][0])
             if weights[0, 0] <= place <= weights[-1, -1]:

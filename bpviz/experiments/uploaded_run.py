@@ -16,7 +16,8 @@ class UploadedRun(Upload):
         opening = run.epochs if run.recording.saved_at is None else run.recording.saved_at
         nbytes = run.data.nbytes + run.recording.history.bytes_for(run.epochs)
         nbytes += run.recording.log.nbytes if run.recording.log else 0
-        super().__init__(_settings(run.config) | {"epoch": str(opening)}, nbytes, key)
+        dragged = write_value([opening, *run.recording.saved_dragged]) if run.recording.saved_dragged else ""
+        super().__init__(_settings(run.config) | {"epoch": str(opening), "dragged": dragged}, nbytes, key)
         self._data, self.recording = run.data, run.recording
 
     def dataset(self, *_: object, **__: object) -> Dataset:

@@ -4,7 +4,9 @@ from itertools import chain
 
 import numpy as np
 
+from bpviz.data.dataset import Dataset
 from bpviz.data.spreadsheet import csv_text
+from bpviz.engine.network import Network
 from bpviz.engine.radial import RadialNetwork
 from bpviz.runs.run import Run
 from bpviz.validation import require
@@ -13,7 +15,11 @@ from bpviz.validation import require
 def weights_csv(run: Run, epoch: int) -> str:
     """One row for each parameter, with all its digits. Units are numbered as on the graph."""
     require("run", run, Run)
-    net, data = run.network_at(epoch), run.data
+    return network_csv(run.network_at(epoch), run.data)
+
+
+def network_csv(net: Network, data: Dataset) -> str:
+    """`weights_csv` for any network of this data."""
     first = np.cumsum([1, *net.layers]).tolist()
     outputs = (data.labels or [data.target_name])[-net.layers[-1] :]
     names = dict(enumerate(data.feature_names, 1)) | dict(enumerate(outputs, first[-2]))

@@ -1,15 +1,16 @@
 """The player's questions whose answers are files."""
 
 import io
-from collections.abc import Callable
 
 from bpviz.engine.arrays import allow_overflow
+from bpviz.experiments.typed import read_moves
 from bpviz.explain.step.table_files import FORMATS
 from bpviz.explain.step.tables import Tables
-from bpviz.exports.csv_files import curves_csv, weights_csv
+from bpviz.exports.csv_files import curves_csv, network_csv
 from bpviz.exports.page import page_at
 from bpviz.exports.script import readable_script
 from bpviz.runs import storage
+from bpviz.service.moving import network_on_screen
 from bpviz.service.questions import Request
 from bpviz.service.steps import table_refusal, working_at
 
@@ -23,17 +24,20 @@ def _tables(ask: Request) -> bytes:
 
 
 def _file(ask: Request) -> bytes:
-    if ask.query["kind"] == "run":
-        storage.write(ask.run, file := io.BytesIO(), ask["epoch"])
+    """Each is of the moment on screen, with any weights that are dragged."""
+    run, kind = ask.run, ask.query["kind"]
+    if kind == "html":
+        return page_at(run, ask.display, ask.query).encode()
+    if kind == "curves":
+        return curves_csv(run).encode("utf-8-sig")
+    if kind == "run":
+        dragged = [number for _, *pairs in read_moves(ask.query.get("dragged", "")) for number in pairs]
+        storage.write(run, file := io.BytesIO(), ask["epoch"], dragged)
         return file.getvalue()
-    writers: dict[str, Callable[[], str]] = {
-        "html": lambda: page_at(ask.run, ask.display, ask.query),
-        "curves": lambda: curves_csv(ask.run),
-        "weights": lambda: weights_csv(ask.run, ask["epoch"]),
-        "script": lambda: readable_script(ask.run, ask["epoch"]),
-    }
-    kind = ask.query["kind"]
-    return writers[kind]().encode("utf-8-sig" if kind in ("curves", "weights") else "utf-8")
+    epoch, net = network_on_screen(run, ask.query)
+    if kind == "weights":
+        return network_csv(net, run.data).encode("utf-8-sig")
+    return readable_script(net, run.data, epoch).encode()
 
 
 DOWNLOADS = {"tables": _tables, "file": _file}

@@ -6,8 +6,10 @@ from pprint import pformat
 from string import Template
 
 from bpviz.data import matching
+from bpviz.data.dataset import Dataset
 from bpviz.data.encoding import MISSING, MISSING_NUMBER
 from bpviz.engine.activations import HIDDEN_UNITS
+from bpviz.engine.network import Network
 from bpviz.engine.radial import RadialNetwork
 from bpviz.explain.step.source import tagged_lines
 from bpviz.runs.run import Run
@@ -16,13 +18,12 @@ from bpviz.validation import require
 
 def prediction_script(run: Run, epoch: int) -> str:
     """The script in ASCII, which any encoding writes alike. Other letters are only in literals, and become escapes."""
-    return readable_script(run, epoch).encode("ascii", "backslashreplace").decode()
-
-
-def readable_script(run: Run, epoch: int) -> str:
-    """The network at an epoch, with its preprocessing. Users' text goes in only as Python's own string literals."""
     require("run", run, Run)
-    net, data = run.network_at(epoch), run.data
+    return readable_script(run.network_at(epoch), run.data, epoch).encode("ascii", "backslashreplace").decode()
+
+
+def readable_script(net: Network, data: Dataset, epoch: int) -> str:
+    """A network of that epoch, with its preprocessing. Users' text goes in only as Python's own string literals."""
     values = {
         "columns": [column[:3] for column in data.columns],
         "percentages": {

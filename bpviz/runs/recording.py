@@ -47,6 +47,7 @@ class Recording:
         self.seconds = 0.0  # that making it took
         self.ended: str | None = None  # "weights_settled", "error_rate" or "diverged"
         self.saved_at: int | None = None  # the epoch that was on screen when its file was saved
+        self.saved_dragged: Sequence[float] = ()  # the places and values of the weights that were dragged there
         self.log: Log | None = None  # if a user's own loop made it
         self.moves: Sequence[Sequence[float]] = ()  # by hand, that led to its start: the setting `moved`
         self._replayed = self.history.last

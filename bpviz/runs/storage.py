@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -81,8 +81,11 @@ def load(path: str | os.PathLike[str]) -> Run:
         raise InputError("cannot_open", path=path, cause=error.strerror) from error
 
 
-def write(run: Run, file: IO[bytes], epoch: int | None = None) -> None:
-    """A run that is still training is saved as one that ends where it stands. The dashboard opens it at `epoch`."""
+def write(run: Run, file: IO[bytes], epoch: int | None = None, dragged: Sequence[float] = ()) -> None:
+    """A run that is still training is saved as one that ends where it stands.
+
+    The dashboard opens it at `epoch`, with the `dragged` weights: their places and their values by turns.
+    """
     data, recording, start, config = run.data, run.recording, run.start, run.config
     stride = recording.history.stride
     kept = [recording.replay(epoch) for epoch in range(0, run.epochs + 1, stride)]
@@ -98,6 +101,7 @@ def write(run: Run, file: IO[bytes], epoch: int | None = None) -> None:
         "offset": recording.offset,
         "ended": run.ended,
         "epoch": epoch,
+        "dragged": list(dragged),
         "report": recording.log and recording.log.report,
     }
     arrays: dict[str, Any] = {
@@ -190,6 +194,7 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
     recording.ended = ended or None
     if meta.get("epoch") is not None:
         recording.saved_at = max(0, min(int(meta["epoch"]), len(scores) - 1))
+        recording.saved_dragged = [float(number) for number in meta.get("dragged", ())]
     return Run(recording, config.epochs)
 
 

@@ -51,7 +51,7 @@ def ask_everything(experiment, display, rng):
     run = workers.SERVICE.train(token, limit, math.inf)
     query = {"epoch": min(rng.randint(1, 7), run.epochs), "update": rng.choice([0, -1]), "member": rng.choice([0, -1])}
     query |= {"edge": rng.randrange(len(Drawing(run.start.layers).edge_places())), "runs": token, "edges": ""}
-    query |= {"after": 0, "row": 0, "start": 0, "done": 0, "digits": 4, "results": "filled", **display._asdict()}
+    query |= {"after": 0, "row": 0, "done": 0, "digits": 4, "results": "filled", **display._asdict()}
 
     def ask(question, **more):
         return workers.answer(
@@ -61,9 +61,15 @@ def ask_everything(experiment, display, rng):
     assert storage.read(io.BytesIO(ask("file", kind="run")), "run").stop_reason == run.stop_reason
     assert ask("file", kind="curves").count(b"\n") == run.epochs + 2
     compile(ask("file", kind="script"), "predict.py", "exec")
-    for question in ("more", "findings", "advice", "step", "chain", "check", "landscape"):
+    query |= {"names": "1", "surface": "off", "axis": "updates", "costs": "training", "fork": 0, "part": "u1"}
+    questions = [(name, {}) for name in ("more", "findings", "advice", "step", "chain", "check")]
+    questions += [("figure", {"chart": name}) for name in ("costs", "landscape")]
+    questions += [
+        ("figure", {"chart": name, "runs": ""}) for name in ("cost", "history", "layer_errors", "unit_errors")
+    ]
+    for question, more in questions:
         try:
-            assert ask(question)
+            assert ask(question, **more)
         except InputError as refusal:
             assert str(refusal)  # noqa: PT017
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import bpviz
+from tests.charts import drawn
 from tests.driving import expect_epoch, number, numbers, player, run_of, type_into
 
 
@@ -32,7 +33,7 @@ def test_the_parts_that_disagree_are_dotted_and_a_failed_request_leaves_no_verdi
     page.route("**/run/**", lambda route: route.abort())
     page.get_by_role("button", name="One epoch forward").click()
     expect(page.get_by_text("The server does not answer")).to_be_visible()
-    for part in (".bp-verdict", ".bp-entries", ".bp-graph", ".bp-slopes"):
+    for part in (".bp-verdict", ".bp-entries", ".bp-graph", "[data-chart=secant]"):
         expect(page.locator(part)).to_be_hidden()
     page.unroute("**/run/**")
     page.get_by_role("button", name="One epoch forward").click()
@@ -55,12 +56,13 @@ def test_a_place_in_a_matrix_opens_its_secant_which_closes_on_the_tangent(page):
     expect(page).to_have_url(re.compile("select=e1"))
 
     def slopes():
-        return [number(text.split()[-1]) for text in page.locator(".bp-slopes span").all_text_contents()]
+        return [number(text.split()[-1]) for text in drawn(page, "secant").locator(".legendtext").all_text_contents()]
 
     assert slopes()[0] != pytest.approx(slopes()[1], rel=1e-3)
     page.locator(".bp-check-charts input").fill("16")
     expect(page.get_by_text("ε = 0.0001", exact=True)).to_be_visible()
     assert slopes()[0] == pytest.approx(slopes()[1], rel=1e-4)
+    expect(page).to_have_url(re.compile("secant=0.0001"))
 
 
 def test_step_units_get_a_message_in_place_of_the_player(page):

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from benchmarks.advice import trained
 from bpviz.experiments.experiment import Experiment
+from tests.charts import drawn, traces_of, x_range
 from tests.driving import (
     box,
     expect_epoch,
@@ -26,7 +27,7 @@ def test_a_finding_marks_its_units_and_its_change_takes_one_click(page):
     page.get_by_role("button", name="Show me").first.click()
     expect(page.locator(".bp-marked")).to_have_count(4)
     expect_epoch(page, 150)
-    expect(page.locator(".bp-errors canvas:visible")).to_have_count(1)
+    expect(drawn(page, "unit_errors").locator(".heatmaplayer image")).to_be_visible()
     page.get_by_role("button", name="Try “Initial weights").click()
     expect(page.get_by_role("button", name="No problems found")).to_be_visible()
 
@@ -79,13 +80,13 @@ def test_a_fork_from_the_epoch_on_train_shows_the_engines_costs(page):
     expect(page.locator(".bp-one-change form")).to_be_hidden()
     expect(page.locator(".bp-total")).to_have_text("/ 140")
     expect(page.locator(".bp-outcomes tbody td:nth-child(3)")).to_have_text(["40–140"] * 2)
-    expect(page.locator(".bp-chart .bp-axis-x text").first).to_have_text("40")
+    assert x_range(drawn(page, "costs"))[0] == 40
     type_into(page, "Go to epoch", 71)
     page.keyboard.press("ArrowLeft")
     expect(page.get_by_role("textbox", name="Go to epoch")).to_have_value("70")
     expect(page).to_have_url(re.compile("since=30"))
     expect(page.locator(".bp-results .bp-hint").first).to_have_text(f"Cost {run.cost[70]:.3g}")
-    expect(page.locator(".bp-contours")).to_have_count(1)
+    expect(page.locator(".contourlayer .contour")).to_have_count(1)
     page.get_by_role("button", name="Remove this run").first.click()
     expect(page.locator(".bp-outcomes tbody tr")).to_have_count(1)
 
@@ -107,13 +108,13 @@ def test_one_click_compares_update_modes_and_a_planted_run_says_so_on_every_page
 
 def test_a_slice_that_cannot_be_fetched_does_not_leave_the_one_before(page):
     page.goto("/compare?dataset=xor&epochs=20")
-    expect(page.locator(".bp-contours")).to_be_visible()
-    page.route("**/landscape?*", lambda route: route.abort())
+    expect(page.locator(".contourlayer .contour")).to_be_visible()
+    page.route("**/figure?*", lambda route: route.abort())
     page.get_by_label("Across").select_option("0")
-    expect(page.locator(".bp-contours")).to_be_hidden()
-    page.unroute("**/landscape?*")
+    expect(page.locator(".contourlayer .contour")).to_be_hidden()
+    page.unroute("**/figure?*")
     expect(page.get_by_text("All other weights stay")).to_be_visible()
-    expect(page.locator(".bp-contours")).to_be_visible()
+    expect(page.locator(".contourlayer .contour")).to_be_visible()
 
 
 def test_a_cost_of_zero_is_drawn_below_the_others(page):
@@ -157,8 +158,8 @@ def test_a_diverged_run_says_so_on_its_card_and_leaves_no_hole_in_its_chart(page
     page.goto(f"/compare?{link}&epochs=30&vs=rate:0.01|rate:1.5")
     expect(page.locator(".bp-result .bp-hint")).to_have_text([re.compile("^Cost"), "Diverged after epoch 6"])
     page.goto(f"/?{link}&epochs=100000&panel=findings")
-    expect(page.locator(".bp-errors .bp-axis-x text").last).to_have_text("6")
-    pixels = page.locator(".bp-errors canvas:visible").evaluate(
-        "(canvas) => [...canvas.getContext('2d').getImageData(0, 5, canvas.width, 1).data]"
-    )
-    assert set(pixels[3::4]) == {255}
+    expect(player(page)).to_have_attribute("data-complete", "true")
+    expect(page.locator("[data-chart=unit_errors] .xtick").last).to_have_text("6")
+    (heat_map,) = traces_of(drawn(page, "unit_errors"))
+    assert heat_map["x"] == list(range(7))
+    assert None not in heat_map["z"][0]

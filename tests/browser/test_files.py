@@ -54,7 +54,7 @@ def test_the_exported_page_plays_from_disk(page, tmp_path):
     page.context.set_offline(True)
     page.goto((tmp_path / "run.html").as_uri())
     expect(player(page)).to_have_attribute("data-complete", "true")
-    expect(page.locator(".bp-curves .bp-series")).to_have_count(2)
+    expect(page.locator(".bp-curves .scatterlayer .trace")).to_have_count(1)
     page.keyboard.press("ArrowRight")
     expect_epoch(page, 4)
     page.get_by_test_id("bpviz-row").select_option("2")
@@ -71,7 +71,7 @@ def test_a_notebook_shows_the_player_and_users_text_stays_text(page):
     page.set_content(nasty_run()._repr_html_())
     frame = page.frame_locator("iframe")
     expect(frame.get_by_test_id("bpviz-player")).to_have_attribute("data-complete", "true")
-    expect(frame.locator(".bp-curves .bp-series")).to_have_count(2)
+    expect(frame.locator(".bp-curves .scatterlayer .trace")).to_have_count(1)
     expect(frame.locator(".bp-result .bp-keys")).to_contain_text("<b>是</b>")
     expect(frame.locator(".bp-inspector option").nth(1)).to_contain_text(NASTY[0])
 

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bpviz.engine.one_weight import moved
+from tests.charts import drawn, point_on
 from tests.driving import (
     box,
     copied_link,
@@ -46,7 +47,7 @@ def test_a_dragged_weight_stays_until_it_is_put_back(page):
         page.get_by_role("radio", name=name, exact=True).click()
         idle(page)
         expect_cost(page, run, net)
-    page.locator(".bp-curves .bp-chart").first.dblclick(position={"x": 90, "y": 40})
+    page.mouse.dblclick(*point_on(drawn(page, "cost"), 0.2))
     expect_epoch(page, 20)
     expect_cost(page, run, net)
     press(page, "Close")

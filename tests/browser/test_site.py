@@ -75,7 +75,7 @@ def test_one_long_visit_has_the_native_engines_numbers(page):
     go(page, "Compare")
     expect(page.get_by_role("button", name="L-BFGS")).to_have_count(0)
     press(page, "Update modes")
-    expect(page.locator(".bp-contours")).to_have_count(1, timeout=120_000)
+    expect(page.locator(".contourlayer .contour")).to_have_count(1, timeout=120_000)
     go(page, "Check")
     expect(player(page)).to_contain_text("Backprop agrees")
     go(page, "Lessons")

@@ -1,6 +1,7 @@
 """What Save makes for a lecture: slides, animations, a page that opens at its moment, and lessons."""
 
 import io
+import re
 import xml.etree.ElementTree as ET
 
 import numpy as np
@@ -34,7 +35,7 @@ def words(page, name):
     with page.context.new_page() as viewer:
         viewer.set_content(picture.decode())
         assert viewer.evaluate(_MISPLACED) == []
-    return " ".join(text.text for text in root.findall(".//{*}text"))
+    return " ".join("".join(text.itertext()) for text in root.findall(".//{*}text"))
 
 
 _MISPLACED = """() => {
@@ -129,6 +130,16 @@ def test_a_page_saved_between_frames_opens_at_its_epoch_row_and_selection(page, 
     page.get_by_test_id("bpviz-row").select_option("0")
     expect(player(page)).to_have_attribute("data-row", "0")
     expect_epoch(page, 333)
+
+
+def test_a_slide_shows_the_charts_that_are_open_as_they_are_seen(page):
+    open_trained(page, epochs=200, chart="accuracy", zoom="accuracy:30:47", select="u4")
+    text = words(page, "train.svg")
+    assert re.search(r"35 40 45 .*Epoch Accuracy", text)
+    assert "Epoch O5 Err5" in text.replace("\u200b", "")
+    page.locator(".bp-findings-line").click()
+    text = words(page, "train.svg")
+    assert all(part in text for part in ("by layer", "Hidden 2", "by unit", "Decision surface"))
 
 
 def test_users_text_stays_text_on_a_slide(page):

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bpviz.text import t
+from tests.charts import drawn, point_on
 from tests.driving import expect_epoch, open_trained, player
 from tests.harness import open_page
 
@@ -64,10 +65,10 @@ def test_presenting_hides_the_sidebar_and_enlarges_the_player_and_clicks_still_l
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     expect(player(page)).to_have_class(re.compile("bp-presenting"))
     assert label.bounding_box()["height"] > 1.15 * before
-    expect(player(page).locator("button:visible, summary:visible, a:visible")).to_have_count(5)  # the transport
+    expect(player(page).locator(":is(button, summary, a):visible:not(.bp-curves *)")).to_have_count(5)  # the transport
     label.click()
     expect(page.locator(".bp-values")).to_contain_text("w14")
-    page.locator(".bp-curves .bp-chart").click()
+    page.mouse.click(*point_on(drawn(page, "cost"), 0.5))
     expect(player(page)).to_have_attribute("data-epoch", re.compile("^(49|50|51)$"))
 
 

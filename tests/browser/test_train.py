@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bpviz.text import t
+from tests.charts import drawn, point_on, traces_of
 from tests.driving import (
     expect_epoch,
     idle,
@@ -52,7 +53,7 @@ SHOWN_TEXT = """(root) => [...root.querySelectorAll("*")].filter((node) => node.
 def test_the_first_screen_is_calm_and_explains_itself(page):
     page.add_init_script(NOTE_CANVAS_TEXT)
     run = open_trained(page)
-    expect(page.locator(".bp-curves .bp-series")).to_have_count(4)
+    assert len(traces_of(drawn(page, "cost"))) == 2
     shown = " ".join(player(page).evaluate(SHOWN_TEXT))
     assert 16 <= len(re.findall(r"\d\.\d|\de[−-]\d", shown)) <= 26
     assert (len(numbers(page, "[data-value=outputs]")), len(numbers(page, "[data-value=errors]"))) == (9, 7)
@@ -95,7 +96,7 @@ def test_the_first_screen_is_calm_and_explains_itself(page):
 def test_it_opens_paused_on_one_screen_and_plays(page):
     open_trained(page)
     expect_epoch(page, 0)
-    expect(page.locator(".bp-curves .bp-series")).to_have_count(4)
+    assert len(traces_of(drawn(page, "cost"))) == 2
     box = player(page).bounding_box()
     assert box["y"] + box["height"] <= 768
     page.get_by_role("button", name="Play", exact=True).click()
@@ -131,63 +132,6 @@ def test_the_numbers_on_screen_are_the_engines_at_any_epoch_and_row(page):
     assert_shown(numbers(page, "[data-value=errors]"), [np.abs(np.hstack(run.step_at(65).errors)).mean(axis=0)])
 
 
-# The value of a chart's last line at the cursor, read off by the labels of its axis.
-AT_CURSOR = """(chart) => {
-    const x = new DOMMatrix(chart.querySelector(".bp-cursor").style.transform).e;
-    const lines = [...chart.querySelectorAll(".bp-series > :first-child")];
-    const line = chart.closest(".bp-curves") ? lines.at(-1) : lines[0];
-    const corners = line.getAttribute("d").split(/[ML]/).map((corner) => corner.split(" ").map(Number));
-    const y = corners.find((corner) => Math.abs(corner[0] - x) < 0.011)?.[1];
-    const [low, next] = [...chart.querySelectorAll(".bp-axis-y text")]
-        .map((label) => [Number(label.getAttribute("y")), Number(label.textContent.replace("−", "-"))]);
-    return low[1] + (next[1] - low[1]) * (y - low[0]) / (next[0] - low[0]) || null;
-}"""
-
-
-def drag_across(page, chart, start, end):
-    place = chart.bounding_box()
-    page.mouse.move(place["x"] + start, place["y"] + 30)
-    page.mouse.down()
-    page.mouse.move(place["x"] + end, place["y"] + 40, steps=3)
-    page.mouse.up()
-
-
-def test_a_long_run_s_curves_go_through_the_numbers_on_screen(page):
-    open_trained(page, dataset="xor", update="epoch", rate=5, epochs=5000, epoch=13, select="u6")
-    page.get_by_label("Log scale").uncheck()
-    page.get_by_label("Log scale").blur()
-    for epoch in (13, 14):  # between two frames, and left out of the thinned cost
-        expect_epoch(page, epoch)
-        for card, value in (
-            (".bp-inspector", ".bp-values div:nth-child(2) output"),
-            (".bp-curves", "[data-score=cost]"),
-        ):
-            drawn = page.wait_for_function(AT_CURSOR, arg=page.locator(f"{card} .bp-chart").element_handle())
-            assert numbers(page, value) == [pytest.approx(drawn.json_value(), rel=8e-4)]
-        page.keyboard.press("ArrowRight")
-
-
-def test_a_drag_zooms_a_curve_and_a_double_click_zooms_out(page):
-    run = open_trained(page, dataset="xor", epochs=400, epoch=7)
-    chart, labels = page.locator(".bp-curves .bp-chart"), page.locator(".bp-curves .bp-axis-x text")
-    expect(labels.last).to_have_text("400")
-    quarter = (chart.bounding_box()["width"] - 100) / 4
-    drag_across(page, chart, 50 + 2 * quarter, 50 + quarter)
-    assert all(99 <= int(label) <= 201 for label in labels.all_text_contents())
-    costs = run.cost[99:202]
-    marked = numbers(page, ".bp-curves .bp-axis-y text")
-    assert len(marked) > 1
-    assert marked == pytest.approx([(costs.min() + costs.max()) / 2] * len(marked), abs=0.6 * np.ptp(costs))
-    expect_epoch(page, 7)
-    chart.click()
-    expect(player(page)).to_have_attribute("data-epoch", re.compile("^(149|150|151)$"))
-    epoch = player(page).get_attribute("data-epoch")
-    page.wait_for_timeout(400)
-    chart.dblclick(position={"x": 60, "y": 30})
-    expect(labels.last).to_have_text("400")
-    expect_epoch(page, epoch)
-
-
 def test_clicks_choose_a_point_an_edge_a_unit_and_an_epoch(page):
     run = open_trained(page, dataset="xor", hidden="2", epochs=400, numbers="on")
     plane = page.locator(".bp-plane").bounding_box()
@@ -202,7 +146,7 @@ def test_clicks_choose_a_point_an_edge_a_unit_and_an_epoch(page):
     expect(page.locator(".bp-values")).to_contain_text("Err4")
     expect(page.locator(".bp-tip")).to_contain_text("Unit 4")
 
-    page.locator(".bp-curves .bp-chart").click()
+    page.mouse.click(*point_on(drawn(page, "cost"), 0.5))
     expect(player(page)).to_have_attribute("data-epoch", re.compile(r"^(19[7-9]|20[0-3])$"))
 
 
@@ -354,7 +298,7 @@ def test_the_focus_stays_on_a_button_that_retrains(page):
 ALL_SHOWN = """(root) => [
     root.innerText,
     [...root.querySelectorAll("input, select")].map((control) => [control.value, control.checked]),
-    [...root.querySelectorAll(".bp-series path")].filter((path) => path.checkVisibility({ visibilityProperty: true }))
+    [...root.querySelectorAll(".js-line")].filter((path) => path.checkVisibility({ visibilityProperty: true }))
         .map((path) => path.getAttribute("d")),
     [...root.querySelectorAll(".bp-graph > canvas:first-child, .bp-plane canvas")].map((one) => one.toDataURL()),
 ]"""
@@ -365,6 +309,7 @@ def test_after_each_change_train_shows_what_a_new_visit_to_its_link_does(page):
         idle(tab)
         expect(player(tab)).to_have_attribute("data-complete", "true")
         expect(tab.locator(".bp-findings-line")).to_be_visible()
+        drawn(tab, "cost")
         tab.wait_for_timeout(700)
         return player(tab).evaluate(ALL_SHOWN)
 

@@ -11,7 +11,6 @@ from bpviz.explain.step.calculations import calculations, describe
 from bpviz.explain.step.working import Working
 from bpviz.runs.run import Run
 from bpviz.runs.trainer import Trainer
-from bpviz.service.cost_slice import cost_slice
 
 PARENT = Experiment({"dataset": "iris", "epochs": "20", "loss": "cross_entropy", "l2": "0.1"})
 RUN = bpviz.train(PARENT.data(), PARENT.config)
@@ -60,46 +59,11 @@ def test_changes_survive_a_link_and_bad_ones_are_named():
             read_changes(text)
 
 
-def test_the_slice_over_two_weights_is_the_cost_with_only_those_changed():
-    arrays = cost_slice([RUN, forked(0, rate="1")], (0, 17), 0, np.inf).arrays
-    end = RUN.network_at(20)
-    weights = [matrix.copy() for matrix in end.weights]
-    weights[0][0, 0], weights[1][0, 1] = arrays["across"][3], arrays["up"][20]
-    cost, _ = bpviz.cost_and_gradient(bpviz.Network(weights, end.biases), RUN.data, "cross_entropy", 0.1)
-    assert arrays["costs"].reshape(31, 31)[20, 3] == pytest.approx(cost)
-    assert arrays["path0"][:, -1] == pytest.approx([20, end.weights[0][0, 0], end.weights[1][0, 1]])
-
-
-def test_the_main_directions_keep_the_length_of_a_flat_path():
-    packet = cost_slice([RUN], None, 0, 0)
-    travelled = np.linalg.norm(RUN.network_at(0).unroll() - RUN.network_at(20).unroll())
-    assert packet.header["share"] > 0.98
-    assert np.linalg.norm(packet.arrays["path0"][1:, 0]) == pytest.approx(travelled, rel=0.02)
-
-
 @pytest.mark.parametrize(("dataset", "updates"), [("xor", [4, 2, 1]), ("circle", [200, 20, 1])])
 def test_the_ready_update_modes_all_differ(dataset, updates):
     parent = Experiment({"dataset": dataset, "epochs": "1"})
     forks = [Fork(parent, 0, changes) for changes in ready_comparisons(parent, len(parent.data().x))["updates"]]
     assert [bpviz.train(fork.data(), fork.config).updates_per_epoch for fork in forks] == updates
-
-
-@pytest.mark.parametrize("edges", [None, (0, 21), (20, 21)])
-def test_an_rbf_networks_slice_is_its_cost_whether_or_not_it_moves_a_centre(edges):
-    run = bpviz.train(RUN.data, bpviz.Config(l2=0.5, epochs=3, method=bpviz.RadialBasis(5)))
-    arrays = cost_slice([run], edges, 0, np.inf).arrays
-    across, up = (np.abs(arrays[axis] - arrays["path0"][n, -1]).argmin() for n, axis in ((1, "across"), (2, "up")))
-    costs = arrays["costs"].reshape(31, 31)
-    assert costs[up, across] == pytest.approx(run.cost[-1])
-    assert costs[up, across + 1] != pytest.approx(run.cost[-1])
-
-
-def test_only_runs_with_the_first_ones_layers_and_inputs_have_a_path():
-    forks = [Fork(PARENT, 0, changes) for changes in read_changes("hidden:3|scale:off|seed:1")]
-    runs = [RUN, *(bpviz.train(fork.data(), fork.config) for fork in forks)]
-    arrays, alone = (cost_slice(some, None, 0, np.inf).arrays for some in (runs, runs[::3]))
-    assert [name for name in arrays if name.startswith("path")] == ["path0", "path3"]
-    assert np.array_equal(arrays["path3"], alone["path1"])
 
 
 @pytest.mark.slow

@@ -128,7 +128,7 @@ def test_a_link_means_the_same_in_both_hosts(page, link):
     ("page", "link", "said", "view"),
     [
         ("train", {"method": "lbfgs", "epochs": "3"}, "trains by Adam", "train"),
-        ("train", {"dataset": "table", "upload": "abc"}, "need the dashboard", None),
+        ("train", {"dataset": "table", "upload": "abc"}, "need the dashboard", "train"),
         ("check", {"part": "code"}, "need the dashboard", None),
         ("compare", {"vs": "same|method:cg", "epochs": "3"}, "not on this site", "compare"),
         ("compare", {"method": "annealing", "vs": "methods", "epochs": "3"}, "", "compare"),

@@ -51,8 +51,8 @@ def point_at_everything(window, run, row):
     x, y = (1 + 4 * run.data.x[row]) / 6
     window.stroke((left + 50 * zoom + (width - 60 * zoom) * x, top + 4 * zoom + (height - 36 * zoom) * (1 - y)))
     window.find(f"[data-row='{row}']")
-    left, top, width, height, _ = window.box(".bp-curves .bp-chart")
-    window.stroke((left + 50 * zoom + (width - 100 * zoom) / 4, top + height / 2))
+    left, top, width, height, _ = window.box(".bp-curves .nsewdrag")
+    window.stroke((left + width / 4, top + height / 2))
     window.expect(lambda: epoch_of(window), pytest.approx(100, abs=4))
     left, top, width, height, _ = window.box(".bp-scrub")
     window.stroke((left + width / 2, top + height / 2), (left + width * 0.75, top + height / 2))
@@ -76,7 +76,7 @@ def point_at_everything(window, run, row):
 def test_train_at_every_zoom(engine, host, tmp_path):
     with open_window(engine, tmp_path / "log") as window:
         arrive(window, host, **XOR)
-        window.find(".bp-curves .bp-series")
+        window.find(".bp-curves .js-line")
         window.press("Play")
         window.until(lambda: epoch_of(window) > 5)
         window.keys(Keys.SPACE)
@@ -119,7 +119,7 @@ def test_the_other_pages_in_the_dark(engine, host, tmp_path):
 
         window.press("Compare")
         window.press("Update modes")
-        window.find(".bp-contours")
+        window.find(".contourlayer .contour")
         window.reads(".bp-outcomes", f"{run_of(**XOR, update='epoch').cost[-1]:.4g}")
 
         window.press("Check")

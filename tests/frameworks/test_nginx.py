@@ -81,7 +81,7 @@ def test_a_whole_visit_stays_under_the_prefix(named_browser, prefix, strips, sen
             idle(page)
             page.reload()
             expect(page.locator(shown)).to_be_visible()
-            expect(page.locator(".bp-series").first).to_be_attached()
+            expect(page.locator(".js-line").first).to_be_attached()
         type_into(page, "Go to epoch", 4)
         expect_epoch(page, 4)
         link = copied_link(page)

@@ -11,8 +11,7 @@ function packetOf(epochs, stopReason = null) {
   const arrays = {
     "frame.weights": values,
     "frame.outputs": values,
-    curveEpochs: floats(0, 1),
-    curves: floats(9, 8, 0.5, 1),
+    lastScores: floats(8, 1),
   };
   return { epochs, row: 0, trained: epochs.at(-1), stopReason, arrays };
 }
@@ -30,10 +29,6 @@ async function trained() {
   started.source.asked.length = 0;
   return started;
 }
-
-test("the curves are cut into one for each score", () => {
-  assert.deepEqual(start().feed.progress.curves, [floats(9, 8), floats(0.5, 1)]);
-});
 
 test("frames are asked for until the run's last has come", async () => {
   const { feed, source } = start();
@@ -114,20 +109,6 @@ test("a moment's stop is trained up to, with all its frames, and no further", as
   assert.deepEqual(
     source.asked,
     [0, 4].map((after) => ["more", { after, row: 0, until: 10 }]),
-  );
-});
-
-test("the frames for a curve have the exact one in its place", async () => {
-  const { feed, source } = await trained();
-  feed.wantEpoch(6);
-  await source.answer(packetOf([6]));
-  const epochs = (epoch) => feed.through(epoch).map((frame) => frame.epoch);
-  assert.deepEqual(
-    [epochs(6), epochs(8)],
-    [
-      [0, 4, 6, 8, 10],
-      [0, 4, 8, 10],
-    ],
   );
 });
 

@@ -1,9 +1,11 @@
-import numpy as np
+from functools import partial
+
 import pytest
 
 import bpviz
-from bpviz.explain.display import Display
+from bpviz.figures.options import Options
 from bpviz.service import checking
+from bpviz.service.measurements import MeasurementCache
 
 
 @pytest.fixture
@@ -11,14 +13,18 @@ def run():
     return bpviz.train(bpviz.load_dataset("circle"), bpviz.Config(hidden=(2,), epochs=3, l2=1.0))
 
 
-def test_pieces_add_up_to_the_whole_check(run):
+def test_a_check_that_takes_many_requests_is_the_whole_check(run):
     check = bpviz.check_gradient(run.network_at(2), run.data, l2=1.0)
-    pieces = [checking.check_packet(run, 2, start, Display(), deadline=-1).arrays for start in range(check.total)]
-    assert np.concatenate([piece["numeric"] for piece in pieces]).tolist() == check.numeric.tolist()
+    options = Options(measure=partial(MeasurementCache().measure, deadline=-1))
+    *pieces, last = (checking.check_packet(run, 2, options) for _ in range(check.total))
+    assert [piece.header["done"] for piece in pieces] == list(range(1, check.total))
+    assert last.arrays["numeric"].tolist() == check.numeric.tolist()
+    assert last.arrays["relative"].tolist() == [check.relative_difference]
+    assert "entries" not in checking.check_packet(run, 1, options).header  # another epoch starts afresh
 
 
 def test_too_many_rows_are_sampled_and_counted(run, monkeypatch):
     monkeypatch.setattr(checking, "PASS_WORK", 3060)
-    header = checking.check_packet(run, 2, 0, Display(), deadline=np.inf).header
+    header = checking.check_packet(run, 2, Options()).header
     assert (header["rows"], header["allRows"]) == (10, len(run.data.x))
     assert not any(entry["wrong"] for entry in header["entries"])

@@ -2,7 +2,6 @@ from time import perf_counter
 
 import numpy as np
 import pytest
-from bpviz.service.curves import telling_epochs
 
 import bpviz
 from bpviz.experiments.experiment import Experiment
@@ -106,15 +105,6 @@ def test_a_diverged_run_streams_to_its_last_finite_epoch():
     assert header["stopReason"] == "diverged"
     assert header["epochs"][-1] == animation.run.epochs
     assert np.isfinite(arrays["weights"]).all()
-
-
-def test_a_thinned_curve_keeps_an_oscillation_and_a_spike():
-    cost = np.where(np.arange(100_001) % 2, 1.0, 2.0)
-    cost[54_321] = 9
-    kept = telling_epochs(cost)
-    assert len(kept) < 1100
-    assert {0, 54_321, 100_000} <= set(kept)
-    assert 0.45 < np.mean(cost[kept] == 1) < 0.55
 
 
 def test_the_digits_frames_stay_under_ten_megabytes_however_long_the_run():

@@ -24,7 +24,7 @@ from tests.waiting import until
 
 QUERY = {"lang": "en", "notation": "ng", "view": "train", "epoch": "2", "epochs": "0,1", "row": "0", "after": "0"}
 QUERY |= {"update": "0", "member": "0", "at": "0.0.0", "digits": "4", "results": "filled", "edge": "1", "edges": ""}
-QUERY |= {"done": "0", "start": "0", "place": "20", "reach": "5"}
+QUERY |= {"done": "0", "chart": "landscape", "names": "1", "surface": "off", "place": "20", "reach": "5"}
 ALONE = f"""
 import sys, threading
 class OnlyNumpy:
@@ -63,7 +63,8 @@ def test_a_stopped_run_is_the_same_however_far_its_recording_is(trained):
     service.train(token, trained, math.inf)
     for question, name in (("scene", "stop"), ("more", "until")):
         header, arrays = unpack(service.answer(token, 2000, question, QUERY | {name: "21", "epoch": "99"}, math.inf))
-        assert (header["trained"], header["stopReason"], arrays["curveEpochs"][-1]) == (21, None, 21)
+        assert (header["trained"], header["stopReason"]) == (21, None)
+        assert arrays["lastScores"][0] == service.run_of(xor(epochs="2000")).cost[21]
     assert header["epochs"] == [4, 8, 12, 16, 20]
     assert service.run_of(xor(epochs="2000")).epochs == max(21, trained)
 

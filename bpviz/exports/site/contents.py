@@ -23,7 +23,7 @@ from bpviz.text import LANGUAGES, t
 Files = dict[str, bytes]
 _EARLY = ("loading", "no_python")  # words that the page needs before Python runs
 _HOST = [f"hosts/{name}.js" for name in ("copy-link", "site/python", "site/shell", "site/unzip")]
-_ON_DEMAND = "data/files/digits.npz"
+_DIGITS = "data/files/digits.npz"
 
 
 def _own(path: str) -> bytes:
@@ -40,7 +40,8 @@ def site_files(library: Library) -> Files:
     }
     shared = large | {f"player/{name}": script for name, script in assets.scripts().items()} | dict(_pyodide_scripts())
     shared["site.css"] = assets.stylesheet().encode() + _own("exports/site/site.css")
-    shared |= {"digits.npz": _own(_ON_DEMAND), "logo.svg": _own("app/logo.svg"), "icon.svg": _own("app/icon.svg")}
+    shared |= {"digits.npz.bin": gzip.compress(_own(_DIGITS), 1, mtime=0), "plotly.min.js.bin": assets.zipped_plotly()}
+    shared |= {"logo.svg": _own("app/logo.svg"), "icon.svg": _own("app/icon.svg")}
     folder = f"assets/{sha256(b''.join(shared.values())).hexdigest()[:12]}"
     sizes = {name: len(content) for name, content in large.items() if "/" not in name}
     pages = {"index.html" if page == "train" else f"{page}/index.html": _page(page, folder, sizes) for page in PAGES}
@@ -86,6 +87,8 @@ def _python(library: Library, numpy: ZipFile) -> Iterator[tuple[str, bytes]]:
     packages |= {
         name: numpy.read(name) for name in numpy.namelist() if "/tests/" not in name and name.endswith((".py", ".so"))
     }
+    # An exported page needs Plotly's licence, and plotly.js, which the worker adds when Python first misses it.
+    packages |= {"plotly/__init__.py": b"", "plotly.dist-info/licenses/LICENSE.txt": assets.plotly_licence().encode()}
     with ZipFile(archive := io.BytesIO(), "w") as packed:
         for name, content in packages.items():
             packed.writestr(ZipInfo(name), content)
@@ -104,6 +107,8 @@ def _stored(library: Library) -> Iterator[tuple[str, bytes]]:
         for question in ("more", "findings"):
             query = {"after": "0", "row": "0", **tab.display._asdict()}
             yield f"stored/{lang}/{question}", tab.service.answer(token, limit, question, query, math.inf)
+        for chart in ("cost", "accuracy"):
+            yield f"stored/{lang}/{chart}", tab.service.answer(token, limit, "figure", query | {"chart": chart})
 
 
 def _fixed(tab: Tab, packet: bytes) -> bytes:
@@ -136,5 +141,6 @@ def _licences(numpy: ZipFile) -> Files:
     texts["bpviz.txt"] = distribution("bpviz").read_text("licenses/LICENSE") or ""
     return {f"licenses/{name}": text.encode() for name, text in texts.items()} | {
         "licenses/numpy.txt": b"\n\n".join(of_numpy),
+        "licenses/plotly.txt": assets.plotly_licence().encode(),
         "licenses/gifenc.txt": _own("player/vendor/gifenc-license.txt"),
     }
