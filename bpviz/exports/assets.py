@@ -13,6 +13,7 @@ from pathlib import Path
 from bpviz.resources import texts_in
 
 _RELATIVE_IMPORT = re.compile(r'(?<= from ")\.\.?/[^"]+')
+_JSDOC = re.compile(r"/\*\*.*?\*/", re.DOTALL)
 
 
 @cache
@@ -44,10 +45,13 @@ def notices() -> str:
 
 
 def inlined_modules() -> dict[str, str]:
-    """The player's modules under the names of an import map, since a data: URL has no folder to import from."""
+    """The player's modules under the names of an import map, since a data: URL has no folder to import from.
+
+    Their JSDoc comments are left out, which are a third of their size.
+    """
 
     def absolute(path: str, source: str) -> str:
-        folder = posixpath.dirname(path)
+        folder, source = posixpath.dirname(path), _JSDOC.sub("", source)
         return _RELATIVE_IMPORT.sub(lambda found: posixpath.normpath(f"bpviz/{folder}/{found[0]}"), source)
 
     return {f"bpviz/{path}": absolute(path, source) for path, source in texts_in("player", ".js").items()}

@@ -1,6 +1,5 @@
 """One HTML file that plays a run with no server: the player and the stored answers."""
 
-import gzip
 import json
 import re
 from base64 import b64encode
@@ -11,6 +10,7 @@ from importlib.resources import files
 
 from bpviz.explain.display import Display
 from bpviz.exports import assets
+from bpviz.exports.compression import packed, packed_packet
 from bpviz.exports.stored_answers import stored_answers
 from bpviz.runs.run import Run
 from bpviz.text import t
@@ -37,14 +37,10 @@ body {{ margin: 8px; background: #fff; font-family: system-ui, sans-serif; }}
 """
 
 
-def _packed(data: bytes) -> str:
-    return b64encode(gzip.compress(data, 6, mtime=0)).decode()
-
-
 @cache
 def _modules() -> str:
     """The source of each of the player's modules, by its name in an import map."""
-    return _packed(json.dumps(assets.inlined_modules()).encode())
+    return packed(json.dumps(assets.inlined_modules()).encode())
 
 
 def to_html(run: Run, lang: str = "en", notation: str = "han-kamber") -> str:
@@ -60,15 +56,15 @@ def page_at(run: Run, display: Display, opening: Mapping[str, str]) -> str:
     """The same, to open at a moment of Train or Step."""
     run, lang = run if run.stop_reason else Run(run.recording, run.epochs), display.lang
     packets = stored_answers(run, display, opening)
-    packed = {name: _packed(packet.to_bytes()) for name, packet in packets.items()}
+    parts = {name: packed_packet(packet) for name, packet in packets.items()}
     banner = ""
     if mistake := run.config.method.settings().get("mistake"):
         banner = f"<p>{escape(t('planted.banner', lang, name=t(f'setting.mistake.{mistake}', lang)))}</p>"
     css = re.sub(r"[^\0-\x7f]", lambda found: f"\\{ord(found[0]):x} ", assets.stylesheet())
-    packed |= {"modules": _modules(), "plotly": b64encode(assets.zipped_plotly()).decode()}
+    parts |= {"modules": _modules(), "plotly": b64encode(assets.zipped_plotly()).decode()}
     start = (files("bpviz.exports") / "page-start.js").read_text("utf-8")
-    parts = {"css": css, "start": start, "packets": json.dumps(packed), "banner": banner}
-    page = _PAGE.format(lang=lang, above=70 if banner else 16, notices=escape(assets.notices(), quote=False), **parts)
+    blanks = {"css": css, "start": start, "packets": json.dumps(parts), "banner": banner}
+    page = _PAGE.format(lang=lang, above=70 if banner else 16, notices=escape(assets.notices(), quote=False), **blanks)
     return page.encode("ascii", "xmlcharrefreplace").decode()
 
 

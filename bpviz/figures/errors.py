@@ -18,7 +18,7 @@ from bpviz.figures.style import (
 from bpviz.runs.run import Run
 
 MAX_UNITS_SHOWN = 25  # of each layer
-MAX_NAMED_LAYERS = 3  # the legend has no room for more names, and gives hidden layers by their numbers
+MAX_NAMED_LAYERS = 3  # a card's legend has no room for more names, and gives hidden layers by their numbers
 
 
 def layer_errors(run: Run, options: Options) -> Figure:
@@ -29,8 +29,9 @@ def layer_errors(run: Run, options: Options) -> Figure:
     traces = []
     for column, layer in enumerate(layers):
         named = len(layers) <= MAX_NAMED_LAYERS or layer == layers[-1]
-        name, hover = titles[layer] if named else str(layer + first_number), f"{titles[layer]}: %{{y}}<extra></extra>"
-        traces.append(sampled_line(epochs, sizes[:, column], name, series_colour(column), hovertemplate=hover))
+        trace = sampled_line(epochs, sizes[:, column], titles[layer], series_colour(column))
+        trace["hovertemplate"] = f"{titles[layer]}: %{{y}}<extra></extra>"
+        traces.append(trace if named else trace | {"meta": {"short": str(layer + first_number)}})
     title, quantity = _titles("layer_errors", run, options)
     return over_epochs(title, run, options, traces, yaxis=log_axis(quantity), showlegend=True)
 

@@ -27,7 +27,7 @@ from bpviz.figures.style import (
 from bpviz.runs.history import SCORES
 from bpviz.runs.run import Run
 
-HELD_OUT = SERIES[4]
+HELD_OUT = SERIES[2]
 _SHARE = {"tickformat": ".0%", "hoverformat": ".1%", "autorangeoptions": {"include": [0, 1.03], "clipmax": 1.03}}
 
 
@@ -70,8 +70,8 @@ def compared(runs: Mapping[str, Run], score: str, options: Options, against: str
         scores = run.scores[:, SCORES.index(score)]
         epochs = thinned_epochs(run, scores, replace(options, zoom=zoom))
         looks = series_colour(number), DASHES[number % len(DASHES)]
-        place = {"start": start, "step": step}
-        traces.append(line(start + step * epochs, scores[epochs], literal(name), *looks, meta=place))
+        meta = {"start": start, "step": step, "short": str(number + 1)}
+        traces.append(line(start + step * epochs, scores[epochs], literal(name), *looks, meta=meta))
     title = options.t(f"{score}.title")
     if against == "epochs":
         x_axis = epoch_axis(next(iter(runs.values())), options, max(np.ptp(trace["x"]) for trace in traces))
@@ -82,15 +82,15 @@ def compared(runs: Mapping[str, Run], score: str, options: Options, against: str
     return figure(title, traces, xaxis=x_axis, yaxis=y_axis, showlegend=True, **layout)
 
 
-def _line(run: Run, scores: Array, name: str, colour: str, options: Options) -> Trace:
+def _line(run: Run, scores: Array, name: str, colour: str, options: Options, dash: str = "solid") -> Trace:
     epochs = thinned_epochs(run, scores, options)
-    return line(epochs, scores[epochs], name, colour)
+    return line(epochs, scores[epochs], name, colour, dash)
 
 
 def _training_and_held_out(run: Run, training: Array, held_out: Array | None, options: Options) -> list[Trace]:
-    lines = [_line(run, training, options.t("training_rows"), INK, options) | {"zorder": 1}]
+    lines = [_line(run, training, options.t("training_rows"), INK, options)]
     if held_out is not None:
-        lines.append(_line(run, held_out, options.t("held_rows"), HELD_OUT, options))
+        lines.append(_line(run, held_out, options.t("held_rows"), HELD_OUT, options, "dot"))
     return lines
 
 

@@ -140,7 +140,7 @@ def test_a_point_of_the_check_chooses_its_parameter(page):
 def test_the_dark_theme_recolours_a_chart(browser, server):
     with open_page(browser, server, color_scheme="dark") as page:
         open_trained(page, epochs=5)
-        expect(drawn(page, "cost").locator(".scatterlayer .js-line").last).to_have_css("stroke", "rgb(232, 236, 242)")
+        expect(drawn(page, "cost").locator(".scatterlayer .js-line").first).to_have_css("stroke", "rgb(232, 236, 242)")
 
 
 def test_plotly_is_not_run_during_playback_nor_fetched_where_there_is_no_chart(page):
@@ -166,9 +166,11 @@ def test_the_offline_page_has_every_chart_of_train(page, tmp_path):
     page.context.set_offline(True)
     assert traces_of(drawn(page, "cost"))[0]["y"] == list(run.cost[4248:4287])
     for stored, wanted in zip(traces_of(drawn(page, "history")), live, strict=True):
-        assert (stored["name"], stored["x"], stored["y"]) == (wanted["name"], wanted["x"], wanted["y"])
+        assert (stored["name"], stored["x"]) == (wanted["name"], wanted["x"])
+        assert stored["y"] == pytest.approx(wanted["y"], rel=1e-8)
     page.get_by_test_id("bpviz-row").select_option("1")
-    assert traces_of(drawn(page, "history"))[0]["y"][-1] == run.network_at(6000).predict(run.data.x[1:2])[0, 0]
+    output = run.network_at(6000).predict(run.data.x[1:2])[0, 0]
+    assert traces_of(drawn(page, "history"))[0]["y"][-1] == pytest.approx(output, rel=1e-8)
     page.locator(".bp-findings-line").click()
     assert len(traces_of(drawn(page, "layer_errors"))) == 2
     assert saved(drawn(page, "unit_errors"), "PNG").startswith(b"\x89PNG")

@@ -134,7 +134,8 @@ def test_the_page_opens_at_the_nearest_moment_that_the_run_has():
 
 def packets_of(page):
     packed = json.loads(re.search(r'id="bpviz-run">(.*?)</script>', page)[1])
-    return [gzip.decompress(base64.b64decode(text)) for text in packed.values()]
+    parts = (gzip.decompress(base64.b64decode(packed[name])) for name in packed if name not in ("modules", "plotly"))
+    return [unpack(part, differenced=True)[1] for part in parts]
 
 
 @pytest.mark.parametrize(("inputs", "outputs"), [(5, 1), (2, 2), (1, 3)])
@@ -145,8 +146,9 @@ def test_the_page_holds_the_inputs_of_the_rows_that_it_shows_and_of_no_other(inp
     x, y = random.normal(size=(300, inputs)), random.uniform(size=(300, outputs))
     y = y if not classes else y.round() if outputs == 1 else np.eye(outputs)[y.argmax(axis=1)]
     packets = packets_of(bpviz.to_html(bpviz.train(bpviz.Dataset(x, y), bpviz.Config(epochs=2, method=method))))
-    held = [row for row in x if any(value.tobytes() in packet for value in row for packet in packets)]
+    stored = np.concatenate([array.ravel() for arrays in packets for array in arrays.values()])
+    held = [row for row in x if np.isclose(row[:, None], stored, rtol=4e-9, atol=0).any()]
     assert len(held) == (300 if (inputs, classes) == (2, True) else 8)
-    arrays = unpack(packets[0])[1]
+    arrays = packets[0]
     if classes and inputs != 2:  # a confusion matrix draws no row's class
         assert len(arrays["rows"]) == np.count_nonzero(arrays["examples"][0]) == 8

@@ -31,7 +31,7 @@ export class ChartTools {
       { ...named(t("chart.enlarge")), onclick: () => onEnlarge(true) },
       icon(ENLARGE),
     );
-    const shrink = html("button.shrink", { onclick: () => onEnlarge(false) }, t("chart.shrink"));
+    const shrink = html("button.shrink", { autofocus: true, onclick: () => onEnlarge(false) }, t("chart.shrink"));
     this.element = html("div.chart-tools", {}, this.reset, savers, this.enlarge, shrink);
   }
 

@@ -109,6 +109,7 @@ export function viewed({ data, layout }, { zoom, hidden, span, log }) {
  * @param {Figure} figure
  * @param {HTMLElement} element
  * @param {{titled: boolean, enlarged: boolean}} looks A title makes the figure taller, unless it fills the window.
+ *   Without one the chart is in a card, whose legend has the traces' short names.
  * @returns {Figure}
  */
 export function sized({ data, layout }, element, { titled, enlarged }) {
@@ -117,6 +118,7 @@ export function sized({ data, layout }, element, { titled, enlarged }) {
   const margin = enlarged ? { l: 70, r: 40, t: top + 12, b: 60 } : { l: 50, r: 18, t: top, b: 36 };
   const size = enlarged ? 16 : 12;
   const axisTitle = { title: { font: { size } } };
+  const nticks = Math.min(10, Math.max(2, Math.floor((element.clientHeight - margin.t - margin.b) / 26)));
   const corner = !titled && { xref: "container", yref: "container", x: 0, y: 1, yanchor: "top" };
   const fingerScrolls = !enlarged && matchMedia("(pointer: coarse)").matches;
   const settings = {
@@ -127,11 +129,12 @@ export function sized({ data, layout }, element, { titled, enlarged }) {
     height: element.clientHeight + (titled && !enlarged ? TITLE_HEIGHT : 0),
     margin: layout.scene ? { l: 0, r: 0, t: top, b: 0 } : margin,
     font: { ...layout.font, family: getComputedStyle(element).fontFamily, size },
-    template: { layout: { xaxis: axisTitle, yaxis: axisTitle } },
+    template: { layout: { xaxis: axisTitle, yaxis: { ...axisTitle, nticks } } },
     legend: { ...layout.legend, ...corner, itemdoubleclick: false, bgcolor: "rgba(0,0,0,0)", tracegroupgap: 0 },
     ...(fingerScrolls && { dragmode: false }),
   };
-  return { data, layout: { ...layout, ...settings } };
+  const traces = data.map((trace) => (titled || !trace.meta?.short ? trace : { ...trace, name: trace.meta.short }));
+  return { data: traces, layout: { ...layout, ...settings } };
 }
 
 /**

@@ -11,8 +11,8 @@ export type Trace = {
   customdata?: Values | Values[];
   visible?: boolean | "legendonly";
   line?: { color: string };
-  /** `figures/scores.py`, `history.py` and `landscape.py` say what these mean. */
-  meta?: { start?: number; step?: number; frames?: string; run?: number; exploded?: boolean };
+  /** `short` is a name for a small legend. `figures/scores.py`, `history.py` and `landscape.py` explain the others. */
+  meta?: { short?: string; start?: number; step?: number; frames?: string; run?: number; exploded?: boolean };
 };
 
 export type Axis = { [setting: string]: unknown; type?: string; range?: number[]; autorangeoptions?: object };

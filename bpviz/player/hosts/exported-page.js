@@ -10,8 +10,28 @@ import { TrainView } from "../pages/train/train.js";
 /**
  * @import { Figure } from "../charts/types.d.ts"
  * @import { Source } from "../core/source.js"
- * @import { ChainRule, FigurePacket, FigureQuery, StepScene, TrainScene } from "../protocol.d.ts"
+ * @import { ChainRule, FigurePacket, FigureQuery, NumberArray, StepScene, TrainScene } from "../protocol.d.ts"
  */
+
+/**
+ * Undoes `exports/compression.py`: each `frame.*` array holds, for every byte of a frame, its changes from frame to frame.
+ * @param {unknown} packet
+ */
+function withFramesRestored(packet) {
+  const { epochs, arrays } = /** @type {{epochs: number[], arrays: Record<string, NumberArray>}} */ (packet);
+  for (const [name, array] of Object.entries(arrays)) {
+    if (!name.startsWith("frame.")) continue;
+    const bytes = new Uint8Array(array.buffer);
+    const [changes, frames, size] = [bytes.slice(), epochs.length, bytes.length / epochs.length];
+    for (let place = 0; place < size; place++) {
+      for (let frame = 0, sum = 0; frame < frames; frame++) {
+        sum += changes[place * frames + frame];
+        bytes[frame * size + place] = sum;
+      }
+    }
+  }
+  return packet;
+}
 
 /**
  * A unit's or an edge's history: Python's figure of it, filled with the numbers of the frames on screen.
@@ -70,7 +90,7 @@ function storedSource(packet, members, player) {
 export async function playFile(unzip) {
   takePlotlyFrom(() => unzip("plotly"));
   /** @param {string} name */
-  const packet = async (name) => unpack(await unzip(name));
+  const packet = async (name) => withFramesRestored(unpack(await unzip(name)));
   const train = /** @type {TrainScene & {opens: string, hasStep: boolean}} */ (await packet("scene"));
   const step = train.hasStep ? /** @type {StepScene} */ (await packet("step")) : undefined;
   const player = new Player(document.querySelector("main") ?? document.body);

@@ -363,6 +363,7 @@ export class TrainView {
   #choose(choices) {
     Object.assign(this, choices);
     this.#refresh();
+    this.#plot();
     this.player.report();
   }
 
