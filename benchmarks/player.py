@@ -14,6 +14,17 @@ RUNS = {
 CHANGES = 11
 COMPLETE = "[data-testid=bpviz-player][data-complete=true]"
 
+# Notes when the first graph is painted, and the longest gap between two screen frames.
+WATCH_START = """(async () => {
+    const frame = () => new Promise(requestAnimationFrame);
+    while (!document.querySelector(".bp-graph text")) await frame();
+    setTimeout(() => (window.firstPicture = performance.now()));
+    for (let last = await frame(); ; ) {
+        const now = await frame();
+        [window.longest, last] = [Math.max(window.longest ?? 0, now - last), now];
+    }
+})()"""
+
 # Counts screen frames for three seconds, and how many of them showed a new epoch.
 FRAME_RATE = """async () => {
     const root = document.querySelector("[data-testid=bpviz-player]");
@@ -96,6 +107,11 @@ def drag_times(page):
     page.wait_for_timeout(1500)
     times = page.evaluate(DRAG)
     page.get_by_role("button", name="Close", exact=True).click()
+    return times
+
+
+def dragging(page):
+    times = drag_times(page)
     return f"dragged weight to new picture: median {median(times):.0f} ms, worst {max(times):.0f} ms"
 
 
@@ -116,7 +132,7 @@ def main():
         with open_page(browser, url) as page:
             page.goto("/?dataset=digits&epoch=50")
             settle(page)
-            print(f"  {drag_times(page)}")
+            print(f"  {dragging(page)}")
         for name, link in RUNS.items():
             with open_page(browser, url) as page:
                 page.goto(link)
@@ -128,7 +144,7 @@ def main():
                 page.wait_for_timeout(1000)
                 scrubs = [time * idle / 1000 for time in page.evaluate(SCRUB)]
                 page.wait_for_timeout(1000)
-                drags = drag_times(page)
+                drags = dragging(page)
                 changes = change_times(page)
             print(f"{name}")
             print(f"  playing: {playing / idle:.0%} of the idle {idle:.0f} frames/s, {epochs:.0f} new pictures/s")

@@ -9,21 +9,10 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
-from benchmarks.player import FRAME_RATE, RUNS, change_times, settle
+from benchmarks.player import FRAME_RATE, RUNS, WATCH_START, change_times, settle
 from bpviz.exports.site.command import main as write_site
 from tests.driving import press, settled
 from tests.harness import launch_browser, open_page, serve_folder, start_server
-
-# Notes when the first graph is painted, and the longest gap between two screen frames.
-WATCH = """(async () => {
-    const frame = () => new Promise(requestAnimationFrame);
-    while (!document.querySelector(".bp-graph text")) await frame();
-    setTimeout(() => (window.firstPicture = performance.now()));
-    for (let last = await frame(); ; ) {
-        const now = await frame();
-        [window.longest, last] = [Math.max(window.longest ?? 0, now - last), now];
-    }
-})()"""
 
 
 def playing_share(page):
@@ -38,9 +27,10 @@ def measure(browser, folder, site, dashboard, link):
     with open_page(browser, site) as page:
         asked = set()
         page.context.on("request", lambda request: asked.add(urlsplit(request.url).path[1:] or "index.html"))
-        page.add_init_script(WATCH)
+        page.add_init_script(WATCH_START)
         page.goto(link)
         settled(page)
+        page.wait_for_selector(".js-line", state="attached")
         first, ready, longest = page.evaluate("[firstPicture, performance.now(), longest]")
         size = sum(len(gzip.compress((folder / path).read_bytes())) for path in asked)
         print(f"  {size / 1e6:.1f} MB gzipped; first picture after {first:.0f} ms, Python after {ready:.0f} ms")
@@ -64,6 +54,7 @@ def measure(browser, folder, site, dashboard, link):
 def main():
     with TemporaryDirectory() as folder, launch_browser() as browser:
         write_site([folder])
+        print(f"{sum(path.stat().st_size for path in Path(folder).rglob('*')) / 1e6:.1f} MB on disk")
         with serve_folder(folder) as site, start_server() as dashboard:
             for name, link in RUNS.items():
                 print(name)

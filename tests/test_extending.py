@@ -1,11 +1,15 @@
-"""The manual's examples of a new method and a new activation, added to a copy of the package as it says."""
+"""The manual's examples of a new chart, method and activation, added to a copy of the package as it says."""
 
 import re
 import shutil
 import subprocess
 import sys
 
-from tests.harness import ROOT
+import pytest
+
+from tests.charts import drawn, traces_of
+from tests.driving import download, open_trained, press
+from tests.harness import ROOT, open_page, start_server
 
 WORDS = """
 setting.method.rmsprop = "RMSProp"
@@ -64,8 +68,14 @@ assert np.allclose(script["outputs"](data.x), net.predict(data.x))
 """
 
 
-def test_one_file_adds_a_method_with_a_state_and_one_entry_adds_an_activation(tmp_path):
-    method, activation = re.findall(r"```py\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL)
+def examples(heading):
+    section = (ROOT / "docs/architecture.md").read_text("utf-8").partition(f"## {heading}\n")[2].partition("\n## ")[0]
+    return re.findall(r"```py\n(.*?)```", section, re.DOTALL)
+
+
+@pytest.fixture
+def append(tmp_path):
+    """Adds text to a file in a copy of the package."""
     package = shutil.copytree(ROOT / "bpviz", tmp_path / "bpviz")
     shutil.copytree(ROOT / "tests", tmp_path / "tests")
 
@@ -73,6 +83,24 @@ def test_one_file_adds_a_method_with_a_state_and_one_entry_adds_an_activation(tm
         with (package / name).open("a", encoding="utf-8") as file:
             file.write(text)
 
+    return append
+
+
+def test_one_function_and_one_line_add_a_chart(append, tmp_path, browser):
+    function, line = examples("Adding a chart")
+    append("figures/scores.py", function)
+    append("service/charts.py", f"TRAIN_CHARTS += [{line}]")
+    append("text/en/added.toml", 'chart.gap.title = "Gap"')
+    with start_server(cwd=tmp_path) as url, open_page(browser, url) as page:
+        run = open_trained(page, epochs=9)
+        press(page, "Gap")
+        assert traces_of(drawn(page, "gap"))[0]["y"] == list(run.held_cost - run.cost)
+        page.goto(download(page, "run.html", tmp_path).as_uri())
+        assert len(traces_of(drawn(page, "gap"))[0]["y"]) == 10
+
+
+def test_one_file_adds_a_method_with_a_state_and_one_entry_adds_an_activation(append, tmp_path):
+    (method,), (activation,) = examples("Adding a method"), examples("Adding an activation")
     append("engine/methods/rmsprop.py", method)
     append("engine/activations.py", activation)
     append("text/en/added.toml", WORDS)

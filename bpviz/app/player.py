@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -21,7 +21,11 @@ from bpviz.text import LANGUAGES, t
 # Every address is relative to the page's, since a proxy may have taken off a prefix that only the browser knows.
 # One import serves every call: several that wait together may end in any order, and an old scene would then win.
 _LOADER = """
-const loaded = import(new URL("%s", location.href).href);
+const address = (name) => new URL("%s" + name, location.href).href;
+const [main, ...others] = %s;
+const loaded = import(address(main));
+for (const href of others.map(address))
+  document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href }));
 const failure = %s;
 function explain({ parentElement }) {
   const note = Object.assign(document.createElement("p"), { role: "alert" });
@@ -37,10 +41,14 @@ export default function (component) {
 """
 
 
-def _loader(module: str, failure: str = "") -> str:
-    """`failure` is the key of what the page says if the module cannot be loaded."""
+def _loader(module: str, failure: str = "", preload: Iterable[str] = ()) -> str:
+    """`failure` is the key of what the page says if the module cannot be loaded.
+
+    The browser fetches the modules in `preload` at once, where it would find each only by reading the one before.
+    """
     words = {lang: t(failure, lang) for lang in LANGUAGES if failure}
-    return _LOADER % (f"{PREFIX}/player/{assets.version()}/hosts/{module}.js", json.dumps(words))
+    modules = [f"hosts/{module}.js", *preload]
+    return _LOADER % (f"{PREFIX}/player/{assets.version()}/", json.dumps(modules), json.dumps(words))
 
 
 def keep_tab(session: Session) -> None:
@@ -63,7 +71,7 @@ def show(
     addresses = Packet({"source": address, "standsAt": f"{PREFIX}/moment/{state.ticket}"}, {})
     component = st.components.v2.component(
         "bpviz_player",
-        js=_loader("streamlit", "launcher.no_scripts"),
+        js=_loader("streamlit", "launcher.no_scripts", (name for name in assets.scripts() if "hosts/" not in name)),
         css=assets.stylesheet(),
         isolate_styles=False,
     )

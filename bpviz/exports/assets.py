@@ -13,6 +13,8 @@ from pathlib import Path
 from bpviz.resources import texts_in
 
 _RELATIVE_IMPORT = re.compile(r'(?<= from ")\.\.?/[^"]+')
+# Chrome then compiles the whole script in the background, and not piece by piece while the page stands still.
+_COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"
 _JSDOC = re.compile(r"/\*\*.*?\*/", re.DOTALL)
 
 
@@ -27,7 +29,8 @@ def zipped_plotly() -> bytes:
     """The plotly.js of the installed Plotly, which fits the figures that Python writes, gzipped."""
     spec = find_spec("plotly")  # this does not import it
     folders = spec and spec.submodule_search_locations
-    return gzip.compress((Path(next(iter(folders or ()))) / "package_data" / "plotly.min.js").read_bytes(), 6, mtime=0)
+    script = (Path(next(iter(folders or ()))) / "package_data" / "plotly.min.js").read_bytes()
+    return gzip.compress(_COMPILE_HINT + script, 6, mtime=0)
 
 
 def plotly_licence() -> str:

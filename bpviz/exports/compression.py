@@ -28,11 +28,12 @@ def packed_packet(packet: Packet) -> str:
 def _rounded(name: str, frames: NDArray[Any]) -> NDArray[Any]:
     """Without the last bits, which no viewer can see and no compression can shorten."""
     if name == "frame.margin":  # the shade of the decision surface keeps 64 of its 256 levels
-        return frames & 0b11111100 | 0b10
+        return np.asarray(frames & 0b11111100 | 0b10)
     if frames.dtype != np.float64:
         return frames
     half, dropped = np.uint64(1 << DROPPED_BITS - 1), np.uint64((1 << DROPPED_BITS) - 1)
-    return np.asarray((frames.view(np.uint64) + half) & ~dropped).view(np.float64)
+    bits: NDArray[np.uint64] = (frames.view(np.uint64) + half) & ~dropped
+    return bits.view(np.float64)
 
 
 def _differences(frames: NDArray[Any]) -> NDArray[Any]:

@@ -60,15 +60,17 @@ def confusion(net: Network, data: Dataset, options: Options) -> Figure:
     layout: dict[str, Any] = {}
     for number, (title, x, y) in enumerate(sets):
         cells = count * classes_of(y) + classes_of(net.evidence(net.forward(x)))
+        counts = np.bincount(cells, minlength=count * count).reshape(count, count)
         suffix, left = "2" if number else "", 0.58 * number
         traces.append(
             {
                 "type": "heatmap",
                 "name": title,
-                "z": np.bincount(cells, minlength=count * count).reshape(count, count),
+                "z": counts,
                 "xaxis": f"x{suffix}",
                 "yaxis": f"y{suffix}",
                 "zmin": 0,
+                "zmax": counts.max(),
                 "colorscale": [[0, PAPER], [1, BLUE]],
                 "showscale": False,
                 "texttemplate": "%{z}" if count <= MAX_COUNTED_CLASSES else "",

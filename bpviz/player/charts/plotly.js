@@ -5,6 +5,8 @@ import { holdPlayback } from "../core/playback.js";
 
 /** @import { Plotly } from "./types.d.ts" */
 
+const BREAK_MS = 30; // in which the page is painted, between running the script and drawing the first chart
+
 /** @type {() => Promise<string>} */
 let download = async () => {
   const address = new URL("../plotly.min.js", import.meta.url).href;
@@ -26,7 +28,8 @@ export function takePlotlyFrom(bytes) {
 /** @param {string} src @returns {Promise<Plotly>} */
 function run(src) {
   return new Promise((resolve, reject) => {
-    const onload = () => resolve(/** @type {{Plotly: Plotly}} */ (/** @type {unknown} */ (window)).Plotly);
+    const global = /** @type {{Plotly: Plotly}} */ (/** @type {unknown} */ (window));
+    const onload = () => setTimeout(resolve, BREAK_MS, global.Plotly);
     document.head.append(html("script", { src, charset: "utf-8", onload, onerror: reject }));
   });
 }
