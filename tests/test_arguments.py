@@ -22,7 +22,8 @@ def right_calls():
     net, on_run = run.network_at(1), {"run": run, "epoch": 1, "path": "run.npz"}
     given = on_run | {"data": data, "net": net, "x": data.x, "y": data.y, "weights": net.weights, "name": "moons"}
     given |= {"rows": [[0, 1]], "config": run.config, "fn": len, "params": list(net.weights), "text": "Ada"}
-    public = {name: getattr(bpviz, name) for name in bpviz.__all__ if name not in ("InputError", "Run", "Step")}
+    public = {name: getattr(bpviz, name) for name in bpviz.__all__ if name not in ("InputError", "Run", "Step", "plot")}
+    public |= {f"plot.{name}": getattr(bpviz.plot, name) for name in bpviz.plot.__all__}
     public |= {"network_at": run.network_at, "step_at": run.step_at, "Network.predict": net.predict}
     public |= {name: getattr(bpviz.worksheet("Ada"), name) for name in ("markdown", "latex", "html")}
     calls = {}

@@ -37,7 +37,7 @@ def _file(ask: Request) -> bytes:
     epoch, net = network_on_screen(run, ask.query)
     if kind == "weights":
         return network_csv(net, run.data).encode("utf-8-sig")
-    return readable_script(net, run.data, epoch).encode()
+    return readable_script(net, run.data, epoch, dragged=bool(ask.query.get("dragged"))).encode()
 
 
 DOWNLOADS = {"tables": _tables, "file": _file}

@@ -22,7 +22,7 @@ def prediction_script(run: Run, epoch: int) -> str:
     return readable_script(run.network_at(epoch), run.data, epoch).encode("ascii", "backslashreplace").decode()
 
 
-def readable_script(net: Network, data: Dataset, epoch: int) -> str:
+def readable_script(net: Network, data: Dataset, epoch: int, dragged: bool = False) -> str:
     """A network of that epoch, with its preprocessing. Users' text goes in only as Python's own string literals."""
     values = {
         "columns": [column[:3] for column in data.columns],
@@ -48,4 +48,5 @@ def readable_script(net: Network, data: Dataset, epoch: int) -> str:
     template = Template((files("bpviz.exports") / "predict.py.template").read_text("utf-8"))
     literals = {name: pformat(value, width=110, compact=True) for name, value in values.items()}
     shared = "\n\n".join(getsource(function) for _, function in getmembers(matching, isfunction))
-    return template.substitute(literals, epoch=epoch, functions=functions, matching=shared)
+    changes = ", and with some weights then dragged by hand" if dragged else ""
+    return template.substitute(literals, epoch=epoch, changes=changes, functions=functions, matching=shared)

@@ -18,7 +18,7 @@ from bpviz.figures.style import (
 from bpviz.runs.run import Run
 
 MAX_UNITS_SHOWN = 25  # of each layer
-MAX_NAMED_LAYERS = 3  # a card's legend has no room for more names, and gives hidden layers by their numbers
+MAX_NAMED_LAYERS = 3  # a card's legend has no room for more names, and gives the layers by their numbers
 
 
 def layer_errors(run: Run, options: Options) -> Figure:
@@ -28,10 +28,11 @@ def layer_errors(run: Run, options: Options) -> Figure:
     first_number = options.display.names(run.start).first_layer or 0
     traces = []
     for column, layer in enumerate(layers):
-        named = len(layers) <= MAX_NAMED_LAYERS or layer == layers[-1]
         trace = sampled_line(epochs, sizes[:, column], titles[layer], series_colour(column))
         trace["hovertemplate"] = f"{titles[layer]}: %{{y}}<extra></extra>"
-        traces.append(trace if named else trace | {"meta": {"short": str(layer + first_number)}})
+        traces.append(
+            trace if len(layers) <= MAX_NAMED_LAYERS else trace | {"meta": {"short": str(layer + first_number)}}
+        )
     title, quantity = _titles("layer_errors", run, options)
     return over_epochs(title, run, options, traces, yaxis=log_axis(quantity), showlegend=True)
 

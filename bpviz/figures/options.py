@@ -1,7 +1,7 @@
 """What a figure needs to know beside its run, and which of the run's epochs it plots."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 
 from bpviz.engine.arrays import Array, Indices
 from bpviz.explain.display import Display
-from bpviz.figures.style import FAINT, Figure, Trace, axis, figure, line
+from bpviz.figures.style import FAINT, INK, ORANGE, SERIES, Figure, Trace, axis, figure, line
 from bpviz.runs.run import Run
 from bpviz.text import t
 
 MAX_REPLAYED, MAX_REPLAYED_ZOOMED = 512, 1024  # epochs of a chart that needs the network of each
+_SCORE_LOOKS = ((INK, "solid"), (SERIES[2], "dot"), (ORANGE, "solid"), (SERIES[3], "dash"))
 
 # Takes a name for what is measured, the items to measure it at, and the measurement. Gives a row for each item.
 Measure = Callable[[Hashable, Sequence[int], Callable[[int], ArrayLike]], Array]
@@ -38,34 +39,48 @@ class Options:
         """A string of the catalogue's part on charts."""
         return t(f"chart.{key}", self.display.lang, **params)
 
-    def stretch(self, run: Run) -> tuple[int, int]:
-        """The first and the last epoch to plot."""
-        low, high = np.clip(self.zoom or (0, run.epochs), 0, run.epochs)
+    def stretch(self, epochs: int) -> tuple[int, int]:
+        """The first and the last epoch to plot of a run of so many."""
+        low, high = np.clip(self.zoom or (0, epochs), 0, epochs)
         return math.floor(low), math.ceil(high)
 
 
-def thinned_epochs(run: Run, scores: Array, options: Options) -> Indices:
-    """Every epoch, if the line has room. Otherwise those with the lowest and the highest score in each interval.
+def thinned_epochs(curves: Sequence[Array], options: Options) -> Indices:
+    """Every epoch, if a line has room. Otherwise those with each curve's lowest and highest value in each interval.
 
-    Taking every nth epoch instead would hide a score that oscillates.
+    Taking every nth epoch instead would hide a score that oscillates. The curves share their epochs, so that their
+    values under the pointer are of the same one.
     """
-    first, last = options.stretch(run)
-    values = scores[first : last + 1]
-    if len(values) <= options.max_points:
+    first, last = options.stretch(max(map(len, curves)) - 1)
+    if last - first < options.max_points:
         return np.arange(first, last + 1)
-    length = math.ceil(2 * len(values) / options.max_points)
-    intervals = np.pad(values, (0, -len(values) % length), mode="edge").reshape(-1, length)
-    starts = first + length * np.arange(len(intervals))
-    return np.unique(np.r_[first, last, starts + intervals.argmin(axis=1), starts + intervals.argmax(axis=1)])
+    length, epochs = math.ceil(2 * len(curves) * (last - first + 1) / options.max_points), [np.array([first])]
+    for values in (curve[first : last + 1] for curve in curves if len(curve) > first):
+        intervals = np.pad(values, (0, -len(values) % length), mode="edge").reshape(-1, length)
+        starts = first + length * np.arange(len(intervals))
+        epochs += [
+            starts + intervals.argmin(axis=1),
+            starts + intervals.argmax(axis=1),
+            np.array([first + len(values) - 1]),
+        ]
+    return np.unique(np.concatenate(epochs))
 
 
 def replayed_epochs(run: Run, options: Options) -> list[int]:
     """Evenly spaced epochs whose networks can be had. A whole run keeps to its checkpoints, which need no replay."""
-    first, last = options.stretch(run)
+    first, last = options.stretch(run.epochs)
     stride = 1 if options.zoom and not run.recording.log else run.recording.history.stride
     while (last - first) // stride > (MAX_REPLAYED_ZOOMED if options.zoom else MAX_REPLAYED):
         stride *= 2
     return sorted({*range(first - first % stride, last, stride), run.recording.kept_epoch(last)})
+
+
+def score_lines(scores: Mapping[str, Array | None], options: Options) -> list[Trace]:
+    """A line for each of up to four named scores with a value for every epoch. One that is None is left out."""
+    looks = dict(zip(scores, _SCORE_LOOKS, strict=False))
+    given = {name: values for name, values in scores.items() if values is not None}
+    epochs = thinned_epochs(list(given.values()), options)
+    return [line(epochs, values[epochs], name, *looks[name]) for name, values in given.items()]
 
 
 def sampled_line(epochs: Sequence[int], values: Array, name: str, colour: str, **settings: Any) -> Trace:
@@ -92,6 +107,6 @@ def counting(span: float) -> dict[str, Any]:
 
 def over_epochs(title: str, run: Run, options: Options, traces: list[Trace], **layout: Any) -> Figure:
     """A figure whose x axis is the epoch. The player gives it a cursor, and a click on it goes to that epoch."""
-    first, last = options.stretch(run)
+    first, last = options.stretch(run.epochs)
     x_axis = epoch_axis(run, options, last - first)
     return figure(title, traces, **{"xaxis": x_axis, "hovermode": "x unified", "meta": {"x": "epoch"}} | layout)

@@ -8,15 +8,10 @@ import numpy as np
 
 from bpviz.engine.arrays import Array
 from bpviz.errors import InputError
-from bpviz.figures.options import Options, epoch_axis, over_epochs, thinned_epochs
+from bpviz.figures.options import Options, epoch_axis, over_epochs, score_lines, thinned_epochs
 from bpviz.figures.style import (
     DASHES,
-    INK,
-    ORANGE,
-    RED,
-    SERIES,
     Figure,
-    Trace,
     axis,
     figure,
     line,
@@ -27,15 +22,13 @@ from bpviz.figures.style import (
 from bpviz.runs.history import SCORES
 from bpviz.runs.run import Run
 
-HELD_OUT = SERIES[2]
 _SHARE = {"tickformat": ".0%", "hoverformat": ".1%", "autorangeoptions": {"include": [0, 1.03], "clipmax": 1.03}}
 
 
 def cost(run: Run, options: Options) -> Figure:
     """The cost of the training rows and of the held-out ones. For annealing, also the best so far."""
-    lines = _training_and_held_out(run, run.cost, run.held_cost, options)
-    if "best_cost" in run.curves:
-        lines.append(_line(run, run.best_cost, options.t("best"), ORANGE, options))
+    scores = {"training_rows": run.cost, "held_rows": run.held_cost, "best": run.curves.get("best_cost")}
+    lines = score_lines({options.t(name): values for name, values in scores.items()}, options)
     title, scale = options.t("cost.title"), "log" if _suits_a_log_scale(run) else "linear"
     return over_epochs(title, run, options, lines, yaxis=log_axis(title, rangemode="tozero") | {"type": scale})
 
@@ -44,14 +37,15 @@ def accuracy(run: Run, options: Options) -> Figure:
     """The share of rows that get the right class. Raises an `InputError` if the targets are quantities."""
     if run.accuracy is None:
         raise InputError("chart_needs_classes")
-    lines, title = _training_and_held_out(run, run.accuracy, run.held_accuracy, options), options.t("accuracy.title")
+    lines = score_lines({options.t("training_rows"): run.accuracy, options.t("held_rows"): run.held_accuracy}, options)
+    title = options.t("accuracy.title")
     return over_epochs(title, run, options, lines, yaxis=axis(title, **_SHARE))
 
 
 def temperature(run: Run, options: Options) -> Figure:
     """The temperature of simulated annealing."""
     title = options.t("temperature.title")
-    lines = [_line(run, run.curves["temperature"], title, RED, options)]
+    lines = score_lines({title: run.temperature}, options)
     return over_epochs(title, run, options, lines, yaxis=log_axis(title))
 
 
@@ -61,37 +55,27 @@ def compared(runs: Mapping[str, Run], score: str, options: Options, against: str
     The runs part at the epoch `fork`. Updates and seconds count from there, on a log scale.
     Each trace's `meta` says where its run is on the x axis: at `start`, plus `step` for each epoch.
     """
-    traces = []
+    if score.endswith("accuracy") and any(run.accuracy is None for run in runs.values()):
+        raise InputError("chart_needs_classes")
+    curves, traces = [run.scores[:, SCORES.index(score)] for run in runs.values()], []
     for number, (name, run) in enumerate(runs.items()):
-        if score.endswith("accuracy") and run.accuracy is None:
-            raise InputError("chart_needs_classes")
         start, step = (fork, 1) if against == "epochs" else (0, _per_epoch(run, against))
         zoom = options.zoom and _zoomed_epochs(options.zoom, against, start, step)
-        scores = run.scores[:, SCORES.index(score)]
-        epochs = thinned_epochs(run, scores, replace(options, zoom=zoom))
+        epochs = thinned_epochs(curves if against == "epochs" else [curves[number]], replace(options, zoom=zoom))
+        epochs = epochs[epochs <= run.epochs]
+        hover = f"{literal(name)}: %{{y}}" + ("" if against == "epochs" else f"<br>{options.t(against)}: %{{x}}")
         looks = series_colour(number), DASHES[number % len(DASHES)]
         meta = {"start": start, "step": step, "short": str(number + 1)}
-        traces.append(line(start + step * epochs, scores[epochs], literal(name), *looks, meta=meta))
+        trace = line(start + step * epochs, curves[number][epochs], literal(name), *looks, meta=meta)
+        traces.append(trace | {"hovertemplate": f"{hover}<extra></extra>"})
     title = options.t(f"{score}.title")
     if against == "epochs":
-        x_axis = epoch_axis(next(iter(runs.values())), options, max(np.ptp(trace["x"]) for trace in traces))
+        x_axis = epoch_axis(next(iter(runs.values())), options, max(len(trace["x"]) for trace in traces) - 1)
     else:
         x_axis = log_axis(options.t(against), showgrid=False)
-    y_axis = axis(title, **_SHARE) if score.endswith("accuracy") else _cost_axis(title, runs, SCORES.index(score))
+    y_axis = axis(title, **_SHARE) if score.endswith("accuracy") else _cost_axis(title, curves)
     layout = {"hovermode": "x unified" if against == "epochs" else "closest", "meta": {"x": "progress"}}
     return figure(title, traces, xaxis=x_axis, yaxis=y_axis, showlegend=True, **layout)
-
-
-def _line(run: Run, scores: Array, name: str, colour: str, options: Options, dash: str = "solid") -> Trace:
-    epochs = thinned_epochs(run, scores, options)
-    return line(epochs, scores[epochs], name, colour, dash)
-
-
-def _training_and_held_out(run: Run, training: Array, held_out: Array | None, options: Options) -> list[Trace]:
-    lines = [_line(run, training, options.t("training_rows"), INK, options)]
-    if held_out is not None:
-        lines.append(_line(run, held_out, options.t("held_rows"), HELD_OUT, options, "dot"))
-    return lines
 
 
 def _suits_a_log_scale(run: Run) -> bool:
@@ -113,9 +97,8 @@ def _zoomed_epochs(zoom: tuple[float, float], against: str, start: float, step: 
     return (low - start) / step, (high - start) / step
 
 
-def _cost_axis(title: str, runs: Mapping[str, Run], column: int) -> dict[str, Any]:
+def _cost_axis(title: str, curves: list[Array]) -> dict[str, Any]:
     """A run that diverges leaves the chart at the top, and does not flatten the others."""
-    curves = [run.scores[:, column] for run in runs.values()]
     costs = np.concatenate([curve[curve / 30 <= curve[0]] for curve in curves])
     highest = min(costs.max(initial=0.0), 1e300) or 1.0
     if not costs.size or costs.min() <= 0:  # which has no place on a log scale

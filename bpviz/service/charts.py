@@ -12,7 +12,6 @@ from bpviz.runs.run import Run
 from bpviz.service.drawing import Drawing
 from bpviz.service.frames import chosen_row, inputs_and_targets
 from bpviz.text import t
-from bpviz.validation import one_of
 
 MAX_POINTS, MAX_POINTS_ZOOMED = 1001, 10_001  # of a line of recorded scores
 
@@ -59,9 +58,8 @@ def compare_figure(runs: Sequence[Run], query: Mapping[str, str], options: Optio
     """The compared runs' costs, or the slice. `names` has a line for each run."""
     named = dict(zip(query["names"].split("\n"), runs, strict=True))
     if query["chart"] == "costs":
-        against = one_of("axis", query["axis"], ("epochs", "updates", "seconds"))
         score = "held_cost" if query["costs"] == "held" else "cost"
-        return scores.compared(named, score, options, against, int(query["fork"]))
+        return scores.compared(named, score, options, query["axis"], int(query["fork"]))
     places, net = None, runs[0].start
     if query["edges"]:
         across, up = Drawing(net.layers).places(net)[list(map(int, query["edges"].split(".")))].tolist()

@@ -65,10 +65,18 @@ def test_every_figure_is_valid_has_titled_axes_and_uses_the_player_s_colours(lin
 def test_a_thinned_curve_keeps_an_oscillation_and_a_spike():
     cost = np.where(np.arange(100_001) % 2, 1.0, 2.0)
     cost[54_321] = 9
-    kept = thinned_epochs(type("Long", (), {"epochs": 100_000}), cost, Options(max_points=1001))
+    kept = thinned_epochs([cost], Options(max_points=1001))
     assert len(kept) < 1100
     assert {0, 54_321, 100_000} <= set(kept)
     assert 0.45 < np.mean(cost[kept] == 1) < 0.55
+
+
+def test_the_thinned_lines_of_one_chart_share_their_epochs():
+    runs = {str(epochs): run_of(dataset="moons", rate=9, epochs=epochs) for epochs in (300, 200)}
+    training, held_out = scores.cost(runs["300"], Options(max_points=101))["data"]
+    assert list(training["x"]) == list(held_out["x"])
+    longer, shorter = (list(trace["x"]) for trace in scores.compared(runs, "cost", Options(max_points=101))["data"])
+    assert (len(longer) < 110, longer[: len(shorter)], shorter[-1]) == (True, shorter, 200)
 
 
 def test_a_zoom_has_every_epoch_of_its_stretch():

@@ -5,7 +5,6 @@ import bpviz
 from bpviz.service.results import Images, as_images
 from tests.driving import run_of
 from tests.exports.test_exports import packets_of
-from tests.packets import unpack
 
 
 @pytest.mark.parametrize(
@@ -33,8 +32,9 @@ def test_links_keep_their_released_costs_and_misread_shows_held_out_digits_if_th
 def test_the_exported_page_holds_no_misread_digit_but_those_that_it_shows():
     run = run_of(dataset="digits", epochs=2, test_share=0.2)
     packets = packets_of(bpviz.to_html(run))
-    shown = np.concatenate([unpack(packet)[1]["misread"].reshape(-1, 3)[:, 0] for packet in packets[:2]]) - 1
-    images, frames = as_images(np.vstack([run.data.x, run.data.held_x]), 20), b"".join(packets[:2])
+    shown = np.concatenate([packet["misread"].reshape(-1, 3)[:, 0] for packet in packets[:2]]) - 1
+    images = as_images(np.vstack([run.data.x, run.data.held_x]), 20)
+    frames = b"".join(array.tobytes() for packet in packets[:2] for array in packet.values())
     held = {row for row, image in enumerate(images) if image.tobytes() in frames}
     assert shown.min() >= 4000
     assert held - {0} == set(shown.tolist())  # row 0 is the one in the graph

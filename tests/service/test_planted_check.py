@@ -1,7 +1,7 @@
 import pytest
 
 from bpviz.engine.methods.planted import MISTAKES
-from bpviz.explain.display import Display
+from bpviz.figures.options import Options
 from bpviz.service.checking import check_packet
 from tests.explain.lesson_runs import lesson_run
 
@@ -9,5 +9,5 @@ from tests.explain.lesson_runs import lesson_run
 @pytest.mark.parametrize("mistake", ["none", *MISTAKES])
 def test_the_gradient_check_fails_exactly_when_a_mistake_is_planted(mistake):
     run = lesson_run("xor", hidden="3", update="epoch", loss="cross_entropy", l2=0.5, epochs=1, mistake=mistake)
-    entries = check_packet(run, 0, 0, Display(), float("inf")).header["entries"]
+    entries = check_packet(run, 0, Options()).header["entries"]
     assert any(entry["wrong"] for entry in entries) == (mistake != "none")

@@ -10,6 +10,7 @@ import { ChartTools } from "./chart-tools.js";
 import { FigureLoader } from "./figure-loader.js";
 import { sized, themed, viewed } from "./figure.js";
 import { Overlay, dotsIn3d } from "./overlay.js";
+import { pictureOf, savedLooks, svgOf } from "./picture.js";
 import { loadPlotly } from "./plotly.js";
 
 /**
@@ -39,6 +40,7 @@ const CONFIG = {
 };
 const DRAG = 6; // pixels; a press that moves less is a click
 const DOUBLE_CLICK_MS = 350;
+const STALE_MS = 400;
 
 export class Chart {
   /** @type {ChartListeners} */
@@ -55,6 +57,7 @@ export class Chart {
   drawing = Promise.resolve();
   /** @type {{time: number, undo: unknown} | undefined} The last single click. */
   click;
+  blanking = 0;
   /** @type {Plot} */
   plot = html("div.plot", { role: "img" });
   overlay = new Overlay();
@@ -84,7 +87,8 @@ export class Chart {
     });
     const { plot, overlay, note, tools } = this;
     plot.addEventListener("pointerdown", (event) => this.#press(event));
-    this.contents = html("div.chart-contents", {}, plot, overlay.line, overlay.marks, note, tools.element);
+    plot.append(overlay.line, overlay.marks);
+    this.contents = html("div.chart-contents", {}, plot, note, tools.element);
     /** @type {HTMLElement} */
     this.element = html("div.chart", { "data-chart": name }, this.contents);
     this.sizes.observe(this.contents);
@@ -116,19 +120,10 @@ export class Chart {
     this.#chosen();
   }
 
-  /**
-   * The chart as it is seen, as a data URL.
-   * @param {string} format
-   * @param {boolean} alone Whether it needs its title, its cursor and its dots in the picture itself.
-   */
-  async image(format, alone) {
+  /** The chart without its cursor and its dots, as SVG. */
+  async asSvg() {
     await this.#drawSoon();
-    const { data, layout } = this.#onScreen(alone);
-    const { width, height } = /** @type {{width: number, height: number}} */ (layout);
-    const marked = { ...layout, ...(alone && this.overlay.asLayout(this.set.player.palette)) };
-    const scale = format === "png" ? Math.max(2, Math.ceil(1500 / width)) : 1;
-    if (!this.plotly) throw new Error(this.set.player.t("chart.not_saved"));
-    return this.plotly.toImage({ data, layout: marked }, { format, width, height, scale });
+    return svgOf(this.#plotlyOrFail, this.#laidOut());
   }
 
   close() {
@@ -160,6 +155,22 @@ export class Chart {
     setText(this.note, key && this.set.player.t(key));
   }
 
+  /**
+   * The picture of another run goes while the new one is waited for, though not so soon that a quick change flickers.
+   * @param {"waiting" | "empty" | "growing" | "drawn"} state
+   */
+  #setState(state) {
+    const { dataset, classList } = this.element;
+    if (dataset.state === state) return;
+    dataset.state = state;
+    clearTimeout(this.blanking);
+    if (state !== "waiting") return void classList.toggle("bp-no-figure", state === "empty");
+    this.blanking = setTimeout(() => {
+      classList.add("bp-no-figure");
+      if (!this.note.textContent) this.#say("chart.drawing");
+    }, STALE_MS);
+  }
+
   /** @param {Figure | undefined} figure */
   #take(figure) {
     this.figure = figure;
@@ -174,8 +185,7 @@ export class Chart {
     this.tools.reset.hidden = !this.#zoom.length;
     const zoom = this.#zoom.length === 2 ? this.#zoom.join(":") : ""; // a stretch of training, to be shown in more detail
     if (!set.still) loader.want({ ...subject, query: { ...subject.query, chart: this.name, zoom } });
-    if (loader.outdated && loader.busy) this.element.dataset.state = "waiting";
-    if (loader.outdated && loader.busy && !this.note.textContent) this.#say("chart.drawing");
+    if (loader.outdated && loader.busy) this.#setState("waiting");
     this.#drawSoon();
   }
 
@@ -195,7 +205,7 @@ export class Chart {
     const unable = figure?.layout.scene && !hasWebGl();
     if (unable) this.#say("chart.no_webgl");
     if (!figure || unable) {
-      this.element.dataset.state = loader.busy ? "waiting" : "empty";
+      this.#setState(loader.busy ? "waiting" : "empty");
       return;
     }
     const dots = figure.layout.scene && !this.#playing && overlay.dots;
@@ -209,14 +219,14 @@ export class Chart {
     if (figure !== this.drawn.figure || looks !== this.drawn.looks) {
       const first = !plot.on;
       this.drawn = { figure, looks };
-      await plotly.react(plot, { ...this.#onScreen(set.enlarged === this.name), config: CONFIG });
+      await plotly.react(plot, { ...this.#laidOut(), config: CONFIG });
       if (first) this.#listen();
       plot.ariaLabel = figure.layout.title?.text.replace(/<[^>]*>/g, "") ?? "";
       overlay.measure(plot, this.#zoom.length > 0);
     }
     if (loader.outdated && !set.still) return;
     this.#say("");
-    this.element.dataset.state = loader.busy ? "growing" : "drawn";
+    this.#setState(loader.busy ? "growing" : "drawn");
   }
 
   /** A chart that has left the page never sees a pause, and so loads nothing. */
@@ -234,13 +244,24 @@ export class Chart {
     return { zoom: this.#zoom, hidden: this.set.hidden.get(this.name) ?? [], span, log };
   }
 
-  /** @param {boolean} titled On the page, a chart's card has its title. @returns {Figure} */
-  #onScreen(titled) {
+  /** @param {object} [looks] In place of those on screen. @returns {Figure} */
+  #laidOut(looks) {
     const { contents, set, figure = { data: [], layout: {} } } = this;
     const seen = themed(viewed(figure, this.#view), set.player.palette.dark);
     const dots = this.overlay.dots.filter((dot) => seen.data[dot.trace]?.visible !== "legendonly");
     if (seen.layout.scene && !this.#playing) seen.data.push(dotsIn3d(dots));
-    return sized(seen, contents, { titled, enlarged: set.enlarged === this.name });
+    const titled = set.enlarged === this.name;
+    const [width, height, family] = [
+      contents.clientWidth,
+      contents.clientHeight,
+      getComputedStyle(contents).fontFamily,
+    ];
+    return sized(seen, { width, height, family, size: titled ? 16 : 12, titled, ...looks });
+  }
+
+  get #plotlyOrFail() {
+    if (!this.plotly) throw new Error(this.set.player.t("chart.not_saved"));
+    return this.plotly;
   }
 
   #listen() {
@@ -285,11 +306,10 @@ export class Chart {
 
   /** @param {string} format */
   async #save(format) {
-    const [head, body] = (await this.image(format, true)).split(/,(.*)/s);
-    const bytes = head.endsWith("base64")
-      ? Uint8Array.from(atob(body), (letter) => letter.charCodeAt(0))
-      : decodeURIComponent(body);
-    saveFile(new Blob([bytes], { type: head.slice("data:".length).split(";")[0] }), `${this.name}.${format}`);
+    await this.#drawSoon();
+    const { data, layout } = this.#laidOut(savedLooks(this.contents));
+    const figure = { data, layout: { ...layout, ...this.overlay.asLayout(this.set.player.palette) } };
+    saveFile(await pictureOf(this.#plotlyOrFail, figure, format), `${this.name}.${format}`);
   }
 }
 

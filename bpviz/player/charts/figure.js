@@ -15,7 +15,8 @@ import { DARK_COLOURS } from "../core/palette.js";
  * @property {boolean} [log] In place of the figure's own kind of y axis.
  */
 
-const TITLE_HEIGHT = 34;
+const TITLE_HEIGHT = 38;
+const CLEAR = "rgba(0,0,0,0)";
 
 /**
  * A copy in which `change` has replaced every value that it gives something for.
@@ -105,33 +106,32 @@ export function viewed({ data, layout }, { zoom, hidden, span, log }) {
 }
 
 /**
- * A figure with the size and the font of an element, and narrow margins. Plotly widens those where the labels need it.
+ * A figure with narrow margins. Plotly widens those where the labels need it.
  * @param {Figure} figure
- * @param {HTMLElement} element
- * @param {{titled: boolean, enlarged: boolean}} looks A title makes the figure taller, unless it fills the window.
- *   Without one the chart is in a card, whose legend has the traces' short names.
+ * @param {{width: number, height: number, family: string, size: number, titled: boolean}} looks
+ *   Without a title the chart is in a card, whose legend has the traces' short names.
  * @returns {Figure}
  */
-export function sized({ data, layout }, element, { titled, enlarged }) {
+export function sized({ data, layout }, { width, height, family, size, titled }) {
   const hasLegend = layout.showlegend ?? data.length > 1;
-  const top = (hasLegend ? 28 : 8) + (titled ? TITLE_HEIGHT : 0);
-  const margin = enlarged ? { l: 70, r: 40, t: top + 12, b: 60 } : { l: 50, r: 18, t: top, b: 36 };
-  const size = enlarged ? 16 : 12;
+  const above = titled ? TITLE_HEIGHT : 0;
+  const top = above + (hasLegend ? 28 : 8);
+  const margin = titled ? { l: 70, r: 40, t: top + 12, b: 60 } : { l: 50, r: 18, t: top, b: 36 };
+  const room = Math.floor((height - margin.t - margin.b) / 26);
+  // With more than three, a log axis of one decade names 1 to 9, of which the last few touch.
+  const nticks = Math.max(2, Math.min(layout.yaxis?.type === "log" && room < 14 ? 3 : 10, room));
   const axisTitle = { title: { font: { size } } };
-  const nticks = Math.min(10, Math.max(2, Math.floor((element.clientHeight - margin.t - margin.b) / 26)));
-  const corner = !titled && { xref: "container", yref: "container", x: 0, y: 1, yanchor: "top" };
-  const fingerScrolls = !enlarged && matchMedia("(pointer: coarse)").matches;
+  const corner = { xref: "container", yref: "container", x: 0, y: 1 - above / height, yanchor: "top" };
   const settings = {
-    title: titled
-      ? { text: "", ...layout.title, x: 0, xref: "paper", y: 1, yanchor: "top", pad: { t: 14 } }
-      : undefined,
-    width: element.clientWidth,
-    height: element.clientHeight + (titled && !enlarged ? TITLE_HEIGHT : 0),
+    width,
+    height,
+    title: titled ? { text: "", ...layout.title, x: 0, y: 1, yanchor: "top", pad: { t: 14, l: 12 } } : undefined,
     margin: layout.scene ? { l: 0, r: 0, t: top, b: 0 } : margin,
-    font: { ...layout.font, family: getComputedStyle(element).fontFamily, size },
+    font: { ...layout.font, family, size },
     template: { layout: { xaxis: axisTitle, yaxis: { ...axisTitle, nticks } } },
-    legend: { ...layout.legend, ...corner, itemdoubleclick: false, bgcolor: "rgba(0,0,0,0)", tracegroupgap: 0 },
-    ...(fingerScrolls && { dragmode: false }),
+    legend: { ...layout.legend, ...corner, itemdoubleclick: false, bgcolor: CLEAR, tracegroupgap: 0 },
+    ...(!titled && { paper_bgcolor: CLEAR }),
+    ...(!titled && matchMedia("(pointer: coarse)").matches && { dragmode: false }), // a finger scrolls the page
   };
   const traces = data.map((trace) => (titled || !trace.meta?.short ? trace : { ...trace, name: trace.meta.short }));
   return { data: traces, layout: { ...layout, ...settings } };

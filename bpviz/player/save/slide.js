@@ -23,14 +23,6 @@ const SIZES = [...[19, 17, 15, 14, 13].map((type) => [960, type]), ...[1120, 128
 /** @type {Source} A copy is handed what its original has fetched. */
 const SILENT = { ask: () => new Promise(() => {}), ofRun: () => SILENT };
 
-/** The contents of an SVG file, from its data URL. @param {string} address */
-function shapesIn(address) {
-  const text = decodeURIComponent(address.slice(address.indexOf(",") + 1));
-  return /** @type {SVGElement[]} */ ([
-    ...new DOMParser().parseFromString(text, "image/svg+xml").documentElement.children,
-  ]);
-}
-
 export class Slide {
   /** That at which the copy was last fitted. */
   size = "";
@@ -104,7 +96,8 @@ export class Slide {
     for (const chart of this.charts?.own.all.values() ?? []) {
       if (!chart.inSight || !chart.figure) continue;
       chart.overlay.apart = true;
-      this.plots.set(chart.plot, shapesIn(await chart.image("svg", false)));
+      const shapes = /** @type {SVGElement[]} */ ([...(await chart.asSvg()).children]);
+      this.plots.set(chart.plot.querySelector(".plot-container") ?? chart.plot, shapes);
     }
   }
 }

@@ -208,7 +208,6 @@ class ExperimentState:
         other_data = experiment.differs(old, "dataset", "upload_key")
         anew = other_data or (experiment.key != old.key and not self.pinned)
         other_rows = experiment.differs(old, "samples", "test_share", "x", "points")
-        other_run = experiment.key != old.key or experiment.config.epochs != old.config.epochs
         dragged_epoch = int(self.moment["dragged"].partition(",")[0] or 0)
         stale = {
             "epoch": anew,
@@ -219,8 +218,8 @@ class ExperimentState:
             "dragged": experiment.key != old.key or dragged_epoch > experiment.config.epochs,
             "slider": experiment.key != old.key,
             "earlier_stops": not experiment.origin,
-            "stop": other_run,
-            "zoom": other_run,
+            "stop": experiment.key != old.key or experiment.config.epochs != old.config.epochs,
+            "zoom": experiment.key != old.key or experiment.config.epochs < old.config.epochs,
             "hidden_lines": other_data or experiment.differs(old, "hidden", "method"),
         }
         self.moment |= {name: START[name] for name in stale if stale[name]}
