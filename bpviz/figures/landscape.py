@@ -176,7 +176,7 @@ def _scene(x_title: str, y_title: str, z_title: str, z_ticks: dict[str, Any]) ->
         "yaxis": {"title": {"text": y_title}, **walls},
         "zaxis": {"title": {"text": z_title}, **walls, **z_ticks},
         "aspectratio": {"x": 1.3, "y": 1.3, "z": 0.7},
-        "camera": {"eye": {"x": 1.1, "y": -1.3, "z": 1.35}, "center": {"x": 0, "y": 0, "z": -0.25}},
+        "camera": {"eye": {"x": 1.3, "y": -1.5, "z": 1.5}, "center": {"x": 0, "y": 0, "z": -0.25}},
     }
 
 

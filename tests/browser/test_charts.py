@@ -197,3 +197,10 @@ def test_users_names_stay_text_in_a_notebook_s_figure(page, tmp_path):
     bpviz.plot.decision_surface(run).write_html(tmp_path / "figure.html")
     page.goto((tmp_path / "figure.html").as_uri())
     expect(page.locator(".xtitle, .ytitle")).to_have_text(names)
+
+
+def test_a_zoom_outlasts_train_more(page):
+    open_trained(page, epochs=200, zoom="cost:50:90")
+    press(page, "Train more")
+    expect(page).to_have_url(re.compile("epochs=400"))
+    assert x_range(drawn(page, "cost")) == [50, 90]

@@ -163,3 +163,12 @@ def test_a_diverged_run_says_so_on_its_card_and_leaves_no_hole_in_its_chart(page
     (heat_map,) = traces_of(drawn(page, "unit_errors"))
     assert heat_map["x"] == list(range(7))
     assert None not in heat_map["z"][0]
+
+
+def test_back_from_a_run_opened_in_train_returns_to_the_same_comparison(page):
+    page.goto("/compare?dataset=moons&hidden=4&epochs=20&vs=same|hidden:4,4")
+    page.get_by_role("button", name="Open in Train").last.click()
+    expect(page).to_have_url(re.compile(r"/\?.*hidden=4%2C4&"))
+    page.go_back()
+    expect(page.locator(".bp-outcomes tbody th")).to_have_text(["1Hidden layers: 4", "2Hidden layers: 4,4"])
+    expect(box(page, "Hidden layers")).to_have_value("4")

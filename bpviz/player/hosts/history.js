@@ -39,7 +39,8 @@ export function momentBefore(session) {
 }
 
 /**
- * Keeps Back for settings. Streamlit would add an entry for every pause and every step.
+ * Keeps Back for settings and pages, with at most one entry for each click or key. Streamlit would add one for every
+ * pause and every step, and up to three on the way to another page.
  * @param {string[]} momentNames The URL parameters that only say where the player stands.
  */
 export function keepMomentsOutOfHistory(momentNames) {
@@ -52,10 +53,14 @@ export function keepMomentsOutOfHistory(momentNames) {
     for (const name of momentNames) url.searchParams.delete(name);
     return url.href;
   };
+  let acted = false; // since the last entry was added
+  for (const type of ["pointerup", "click", "keydown", "change"]) addEventListener(type, () => (acted = true), true);
   history.pushState = (state, title, given) => {
     const address = given ?? location.href;
     const filledIn = !location.search && new URL(address, location.href).pathname === location.pathname;
-    if (filledIn || experiment(address) === experiment(location.href)) history.replaceState(state, title, address);
-    else push(state, title, address);
+    if (!acted || filledIn || experiment(address) === experiment(location.href))
+      return history.replaceState(state, title, address);
+    acted = false;
+    push(state, title, address);
   };
 }
