@@ -126,7 +126,7 @@ def advice_for(settings, epoch=None, lang="en"):
     query = {"lang": lang, "notation": "ng", "trained": str(run.epochs)}
     while True:
         began = process_time()
-        answer = unpack(service.answer(token, limit, "advice", query | {"done": str(len(pieces))}))[0]
+        answer = unpack(service.respond(token, limit, "advice", query | {"done": str(len(pieces))}))[0]
         pieces.append(process_time() - began)
         if answer["finished"]:
             return answer, pieces

@@ -22,10 +22,10 @@ from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 import bpviz
-from bpviz.explain.display import Display
+from bpviz.equations.display import Display
 from bpviz.runs.history import HISTORY_BYTES, History
-from bpviz.service.steps import Position, step_packet
 from bpviz.validation import MAX_EPOCHS
+from bpviz.views.step import Position, step_packet
 
 REPEATS = 9
 RATE, ADAM_RATE = 0.5, 0.01

@@ -5,7 +5,7 @@ Each is read at two sizes. Linear time makes the larger take 4 times as long, an
 
 from time import process_time
 
-from bpviz.explain.lessons.library import read_lesson
+from bpviz.lessons.library import read_lesson
 
 SIZE = 99_000
 ORDINARY = "The weight $w_{ij}$ moves **against** its gradient.\n\n"

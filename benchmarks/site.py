@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from benchmarks.player import FRAME_RATE, RUNS, WATCH_START, change_times, settle
-from bpviz.exports.site.command import main as write_site
+from bpviz.hosts.site.command import main as write_site
 from tests.driving import press, settled
 from tests.harness import launch_browser, open_page, serve_folder, start_server
 

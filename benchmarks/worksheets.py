@@ -3,7 +3,7 @@
 from time import perf_counter
 
 import bpviz
-from bpviz.explain.worksheets.sheet import FORMATS, write
+from bpviz.exercises.worksheets.sheet import FORMATS, write
 
 SIZES = ("2-2-1", "3-3-2-2", "4-4-4-4", "4-8-1-1-1")  # the last is among the hardest to find numbers for
 

@@ -4,6 +4,8 @@ from bpviz import plot
 from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset
 from bpviz.data.tables.api import predict, read_table
+from bpviz.diagnosis.function import diagnose
+from bpviz.diagnosis.recorder import Recorder
 from bpviz.engine.methods.adam import Adam
 from bpviz.engine.methods.annealing import Annealing
 from bpviz.engine.methods.descent import Descent
@@ -12,14 +14,12 @@ from bpviz.engine.methods.perceptron import PerceptronRule
 from bpviz.engine.methods.radial_basis import RadialBasis
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
-from bpviz.explain.debugging.function import diagnose
-from bpviz.explain.debugging.recorder import Recorder
-from bpviz.explain.health.findings import findings
-from bpviz.explain.worksheets.sheet import worksheet
+from bpviz.exercises.worksheets.sheet import worksheet
 from bpviz.exports.csv_files import curves_csv, weights_csv
-from bpviz.exports.dashboard import show
-from bpviz.exports.page import notebook_html, to_html
 from bpviz.exports.script import prediction_script
+from bpviz.health.findings import findings
+from bpviz.hosts.offline.page import notebook_html, to_html
+from bpviz.hosts.streamlit.show import show
 from bpviz.runs.config import Config
 from bpviz.runs.gradient_check import check_gradient, cost_and_gradient
 from bpviz.runs.run import Run, Step

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
-from bpviz.exports.dashboard import ONE_THREAD
+from bpviz.hosts.streamlit.show import ONE_THREAD
 
 
 def main() -> None:
@@ -19,7 +19,7 @@ def main() -> None:
         with suppress(KeyboardInterrupt):  # on Windows, exec would return to the prompt at once
             sys.exit(subprocess.call(command))
     else:
-        import_module("bpviz.app.launcher").main()
+        import_module("bpviz.hosts.streamlit.launcher").main()
 
 
 if __name__ == "__main__":

@@ -3,13 +3,13 @@
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
-from bpviz.service.pages.controls import FOLDED
+from bpviz.views.common.controls import FOLDED
 from tests.harness import ROOT
 from tests.packets import unpack
 
 
 def open_app(page="train", **link):
-    app = AppTest.from_file(ROOT / "bpviz/app/pages/main.py", default_timeout=120)
+    app = AppTest.from_file(ROOT / "bpviz/hosts/streamlit/main.py", default_timeout=120)
     app.query_params.update(link)
     return visit(app, page)
 

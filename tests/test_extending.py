@@ -23,9 +23,9 @@ import numpy as np, bpviz
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.uploaded_run import UploadedRun
 from bpviz.runs.trainer import Trainer
-from bpviz.explain.display import Display
-from bpviz.service.steps import Position, step_packet
-from tests.explain.reading import assert_holds
+from bpviz.equations.display import Display
+from bpviz.views.step import Position, step_packet
+from tests.equations.reading import assert_holds
 from tests.training import begin
 
 link = {"dataset": "xor", "method": "rmsprop", "memory": "0.5", "activation": "softplus", "update": "epoch"}
@@ -89,7 +89,8 @@ def append(tmp_path):
 def test_one_function_and_one_line_add_a_chart(append, tmp_path, browser):
     function, line = examples("Adding a chart")
     append("figures/scores.py", function)
-    append("service/charts.py", f"TRAIN_CHARTS += [{line}]")
+    charts = tmp_path / "bpviz/views/train/charts.py"
+    charts.write_text(charts.read_text("utf-8").replace("TRAIN_CHARTS = {", "TRAIN_CHARTS = {" + line), "utf-8")
     append("text/en/added.toml", 'chart.gap.title = "Gap"')
     with start_server(cwd=tmp_path) as url, open_page(browser, url) as page:
         run = open_trained(page, epochs=9)

@@ -12,7 +12,7 @@ def test_the_files_that_macos_leaves_in_a_folder_stop_nothing(tmp_path):
             file.with_name(name).write_bytes(b"\0\0\0\1Bud1\xff")
     code = """
 import bpviz
-from bpviz.explain.step.source import tagged_lines
+from bpviz.equations.source import tagged_lines
 bpviz.to_html(bpviz.train(bpviz.load_dataset("xor"), bpviz.Config(epochs=1)), "zh")
 print(bpviz.__file__, "sigmoid" in tagged_lines())
 """

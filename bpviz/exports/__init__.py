@@ -1,1 +1,1 @@
-"""Files made from a run: the page, CSV and the script."""
+"""Files made from a run: CSV, and a script that predicts."""

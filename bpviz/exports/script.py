@@ -11,7 +11,7 @@ from bpviz.data.encoding import MISSING, MISSING_NUMBER
 from bpviz.engine.activations import HIDDEN_UNITS
 from bpviz.engine.network import Network
 from bpviz.engine.radial import RadialNetwork
-from bpviz.explain.step.source import tagged_lines
+from bpviz.equations.source import tagged_lines
 from bpviz.runs.run import Run
 from bpviz.validation import require
 

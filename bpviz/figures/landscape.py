@@ -9,7 +9,7 @@ from bpviz.engine import backprop
 from bpviz.engine.arrays import Array, Indices, allow_overflow
 from bpviz.engine.network import Network
 from bpviz.engine.unrolling import Unrolling
-from bpviz.explain.notation import in_unicode
+from bpviz.equations.notation import in_unicode
 from bpviz.figures.options import Options
 from bpviz.figures.style import (
     DASHES,

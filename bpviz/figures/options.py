@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bpviz.engine.arrays import Array, Indices
-from bpviz.explain.display import Display
+from bpviz.equations.display import Display
 from bpviz.figures.style import FAINT, INK, ORANGE, SERIES, Figure, Trace, axis, figure, line
 from bpviz.runs.run import Run
 from bpviz.text import t

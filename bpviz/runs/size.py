@@ -1,9 +1,11 @@
 """How much memory and time a run takes, reckoned from its shapes before any of it is done."""
 
 from bpviz.engine.network import Network
+from bpviz.errors import InputError
 from bpviz.runs.recording import Recording
 
 WORK_A_SECOND = 5e9  # multiplications, on one core
+MOST_SIGNALS = 6_000_000  # rows times units, of one run or of the runs of one comparison together
 _CALLS = 1e5  # what NumPy's calls for one layer of one batch take, however small that is
 _SEARCH_VECTORS = 40  # about what SciPy's L-BFGS keeps, each as long as the parameters
 
@@ -32,3 +34,9 @@ def held_bytes(recording: Recording, epochs: int) -> int:
     """What it holds at so many epochs, with its last forward pass, but not its data, which runs may share."""
     search = _SEARCH_VECTORS * recording.start.parameters.nbytes * (not recording.method.replayable)
     return recording.history.bytes_for(epochs) + 16 * signal_count(recording) + search
+
+
+def check_signals(count: int) -> None:
+    """Refuse more rows times units than can be worked on."""
+    if count > MOST_SIGNALS:
+        raise InputError("too_many_signals", count=count, limit=MOST_SIGNALS)

@@ -1,1 +1,1 @@
-"""Every question that the player can ask: plain arguments in, bytes out. Start with `service.py`."""
+"""The cache of runs, the response to each of the player's requests, and one viewer's session."""

@@ -11,17 +11,16 @@ from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.experiments.settings import Texts
 from bpviz.experiments.uploads import Upload
-from bpviz.explain.health.advice import Search
+from bpviz.health.advice import Search
 from bpviz.runs.recording import Recording
-from bpviz.runs.size import held_bytes, signal_count
+from bpviz.runs.size import check_signals, held_bytes, signal_count
 from bpviz.runs.trainer import Trainer
-from bpviz.service.results import GRID, Surface, result_kind
+from bpviz.views.common.results import GRID, Surface, result_kind
 
 BUDGET = 560_000_000  # bytes
 LARGE_SHARE = 0.9  # large runs may fill this much of it, so that there is always room for small ones
 UPLOAD_SHARE = 0.54  # uploads cannot be dropped, and must leave room for training
 MOST_RECORDINGS = 200
-MOST_SIGNALS = 6_000_000  # rows times units, of one run or of the runs of one comparison together
 LARGE_SIGNALS = 500_000
 IDLE_SECONDS = 3  # a recording that was asked about more recently is in use, and is not dropped for room
 _WORKING_BYTES = 40  # for each signal of a pass under way: its net input, output and error, and NumPy's temporaries
@@ -29,12 +28,6 @@ _WORKING_BYTES = 40  # for each signal of a pass under way: its net input, outpu
 
 class GoneError(LookupError):
     """A recording was dropped to make room. Its viewer's page can begin it again."""
-
-
-def check_signals(count: int) -> None:
-    """Refuse more rows times units than can be worked on."""
-    if count > MOST_SIGNALS:
-        raise InputError("too_many_signals", count=count, limit=MOST_SIGNALS)
 
 
 class Entry:

@@ -8,17 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bpviz.engine.arrays import Array
+from bpviz.views.common.request import UnfinishedError
 
 MAX_BYTES = 16_000_000
 _ROW_OVERHEAD = 200  # bytes that Python and NumPy spend on one small array in a dict
-
-
-class UnfinishedError(Exception):
-    """The time slice ended before all items were measured. The same request again goes on from there."""
-
-    def __init__(self, done: int, count: int) -> None:
-        super().__init__(done, count)
-        self.done, self.count = done, count
 
 
 class MeasurementCache:

@@ -1,6 +1,6 @@
-"""The service: it opens experiments, and answers questions about their runs. It starts no thread; a host may use many.
+"""The service opens experiments, and responds to requests about their runs. It starts no thread; a host may use many.
 
-Nothing trains unless a question asks for it, so a closed tab or a pressed Stop ends its own work.
+Nothing trains unless a request needs it, so a closed tab or a pressed Stop ends its own work.
 """
 
 import math
@@ -20,14 +20,16 @@ from bpviz.runs.size import epoch_seconds
 from bpviz.service.advice import advise
 from bpviz.service.cache import IDLE_SECONDS, Cache, Entry
 from bpviz.service.measurements import MeasurementCache
-from bpviz.service.questions import QUESTIONS, Request
+from bpviz.views import lessons, pages
+from bpviz.views.common.request import Request
 
-SLICE = 0.03  # seconds of training or drawing for one answer, unless the host gives another figure
+REQUESTS = pages.REQUESTS | lessons.REQUESTS
+SLICE = 0.03  # seconds of training or drawing for one response, unless the host gives another figure
 SLOW_SECONDS = 0.1  # a run is slow if reaching one of its moments may take this long
 
 
 class Service:
-    """A run is named by a token and an epoch limit. `downloads` are further questions, whose answers are files."""
+    """A run is named by a token and an epoch limit. `downloads` are further requests, whose responses are files."""
 
     def __init__(self, downloads: Mapping[str, Callable[[Request], bytes]] | None = None) -> None:
         self.cache, self.downloads = Cache(), downloads or {}
@@ -51,16 +53,20 @@ class Service:
             raise
         return entry.token
 
+    def holds(self, experiment: Experiment) -> bool:
+        """Whether an experiment's recording is in the cache."""
+        return experiment.key in self.cache.entries
+
     def leave(self, experiment: Experiment) -> None:
         """A viewer turns to another experiment, so this one may make room for that."""
         if entry := self.cache.entries.get(experiment.key):
             entry.used = min(entry.used, self.cache.clock() - IDLE_SECONDS)
 
-    def answer(self, token: str, limit: int, question: str, query: Mapping[str, str], seconds: float = SLICE) -> bytes:
-        """One of `QUESTIONS`, as a packet's bytes, or one of the downloads."""
+    def respond(self, token: str, limit: int, name: str, query: Mapping[str, str], seconds: float = SLICE) -> bytes:
+        """The response to one of `REQUESTS`, as a packet's bytes, or one of the downloads."""
         with self.request(token, limit, query, seconds) as request:
-            download = self.downloads.get(question)
-            return download(request) if download else QUESTIONS[question](request).to_bytes()
+            download = self.downloads.get(name)
+            return download(request) if download else REQUESTS[name](request).to_bytes()
 
     @contextmanager
     def request(self, token: str, limit: int, query: Mapping[str, str], seconds: float = SLICE) -> Iterator[Request]:
@@ -94,7 +100,7 @@ class Service:
             return request.train(limit)
 
     def is_slow(self, token: str) -> bool:
-        """Whether one answer about this run may take long, so that a host should keep it from others' way."""
+        """Whether one response about this run may take long, so that a host should keep it from others' way."""
         entry = self.cache.find(token)
         return entry.large or epoch_seconds(entry.recording) * entry.recording.history.stride > SLOW_SECONDS
 

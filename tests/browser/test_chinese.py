@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from bpviz.text import t
 from tests.driving import player, unfold
-from tests.explain.lesson_runs import LESSONS
+from tests.lessons.lesson_runs import LESSONS
 
 NAMES = """bpviz English Han Kamber Pei Matt Mazur Andrew Trask Fisher LeCun Cortes Burges MNIST Python Octave Markdown
     LaTeX setosa versicolor virginica sigmoid Sigmoid softmax Softmax tanh Tanh ReLU AND OR XOR RBF CG BFGS

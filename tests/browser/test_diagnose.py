@@ -6,11 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 import bpviz
-from bpviz.explain.debugging import recorder
+from bpviz.diagnosis import recorder
 from tests import programs
 from tests.driving import expect_epoch, type_into
-from tests.explain.lesson_runs import LESSONS
 from tests.harness import open_page, start_server
+from tests.lessons.lesson_runs import LESSONS
 from tests.students import matrix_style
 
 TEXTBOOK = urlencode(LESSONS["han-kamber"]["link"])

@@ -3,8 +3,8 @@ import re
 from playwright.sync_api import expect
 
 from tests.driving import box, open_lesson, overlapping_text, player, press, type_into
-from tests.explain.lesson_runs import LESSONS
 from tests.harness import LAUNCHER, open_page, start_server
+from tests.lessons.lesson_runs import LESSONS
 
 
 def turn(page, name):

@@ -7,8 +7,8 @@ from importlib.resources import files
 import pytest
 
 import bpviz
-from bpviz.explain.notation import NOTATIONS
-from bpviz.explain.worksheets.sheet import write
+from bpviz.equations.notation import NOTATIONS
+from bpviz.exercises.worksheets.sheet import write
 
 SIZES = ("1-1", "2-2-1", "3-3-3", "2-2-2-2", "8-5-2", "1-8-1-8-2", "4-2-8-1-8", "4-4-4-4")
 ADDRESS = "http://192.0.2.7:8501"

@@ -12,8 +12,8 @@ from tests.waiting import until
 
 # The server notes how each `reach` begins and ends in its output.
 WATCHED = """
-from bpviz.app import launcher
-from bpviz.app.server import workers
+from bpviz.hosts.streamlit import launcher
+from bpviz.hosts.streamlit.server import workers
 reach = workers.reach
 def watched(*arguments):
     print("BEGAN", flush=True)

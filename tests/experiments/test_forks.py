@@ -4,11 +4,11 @@ import pytest
 import bpviz
 from bpviz.data.builtin import DATASETS
 from bpviz.engine.methods.planted import MISTAKES
+from bpviz.equations.calculations import calculations, describe
+from bpviz.equations.working import Working
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.forks import Fork, read_changes, ready_comparisons, write_changes
 from bpviz.experiments.uploaded_run import UploadedRun
-from bpviz.explain.step.calculations import calculations, describe
-from bpviz.explain.step.working import Working
 from bpviz.runs.run import Run
 from bpviz.runs.trainer import Trainer
 

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 import bpviz
-from bpviz.app.kept_state import KeptState
 from bpviz.data.tables.options import Reading
 from bpviz.data.tables.plan import make_plan
 from bpviz.data.tables.table import Table
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.uploaded_table import UploadedTable, suggested_settings
-from bpviz.explain.health.findings import findings
+from bpviz.health.findings import findings
+from bpviz.hosts.streamlit.kept_state import KeptState
 
 TARGETS = {
     "two classes": lambda x: x[:, 0] * x[:, 1] > 0,

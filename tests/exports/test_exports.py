@@ -14,10 +14,10 @@ import numpy as np
 import pytest
 
 import bpviz
-from bpviz.explain.display import Display
-from bpviz.exports.downloads import DOWNLOADS
-from bpviz.exports.stored_answers import stored_answers
-from bpviz.service.questions import Request
+from bpviz.equations.display import Display
+from bpviz.hosts.downloads import DOWNLOADS
+from bpviz.hosts.offline.stored_responses import stored_responses
+from bpviz.views.common.request import Request
 from tests.driving import run_of
 from tests.harness import ROOT
 from tests.packets import unpack
@@ -124,7 +124,7 @@ def test_the_default_runs_page_is_small():
 
 def test_the_page_opens_at_the_nearest_moment_that_the_run_has():
     run = run_of(dataset="iris", epochs=3)
-    packets = stored_answers(run, Display(), {"page": "step", "epoch": "99", "at": "1.5.2", "row": "drawing"})
+    packets = stored_responses(run, Display(), {"page": "step", "epoch": "99", "at": "1.5.2", "row": "drawing"})
     step = packets["step"].header
     assert (step["step"]["epoch"], step["step"]["update"], step["held"]) == (3, 1, [0, 5, 9])
     offered = packets["scene"].header["result"]["offered"]

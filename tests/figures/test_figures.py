@@ -9,16 +9,18 @@ import plotly.graph_objects as go
 import pytest
 
 import bpviz
+from bpviz.equations.display import Display
 from bpviz.experiments.experiment import Experiment
-from bpviz.explain.display import Display
 from bpviz.figures import errors, history, scores
 from bpviz.figures.landscape import cost_slice
 from bpviz.figures.options import Options, thinned_epochs
-from bpviz.service.charts import compare_figure, placed_charts, train_figure
-from bpviz.service.checking import CHECK_CHARTS, check_figure
-from bpviz.service.measurements import MeasurementCache, UnfinishedError
-from bpviz.service.packet import figure_packet
+from bpviz.service.measurements import MeasurementCache
 from bpviz.service.service import Service
+from bpviz.views.check import gradient
+from bpviz.views.common.packet import figure_packet
+from bpviz.views.common.request import Request, UnfinishedError
+from bpviz.views.pages import CHARTS
+from bpviz.views.train.charts import placed_charts
 from tests.driving import run_of
 from tests.harness import ROOT
 from tests.packets import unpack
@@ -27,19 +29,19 @@ IRIS = run_of(dataset="iris", epochs=20, loss="cross_entropy", l2=0.1)
 
 
 def all_figures(run, display):
-    options = Options(display)
+    def figure(chart, others=(), **query):
+        return CHARTS[chart](Request(run, {"chart": chart, **display._asdict(), **query}, others=others))
+
     for chart in placed_charts(run, display):
-        yield train_figure(run, {"chart": chart["name"]}, options)
+        yield figure(chart["name"])
     for part, row in (("e0", ""), ("u0", "0"), ("u3", "all"), ("u3", "1")):
-        yield train_figure(run, {"chart": "history", "part": part, "row": row}, options)
+        yield figure("history", part=part, row=row)
     for axis in ("epochs", "updates", "seconds"):
-        query = {"chart": "costs", "names": "1\n2", "axis": axis, "costs": "training", "fork": "5"}
-        yield compare_figure([run, run], query, options)
+        yield figure("costs", (run, run), names="1\n2", axis=axis, costs="training", fork="5")
     for edges, surface in (("", "off"), ("0.1", "on")):
-        yield compare_figure([run], {"chart": "landscape", "names": "1", "edges": edges, "surface": surface}, options)
-    for chart in CHECK_CHARTS:
-        place = len(run.start.parameters) - 1
-        yield check_figure(run, {"chart": chart, "epoch": "1", "place": str(place), "secant": "1"}, options)
+        yield figure("landscape", (run,), names="1", edges=edges, surface=surface)
+    for chart in gradient.CHARTS:
+        yield figure(chart, epoch="1", place=str(len(run.start.parameters) - 1), secant="1")
 
 
 @pytest.mark.parametrize(
@@ -153,7 +155,7 @@ def test_a_slow_figure_comes_after_several_requests_and_is_the_same():
     token = service.open(Experiment({"dataset": "xor", "epochs": "9"}))
     run = service.train(token, 9, math.inf)
     query = {"chart": "layer_errors", **Display()._asdict()}
-    answers = [unpack(service.answer(token, 9, "figure", query, seconds=-1)) for _ in range(10)]
+    answers = [unpack(service.respond(token, 9, "figure", query, seconds=-1)) for _ in range(10)]
     assert [header["figure"] is None for header, _ in answers] == [True] * 9 + [False]
     assert list(answers[-1][1]["1"]) == list(errors.layer_errors(run, Options())["data"][0]["y"])
 

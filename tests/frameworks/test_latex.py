@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 import bpviz
-from bpviz.explain.notation import NOTATIONS
-from bpviz.explain.worksheets.sheet import write
+from bpviz.equations.notation import NOTATIONS
+from bpviz.exercises.worksheets.sheet import write
 from bpviz.text import LANGUAGES
 
 LATIN = {

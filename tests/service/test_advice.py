@@ -14,9 +14,9 @@ from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.settings import SETTINGS
 from bpviz.experiments.uploaded_run import UploadedRun
 from bpviz.experiments.uploaded_table import UploadedTable
-from bpviz.explain.health import advice
-from bpviz.explain.health.changes import CHANGES, candidates, changed, replaces_given
-from bpviz.explain.health.findings import short_powers
+from bpviz.health import advice
+from bpviz.health.changes import CHANGES, candidates, changed, replaces_given
+from bpviz.health.findings import short_powers
 from bpviz.service.service import Service
 from bpviz.text import catalogue
 from tests.packets import unpack
@@ -32,7 +32,7 @@ def advised(link, epoch=None):
 def asker(service, experiment, seconds):
     token, limit = service.open(experiment), experiment.config.epochs
     service.train(token, limit, math.inf)
-    return lambda: unpack(service.answer(token, limit, "advice", {"lang": "en", "notation": "ng"}, seconds))[0]
+    return lambda: unpack(service.respond(token, limit, "advice", {"lang": "en", "notation": "ng"}, seconds))[0]
 
 
 @pytest.mark.slow

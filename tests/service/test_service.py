@@ -16,13 +16,13 @@ from bpviz.experiments.forks import Fork
 from bpviz.experiments.uploaded_run import UploadedRun
 from bpviz.runs.trainer import Trainer
 from bpviz.service.cache import IDLE_SECONDS, Cache, GoneError
-from bpviz.service.questions import QUESTIONS
-from bpviz.service.service import Service
+from bpviz.service.service import REQUESTS, Service
+from bpviz.views import train
 from tests.harness import ROOT
 from tests.packets import unpack
 from tests.waiting import until
 
-QUERY = {"lang": "en", "notation": "ng", "view": "train", "epoch": "2", "epochs": "0,1", "row": "0", "after": "0"}
+QUERY = {"lang": "en", "notation": "ng", "epoch": "2", "epochs": "0,1", "row": "0", "after": "0"}
 QUERY |= {"update": "0", "member": "0", "at": "0.0.0", "digits": "4", "results": "filled", "edge": "1", "edges": ""}
 QUERY |= {"done": "0", "chart": "landscape", "names": "1", "surface": "off", "place": "20", "reach": "5"}
 ALONE = f"""
@@ -34,21 +34,29 @@ class OnlyNumpy:
 sys.meta_path.insert(0, OnlyNumpy())
 threading.Thread.start = None
 from bpviz.experiments.experiment import Experiment
-from bpviz.service.questions import QUESTIONS
+from bpviz.service.service import REQUESTS
 from bpviz.service.service import Service
+from bpviz.service.session import Session
+from bpviz.views.common.state import ExperimentState
+from bpviz.views.pages import PAGES
 service = Service()
 for method in ("descent", "annealing", "rbf"):
     token = service.open(Experiment({{"method": method, "centers": "3"}}))
     service.train(token, 3, 60)
-    for question, view in [*((name, "train") for name in QUESTIONS), ("scene", "step"), ("scene", "check")]:
-        query = {QUERY} | {{"runs": token, "view": view, "place": "10"}}
+    session = Session(lambda: ExperimentState(service), None, "en")
+    for page in PAGES:
+        session.open(page, {{"method": method, "centers": "3", "epochs": "3"}})
+        with service.request(token, 3, session.scene_query()) as request:
+            session.prepare()(request)
+    for question in REQUESTS:
+        query = {QUERY} | {{"runs": token, "place": "10"}}
         if question not in ("dragged", "marking", "hint"):
-            print(question, type(service.answer(token, 3, question, query)).__name__)
+            print(question, type(service.respond(token, 3, question, query)).__name__)
 token = service.open(Experiment({{"dataset": "typed", "x": "1", "y": "1", "hidden": ""}}))
 service.train(token, 3, 60)
 for question in ("dragged", "marking", "hint"):
     query = {QUERY} | {{"drag": "w12", "value": "1", "values": "1" + 4 * chr(10), "tell": "0", "box": "0"}}
-    print(question, type(service.answer(token, 3, question, query)).__name__)
+    print(question, type(service.respond(token, 3, question, query)).__name__)
 """
 
 
@@ -61,8 +69,9 @@ def test_a_stopped_run_is_the_same_however_far_its_recording_is(trained):
     service = Service()
     token = service.open(xor(epochs="2000"))
     service.train(token, trained, math.inf)
-    for question, name in (("scene", "stop"), ("more", "until")):
-        header, arrays = unpack(service.answer(token, 2000, question, QUERY | {name: "21", "epoch": "99"}, math.inf))
+    for handler, name in ((train.scene, "stop"), (REQUESTS["more"], "until")):
+        with service.request(token, 2000, QUERY | {name: "21", "epoch": "99"}, math.inf) as request:
+            header, arrays = unpack(handler(request).to_bytes())
         assert (header["trained"], header["stopReason"]) == (21, None)
         assert arrays["lastScores"][0] == service.run_of(xor(epochs="2000")).cost[21]
     assert header["epochs"] == [4, 8, 12, 16, 20]
@@ -89,7 +98,7 @@ def size_of(experiment):
 def test_every_question_is_answered_with_numpy_alone_and_no_thread():
     done = subprocess.run([sys.executable, "-c", ALONE], cwd=ROOT, capture_output=True, text=True, check=False)
     assert done.stderr == ""
-    assert set(done.stdout.splitlines()) == {f"{question} bytes" for question in QUESTIONS}
+    assert set(done.stdout.splitlines()) == {f"{question} bytes" for question in REQUESTS}
 
 
 def test_a_longer_run_continues_the_shorter_one_and_leaves_it_as_it_was():
@@ -155,7 +164,7 @@ def test_the_size_from_shapes_covers_the_memory_that_a_large_run_takes(settings)
     tracemalloc.start()
     token = service.open(experiment)
     for question in ("more", "more", "frame", "step", "findings"):
-        service.answer(token, 3, question, QUERY, math.inf)
+        service.respond(token, 3, question, QUERY, math.inf)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert service.is_slow(token)

@@ -14,7 +14,7 @@ import { TrainView } from "../pages/train/train.js";
  */
 
 /**
- * Undoes `exports/compression.py`: each `frame.*` array holds, for every byte of a frame, its changes from frame to frame.
+ * Undoes `hosts/offline/compression.py`: each `frame.*` array holds, for every byte of a frame, its changes from frame to frame.
  * @param {unknown} packet
  */
 function withFramesRestored(packet) {

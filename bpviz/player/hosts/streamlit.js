@@ -13,7 +13,7 @@ import { ServerSource } from "./server-source.js";
  * @property {HTMLElement} parentElement
  * @property {Uint8Array} data A scene.
  * @property {(name: "moment", value: object) => void} setStateValue
- * @property {(name: "request", value: object) => void} setTriggerValue
+ * @property {(name: "action", value: object) => void} setTriggerValue
  */
 
 /** @type {WeakMap<HTMLElement, Player>} */
@@ -32,7 +32,7 @@ export function mount(component) {
   players.set(parent, player);
   player.host = {
     report: (moment) => component.setStateValue("moment", moment),
-    request: (wish) => component.setTriggerValue("request", wish),
+    request: (wish) => component.setTriggerValue("action", wish),
   };
   keepMomentsOutOfHistory(Object.keys(scene.moment).filter((name) => !["vs", "sheet", "size"].includes(name)));
   const left = ["train", "compare"].includes(scene.view) && momentBefore(scene.standsAt ?? "");

@@ -18,7 +18,7 @@ import { fetchZipped } from "./unzip.js";
 const OWN = "bpviz.own";
 const STORED_CHARTS = ["cost", "accuracy"];
 const usual = navigator.language.startsWith("zh") ? "zh" : "en";
-const { sizes = "", words = "" } = document.body.dataset;
+const { pages = "", sizes = "", words = "" } = document.body.dataset;
 const shell = new ShellView(send);
 const player = new Player(shell.main);
 const total = Object.values(JSON.parse(sizes)).reduce((sum, size) => sum + size);
@@ -33,8 +33,10 @@ const painted = () =>
   new Promise((done) => (document.hidden ? done(0) : requestAnimationFrame(() => setTimeout(done))));
 
 function arrival() {
-  const page = ["step", "compare", "check", "lessons"].find((name) => location.pathname.startsWith(pathOf(name)));
-  return { page: page ?? "train", link: Object.fromEntries(new URLSearchParams(location.search)) };
+  /** @type {string[]} */
+  const [home, ...others] = JSON.parse(pages);
+  const page = others.find((name) => location.pathname.startsWith(pathOf(name)));
+  return { page: page ?? home, link: Object.fromEntries(new URLSearchParams(location.search)) };
 }
 
 /** Words for the time before Python can give any. @param {"loading" | "no_python"} key @returns {string} */
@@ -165,14 +167,14 @@ async function download(event) {
   event.preventDefault();
   const asked = JSON.parse(decodeURIComponent(link.hash.slice(DOWNLOAD.length)));
   await ready;
-  saveFile(new Blob([await python.call(["ask", ...(shown?.run ?? []), ...asked])]), link.download);
+  saveFile(new Blob([await python.call(["respond", ...(shown?.run ?? []), ...asked])]), link.download);
 }
 
 takePlotlyFrom(() => fetchZipped("plotly.min.js"));
 const stored = await storedPage().catch(() => undefined);
 const python = new Python((bytes) => (progress.value += bytes));
 const ready = start(stored);
-player.host = { report: () => ready.then(report), request: (wish) => send("wish", wish) };
+player.host = { report: () => ready.then(report), request: (wish) => send("apply", wish) };
 if (stored) show(stored, storedSource(stored));
 ready.then(report, apologise);
 addEventListener("popstate", () => send("open", arrival().page, arrival().link));

@@ -57,7 +57,7 @@ export class Python {
     return {
       ask: async (question, query) => {
         const further = question === "more" || ("done" in query && query.done > 0);
-        const answer = await this.call(["ask", ...(await run), question, { ...display, ...query }], further);
+        const answer = await this.call(["respond", ...(await run), question, { ...display, ...query }], further);
         return /** @type {never} */ (unpack(answer));
       },
       address: (question, query) => DOWNLOAD + encodeURIComponent(JSON.stringify([question, { ...display, ...query }])),

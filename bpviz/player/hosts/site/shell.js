@@ -56,7 +56,7 @@ export class ShellView {
 
   /** @param {string} name */
   #addGroup(name) {
-    const [title, form] = [html("summary"), new Form((settings) => this.send("wish", { settings }))];
+    const [title, form] = [html("summary"), new Form((settings) => this.send("apply", { settings }))];
     const group = { title, form, element: html("details", { open: name === "main" }, title, form.element) };
     this.footer.before(group.element);
     this.groups.set(name, group);
@@ -75,7 +75,7 @@ export class ShellView {
       const onclick = (event) => {
         if (event.ctrlKey || event.metaKey || event.shiftKey) return;
         event.preventDefault();
-        send("turn", name);
+        send("navigate", name);
       };
       return html("a", { href: pathOf(name), "aria-current": name === page && "page", onclick }, title);
     };
@@ -103,7 +103,7 @@ export class ShellView {
     const parts = ["gradient", "hand"].map((name) => [name, text[`diagnose.page.${name}`]]);
     this.parts.hidden = page !== "check";
     this.parts.replaceChildren(
-      buttons("diagnose.page.part", parts, part, (part) => send("wish", { afterwards: { part } })),
+      buttons("diagnose.page.part", parts, part, (part) => send("apply", { afterwards: { part } })),
     );
     this.footer.replaceChildren(text.left_out, " ", html("a", { href: "licenses/index.txt" }, text.licences));
   }

@@ -1,4 +1,4 @@
-/** Runs `exports/site/tab.py` in Pyodide. The first message starts it; each later one gets one answer, in order. */
+/** Runs `hosts/site/tab.py` in Pyodide. The first message starts it; each later one gets one answer, in order. */
 
 import { fetchZipped } from "./unzip.js";
 
@@ -39,7 +39,7 @@ async function start(lang) {
   pyodide.pyimport("importlib").invalidate_caches();
   return {
     files: pyodide.FS,
-    answer: pyodide.pyimport("bpviz.exports.site.tab").serve(decoder.decode(await lessons), lang),
+    answer: pyodide.pyimport("bpviz.hosts.site.tab").serve(decoder.decode(await lessons), lang),
   };
 }
 

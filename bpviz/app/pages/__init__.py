@@ -1,1 +1,0 @@
-"""The pages. Streamlit runs `main.py` for every viewer."""

@@ -1,0 +1,73 @@
+"""The lines that a user adds to their code, and the reading of what the scripts among them print."""
+
+import math
+import re
+from importlib.resources import files
+from string import Template
+
+import numpy as np
+
+from bpviz.diagnosis.layouts import numbered
+from bpviz.diagnosis.report import Report, say
+from bpviz.diagnosis.slopes import NUDGES, Sample
+from bpviz.diagnosis.trees import UnusableError, flat_gradient
+from bpviz.diagnosis.verdict import Shapes, judge
+from bpviz.engine.arrays import Array
+from bpviz.errors import InputError
+from bpviz.text import catalogue
+
+SCRIPTS = {"function": "function.py", "loop": "loop.py", "pytorch": "pytorch.py", "matrices": "octave.m"}
+MOST_CHARACTERS, MOST_ARRAYS = 500_000, 24
+MOST_WORK = 1_000_000  # rows times parameters
+_LINE = re.compile(
+    r"bpviz\s+(x|y|cost|weights|gradient|costs|end)\b((?:\s+[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)(?!\S))*)",
+    re.IGNORECASE,
+)
+
+
+def script(name: str, lang: str) -> str:
+    """With its comments in one language."""
+    words = {key.removeprefix("diagnose.script."): text for key, text in catalogue(lang).items()}
+    text = (files("bpviz.diagnosis") / "scripts" / f"{SCRIPTS[name]}.txt").read_text("utf-8")
+    return Template(text).substitute(words, nudges=str(NUDGES.ravel().tolist())).rstrip()
+
+
+def is_ours(text: str) -> bool:
+    """Whether one of these scripts printed it."""
+    return bool(_LINE.search(text))
+
+
+def judge_printed(text: str) -> Report:
+    """Only numbers are read. Whatever else the program printed is passed over."""
+    if len(text) > MOST_CHARACTERS:
+        raise InputError("pasted_too_long", limit=MOST_CHARACTERS)
+    try:
+        found = _arrays(text)
+        (x,), (y,), (cost,), _, weights = (found[name] for name in ("x", "y", "cost", "end", "weights"))
+        shapes: Shapes = {(n,): array.shape for n, array in enumerate(weights)}
+        tables = [table.reshape(-1, 1 + NUDGES.size) for table in found["costs"]]
+        pairs = zip(numbered(list(shapes.values())), tables, strict=True)
+        checked = np.concatenate([places.ravel()[table[:, 0].astype(np.intp)] for places, table in pairs])
+        point, costs = np.concatenate(weights, axis=None), np.vstack(tables)[:, 1:].reshape(-1, *NUDGES.shape)
+        sample = Sample(point, cost.item(), flat_gradient(shapes, found["gradient"]), checked, costs)
+        if not np.isfinite([sample.cost, *sample.gradient]).all():
+            raise UnusableError(say("nan.gradient" if math.isfinite(sample.cost) else "nan.cost"))
+    except UnusableError as error:
+        return error.report
+    except (LookupError, ValueError, OverflowError):
+        raise InputError("pasted_incomplete") from None
+    if len(shapes) > MOST_ARRAYS or len(checked) > 16 * MOST_ARRAYS or max(x.shape, default=1) * len(point) > MOST_WORK:
+        raise InputError("pasted_too_large", arrays=MOST_ARRAYS, limit=MOST_WORK)
+    return judge(shapes, x, y, [sample])
+
+
+def _arrays(text: str) -> dict[str, list[Array]]:
+    found: dict[str, list[Array]] = {}
+    for name, numbers in _LINE.findall(text):
+        values = np.array(numbers.split() if name != "end" else [0, 0], np.float64)
+        count = int(values[0])
+        shape = [int(size) for size in values[1 : 1 + count]]
+        if min(shape, default=1) < 1:
+            raise ValueError
+        found.setdefault(name, []).append(values[1 + count :][: math.prod(shape)].reshape(shape))
+    return found

@@ -1,0 +1,41 @@
+"""How a viewer wants a run written down. None of this changes the run."""
+
+from typing import NamedTuple
+
+from bpviz.data.dataset import Dataset
+from bpviz.engine.network import Network
+from bpviz.equations.notation import NOTATIONS, Notation
+from bpviz.text import LANGUAGES, catalogue, t
+from bpviz.validation import one_of
+
+
+class Display(NamedTuple):
+    """A language and a notation."""
+
+    lang: str = "en"
+    notation: str = "han-kamber"
+
+    @classmethod
+    def checked(cls, lang: str, notation: str) -> "Display":
+        """One from names that may be wrong."""
+        return cls(one_of("lang", lang, LANGUAGES), one_of("notation", notation, NOTATIONS))
+
+    def names(self, net: Network) -> Notation:
+        """The symbols for a network of this shape."""
+        return NOTATIONS[self.notation](net)
+
+    def layer_titles(self, net: Network, data: Dataset) -> list[str]:
+        """What each layer is called, from the input on."""
+        first = "layer.scaled_input" if (data.x_scaling.spread != 1).any() else "layer.input"
+        last = "layer.scaled_output" if (data.y_scaling.spread != 1).any() else "layer.output"
+        first_number = self.names(net).first_layer
+        key, offset = ("layer.hidden", 0) if first_number is None else ("layer.numbered", first_number)
+        hidden = [t(key, self.lang, n=layer + offset) for layer in range(1, len(net.layers) - 1)]
+        hidden[: net.fixed_layers] = [t("layer.gaussian", self.lang)] * net.fixed_layers
+        return [t(first, self.lang), *hidden, t(last, self.lang)]
+
+
+def choice_name(setting: str, choice: str, display: Display) -> str:
+    """What a setting's choice is called. A notation may have a word of its own for it."""
+    own = f"notation.words.{display.notation}.{setting}.{choice}"
+    return t(own if own in catalogue() else f"setting.{setting}.{choice}", display.lang)

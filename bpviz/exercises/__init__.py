@@ -1,0 +1,1 @@
+"""Updates that a student works by hand: marking, hints and worksheets."""

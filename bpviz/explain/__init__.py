@@ -1,1 +1,0 @@
-"""Words and symbols for the numbers of a run."""

@@ -1,1 +1,0 @@
-"""Verdicts on a student's own code and arithmetic."""

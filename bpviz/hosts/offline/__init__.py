@@ -1,0 +1,1 @@
+"""One HTML file that plays a run with no server."""

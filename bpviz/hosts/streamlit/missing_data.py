@@ -1,0 +1,24 @@
+"""What stands in for a page whose table or saved run is not at hand. The link and its settings wait meanwhile."""
+
+import streamlit as st
+
+from bpviz.hosts.streamlit import notices
+from bpviz.hosts.streamlit.dialogs import open_run, table
+from bpviz.hosts.streamlit.session import StreamlitSession
+
+
+def page(session: StreamlitSession) -> None:
+    """The browser is asked first, and then the viewer."""
+    state = session.state
+    tag = state.awaited.get("upload", "")
+    recipe = state.uploads.recipes.get(tag)
+    session.write_url()
+    if session.returned is None or (recipe and recipe["file"] in state.uploads.wanted(tag)):
+        st.caption(session.t("missing.looking"))
+    elif recipe and recipe["name"]:
+        st.info(notices.plain(session.t("missing.named", name=recipe["name"])))
+    else:
+        st.info(session.t("error.own_data_gone"))
+    with st.container(width=260):
+        (table if state.awaited["dataset"].strip().lower() == "table" else open_run).button(session)
+        st.button(session.t("missing.go_on"), on_click=state.open, args=({},), width="stretch")

@@ -1,0 +1,89 @@
+"""The part of Check to which a student brings what their own program printed or saved. None of their code runs."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+import streamlit as st
+
+from bpviz.diagnosis import printed, probe
+from bpviz.diagnosis.pasted_output import read_printed
+from bpviz.diagnosis.probe_report import judge
+from bpviz.diagnosis.report import Report
+from bpviz.errors import InputError
+from bpviz.hosts.streamlit import notices, player
+from bpviz.hosts.streamlit.boxes import box
+from bpviz.hosts.streamlit.dialogs import open_run
+from bpviz.hosts.streamlit.session import StreamlitSession
+from bpviz.runs.run import Run
+from bpviz.text import Message
+from bpviz.views.check.own_code import function_scene, loop_scene, probe_scene
+from bpviz.views.common.page import Handler
+
+_EXERCISE = {"python": probe.python_text, "octave": probe.octave_text}
+_LOOPS, _OCTAVE = ("loop", "pytorch"), ("matrices", "octave")
+
+
+def show(session: StreamlitSession) -> None:
+    """The lines to add, a place for what they produce, and the report."""
+    state, lang = session.state, session.display.lang
+    upload = state.experiment.upload
+    log = upload.recording.log if upload and upload.recording else None
+    with st.container(key="own-code"):
+        kind = box(
+            session,
+            partial(st.radio, options=[*printed.SCRIPTS, *_EXERCISE], horizontal=True),
+            "language",
+            session.t("diagnose.page.language"),
+            "loop" if log else "function",
+            format_func=lambda name: session.t(f"diagnose.page.{name}"),
+        )
+        left, right = st.columns(2)
+        lines = _EXERCISE[kind](lang) if kind in _EXERCISE else printed.script(kind, lang)
+        left.code(lines, language="octave" if kind in _OCTAVE else "python", height=200, wrap_lines=True)
+        with right:
+            intro = "exercise" if kind in _EXERCISE else "loop" if kind in _LOOPS else "function"
+            st.caption(session.t(f"diagnose.page.{intro}_intro"))
+            if kind in _LOOPS:
+                open_run.form(session, {"part": "code"})
+            scene = _loop(session) if kind in _LOOPS else _pasted(session, kind in _EXERCISE)
+    if scene:
+        player.show(session, "check-code", scene)
+    session.write_url()
+
+
+def _loop(session: StreamlitSession) -> Handler | None:
+    """The loop's own run, whatever settings have been changed since it was opened."""
+    upload = session.state.experiment.upload
+    if not (upload and (recording := upload.recording)):
+        return None
+    if not (log := recording.log):
+        st.info(session.t("diagnose.page.not_logged"))
+        return None
+    return lambda request: loop_scene(Run(recording, recording.most_epochs), request.display, log)
+
+
+def _pasted(session: StreamlitSession, exercise: bool) -> Handler | None:
+    """The text says itself which script printed it."""
+    text = box(session, st.text_area, "printed", session.t("diagnose.page.paste"), height=100)
+    st.button(session.t("diagnose.page.check"), type="primary")  # leaving the box is what sends its text
+    report, own = None, printed.is_ours(text)
+    try:
+        if own:
+            report = _judged(text)
+        elif text.strip():
+            report = judge(*read_printed(text, probe.SIZE))
+    except InputError as error:
+        unmarked = not own and not exercise and error.message.key == "error.printed_count"
+        st.error(notices.worded(session, Message("error.pasted_incomplete") if unmarked else error.message))
+    if not own:
+        return (lambda request: probe_scene(request.run, request.display, report)) if report or exercise else None
+    if report and (gradient := report.gradient):
+        return lambda request: function_scene(request.run, request.display, report, gradient)
+    for block in report.blocks if report else ():  # there is no network to draw
+        st.text("\n".join("    ".join(row) for row in block.cells(session.display.lang)))
+    return None
+
+
+def _judged(text: str) -> Report:
+    judged: Callable[[str], Report] = st.session_state.setdefault("code.judged", lru_cache(1)(printed.judge_printed))
+    return judged(text)

@@ -1,1 +1,0 @@
-"""What a page holds and shows, whichever host draws it."""

@@ -1,0 +1,92 @@
+"""The settings as controls, for any host to draw. A control's value and its choices are the setting's own texts."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bpviz.data.encoding import DERIVED
+from bpviz.equations.display import Display, choice_name
+from bpviz.experiments.settings import SETTINGS, SWITCH, Setting
+from bpviz.text import t
+from bpviz.validation import Range
+from bpviz.views.common.state import ExperimentState
+
+FOLDED = ("data", "network", "training", "stopping")
+
+
+class Control(NamedTuple):
+    """Numbers are typed as text, so that a bad one stays in its box beside a message of ours."""
+
+    name: str  # of the setting
+    key: str  # one setting may have a control for each layer
+    kind: str  # text, switch, slider, menu, buttons or several
+    label: str
+    help: str
+    value: str
+    choices: tuple[tuple[str, str], ...] = ()  # each with its name
+    empty: str = ""  # what an empty box means
+    bounds: tuple[float, ...] = ()  # a slider's ends and its step
+
+
+def controls(state: ExperimentState, names: Iterable[str], display: Display) -> list[Control]:
+    """Of those of these settings that apply."""
+    applying = (SETTINGS[name] for name in names if SETTINGS[name].applies(state.draft.texts))
+    return [control for setting in applying for control in _controls(state, setting, display)]
+
+
+def groups(state: ExperimentState, display: Display) -> list[tuple[str, str, list[Control]]]:
+    """The visible controls, and then those that fold away, each group with its name and its title."""
+    method, found = state.draft.texts["method"], []
+    for group in ("main", *FOLDED):
+        title = t(f"group.{group}", display.lang)
+        if group == SETTINGS["method"].group and method != SETTINGS["method"].default:
+            title = t("setting.phrase", display.lang, name=title, value=choice_name("method", method, display))
+        if own := controls(state, (name for name, one in SETTINGS.items() if one.group == group), display):
+            found.append((group, title, own))
+    return found
+
+
+def control_of(setting: Setting, value: str, display: Display, offered: Iterable[str] = ()) -> Control:
+    """One control. `offered` are its choices, if it has any."""
+    name, accepts, lang = setting.name, setting.accepts, display.lang
+    control = Control(name, name, "text", t(f"setting.{name}.label", lang), t(f"setting.{name}.help", lang), value)
+    if accepts == SWITCH:
+        return control._replace(kind="switch")
+    if isinstance(accepts, Range) and setting.slider_step:
+        bounds = map(int if accepts.whole else float, (accepts.low, accepts.high, setting.slider_step))
+        return control._replace(kind="slider", bounds=tuple(bounds))
+    if name == "derived" or isinstance(accepts, tuple):
+        kind = {"derived": "several", "update": "buttons", "reduce": "buttons"}.get(name, "menu")
+        choices = DERIVED if name == "derived" else offered
+        return control._replace(kind=kind, choices=tuple((one, choice_name(name, one, display)) for one in choices))
+    return control._replace(empty=t(f"setting.{setting.empty}", lang) if setting.empty else "")
+
+
+def _controls(state: ExperimentState, setting: Setting, display: Display) -> list[Control]:
+    """A setting for each layer has one menu for all of them, whose last choice opens a menu for each."""
+    name, text = setting.name, state.draft.texts[setting.name]
+    choices = setting.accepts if isinstance(setting.accepts, tuple) else ()
+    control = control_of(setting, text, display, [choice for choice in choices if state.offers(name, choice)])
+    given, layers = text.split(","), len(state.experiment.config.hidden)
+    if not setting.per_layer or max(layers, len(given)) < 2:
+        return [control]
+    each = (text if len(given) > 1 else ",".join(given * layers), t(f"setting.{name}.each", display.lang))
+    menus = [
+        control._replace(
+            key=f"{name}.{n}",
+            label=t("layer.hidden", display.lang, n=n + 1),
+            help="",
+            choices=tuple((",".join([*given[:n], one, *given[n + 1 :]]), label) for one, label in control.choices),
+        )
+        for n in range(len(given) if len(given) > 1 else 0)
+    ]
+    return [control._replace(choices=(*control.choices, each)), *menus]
+
+
+def setting_phrase(name: str, value: str, display: Display) -> str:
+    """A setting and its value, as the controls write them."""
+    accepts, lang = SETTINGS[name].accepts, display.lang
+    if accepts == SWITCH or not value:
+        value = t(f"setting.{value or SETTINGS[name].empty or 'none'}", lang)
+    elif isinstance(accepts, tuple):
+        value = ", ".join(choice_name(name, choice, display) for choice in value.split(","))
+    return t("setting.phrase", lang, name=t(f"setting.{name}.label", lang), value=value)

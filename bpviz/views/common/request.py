@@ -1,0 +1,87 @@
+"""A request from the player about a run. Its arguments are text, and are read here."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from bpviz.equations.display import Display
+from bpviz.figures.options import Measure, Options, measure_all
+from bpviz.health.advice import Search
+from bpviz.runs.config import EPOCHS
+from bpviz.runs.run import Run
+from bpviz.validation import Range
+from bpviz.views.common.frames import Animation, Row
+from bpviz.views.common.results import Offer
+
+MAX_POINTS, MAX_POINTS_ZOOMED = 1001, 10_001  # of a chart's line of recorded scores
+
+
+class UnfinishedError(Exception):
+    """The time slice ended before all items were measured. The same request again goes on from there."""
+
+    def __init__(self, done: int, count: int) -> None:
+        super().__init__(done, count)
+        self.done, self.count = done, count
+
+
+@dataclass(frozen=True)
+class Request:
+    """A request's run and arguments, with what its host can do. A host that only plays a run leaves those out."""
+
+    run: Run
+    query: Mapping[str, str]
+    deadline: float = math.inf  # by `perf_counter`; a long response comes in pieces
+    trainer: Callable[[int], Run] | None = None  # goes on towards an epoch until the deadline
+    others: tuple[Run, ...] = ()  # the runs that the argument `runs` names
+    offer: Offer | None = None  # rows that can be chosen
+    adviser: Callable[[int], Search] | None = None  # goes on with the trials for an epoch until the deadline
+    measure: Measure = measure_all  # keeps its results, and raises `UnfinishedError` at the deadline
+
+    def train(self, epoch: int) -> Run:
+        """The run, trained towards an epoch as far as there is time for."""
+        return self.trainer(epoch) if self.trainer else self.run
+
+    def head_start(self) -> Run:
+        """The run, after one time slice of training if it has not reached the epoch yet. A scene can then show it."""
+        return self.train(self.run.config.epochs) if self.run.epochs < max(1, self["epoch"]) else self.run
+
+    def until(self, stop: str) -> "Request":
+        """The same of the run as it stood at an epoch, if one is given. Others may have trained it further."""
+        if not stop:
+            return self
+        last = min(int(Range("epoch", 0, math.inf, whole=True).check(int(stop))), self.run.config.epochs)
+
+        def stopped(run: Run) -> Run:
+            return Run(run.recording, run.config.epochs, last)
+
+        return replace(self, run=stopped(self.run), trainer=lambda epoch: stopped(self.train(min(epoch, last))))
+
+    def __getitem__(self, name: str) -> int:
+        return int(self.query[name])
+
+    @property
+    def display(self) -> Display:
+        """The language and the notation."""
+        return Display.checked(self.query["lang"], self.query["notation"])
+
+    @property
+    def row(self) -> Row:
+        """A row's number, or a drawn digit."""
+        return self.query["row"] if self.query["row"].startswith("d") else self["row"]
+
+    @property
+    def reached(self) -> int:
+        """The last epoch that the viewer has, who may have stopped the training."""
+        return int(EPOCHS.check(self["trained"])) if "trained" in self.query else self.run.epochs
+
+    @property
+    def chart_options(self) -> Options:
+        """The argument `zoom` is the two ends of the x axis with a colon between them, or nothing."""
+        low, _, high = self.query.get("zoom", "").partition(":")
+        zoom = (min(float(low), float(high)), max(float(low), float(high))) if high else None
+        return Options(self.display, zoom, MAX_POINTS_ZOOMED if zoom else MAX_POINTS, self.measure)
+
+    @property
+    def animation(self) -> Animation:
+        """The run's frames."""
+        return Animation(self.run, self.display, self.offer)

@@ -1,0 +1,58 @@
+"""The part of a scene that every page has: the words, the drawn graph and the epoch limit."""
+
+from functools import cache
+
+from bpviz.equations.display import Display
+from bpviz.health.measurements import Measurements
+from bpviz.runs.run import Run
+from bpviz.text import Message, catalogue, t
+from bpviz.views.common.drawing import Drawing
+from bpviz.views.common.packet import Packet
+
+
+def _cure(run: Run) -> Message:
+    """What to change if the run diverges. An RBF unit's output is at most 1, however large the inputs."""
+    method, measured, dropout = run.descent, Measurements(run), run.config.dropout
+    if not method:
+        return Message("stop.start_smaller")
+    if measured.penalty_overshoots:
+        return Message("stop.lower_l2", rate=method.rate, l2=run.config.l2)
+    unscaled = measured.unscaled and not run.start.fixed_layers
+    cure = Message("stop.scale_inputs" if unscaled else "stop.lower_rate", rate=method.rate)
+    for name, share in (("momentum", method.momentum), ("dropout", dropout)):
+        if share:
+            cure = Message(f"stop.with_{name}", cure=cure, share=share, times=1 / (1 - share))
+    return cure
+
+
+def _stop_sentences(run: Run, lang: str) -> dict[str, str]:
+    config = run.config
+    limits = {"change": config.stop_change or 0, "share": config.stop_error or 0, "advice": _cure(run)}
+    reasons = ("max_epochs", "weights_settled", "error_rate", "diverged")
+    sentences = {reason: t(f"stop.{reason}", lang, **limits) for reason in reasons}
+    if config.method.counts_iterations:
+        sentences["max_epochs"] = t("stop.max_iterations", lang)
+        sentences["weights_settled"] = t("stop.no_descent", lang)
+    return sentences
+
+
+@cache
+def strings(prefix: str, lang: str) -> dict[str, str]:
+    """The part of the catalogue under a prefix. It is shared, so do not change it."""
+    return {key.removeprefix(prefix): text for key, text in catalogue(lang).items() if key.startswith(prefix)}
+
+
+def scene_of(view: str, run: Run, display: Display, drawing: Drawing | None = None) -> Packet:
+    """What every view needs. An optimiser's epochs are called iterations."""
+    start, lang = run.start, display.lang
+    text = strings("player.", lang) | (strings("iteration.", lang) if run.config.method.counts_iterations else {})
+    header = {
+        "view": view,
+        "text": text | (strings("opposite_sign.", lang) if display.names(start).error_sign < 0 else {}),
+        "symbols": display.names(start).general,
+        "graph": (drawing or Drawing(start.layers)).describe(start, run.data, display),
+        "limit": run.config.epochs,
+        "most": run.recording.most_epochs,
+        "stops": _stop_sentences(run, display.lang),
+    }
+    return Packet(header, {})

@@ -1,0 +1,71 @@
+"""The Compare page's scene: a Train scene for each run, and what sets the runs apart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bpviz.equations.display import Display, choice_name
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.forks import CHANGEABLE, Fork, write_changes
+from bpviz.experiments.settings import SETTINGS
+from bpviz.runs.run import Run
+from bpviz.text import t
+from bpviz.views.common.controls import setting_phrase
+from bpviz.views.common.packet import Packet
+from bpviz.views.common.scene import scene_of, strings
+from bpviz.views.train import train_scene
+
+
+def _applying(one: Experiment) -> dict[str, str]:
+    return {name: one.texts[name] for name in CHANGEABLE if SETTINGS[name].applies(one.texts)}
+
+
+def _named(fork: Fork, forks: Sequence[Fork]) -> set[str]:
+    """The one setting in which the runs differ or, if there are several, those that the fork changes.
+
+    What a change brings with it counts too, and so does what another run's method has to do without."""
+    values = list(map(_applying, forks))
+    differing = {name for name in CHANGEABLE if len({one.get(name) for one in values}) > 1}
+    asked = {name for one in forks for name in one.changes} & differing
+    named = {name for one in (forks if len(asked) == 1 else [fork]) for name in one.settings}
+    named |= {name for name in ("momentum", "dropout") if fork.values[name]}
+    return named & differing | {name for name in fork.settings if fork.differs(fork.parent, name)}
+
+
+def _label(fork: Fork, forks: Sequence[Fork], display: Display) -> str:
+    named = _named(fork, forks) | ({"mistake"} if fork.texts["mistake"] != "none" else set())
+    phrases = [
+        (choice_name if name == "method" else setting_phrase)(name, text, display)
+        for name, text in _applying(fork).items()
+        if name in named
+    ]
+    return "; ".join(phrases) or t("compare.same", display.lang)
+
+
+def _same_start(run: Run, other: Run) -> bool:
+    return run.start.layers == other.start.layers and np.array_equal(run.start.parameters, other.start.parameters)
+
+
+def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[str], display: Display) -> Packet:
+    """Each run's own scene travels whole, as an array of bytes."""
+    described = [
+        {
+            "token": token,
+            "label": _label(fork, forks, display),
+            "settings": fork.settings | ({"moved": ""} if fork.parent.origin and fork.settings else {}),
+            "written": write_changes([fork.changes]),
+            "updates": run.updates_per_epoch,
+        }
+        for fork, run, token in zip(forks, runs, tokens, strict=True)
+    ]
+    scenes = (train_scene(run, {"epoch": "0", "row": "0"}, display).to_bytes() for run in runs)
+    arrays = {f"run{n}": np.frombuffer(scene, np.uint8) for n, scene in enumerate(scenes)}
+    header = {
+        "runs": described,
+        "fork": forks[0].epoch,
+        "startsDiffer": not all(_same_start(run, runs[0]) for run in runs),
+        "costsDiffer": len({(run.config.loss, run.config.l2, run.config.l1) for run in runs}) > 1,
+        "variant": [list(tokens), [fork.settings for fork in forks], forks[0].epoch],
+        "text": strings("player.", display.lang),
+    }
+    return scene_of("compare", runs[0], display).join(Packet(header, arrays))

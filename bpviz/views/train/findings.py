@@ -1,0 +1,31 @@
+"""A run's findings, in words, for the player."""
+
+from bpviz.diagnosis.report import Report
+from bpviz.equations.display import Display
+from bpviz.health.findings import Finding, findings
+from bpviz.runs.run import Run
+from bpviz.text import t
+from bpviz.views.common.drawing import Drawing
+from bpviz.views.common.packet import Packet
+
+
+def findings_packet(run: Run, display: Display) -> Packet:
+    """Only units that are drawn can be marked."""
+    drawing = Drawing(run.start.layers, run.data.image_side)
+
+    def describe(finding: Finding) -> dict[str, object]:
+        title, evidence = finding.words(display.lang)
+        return {
+            "title": title,
+            "evidence": evidence,
+            "epoch": finding.epoch,
+            "units": [drawing.unit_index(layer, unit) for layer, unit in finding.units if unit < drawing.shown[layer]],
+        }
+
+    found, log = [describe(finding) for finding in findings(run)], run.recording.log
+    if log and not log.report["ok"]:
+        blocks = Report.from_plain(log.report, display.lang).blocks
+        title, *names = (block.cells()[0][0] for block in blocks if block.kind in ("verdict", "heading"))
+        evidence = " ".join([*(f"{name}." for name in names), t("diagnose.page.see_report", display.lang)])
+        found.insert(0, {"title": title, "evidence": evidence, "epoch": 0, "units": []})
+    return Packet({"findings": found}, {})
