@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from bpviz.data.dataset import Dataset
 from bpviz.diagnosis.layouts import Layout
-from bpviz.diagnosis.loop import MOST_JUDGED
+from bpviz.diagnosis.loop import MAX_JUDGED
 from bpviz.engine.arrays import Array, Indices
 from bpviz.errors import InputError
 
@@ -41,7 +41,7 @@ class Batches:
         inputs = {key: row for row, key in enumerate(_keys(data.x))}
         targets, whole = set(_keys(data.y)), True
         for x, y in (self.read(*batch) for batch in batches):
-            self.first += [(x, y)] * (len(self.first) < MOST_JUDGED)
+            self.first += [(x, y)] * (len(self.first) < MAX_JUDGED)
             matched, found = (
                 [pairs.get(key, -1) for key in _keys(np.hstack([x, y]))],
                 [inputs.get(key, -1) for key in _keys(x)],

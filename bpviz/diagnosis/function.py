@@ -19,8 +19,8 @@ from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.errors import InputError
 
 WORK = 3e9  # parameters times rows times calls, for one point
-MOST_ENTRIES = 16  # of one block, at one point
-MOST_POINTS = 4
+MAX_ENTRIES = 16  # of one block, at one point
+MAX_POINTS = 4
 LARGEST_INPUT = 3.5  # of any unit, at the weights that are drawn
 
 
@@ -58,7 +58,7 @@ class _Function:
     def sample(self, point: Array, random: np.random.RandomState) -> Sample:
         """Its answers at a point, and its costs around it."""
         cost, gradient = self.both(point)
-        count = int(np.clip(WORK / (NUDGES.size * len(self.places) * len(point) * self.rows), 3, MOST_ENTRIES))
+        count = int(np.clip(WORK / (NUDGES.size * len(self.places) * len(point) * self.rows), 3, MAX_ENTRIES))
         chosen = [[one[abs(gradient[one]).argmax()], *random.permutation(one)[:count]] for one in self.places]
         checked, costs = np.unique(np.concatenate(chosen)), []
         for place in checked:
@@ -113,8 +113,8 @@ def _examine(function: _Function) -> Report:
     layout, samples = next(iter(layouts(function.shapes, x, y)), None), []
     blocks = block_names(function.shapes, None)
     unmeasured = set(blocks)
-    for turn in range(MOST_POINTS):
-        spread = layout and turn < MOST_POINTS - 1
+    for turn in range(MAX_POINTS):
+        spread = layout and turn < MAX_POINTS - 1
         sample = function.sample(_spread(layout, x, random) if layout and spread else _near(function, random), random)
         if math.isfinite(sample.cost) and np.isfinite(sample.gradient).all():
             samples.append(sample)

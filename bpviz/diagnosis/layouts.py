@@ -16,8 +16,8 @@ from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.network import Network
 from bpviz.text import Message
 
-MOST_LAYOUTS = 8
-_MOST_CHAINS = 4000  # layers of one unit make many, since their weights look like biases
+MAX_LAYOUTS = 8
+_MAX_CHAINS = 4000  # layers of one unit make many, since their weights look like biases
 Chain = tuple[list[Indices], list[Indices], int]  # weights, other vectors, and how many stand the other way round
 
 
@@ -114,7 +114,7 @@ def layouts(shapes: dict[Path, tuple[int, ...]], x: NDArray[Any], y: NDArray[Any
     )
     for (later, order), (columns, inputs), flipped in product(enumerate(orders), ways, (False, True)):
         chains = _chains([(arrays[path], role(path)) for path in order], inputs, flipped, ([], [], 0))
-        likely = nsmallest(200, islice(chains, _MOST_CHAINS), key=lambda one: one[2] + len(one[0]) - len(one[1]))
+        likely = nsmallest(200, islice(chains, _MAX_CHAINS), key=lambda one: one[2] + len(one[0]) - len(one[1]))
         for (weights, vectors, turned), place in product(likely, (0, -1)):
             layout = _with_biases(weights, vectors, inputs, place)
             if layout and (targets := layout.targets(y, x.size // inputs)) is not None:
@@ -124,7 +124,7 @@ def layouts(shapes: dict[Path, tuple[int, ...]], x: NDArray[Any], y: NDArray[Any
                 layout = layout._replace(columns=columns, flipped=flipped, doubt=doubt)
                 key = (layout.sizes, layout.places.tobytes(), columns)
                 found[key] = min(found.get(key, layout), layout, key=lambda one: one.doubt)
-    return sorted(found.values(), key=lambda one: (one.doubt, len(one.sizes)))[:MOST_LAYOUTS]
+    return sorted(found.values(), key=lambda one: (one.doubt, len(one.sizes)))[:MAX_LAYOUTS]
 
 
 def _chains(rest: list[tuple[Indices, str]], size: int, flipped: bool, chain: Chain) -> Iterator[Chain]:

@@ -19,7 +19,7 @@ from bpviz.engine.network import Network
 from bpviz.runs.size import work_per_row
 from bpviz.text import Message
 
-MOST_JUDGED = 30
+MAX_JUDGED = 30
 WORK = 5e7  # multiplications, for one pass over the judged updates; there may be two hundred passes
 EXACT, SINGLE, LOOSE = 1e-6, 2e-4, 3e-3  # how far a change may be off, as a share: in float64, in float32, and at most
 
@@ -50,7 +50,7 @@ class Loop:
         rows: int,
     ) -> None:
         self.rows = rows
-        count = int(np.clip(WORK / (work_per_row(net) * (len(batches[0][0]) + 30)), 4, MOST_JUDGED))
+        count = int(np.clip(WORK / (work_per_row(net) * (len(batches[0][0]) + 30)), 4, MAX_JUDGED))
         self.layout, self.net, self.loss, self.single = layout, net, loss, single
         self.batches, self.points = batches[:count], points[: count + 1]
         self.blocks, changes = layout.blocks(), np.diff(self.points, axis=0)

@@ -8,7 +8,7 @@ from bpviz.engine.arrays import Array
 from bpviz.errors import InputError
 from bpviz.experiments.typed import plain_signs
 
-MOST_CHARACTERS = 20_000
+MAX_CHARACTERS = 20_000
 
 _NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|nan\b|inf\b)"
 _TOKEN = re.compile(
@@ -27,8 +27,8 @@ _TOKEN = re.compile(
 
 def read_printed(text: str, size: int) -> tuple[float | None, Array]:
     """J, if it is there, and the gradient's `size` numbers. Unless they are labelled, J comes first."""
-    if len(text) > MOST_CHARACTERS:
-        raise InputError("printed_too_long", limit=MOST_CHARACTERS)
+    if len(text) > MAX_CHARACTERS:
+        raise InputError("printed_too_long", limit=MAX_CHARACTERS)
     if re.search(r"^\s*(Traceback|error:|\w+Error:)", text[:2000], re.MULTILINE):
         raise InputError("printed_error")
     groups = _groups("\n".join(line for line in plain_signs(text).splitlines() if not _is_remark(line)))

@@ -17,8 +17,8 @@ from bpviz.errors import InputError
 from bpviz.text import catalogue
 
 SCRIPTS = {"function": "function.py", "loop": "loop.py", "pytorch": "pytorch.py", "matrices": "octave.m"}
-MOST_CHARACTERS, MOST_ARRAYS = 500_000, 24
-MOST_WORK = 1_000_000  # rows times parameters
+MAX_CHARACTERS, MAX_ARRAYS = 500_000, 24
+MAX_WORK = 1_000_000  # rows times parameters
 _LINE = re.compile(
     r"bpviz\s+(x|y|cost|weights|gradient|costs|end)\b((?:\s+[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)(?!\S))*)",
     re.IGNORECASE,
@@ -39,8 +39,8 @@ def is_ours(text: str) -> bool:
 
 def judge_printed(text: str) -> Report:
     """Only numbers are read. Whatever else the program printed is passed over."""
-    if len(text) > MOST_CHARACTERS:
-        raise InputError("pasted_too_long", limit=MOST_CHARACTERS)
+    if len(text) > MAX_CHARACTERS:
+        raise InputError("pasted_too_long", limit=MAX_CHARACTERS)
     try:
         found = _arrays(text)
         (x,), (y,), (cost,), _, weights = (found[name] for name in ("x", "y", "cost", "end", "weights"))
@@ -56,8 +56,8 @@ def judge_printed(text: str) -> Report:
         return error.report
     except (LookupError, ValueError, OverflowError):
         raise InputError("pasted_incomplete") from None
-    if len(shapes) > MOST_ARRAYS or len(checked) > 16 * MOST_ARRAYS or max(x.shape, default=1) * len(point) > MOST_WORK:
-        raise InputError("pasted_too_large", arrays=MOST_ARRAYS, limit=MOST_WORK)
+    if len(shapes) > MAX_ARRAYS or len(checked) > 16 * MAX_ARRAYS or max(x.shape, default=1) * len(point) > MAX_WORK:
+        raise InputError("pasted_too_large", arrays=MAX_ARRAYS, limit=MAX_WORK)
     return judge(shapes, x, y, [sample])
 
 

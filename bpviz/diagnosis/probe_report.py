@@ -17,7 +17,7 @@ from bpviz.text import Message
 SLACK = 2e-4  # for float32, and for values that were rounded to four decimals on the way
 COST_SLACK = 1e-3  # a logarithm magnifies the rounding of a small output
 COARSEST = 0.01  # a shorter number, such as 0, is taken to mean this many decimals
-MOST_LISTED = 4
+MAX_LISTED = 4
 PLACES: list[Place] = [  # in the order of the unrolled vector
     (layer, source, unit)
     for layer in (1, 2)
@@ -111,7 +111,7 @@ def _differences(gradient: Array, right: Array, wrong: list[int]) -> list[Block]
         return "D" + Ng(probe.NET).parameter(*PLACES[n])[1:]
 
     rows: list[list[Words]] = [[Message(f"diagnose.column.{name}") for name in ("entry", "place", "right", "yours")]]
-    rows += [[symbol(n), str(n + 1), write(right[n], 5), write(gradient[n], 5)] for n in wrong[:MOST_LISTED]]
+    rows += [[symbol(n), str(n + 1), write(right[n], 5), write(gradient[n], 5)] for n in wrong[:MAX_LISTED]]
     blocks = [say("differ", count=len(wrong), size=probe.SIZE, symbol=symbol(wrong[0]))]
     blocks += [say("only_hidden")] * all(PLACES[n][0] == 1 for n in wrong)
     blocks += [say("only_biases")] * all(PLACES[n][1] is None for n in wrong)

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from bpviz.diagnosis.batches import Batches
 from bpviz.diagnosis.layouts import Layout
-from bpviz.diagnosis.loop import MOST_JUDGED, Finding, Loop, report_of
+from bpviz.diagnosis.loop import MAX_JUDGED, Finding, Loop, report_of
 from bpviz.diagnosis.models import Model, model_of
 from bpviz.diagnosis.report import Report, say
-from bpviz.diagnosis.rules import MOST_MOMENTUM, Rule
+from bpviz.diagnosis.rules import MAX_MOMENTUM, Rule
 from bpviz.diagnosis.trees import as_array
 from bpviz.engine.activations import hidden_kinds
 from bpviz.engine.losses import LOSS_NAMES, check_targets, loss_for
@@ -29,7 +29,7 @@ from bpviz.validation import MAX_EPOCHS, one_of
 # Bytes: for the first updates, for epochs that wait to be scored, and for checkpoints while there are few epochs and
 # when there are many. With the scores of a million epochs, that makes less than 64 MB.
 UPDATE_BYTES, WAITING_BYTES, CHECKPOINT_BYTES, LATER_BYTES = 6_000_000, 4_000_000, 19_000_000, 6_000_000
-MOST_UPDATES, FEWEST_UPDATES = 5000, 4
+MAX_UPDATES, MIN_UPDATES = 5000, 4
 
 
 class Recorder:
@@ -130,8 +130,8 @@ class Recorder:
 
     def _keep(self, point: NDArray[Any], x: Any, y: Any) -> None:
         self._points.append(point)
-        self._keeping = len(self._batches) < MOST_UPDATES and self._kept_bytes < UPDATE_BYTES
-        if self._keeping or len(self._batches) < FEWEST_UPDATES:
+        self._keeping = len(self._batches) < MAX_UPDATES and self._kept_bytes < UPDATE_BYTES
+        if self._keeping or len(self._batches) < MIN_UPDATES:
             x, y, self._keeping = as_array(x), np.array(as_array(y)), True
             whole = x.nbytes > 20_000 and np.array_equal(x, self._x)
             self._batches.append((self._x if whole else x.copy(), y))
@@ -143,7 +143,7 @@ class Recorder:
             raise InputError("nothing_logged")
 
         def doubt(layout: Layout) -> int:
-            found = self._found(layout, most=MOST_JUDGED)[0]
+            found = self._found(layout, most=MAX_JUDGED)[0]
             return ("right", "other", "wrong", "unmeasured", "unexplained").index(found.verdict) * 2 + (
                 not found.mistakes
             )
@@ -169,7 +169,7 @@ class Recorder:
                 return
         self._ended = "full" if history.last.epoch == MAX_EPOCHS else self._ended
 
-    def _found(self, layout: Layout, most: int = MOST_UPDATES) -> tuple[Finding, Batches]:
+    def _found(self, layout: Layout, most: int = MAX_UPDATES) -> tuple[Finding, Batches]:
         """About the updates that were kept, up to the first that overflowed."""
         model, batches = self._model or Model(list, []), Batches(layout, self._classes)
         points = self._points[: most + 1]
@@ -196,7 +196,7 @@ def _nearest(config: Config, rule: Rule | None, size: int, rows: int) -> Config:
     """Our own method that comes nearest to the loop's, for Step to work out beside it."""
     rule = rule or Rule("descent", Descent.rate)
     rate, momentum = (float(f"{value:.5g}") for value in (min(abs(rule.rate), RATE.high) or 1, max(0, rule.momentum)))
-    momentum *= rule.name in ("momentum", "nesterov") and momentum < MOST_MOMENTUM
+    momentum *= rule.name in ("momentum", "nesterov") and momentum < MAX_MOMENTUM
     batch = size if size < rows else None
     method = Adam(rate, batch) if rule.name == "adam" else Descent(rate, batch, momentum=momentum)
     l2, l1 = (float(f"{max(0, strength) * rows:.5g}") for strength in (rule.decay, rule.l1))

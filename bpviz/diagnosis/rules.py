@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bpviz.engine.arrays import Array
 
-MOST_MOMENTUM = 0.995  # nearer to 1, any slowly changing update would fit
+MAX_MOMENTUM = 0.995  # nearer to 1, any slowly changing update would fit
 # The name, the memory of the gradient's mean and of its square's, and whether their bias is corrected.
 ADAPTIVE = [
     ("adam", 0.9, 0.999, True),
@@ -102,7 +102,7 @@ class Form(NamedTuple):
             if not np.isclose(factors["earlier rate"], -rate * momentum, rtol=0.05):
                 return None
         decay, l1 = (factors.get(name, 0.0) / (factors["rate"] or 1) for name in ("decay", "l1"))
-        sensible = -1e-3 < momentum < MOST_MOMENTUM and min(decay, l1) > -1e-6
+        sensible = -1e-3 < momentum < MAX_MOMENTUM and min(decay, l1) > -1e-6
         return Rule(self.name, rate, momentum, decay + self.decay, l1) if sensible else None
 
 

@@ -12,7 +12,7 @@ from bpviz.equations.source import tagged_lines
 from bpviz.equations.working import Place, Working
 from bpviz.text import Message, t
 
-MOST_WEIGHTS = 3  # a calculation writes out this many of a unit's weights; the others are a click away
+MAX_WEIGHTS = 3  # a calculation writes out this many of a unit's weights; the others are a click away
 
 
 class Calculation(NamedTuple):
@@ -52,7 +52,7 @@ def calculations(work: Working, drawn: Sequence[range]) -> Iterator[Calculation]
             yield Calculation("sums", layer, unit, lines, _say(work, "sums") + _others(work, layer))
     if work.member == work.size - 1:
         for layer, unit in backwards:
-            most = 1 if work.method.formulas else MOST_WEIGHTS  # each then takes several lines
+            most = 1 if work.method.formulas else MAX_WEIGHTS  # each then takes several lines
             places = _written(work, drawn, layer, unit, most)
             lines = [line for place in places for line in closing_lines(work, place)]
             sentence = _update_sentence(work) + _others(work, layer, most)
@@ -96,7 +96,7 @@ def _say(work: Working, key: str, **params: object) -> str:
     return t(f"say.{key}", work.lang, member=work.member + 1, size=work.size, **params)
 
 
-def _written(work: Working, drawn: Sequence[range], layer: int, unit: int, most: int = MOST_WEIGHTS) -> list[Place]:
+def _written(work: Working, drawn: Sequence[range], layer: int, unit: int, most: int = MAX_WEIGHTS) -> list[Place]:
     return [(layer, source, unit) for source in (*drawn[layer - 1][:most], *[None] * work.biases_move)]
 
 
@@ -105,7 +105,7 @@ def _dropout(work: Working, layer: int, unit: int, phase: str) -> str:
     return " " + _say(work, ("kept" if mask.number else "dropped") + phase) if mask else ""
 
 
-def _others(work: Working, layer: int, most: int = MOST_WEIGHTS) -> str:
+def _others(work: Working, layer: int, most: int = MAX_WEIGHTS) -> str:
     return " " + _say(work, "others") if work.layers[layer - 1] > most else ""
 
 

@@ -15,7 +15,7 @@ from bpviz.engine.activations import step
 from bpviz.text import t
 
 RESULT_DIGITS = 4
-MOST_TERMS = 5  # a longer sum shows its largest terms, and the rest as one number
+MAX_TERMS = 5  # a longer sum shows its largest terms, and the rest as one number
 
 _CALCULATOR = Context(prec=40, traps=[])  # decimal, like a reader's: in binary, 0.1·0.3 is not 0.03
 _OPERATORS = {
@@ -193,10 +193,10 @@ def _bare(term: Term, digits: int | None) -> str:
 def add_up(values: Iterable[float], term: Callable[[int], Term], lang: str, keep: int | None = None) -> Term:
     """The sum of `term(0)`, `term(1)`..., whose values are given, folded if it is long, but never `keep`."""
     sizes = np.fromiter(values, np.float64)
-    if len(sizes) <= MOST_TERMS:
+    if len(sizes) <= MAX_TERMS:
         return reduce(operator.add, map(term, range(len(sizes))))
     order = np.argsort(-np.where(np.arange(len(sizes)) == keep, np.inf, np.abs(sizes)), kind="stable")
-    shown, hidden = sorted(order[: MOST_TERMS - 2].tolist()), order[MOST_TERMS - 2 :]
+    shown, hidden = sorted(order[: MAX_TERMS - 2].tolist()), order[MAX_TERMS - 2 :]
     name = t("step.more_terms", lang, count=len(hidden))
     rest = Folded(name, float(sizes[hidden].sum()), term=term, hidden=hidden.tolist())
     return reduce(operator.add, map(term, shown)) + rest

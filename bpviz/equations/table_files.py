@@ -8,7 +8,7 @@ from bpviz.equations.conditions import conditions
 from bpviz.equations.tables import Tables, Value
 from bpviz.text import t
 
-MOST_BATCH_ROWS = 100  # a batch up to this size is listed whole, so that its update can be worked out
+MAX_BATCH_ROWS = 100  # a batch up to this size is listed whole, so that its update can be worked out
 Grid = list[list[str]]
 _SCRIPT = r"([_^])\{([^}]*)\}"
 _LATEX = {"θ": r"\theta ", "Θ": r"\Theta ", "δ": r"\delta ", "Δ": r"\Delta ", "×": r"\times ", "∞": r"\infty "}
@@ -17,7 +17,7 @@ _LATEX |= {"∂": r"\partial ", "′": "{}'{}", "Err": r"\mathit{Err}", "  ": r"
 
 def _grids(tables: Tables, places: int, blank: bool) -> Iterator[tuple[str, str, Grid]]:
     """Each table's section title (for the first of a section only), its caption, and its cells."""
-    batch = {"batch": [tables.batch()]} if 1 < tables.work.size <= MOST_BATCH_ROWS else {}
+    batch = {"batch": [tables.batch()]} if 1 < tables.work.size <= MAX_BATCH_ROWS else {}
     for section, members in (batch | tables.sections()).items():
         for index, table in enumerate(members):
             rows = [

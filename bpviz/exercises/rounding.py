@@ -13,9 +13,9 @@ from bpviz.equations.formula import RESULT_DIGITS, Call, Folded, Number, Pair, T
 from bpviz.equations.working import Place, Working, entry
 from bpviz.exercises.recomputed import Slot
 
-MOST_FOLLOWED = 12  # hidden terms of a sum that are followed one by one; of more, each may be off by half a digit
-MOST_BATCH_PRODUCTS = 2000  # and likewise for the rows of a batch, counted as rows times parameters
-MOST_CARRIED = 3  # updates before this one
+MAX_FOLLOWED = 12  # hidden terms of a sum that are followed one by one; of more, each may be off by half a digit
+MAX_BATCH_PRODUCTS = 2000  # and likewise for the rows of a batch, counted as rows times parameters
+MAX_CARRIED = 3  # updates before this one
 _CARRIED = "wθΘWbΔv"  # the letters of what one update hands to the next
 _ARITHMETIC = {" + ": operator.add, " − ": operator.sub, "·": operator.mul, " / ": operator.truediv}
 
@@ -89,7 +89,7 @@ class Pencil:
         return [self, *(Pencil(work, {}, self._coarse.decimals, self.copied) for work in others)]
 
     def _batch_sum(self, place: Place) -> Interval:
-        if self.work.size * sum(weights.size for weights in self.work.net.weights) > MOST_BATCH_PRODUCTS:
+        if self.work.size * sum(weights.size for weights in self.work.net.weights) > MAX_BATCH_PRODUCTS:
             return self._around(entry(self.work.totals, place), self.work.size)
         return self._sum(row._of(equations.share(row.work, place)) for row in self._rows)
 
@@ -106,7 +106,7 @@ class Pencil:
 
     def _of(self, term: Term) -> Interval:
         if isinstance(term, Folded):
-            if len(term.hidden) > MOST_FOLLOWED:
+            if len(term.hidden) > MAX_FOLLOWED:
                 return self._around(term.number, len(term.hidden))
             return self._sum(self._of(term.term(index)) for index in term.hidden)
         if isinstance(term, Number):
@@ -137,7 +137,7 @@ class Pencil:
         """In a run's first few updates, a student may go on from their own results, which can be a last digit off."""
         step = self.work.step
         done = (step.epoch - 1) * self.work.run.updates_per_epoch + step.update
-        room = 10.0**-self.decimals if self.copied == self.decimals and 0 < done <= MOST_CARRIED else 0.0
+        room = 10.0**-self.decimals if self.copied == self.decimals and 0 < done <= MAX_CARRIED else 0.0
         return Interval(copy.low - room, copy.high + room)
 
     def _copy(self, given: float, exact: bool) -> Interval:

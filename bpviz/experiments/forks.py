@@ -15,7 +15,7 @@ from bpviz.runs.run import Run
 from bpviz.text import Message
 from bpviz.validation import one_of
 
-MOST_RUNS = 4
+MAX_RUNS = 4
 AT_START = ("hidden", "init", "epsilon", "seed", "scale")  # trained weights cannot take these up
 CHANGEABLE = (
     *("method", "momentum", "rate", "update", "batch_size"),
@@ -79,8 +79,8 @@ def _brought(parent: Experiment, changes: Texts) -> dict[str, str]:
 def read_changes(text: str) -> list[dict[str, str]]:
     """Each run's changes from a link's form: "same|rate:0.1|hidden:4,2,update:case"."""
     runs = text.split("|")
-    if len(runs) > 2 * MOST_RUNS:  # runs that do not apply at present are kept beside those that do
-        raise InputError("too_many_runs", limit=MOST_RUNS)
+    if len(runs) > 2 * MAX_RUNS:  # runs that do not apply at present are kept beside those that do
+        raise InputError("too_many_runs", limit=MAX_RUNS)
     parts = [[] if run == "same" else re.split(r",(?=[^,]*:)", run) for run in runs]  # other commas are a value's
     pairs = [[part.partition(":")[::2] for part in run] for run in parts]
     return [{name: SETTINGS[one_of("change", name, CHANGEABLE)].clean(value) for name, value in run} for run in pairs]

@@ -9,8 +9,8 @@ from bpviz.errors import InputError
 from bpviz.text import Message
 from bpviz.validation import quote
 
-MOST_NUMBERS = 600  # in one setting; they all have to fit into a link
-MOST_BRANCHES = 20  # times that a run may go on from moved weights, each of which its link must train again
+MAX_NUMBERS = 600  # in one setting; they all have to fit into a link
+MAX_BRANCHES = 20  # times that a run may go on from moved weights, each of which its link must train again
 
 Matrix = list[list[float]]
 
@@ -25,15 +25,15 @@ def read_matrix(text: str, name: Message, shape: tuple[int | None, int | None] =
 
     Where one row or one column of a known length is wanted, either will do.
     """
-    if len(text) > 100 * MOST_NUMBERS:
-        raise InputError("typed_too_many", name=name, limit=MOST_NUMBERS)
+    if len(text) > 100 * MAX_NUMBERS:
+        raise InputError("typed_too_many", name=name, limit=MAX_NUMBERS)
     plain = re.sub(r"(np\.)?array\(|^\s*\w+\s*=", " ", plain_signs(text))
     lines = [line.strip(" \t\r,") for line in re.split(r"[;\n\])]", re.sub(r"[\[(]", " ", plain))]
     rows = [_read_row(line, name, row) for row, line in enumerate(filter(None, lines), 1)]
     if not rows:
         raise InputError("typed_empty", name=name)
-    if sum(map(len, rows)) > MOST_NUMBERS:
-        raise InputError("typed_too_many", name=name, limit=MOST_NUMBERS)
+    if sum(map(len, rows)) > MAX_NUMBERS:
+        raise InputError("typed_too_many", name=name, limit=MAX_NUMBERS)
     height, width = shape
     if len(rows) == 1 and width in (1, None) and height == len(rows[0]) > 1:
         return [[value] for value in rows[0]]
@@ -78,19 +78,19 @@ def read_layers(text: str, name: str) -> list[Matrix]:
     """One matrix for each layer, with bars between them."""
     parts = text.split("|") if text.strip() else []
     layers = [read_matrix(part, Message("name.layer_of", name=name, layer=n)) for n, part in enumerate(parts)]
-    if sum(len(row) for matrix in layers for row in matrix) > MOST_NUMBERS:
-        raise InputError("typed_too_many", name=name, limit=MOST_NUMBERS)
+    if sum(len(row) for matrix in layers for row in matrix) > MAX_NUMBERS:
+        raise InputError("typed_too_many", name=name, limit=MAX_NUMBERS)
     return layers
 
 
 def read_moves(text: str) -> Matrix:
     """A row for each time that weights were moved by hand: the epoch, then each weight's place and its new value."""
     name, lines = Message("name.moved"), text.split(";") if text.strip() else []
-    if len(lines) > MOST_BRANCHES:
-        raise InputError("too_many_moves", limit=MOST_BRANCHES)
+    if len(lines) > MAX_BRANCHES:
+        raise InputError("too_many_moves", limit=MAX_BRANCHES)
     rows = [read_matrix(line, name)[0] for line in lines]
-    if sum(map(len, rows)) > MOST_NUMBERS:
-        raise InputError("typed_too_many", name=name, limit=MOST_NUMBERS)
+    if sum(map(len, rows)) > MAX_NUMBERS:
+        raise InputError("typed_too_many", name=name, limit=MAX_NUMBERS)
     for epoch, *pairs in rows:
         if not pairs or len(pairs) % 2 or not all(index >= 0 and index.is_integer() for index in (epoch, *pairs[::2])):
             raise InputError("moves_text", value=quote(text))

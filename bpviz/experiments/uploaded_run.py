@@ -3,7 +3,7 @@
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.experiments.typed import MOST_NUMBERS, write_value
+from bpviz.experiments.typed import MAX_NUMBERS, write_value
 from bpviz.experiments.uploads import Upload
 from bpviz.runs.config import Config
 from bpviz.runs.run import Run
@@ -33,6 +33,6 @@ def _settings(config: Config) -> dict[str, str]:
     values |= config.method.settings() | {"method": "descent" if config.method.has_mistake else config.method.name}
     if "batch_size" in values:
         values["update"] = {1: "case", None: "epoch"}.get(values["batch_size"], "batch")
-    if np.ndim(values.get("centers", 0)) == 2 and not 1 < np.size(values["centers"]) <= MOST_NUMBERS:
+    if np.ndim(values.get("centers", 0)) == 2 and not 1 < np.size(values["centers"]) <= MAX_NUMBERS:
         values["centers"] = config.hidden[0]
     return {name: write_value(value) for name, value in values.items() if value is not None}

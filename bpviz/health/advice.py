@@ -20,11 +20,11 @@ from bpviz.runs.run import Run
 from bpviz.runs.size import epoch_seconds, signal_count
 
 BUDGET = 10.0  # seconds of training, for all trials of a run
-MOST_TRIALS = 80
+MAX_TRIALS = 80
 BRIEF, LONGEST = 1.5, 5.0  # a trial is cut to the first, or to its data's usual limit if that fits the second
-FEWEST_EPOCHS = 20  # a trial that would have to be cut to fewer says nothing
+MIN_EPOCHS = 20  # a trial that would have to be cut to fewer says nothing
 LONGEST_EPOCH = 0.1  # seconds
-MOST_SIGNALS = 2_000_000
+MAX_SIGNALS = 2_000_000
 HELPS = 0.8  # an offer leaves at most this share of the cost, and of the cost of guessing
 _SHAPE_THE_DATA = ("scale", "output")
 
@@ -107,7 +107,7 @@ class Search:
     def skip(self) -> None:
         """Go on to the next candidate."""
         del self._queue[0]
-        if self.tried >= MOST_TRIALS:
+        if self.tried >= MAX_TRIALS:
             self._queue = []
         elif not self._queue and not self._mended:
             self._refill()
@@ -141,8 +141,8 @@ class Search:
         known = no_further and set(changed(old, trial.texts)) <= {"epochs"}
         if known or self._trying in self._seen or data.y.shape != run.data.y.shape:
             return None
-        heavy = seconds > LONGEST_EPOCH or signal_count(recording) > MOST_SIGNALS
-        if heavy or epochs < min(limit, FEWEST_EPOCHS) or self.spent + epochs * seconds > BUDGET:
+        heavy = seconds > LONGEST_EPOCH or signal_count(recording) > MAX_SIGNALS
+        if heavy or epochs < min(limit, MIN_EPOCHS) or self.spent + epochs * seconds > BUDGET:
             self.too_large = True
             return None
         return recording

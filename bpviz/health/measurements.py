@@ -8,8 +8,8 @@ from bpviz.engine.arrays import Array
 from bpviz.engine.backprop import Signals
 from bpviz.runs.run import Run
 
-_MOST_ROWS = 2000
-_FEWEST_FOR_NEIGHBOURS = 100
+_MAX_ROWS = 2000
+_MIN_FOR_NEIGHBOURS = 100
 
 
 def spreads(signals: Signals) -> list[float]:
@@ -22,7 +22,7 @@ class Measurements:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        every = -(-len(run.data.x) // _MOST_ROWS)
+        every = -(-len(run.data.x) // _MAX_ROWS)
         self._x, self._y = run.data.x[::every], run.data.y[::every]
 
     @cached_property
@@ -57,14 +57,14 @@ class Measurements:
     @property
     def at_noise(self) -> bool:
         """Whether the error that is left looks like noise: a row's neighbours predict it no better."""
-        return len(self._x) >= _FEWEST_FOR_NEIGHBOURS and self.left <= 0.9 and self._misses[0] <= self._misses[1]
+        return len(self._x) >= _MIN_FOR_NEIGHBOURS and self.left <= 0.9 and self._misses[0] <= self._misses[1]
 
     @property
     def underfits(self) -> bool:
         """Whether the cost is high, or is middling although a row's neighbours predict it far better."""
         if self.left >= 0.45:
             return not self.at_noise
-        return self.left >= 0.2 and len(self._x) >= _FEWEST_FOR_NEIGHBOURS and self._misses[0] > 4 * self._misses[1]
+        return self.left >= 0.2 and len(self._x) >= _MIN_FOR_NEIGHBOURS and self._misses[0] > 4 * self._misses[1]
 
     @property
     def best_straight_fit(self) -> bool:

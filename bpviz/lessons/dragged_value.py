@@ -13,7 +13,7 @@ from bpviz.errors import InputError
 from bpviz.runs.recording import Recording
 from bpviz.validation import quote
 
-STEPS, MOST_UNITS = 4, 9
+STEPS, MAX_UNITS = 4, 9
 
 
 class Dragging:
@@ -27,10 +27,10 @@ class Dragging:
         if (
             len(recording.data.x) > 1
             or net.layers[-1] > 1
-            or sum(net.layers) > MOST_UNITS
+            or sum(net.layers) > MAX_UNITS
             or type(method) is not Descent
         ):
-            raise InputError("lesson_tiny", line_with="weight\n", limit=MOST_UNITS)
+            raise InputError("lesson_tiny", line_with="weight\n", limit=MAX_UNITS)
         self.rate, places = method.rate, _weights(net.roll(np.arange(len(net.parameters))))
         self.name = next(iter(places)) if drag in ("", "rate") else drag
         if self.name not in places:

@@ -23,7 +23,7 @@ CHAPTERS = {
     "deep": "symmetry vanishing initial-weights",
     "new_data": "regularization dropout digits",
 }
-MOST_BYTES = 100_000
+MAX_BYTES = 100_000
 
 
 class Library(NamedTuple):
@@ -94,9 +94,9 @@ def _text(path: Path) -> str:
     from bpviz.data.decoding import decode  # noqa: PLC0415 (it needs more than NumPy)
 
     try:
-        if path.stat().st_size <= MOST_BYTES:
+        if path.stat().st_size <= MAX_BYTES:
             return decode(path.read_bytes()).text
-        cause = InputError("lesson_size", limit=MOST_BYTES // 1000)
+        cause = InputError("lesson_size", limit=MAX_BYTES // 1000)
     except InputError:
         cause = InputError("lesson_encoding")
     except OSError as error:

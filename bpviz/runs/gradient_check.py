@@ -23,7 +23,7 @@ OF_LARGEST = 1e-4  # the absolute tolerance is at most this share of the gradien
 MEASURED = 0.1  # a slope counts as measured once it is known to within this share of its size
 SMALLER_STEPS = [EPSILON / 32**n for n in range(1, 6)]
 WORK = 5e9  # for one check, in multiplications: about a second
-MOST_ENTRIES = 1000
+MAX_ENTRIES = 1000
 SEED = 0
 
 
@@ -99,7 +99,7 @@ class Checker:
         groups = self.unrolling.groups()
         self.total = sum(map(len, groups))
         work = len(objective.x) * work_per_row(net) + 20 * self.unrolling.size
-        self.checked = _sample(groups, min(MOST_ENTRIES, int(WORK / (2 * work))))
+        self.checked = _sample(groups, min(MAX_ENTRIES, int(WORK / (2 * work))))
         self._largest = float(abs(self.gradient).max())
 
     @allow_overflow()

@@ -5,7 +5,7 @@ from bpviz.errors import InputError
 from bpviz.runs.recording import Recording
 
 WORK_A_SECOND = 5e9  # multiplications, on one core
-MOST_SIGNALS = 6_000_000  # rows times units, of one run or of the runs of one comparison together
+MAX_SIGNALS = 6_000_000  # rows times units, of one run or of the runs of one comparison together
 _CALLS = 1e5  # what NumPy's calls for one layer of one batch take, however small that is
 _SEARCH_VECTORS = 40  # about what SciPy's L-BFGS keeps, each as long as the parameters
 
@@ -38,5 +38,5 @@ def held_bytes(recording: Recording, epochs: int) -> int:
 
 def check_signals(count: int) -> None:
     """Refuse more rows times units than can be worked on."""
-    if count > MOST_SIGNALS:
-        raise InputError("too_many_signals", count=count, limit=MOST_SIGNALS)
+    if count > MAX_SIGNALS:
+        raise InputError("too_many_signals", count=count, limit=MAX_SIGNALS)

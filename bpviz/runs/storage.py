@@ -28,7 +28,7 @@ from bpviz.text import LANGUAGES, Message
 from bpviz.validation import check_layers, one_of, quote, require
 
 VERSION = 2
-MOST_BYTES = 200_000_000
+MAX_BYTES = 200_000_000
 
 
 def save(run: Run, path: str | os.PathLike[str]) -> None:
@@ -118,8 +118,8 @@ def write(run: Run, file: IO[bytes], epoch: int | None = None, dragged: Sequence
             else {}
         ),
     }
-    if sum(np.asarray(array).nbytes for array in arrays.values()) > MOST_BYTES - 10_000:
-        raise InputError("too_large_to_save", limit=MOST_BYTES // 10**6)
+    if sum(np.asarray(array).nbytes for array in arrays.values()) > MAX_BYTES - 10_000:
+        raise InputError("too_large_to_save", limit=MAX_BYTES // 10**6)
     np.savez_compressed(file, **arrays)
 
 
@@ -132,8 +132,8 @@ def read(file: IO[bytes], name: str) -> Run:
     """A run from an open file, whose name is for the messages."""
     try:
         with zipfile.ZipFile(file) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
-                raise InputError("run_too_large", name=name, limit=MOST_BYTES // 10**6)
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise InputError("run_too_large", name=name, limit=MAX_BYTES // 10**6)
         file.seek(0)
         with np.load(file, allow_pickle=False) as stored:
             meta = json.loads(stored["meta"].tobytes()) if "meta" in stored else {}

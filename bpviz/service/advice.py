@@ -7,7 +7,7 @@ from bpviz.health.advice import Search
 from bpviz.runs.run import Run
 from bpviz.service.cache import Cache, Entry
 
-MOST_SEARCHES = 16  # kept for one recording: its viewers may have different limits, or have stopped it
+MAX_SEARCHES = 16  # kept for one recording: its viewers may have different limits, or have stopped it
 
 
 def advise(cache: Cache, entry: Entry, limit: int, deadline: float, epoch: int) -> Search:
@@ -17,7 +17,7 @@ def advise(cache: Cache, entry: Entry, limit: int, deadline: float, epoch: int) 
         moment = (limit, run.epochs, run.stop_reason)
         if not (search := entry.searches.get(moment)):
             search = Search({**entry.texts, "epochs": str(limit)}, run)
-            entry.searches = dict([*entry.searches.items(), (moment, search)][-MOST_SEARCHES:])
+            entry.searches = dict([*entry.searches.items(), (moment, search)][-MAX_SEARCHES:])
         while not search.finished:
             _go_on(search, cache, deadline)
             if perf_counter() > deadline:

@@ -20,7 +20,7 @@ from bpviz.views.common.results import GRID, Surface, result_kind
 BUDGET = 560_000_000  # bytes
 LARGE_SHARE = 0.9  # large runs may fill this much of it, so that there is always room for small ones
 UPLOAD_SHARE = 0.54  # uploads cannot be dropped, and must leave room for training
-MOST_RECORDINGS = 200
+MAX_RECORDINGS = 200
 LARGE_SIGNALS = 500_000
 IDLE_SECONDS = 3  # a recording that was asked about more recently is in use, and is not dropped for room
 _WORKING_BYTES = 40  # for each signal of a pass under way: its net input, output and error, and NumPy's temporaries
@@ -102,7 +102,7 @@ class Cache:
 
     def _make_room(self, entries: dict[Hashable, Entry], room: float) -> None:
         now = self.clock()
-        if len(entries) > MOST_RECORDINGS:
+        if len(entries) > MAX_RECORDINGS:
             del entries[min(entries, key=lambda key: entries[key].used)]
         while self.nbytes(entries.values()) > room:
             idle = [key for key, entry in entries.items() if now - entry.used >= IDLE_SECONDS]

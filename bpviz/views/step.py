@@ -24,7 +24,7 @@ from bpviz.views.common.request import Request
 from bpviz.views.common.results import Surface, as_images
 from bpviz.views.common.scene import scene_of
 
-MOST_TABLED = 50_000  # parameters, for the tables to be downloaded whole
+MAX_TABLED = 50_000  # parameters, for the tables to be downloaded whole
 
 
 class Position(NamedTuple):
@@ -82,7 +82,7 @@ def step_packet(run: Run, position: Position, display: Display, places: int, bla
 
 def table_refusal(run: Run) -> InputError | None:
     """Why the tables of all units cannot be had, if they cannot."""
-    return InputError("too_many_to_table", limit=MOST_TABLED) if len(run.start.parameters) > MOST_TABLED else None
+    return InputError("too_many_to_table", limit=MAX_TABLED) if len(run.start.parameters) > MAX_TABLED else None
 
 
 def moving_line(run: Run) -> Surface | None:

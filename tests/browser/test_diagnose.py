@@ -99,7 +99,7 @@ def save_loop(path, epochs=40):
 
 def test_a_loops_file_gives_its_report_and_plays_on_every_page(page, tmp_path, monkeypatch):
     monkeypatch.setattr(recorder, "CHECKPOINT_BYTES", 20_000)
-    monkeypatch.setattr(recorder, "MOST_UPDATES", 50)
+    monkeypatch.setattr(recorder, "MAX_UPDATES", 50)
     page.goto("/check?part=code")
     page.get_by_text("Training loop").click()
     page.locator("input[type=file]").set_input_files(save_loop(tmp_path / "run.npz", 1000))

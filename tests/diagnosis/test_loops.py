@@ -94,7 +94,7 @@ def test_step_has_the_loops_new_weight_beside_the_right_one_after_saving_too(sli
 
 
 def test_what_a_long_loop_did_not_keep_is_said_and_not_made_up(monkeypatch, tmp_path):
-    for name, value in (("CHECKPOINT_BYTES", 20_000), ("WAITING_BYTES", 5000), ("MOST_UPDATES", 50)):
+    for name, value in (("CHECKPOINT_BYTES", 20_000), ("WAITING_BYTES", 5000), ("MAX_UPDATES", 50)):
         monkeypatch.setattr(recording, name, value)
     short, seen = bpviz.Recorder(X, Y), []
     xor_loop(lambda params: (short.log(params), seen.append(params[0].copy())), 1000, X, Y)

@@ -9,7 +9,7 @@ from bpviz.experiments.experiment import Experiment
 
 pytestmark = pytest.mark.slow
 
-LEAST_HELD_ACCURACY = {"iris": 26 / 30}  # see the remark on its preset
+MIN_HELD_ACCURACY = {"iris": 26 / 30}  # see the remark on its preset
 
 
 @pytest.fixture(scope="module", params=DATASETS)
@@ -32,7 +32,7 @@ def test_every_seed_learns(name, runs):
         else:
             assert run.accuracy[-1] >= 0.97
         if run.held_accuracy is not None:
-            assert run.held_accuracy[-1] >= LEAST_HELD_ACCURACY.get(name, 0.9)
+            assert run.held_accuracy[-1] >= MIN_HELD_ACCURACY.get(name, 0.9)
 
 
 def test_no_epoch_makes_the_cost_jump(runs):

@@ -94,7 +94,7 @@ def test_a_method_without_a_gradient_is_never_told_that_no_error_gets_through(li
 
 
 def test_a_change_that_is_worse_on_the_held_out_rows_is_not_offered(monkeypatch):
-    monkeypatch.setattr(advice, "MOST_TRIALS", 1)
+    monkeypatch.setattr(advice, "MAX_TRIALS", 1)
     raw, scaled = run_of({"dataset": "iris", "scale": "off"}), run_of({"dataset": "iris"})
     assert scaled.cost[-1] < advice.HELPS * raw.cost[-1]
     assert scaled.held_cost[-1] > raw.held_cost[-1]

@@ -127,7 +127,7 @@ def test_a_table_is_tried_at_its_own_starting_values_and_its_key_stays_on_the_se
 
 
 def test_if_nothing_helps_it_says_so(monkeypatch):
-    monkeypatch.setattr(advice, "MOST_TRIALS", 12)
+    monkeypatch.setattr(advice, "MAX_TRIALS", 12)
     answer = advised("dataset=typed x=0;0;1;1 y=0;1;0;1 epochs=30")
     assert (answer["offer"], answer["words"]) == (None, "Changes tried: 12. None of them clearly helps.")
 

@@ -9,7 +9,7 @@ from bpviz.experiments.experiment import Experiment
 from bpviz.runs.run import Run
 from bpviz.runs.trainer import Trainer
 from bpviz.service.service import Service
-from bpviz.views.common.frames import FRAME_BYTES, MOST_FRAMES, Animation
+from bpviz.views.common.frames import FRAME_BYTES, MAX_FRAMES, Animation
 from bpviz.views.common.results import GRID
 from bpviz.views.train import train_scene
 from tests.packets import unpack
@@ -90,7 +90,7 @@ def test_streamed_frames_have_no_gaps_and_end_on_the_last_epoch(seconds):
     animation = untrained(dataset="xor", epochs="1501")
     epochs = [epoch for header, _, _ in stream(animation, seconds) for epoch in header["epochs"]]
     assert epochs == [*range(animation.stride, 1501, animation.stride), 1501]
-    assert len(epochs) <= MOST_FRAMES
+    assert len(epochs) <= MAX_FRAMES
 
 
 def test_a_wide_deep_network_is_folded_and_stays_within_the_frame_budget():

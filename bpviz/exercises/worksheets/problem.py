@@ -23,9 +23,9 @@ from bpviz.experiments.typed import plain_signs, write_value
 from bpviz.validation import quote
 
 SIZES = ("2-1", "2-2-1", "3-2-1", "2-3-1", "2-2-2", "3-3-2", "2-2-2-1", "3-3-2-2")  # those that a menu offers
-MOST_CHARACTERS = 100
-MOST_HIDDEN_LAYERS, MOST_UNITS, MOST_PARAMETERS = 3, 8, 60
-LEAST_MOVE = 0.0015  # so that a move still shows after rounding to three decimals
+MAX_CHARACTERS = 100
+MAX_HIDDEN_LAYERS, MAX_UNITS, MAX_PARAMETERS = 3, 8, 60
+MIN_MOVE = 0.0015  # so that a move still shows after rounding to three decimals
 # The first layer's net inputs are whole hundredths. These ends lie between two, where no rounding error can decide.
 NET_INPUTS = (0.055, 1.995)
 # Each hidden layer shrinks the errors, so these go by the number of them. They are in tenths.
@@ -58,12 +58,12 @@ class Problem(NamedTuple):
 def read_name(text: object) -> str:
     """A name or a student number as it is printed: on one line, with single spaces."""
     if isinstance(text, Integral) and not isinstance(text, bool):
-        text = str(text) if abs(int(text)) < 10**MOST_CHARACTERS else "9" * (MOST_CHARACTERS + 1)
+        text = str(text) if abs(int(text)) < 10**MAX_CHARACTERS else "9" * (MAX_CHARACTERS + 1)
     if not isinstance(text, str):
         raise InputError("type", name="text", wanted="str / int", value=quote(text))
     name = unicodedata.normalize("NFC", " ".join(re.sub("[\0-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split()))
-    if len(name) > MOST_CHARACTERS:
-        raise InputError("sheet_name_long", value=quote(name), limit=MOST_CHARACTERS)
+    if len(name) > MAX_CHARACTERS:
+        raise InputError("sheet_name_long", value=quote(name), limit=MAX_CHARACTERS)
     if not identity(name):
         raise InputError("sheet_name_empty")
     return name
@@ -85,10 +85,10 @@ def read_size(size: object) -> tuple[int, ...]:
     if len(listed) < 2 or not all(isinstance(n, Integral) and not isinstance(n, bool) and int(n) > 0 for n in listed):
         raise InputError("sheet_size", value=quote(size))
     layers = tuple(map(int, listed))
-    if len(layers) - 2 > MOST_HIDDEN_LAYERS:
-        raise InputError("sheet_deep", limit=MOST_HIDDEN_LAYERS)
-    if max(layers) > MOST_UNITS or sum((inputs + 1) * units for inputs, units in pairwise(layers)) > MOST_PARAMETERS:
-        raise InputError("sheet_large", value=quote(size), units=MOST_UNITS, limit=MOST_PARAMETERS)
+    if len(layers) - 2 > MAX_HIDDEN_LAYERS:
+        raise InputError("sheet_deep", limit=MAX_HIDDEN_LAYERS)
+    if max(layers) > MAX_UNITS or sum((inputs + 1) * units for inputs, units in pairwise(layers)) > MAX_PARAMETERS:
+        raise InputError("sheet_large", value=quote(size), units=MAX_UNITS, limit=MAX_PARAMETERS)
     return layers
 
 
@@ -139,7 +139,7 @@ def _faults(problem: Problem) -> tuple[list[tuple[int, int]], list[tuple[int, in
     errors = backprop.backward(problem.net, signals, problem.y[None], loss_for("sigmoid", "squared"))
     misplaced, slow = [], []
     for layer, (net_inputs, inputs, error) in enumerate(zip(signals.net_inputs, signals.outputs, errors, strict=False)):
-        least = LEAST_MOVE / (problem.rate * np.abs(inputs).min())
+        least = MIN_MOVE / (problem.rate * np.abs(inputs).min())
         for unit, (net_input, size) in enumerate(np.abs([net_inputs[0], error[0]]).T.tolist()):
             misplaced += [(layer, unit)] * (not NET_INPUTS[0] < net_input < NET_INPUTS[1])
             slow += [(layer, unit)] * bool(size < least)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 # "file" is a file's id and "name" its name. A table also has the viewer's "answers" and "choices", and its "settings".
 Recipe = dict[str, Any]
-MOST_RECIPES = 20
+MAX_RECIPES = 20
 OPENED: list[Upload] = []  # the run that the server was started on, if any, which every viewer may see
 _NONCE_BYTES = 12
 ENCRYPTION_BYTES = _NONCE_BYTES + 16  # what encrypting adds to a file: the nonce and the authentication tag
@@ -127,7 +127,7 @@ class Uploads:
         """From a file that is at hand, unless the server still has the result."""
         upload = self._found(recipe) or self._built(recipe)
         self.recipes.pop(upload.tag, None)
-        self.recipes = dict([*self.recipes.items(), (upload.tag, deepcopy(recipe))][-MOST_RECIPES:])
+        self.recipes = dict([*self.recipes.items(), (upload.tag, deepcopy(recipe))][-MAX_RECIPES:])
         return upload
 
     def find(self, tag: str) -> Upload | None:

@@ -16,7 +16,7 @@ import { Confusion } from "./confusion.js";
  * @import { ResultListeners } from "./result-card.js"
  */
 
-const MOST_POINTS = 400;
+const MAX_POINTS = 400;
 const POOR_ACCURACY = 0.8;
 const TABS = /** @type {const} */ (["matrix", "misread", "pad"]);
 
@@ -91,7 +91,7 @@ class Pad {
       if (!this.down) return;
       const [stroke, point] = [lastOf(this.strokes), place.map(Math.round)];
       const moved = !stroke.length || Math.hypot(point[0] - lastOf(stroke)[0], point[1] - lastOf(stroke)[1]) > 4;
-      if (moved && this.strokes.flat().length < MOST_POINTS) stroke.push(point);
+      if (moved && this.strokes.flat().length < MAX_POINTS) stroke.push(point);
       onChange();
     };
     /** @param {Point} place */

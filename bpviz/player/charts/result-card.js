@@ -18,7 +18,7 @@ import { CLASS_SHAPES, Plane } from "./plane.js";
  * @import { Interval, PlaneAxes } from "./plane.js"
  */
 
-const MOST_KEYS = 5;
+const MAX_KEYS = 5;
 
 /**
  * @typedef {object} ResultListeners
@@ -70,7 +70,7 @@ class PlaneResult {
     this.plane = new Plane({ ...axes, help: t("point_help") }, onRow);
     this.element = this.plane.element;
     const classes = this.result.classes ?? [];
-    this.swatches = classes.slice(0, MOST_KEYS).map((_, n) => html("i", {}, CLASS_SHAPES[n % CLASS_SHAPES.length]));
+    this.swatches = classes.slice(0, MAX_KEYS).map((_, n) => html("i", {}, CLASS_SHAPES[n % CLASS_SHAPES.length]));
     this.key = [
       ...this.swatches.map((swatch, n) => html("span", {}, swatch, classes[n])),
       this.result.heldRows > 0 && html("span", {}, html("i", {}, "○"), term(t, "held", "held_mark")),

@@ -1,6 +1,6 @@
 /** Uploaded files, in IndexedDB. That outlives a tab, so they are encrypted, and their keys stay with the tab. */
 
-const MOST_FILES = 20; // apart from those that this tab needs
+const MAX_FILES = 20; // apart from those that this tab needs
 
 /**
  * @template T
@@ -27,7 +27,7 @@ async function open() {
 /** @param {string} name @param {ArrayBuffer} content @param {string[]} needed */
 export async function storeFile(name, content, needed) {
   const { store, keys } = await open();
-  const surplus = keys.filter(([, other]) => !needed.includes(other)).slice(0, -MOST_FILES);
+  const surplus = keys.filter(([, other]) => !needed.includes(other)).slice(0, -MAX_FILES);
   for (const key of [...surplus, ...keys.filter(([, other]) => other === name)]) store.delete(key);
   await resultOf(store.put(content, [Date.now(), name]));
 }

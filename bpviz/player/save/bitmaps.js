@@ -9,7 +9,7 @@ import { GIFEncoder, applyPalette, quantize } from "../vendor/gifenc.js";
  */
 
 const [WIDTH, HEIGHT] = [1280, 720];
-const MOST_BYTES = 9_900_000;
+const MAX_BYTES = 9_900_000;
 const FRAME_BYTES = 1.52 * WIDTH * HEIGHT; // at the worst, which is a code of 12 bits for every pixel
 const UNCHANGED = 255; // the transparent colour
 const LAST_MS = 2500;
@@ -69,7 +69,7 @@ export async function asGif(slide, { frames, delay }, onProgress) {
   for (const n of frames.keys()) {
     onProgress(n / frames.length);
     waited += delay;
-    if (n < last && gif.bytesView().length > FRAME_BYTES + ((MOST_BYTES - 3 * FRAME_BYTES) * n) / last) continue;
+    if (n < last && gif.bytesView().length > FRAME_BYTES + ((MAX_BYTES - 3 * FRAME_BYTES) * n) / last) continue;
     const pixels = applyPalette(samples.get(n) ?? (await pixelsOf(n)), palette);
     const changed = pixels.slice();
     for (let at = 0; shown && at < pixels.length; at++) if (pixels[at] === shown[at]) changed[at] = UNCHANGED;

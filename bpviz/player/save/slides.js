@@ -18,8 +18,8 @@ import { originLine } from "../pages/train/status.js";
 /** @typedef {{delay: number, frames: (() => Promise<void>)[]}} Film Each frame draws the slide. `delay` is in ms. */
 
 const TRAINING_FRAMES = 50;
-const MOST_ROWS = 4; // of a larger batch, only the first and the last are shown
-const MOST_CALCULATIONS = 80;
+const MAX_ROWS = 4; // of a larger batch, only the first and the last are shown
+const MAX_CALCULATIONS = 80;
 
 /** @param {FrameFeed} copy @param {FrameFeed} feed */
 function handOver(copy, { frames, exact, row, wantedRow, progress, stop }) {
@@ -114,13 +114,13 @@ export function stepSlide(slide, view) {
     /** A long update shows each layer's last calculation of a phase. @returns {Promise<Film>} */
     film: async () => {
       const { members } = packet.step;
-      const shown = members > MOST_ROWS ? [0, members - 1] : [...Array(members).keys()];
+      const shown = members > MAX_ROWS ? [0, members - 1] : [...Array(members).keys()];
       const rows = await Promise.all(shown.map((member) => view.source.ask("step", { ...position, ...style, member })));
       const all = rows.flatMap((row) =>
         row.step ? row.step.calculations.map(({ phase, unit }, n) => ({ row, n, phase, unit })) : [],
       );
       const stages = all.map(({ row, phase, unit }) => `${row.step.member} ${phase} ${scene.graph.units[unit]?.layer}`);
-      const chosen = all.filter((_, n) => all.length <= MOST_CALCULATIONS || stages[n] !== stages[n + 1]);
+      const chosen = all.filter((_, n) => all.length <= MAX_CALCULATIONS || stages[n] !== stages[n + 1]);
       copy.edge = null;
       return { frames: chosen.map((one) => () => show(one.row, one.n)), delay: 2500 };
     },

@@ -21,14 +21,14 @@ from bpviz.experiments.experiment import Experiment
 from bpviz.runs.run import Run
 from bpviz.text import Message, t
 from bpviz.views.check.own_code import drawn_parameters, verdict
-from bpviz.views.common.drawing import MOST_DRAWN, Drawing
+from bpviz.views.common.drawing import MAX_DRAWN, Drawing
 from bpviz.views.common.packet import Packet
 from bpviz.views.common.request import Request
 from bpviz.views.common.scene import scene_of
 from bpviz.views.common.state import ExperimentState
 from bpviz.views.step import Position, requested_working, working_at
 
-MOST_BOXES = 150
+MAX_BOXES = 150
 _LARGEST_OPENING_BATCH = 4
 
 
@@ -103,8 +103,8 @@ class ByHand:
 
 def listed_units(work: Working) -> list[int]:
     """How many units of each layer get boxes to type in: all that are drawn, unless that takes too many."""
-    choices = ([min(size, most) for size in work.layers] for most in range(MOST_DRAWN, 0, -1))
-    return next(shown for shown in choices if len(slots(work, shown)) <= MOST_BOXES)
+    choices = ([min(size, most) for size in work.layers] for most in range(MAX_DRAWN, 0, -1))
+    return next(shown for shown in choices if len(slots(work, shown)) <= MAX_BOXES)
 
 
 @allow_overflow()

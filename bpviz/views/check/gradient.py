@@ -15,7 +15,7 @@ from bpviz.figures.style import Figure
 from bpviz.runs.gradient_check import SEED, Checker, differentiable
 from bpviz.runs.run import Run
 from bpviz.runs.size import work_per_row
-from bpviz.views.common.drawing import MOST_DRAWN, unit_drawing
+from bpviz.views.common.drawing import MAX_DRAWN, unit_drawing
 from bpviz.views.common.packet import Packet
 from bpviz.views.common.request import Request, UnfinishedError
 from bpviz.views.common.scene import scene_of
@@ -43,7 +43,7 @@ def _matrices(net: Network, unrolling: Unrolling) -> list[dict[str, object]]:
     matrices: list[dict[str, object]] = []
     for layer in unrolling.trained:
         theta = np.vstack([*unrolling.biases[layer : layer + 1], unrolling.weights[layer]]).T
-        corner = theta[:MOST_DRAWN, : MOST_DRAWN + (net.biases is not None)]
+        corner = theta[:MAX_DRAWN, : MAX_DRAWN + (net.biases is not None)]
         span = {"first": int(theta[0, 0]), "last": int(theta[-1, -1])}
         matrices.append({"layer": layer + 1, "shape": theta.shape, "places": corner.tolist(), **span})
     return matrices

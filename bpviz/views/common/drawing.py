@@ -17,8 +17,8 @@ from bpviz.runs.run import Run
 from bpviz.text import t
 from bpviz.validation import MAX_UNITS
 
-MOST_DRAWN = 10  # a wider layer shows its first units and says how many it hides
-MOST_PICTURES = 25
+MAX_DRAWN = 10  # a wider layer shows its first units and says how many it hides
+MAX_PICTURES = 25
 
 
 class Drawing:
@@ -30,12 +30,12 @@ class Drawing:
         Without `pictures`, the pixels down the image's middle are drawn as units, since its first ones are blank.
         """
         self.layers, self.image_side = layers, image_side * pictures
-        self.drawn = [range(min(size, MOST_DRAWN)) for size in layers]
+        self.drawn = [range(min(size, MAX_DRAWN)) for size in layers]
         if self.image_side:
-            self.drawn[:2] = range(0), range(min(layers[1], MOST_PICTURES))
+            self.drawn[:2] = range(0), range(min(layers[1], MAX_PICTURES))
         elif image_side:
             top = image_side * (image_side // 2)  # pixels run column by column
-            self.drawn[0] = range(top, top + image_side)[:: ceil(image_side / MOST_DRAWN)]
+            self.drawn[0] = range(top, top + image_side)[:: ceil(image_side / MAX_DRAWN)]
         self.shown = [len(units) for units in self.drawn]
         self._slices = [slice(units.start, units.stop, units.step) for units in self.drawn]  # a range would copy
         self._blanks = [np.full(sum(self.shown[:n]), np.nan) for n in range(len(layers) + 1)]

@@ -19,9 +19,9 @@ from bpviz.views.common.drawing import Drawing
 from bpviz.views.common.packet import Arrays, Packet
 from bpviz.views.common.results import Offer, as_images, result_kind
 
-MOST_FRAMES = 640
+MAX_FRAMES = 640
 FRAME_BYTES = 8_000_000  # for all of a run's frames together
-MOST_INK = 5000  # characters in a drawn digit
+MAX_INK = 5000  # characters in a drawn digit
 
 Row = int | str  # a row of the data, or a drawn digit: "d", then strokes of x,y,x,y... with semicolons between them
 
@@ -48,7 +48,7 @@ class Animation:
         self.result = result_kind(run.data)(run.data, offer)
         self.finest = run.recording.history.stride if run.recording.log else 1  # of the epochs that can be had
         self.stride = self.finest  # a power of two, like the checkpoints' stride, so that a frame needs no replay
-        most = min(MOST_FRAMES, run.recording.history.capacity, FRAME_BYTES // self._bytes_each())
+        most = min(MAX_FRAMES, run.recording.history.capacity, FRAME_BYTES // self._bytes_each())
         while run.config.epochs // self.stride >= most:
             self.stride *= 2
 
@@ -141,7 +141,7 @@ class Animation:
 
 @lru_cache(maxsize=1)
 def _drawn(row: str) -> Array:
-    strokes = [np.array(stroke.split(","), np.float64).reshape(-1, 2) for stroke in row[1:MOST_INK].split(";")]
+    strokes = [np.array(stroke.split(","), np.float64).reshape(-1, 2) for stroke in row[1:MAX_INK].split(";")]
     return from_strokes(strokes)
 
 

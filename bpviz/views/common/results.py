@@ -11,7 +11,7 @@ from bpviz.engine.backprop import Signals
 from bpviz.engine.network import Network
 from bpviz.engine.radial import RadialNetwork
 from bpviz.figures.predictions import class_names, input_bounds
-from bpviz.views.common.drawing import MOST_DRAWN, MOST_PICTURES
+from bpviz.views.common.drawing import MAX_DRAWN, MAX_PICTURES
 from bpviz.views.common.packet import Arrays, Packet
 
 GRID = 49  # the surface's points along each side
@@ -62,7 +62,7 @@ class Result(ABC):
         """What stays the same from frame to frame. Points and targets are in the data's own units."""
         data = self.data
         classes = class_names(data)
-        named = {*range(MOST_DRAWN), *classes_of(self.y).tolist()}
+        named = {*range(MAX_DRAWN), *classes_of(self.y).tolist()}
         header = {
             "kind": self.kind,
             "classes": [name * (n in named) for n, name in enumerate(classes)] if data.has_classes else None,
@@ -98,10 +98,10 @@ class Result(ABC):
 
     def frame_bytes(self, _shown: list[int]) -> int:
         """The size of such a picture, rounded up."""
-        return 1000 + 8 * self.y[:, :MOST_DRAWN].size
+        return 1000 + 8 * self.y[:, :MAX_DRAWN].size
 
     def _own_units(self, values: Array) -> Array:
-        return self.data.y_scaling.undo(values)[:, :MOST_DRAWN]
+        return self.data.y_scaling.undo(values)[:, :MAX_DRAWN]
 
     def _corners(self) -> Array:
         return input_bounds(self.data, self.x)
@@ -152,7 +152,7 @@ class Surface(Result):
 
 def _pictures(layer: Array, bounded: bool) -> Array:
     """Outputs from -127 to 127. An unbounded unit is scaled by its own largest output, so only its shape shows."""
-    values = layer.reshape(GRID, GRID, -1)[::PICTURE_STEP, ::PICTURE_STEP, :MOST_DRAWN].transpose(2, 0, 1)
+    values = layer.reshape(GRID, GRID, -1)[::PICTURE_STEP, ::PICTURE_STEP, :MAX_DRAWN].transpose(2, 0, 1)
     if not bounded:
         values = values / np.maximum(np.abs(values).max(axis=(1, 2), keepdims=True), 1e-300)
     picture: Array = np.rint(values * 127).astype(np.int8)
@@ -190,7 +190,7 @@ class Confusion(Result):
 
     def frame(self, net: Network, signals: Signals) -> Arrays:
         """The counts, for the training rows and then for the held-out ones, and each cell's first rows, from 1."""
-        data, shown = self.data, min(max(2, self.data.y.shape[1]), MOST_DRAWN)
+        data, shown = self.data, min(max(2, self.data.y.shape[1]), MAX_DRAWN)
         given = np.concatenate(
             [classes_of(net.evidence(one)) for one in (signals, net.forward(data.held_x))], dtype=np.intp
         )
@@ -222,7 +222,7 @@ class Images(Confusion):
     most_listed = 100
 
     def frame_bytes(self, shown: list[int]) -> int:
-        return super().frame_bytes(shown) + (MOST_PICTURES + MISREAD + 2) * self.data.image_side**2
+        return super().frame_bytes(shown) + (MAX_PICTURES + MISREAD + 2) * self.data.image_side**2
 
     def _more(self, net: Network, actual: Indices, given: Indices) -> Arrays:
         first = len(self.data.x) if len(self.data.held_x) else 0
@@ -231,7 +231,7 @@ class Images(Confusion):
         misread, pixels = np.zeros((MISREAD, 3), np.uint32), np.zeros((MISREAD, self.data.x.shape[1]))
         for place, row in enumerate(chosen):
             misread[place], pixels[place] = (row + 1, actual[row], given[row]), self.data.row(row)[0]
-        weights = net.weights[0].T[:MOST_PICTURES]
+        weights = net.weights[0].T[:MAX_PICTURES]
         largest = np.abs(weights).max() or 1.0
         return {
             "pictures": as_images(weights / largest, self.data.image_side),

@@ -8,7 +8,7 @@ from bpviz.experiments.forks import (
     AT_START,
     CHANGEABLE,
     LAYERED_METHODS,
-    MOST_RUNS,
+    MAX_RUNS,
     READY,
     Fork,
     read_changes,
@@ -55,8 +55,8 @@ def fork(state: ExperimentState, epoch: int, changes: Mapping[str, str], beside:
         raise InputError("needs_scipy")
     parent = state.reach(epoch)
     forked = Fork(state.experiment, parent.epochs, changes)
-    if len(beside) == MOST_RUNS:
-        raise InputError("too_many_runs", limit=MOST_RUNS)
+    if len(beside) == MAX_RUNS:
+        raise InputError("too_many_runs", limit=MAX_RUNS)
     other_units = sum(parent.start.layers[1:]) - sum(state.experiment.config.hidden)
     units = sum(other_units + sum(one.config.hidden) for one in (*beside, forked))
     check_signals(units * (len(parent.data.x) + len(parent.data.held_x)))
@@ -136,7 +136,7 @@ def add(state: ExperimentState, name: str, value: str) -> None:
         state.note(error.message)
     else:
         state.clear_notes()
-        state.move({"vs": write_changes([*runs, *left_out[-MOST_RUNS:]])})
+        state.move({"vs": write_changes([*runs, *left_out[-MAX_RUNS:]])})
 
 
 def _apply(state: ExperimentState, action: Action) -> None:

@@ -1,6 +1,6 @@
 """Compare's two charts."""
 
-from bpviz.experiments.forks import MOST_RUNS
+from bpviz.experiments.forks import MAX_RUNS
 from bpviz.figures import scores
 from bpviz.figures.landscape import landscape
 from bpviz.figures.style import Figure
@@ -11,7 +11,7 @@ from bpviz.views.common.request import Request
 
 def _named_runs(request: Request) -> dict[str, Run]:
     """The argument `names` has a line for each run."""
-    return dict(zip(request.query["names"].split("\n"), request.others[:MOST_RUNS], strict=True))
+    return dict(zip(request.query["names"].split("\n"), request.others[:MAX_RUNS], strict=True))
 
 
 def _costs(request: Request) -> Figure:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from bpviz.engine.network import Network
 from bpviz.engine.one_weight import moved
 from bpviz.equations.display import Display
-from bpviz.experiments.typed import MOST_NUMBERS
+from bpviz.experiments.typed import MAX_NUMBERS
 from bpviz.runs.run import Run
-from bpviz.views.common.frames import MOST_FRAMES, Animation, chosen_row
+from bpviz.views.common.frames import MAX_FRAMES, Animation, chosen_row
 from bpviz.views.common.packet import Packet
 from bpviz.views.common.page import Page
 from bpviz.views.common.request import Request
@@ -28,7 +28,7 @@ def train_scene(run: Run, moment: Mapping[str, str], display: Display, offer: Of
     extras = {
         "stride": animation.stride,
         "finest": animation.finest,
-        "mostPoints": MOST_NUMBERS // 3 if run.data.plane else 0,
+        "mostPoints": MAX_NUMBERS // 3 if run.data.plane else 0,
         "scoreNames": run.score_names,
         "charts": placed_charts(run, display),
         "flowsBack": run.config.method.uses_gradient,
@@ -52,7 +52,7 @@ def _frame(request: Request) -> Packet:
 
 
 def _row(request: Request) -> Packet:
-    epochs = request.query["epochs"].split(",")[: MOST_FRAMES + 2]
+    epochs = request.query["epochs"].split(",")[: MAX_FRAMES + 2]
     return request.animation.row_signals(list(map(int, epochs)), request.row)
 
 

@@ -16,7 +16,7 @@ from bpviz.runs.size import WORK_A_SECOND, work_per_row
 from bpviz.views.common.drawing import Drawing
 from bpviz.views.common.packet import Packet
 
-FEWEST_POINTS, MOST_POINTS = 13, 101  # of a curve
+MIN_POINTS, MAX_POINTS = 13, 101  # of a curve
 CURVE_SECONDS = 0.5
 
 
@@ -50,7 +50,7 @@ def slope_packet(run: Run, net: Network, place: int) -> Packet:
 def curve_packet(run: Run, net: Network, place: int, reach: float, done: int, deadline: float) -> Packet:
     """The cost as a parameter goes from -reach to reach: the points from `done` on that there is time for."""
     affordable = CURVE_SECONDS * WORK_A_SECOND / (work_per_row(net) * len(run.data.x))
-    values = reach * np.linspace(-1, 1, int(np.clip(affordable, FEWEST_POINTS, MOST_POINTS)))
+    values = reach * np.linspace(-1, 1, int(np.clip(affordable, MIN_POINTS, MAX_POINTS)))
     weight, costs = OneWeight(run.objective, net, place), []
     for n in range(done, len(values)):
         costs.extend(weight.costs(values[n : n + 1]).tolist())

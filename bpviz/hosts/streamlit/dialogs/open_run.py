@@ -7,7 +7,7 @@ import streamlit as st
 from bpviz.errors import InputError
 from bpviz.hosts.streamlit.notices import uploader, worded
 from bpviz.hosts.streamlit.session import StreamlitSession
-from bpviz.runs.storage import MOST_BYTES
+from bpviz.runs.storage import MAX_BYTES
 
 
 def button(session: StreamlitSession) -> None:
@@ -37,7 +37,7 @@ def form(session: StreamlitSession, moment: Mapping[str, str]) -> bool:
             uploads.tidy()
             st.session_state["run.refusal"] = error.message
 
-    uploader(session, session.t("files.choose"), MOST_BYTES // 10**6, key=key, on_change=chosen)
+    uploader(session, session.t("files.choose"), MAX_BYTES // 10**6, key=key, on_change=chosen)
     if refusal := st.session_state.pop("run.refusal", None):
         st.error(worded(session, refusal))
     return bool(st.session_state.pop("run.opened", False))

@@ -23,7 +23,7 @@ from bpviz.validation import quote
 from bpviz.views.common.request import Request
 from bpviz.views.train.dragged_weights import network_on_screen
 
-_MOST_BOXES = 60
+_MAX_BOXES = 60
 _PREVIEW_ROWS = 200
 
 
@@ -60,10 +60,10 @@ def _form(session: StreamlitSession, net: Network, data: Dataset, epoch: int) ->
         if file:
             table_questions.options(session, answers, "predict.option")
             prediction = predict_file(net, data, file.getvalue(), Reading(**answers))
-        elif len(data.columns) <= _MOST_BOXES and not data.image_side:
+        elif len(data.columns) <= _MAX_BOXES and not data.image_side:
             prediction = predict_rows(net, data, [_typed_row(session, data)], Reading(**answers))
         else:
-            st.caption(session.t("predict.too_wide", limit=_MOST_BOXES))
+            st.caption(session.t("predict.too_wide", limit=_MAX_BOXES))
             return
     except InputError as error:
         table_questions.problem(session, error, answers)

@@ -13,7 +13,7 @@ from bpviz.engine.arrays import Array
 from bpviz.errors import InputError
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.settings import SETTINGS, read_hidden, starting_values
-from bpviz.experiments.typed import MOST_NUMBERS, Matrix, read_matrix, write_matrix, write_value
+from bpviz.experiments.typed import MAX_NUMBERS, Matrix, read_matrix, write_matrix, write_value
 from bpviz.health.changes import usual_values
 from bpviz.hosts.streamlit import boxes
 from bpviz.hosts.streamlit.notices import plain, worded
@@ -94,7 +94,7 @@ def _on_screen(session: StreamlitSession, run: Run, notation: str) -> dict[str, 
     if values["dataset"] == "typed":  # as they were typed, before any scaling
         arrays["x"] = np.array(session.state.experiment.values["x"])
     texts = {name: _written(array) for name, array in arrays.items()}
-    if net.unroll().size <= MOST_NUMBERS:
+    if net.unroll().size <= MAX_NUMBERS:
         texts |= _weight_texts(net.weights, net.biases or [], notation)
     return texts | {"hidden": values["hidden"], "own": "yes" if whole else ""}
 

@@ -21,7 +21,7 @@ from bpviz.runs.recording import Recording
 from bpviz.runs.trainer import Trainer
 from bpviz.service.cache import Entry
 
-MOST_BYTES = 200_000  # of data and parameters, which are sent with every slice
+MAX_BYTES = 200_000  # of data and parameters, which are sent with every slice
 
 
 class _Tail(History):
@@ -44,7 +44,7 @@ class SecondCore:
 
     def takes(self, recording: Recording) -> bool:
         """Whether a training can go on from its last checkpoint alone, and is small enough to send."""
-        small = recording.data.nbytes + recording.start.parameters.nbytes <= MOST_BYTES
+        small = recording.data.nbytes + recording.start.parameters.nbytes <= MAX_BYTES
         return self._usable and small and recording.method.replayable and not recording.log
 
     def train(self, entry: Entry, epoch: int, seconds: float) -> None:

@@ -9,9 +9,9 @@ from starlette.responses import JSONResponse, Response
 
 from bpviz.hosts.streamlit.session import SESSIONS, StreamlitSession
 from bpviz.hosts.streamlit.uploads import ENCRYPTION_BYTES
-from bpviz.runs.storage import MOST_BYTES
+from bpviz.runs.storage import MAX_BYTES
 
-MOST_KEPT = 10_000_000  # bytes; more than a browser stores for a tab
+MAX_KEPT = 10_000_000  # bytes; more than a browser stores for a tab
 _PRIVATE = {"Cache-Control": "no-store"}
 
 
@@ -40,7 +40,7 @@ async def tab(request: Request) -> Response:
     uploads, rerun = session.state.uploads, False
     if request.method == "PUT" and session.returned is None:
         try:
-            copy = json.loads(await _body(request, MOST_KEPT))
+            copy = json.loads(await _body(request, MAX_KEPT))
             session.take_back(copy["kept"], copy["typing"])
         except (ValueError, LookupError, TypeError, AttributeError):
             raise HTTPException(400) from None
@@ -58,7 +58,7 @@ async def file(request: Request) -> Response:
     if not (file_id := {uploads.public_name(one): one for one in ids}.get(request.path_params["name"])):
         raise HTTPException(404)
     if request.method == "PUT":
-        await asyncio.to_thread(uploads.take_encrypted, file_id, await _body(request, MOST_BYTES + ENCRYPTION_BYTES))
+        await asyncio.to_thread(uploads.take_encrypted, file_id, await _body(request, MAX_BYTES + ENCRYPTION_BYTES))
         return Response(status_code=204)
     content = await asyncio.to_thread(uploads.encrypted, file_id)
     uploads.unsent.discard(file_id)

@@ -5,7 +5,7 @@ import { keep, kept } from "../../core/kept.js";
 
 /** @import { HandProblem, Marking } from "../../protocol.d.ts" */
 
-const MOST_CHARACTERS = 40;
+const MAX_CHARACTERS = 40;
 
 /**
  * A value as a notation of the other sign writes it.
@@ -37,7 +37,7 @@ export class Boxes {
       return html("input", {
         type: "text",
         value: typedSign === sign ? text : negated(text),
-        maxlength: MOST_CHARACTERS,
+        maxlength: MAX_CHARACTERS,
         autocomplete: "off",
         spellcheck: "false",
         "aria-label": label,

@@ -11,7 +11,7 @@ import { Gone, latestOnly } from "../../core/source.js";
  * @import { Frame, Part, Questions, TrainScene } from "../../protocol.d.ts"
  */
 
-const LEAST_REACH = 5;
+const MIN_REACH = 5;
 
 /** An edge's weight, or a unit's bias. @param {Frame} frame @param {Part} part */
 export const valueIn = (frame, part) => frame[part[0] === "e" ? "weights" : "biases"][Number(part.slice(1))];
@@ -66,7 +66,7 @@ export class Moves {
 
   /** How far from 0 the part can be moved. */
   get reach() {
-    return linearScale(Math.max(LEAST_REACH, 1.5 * Math.abs(this.origin))).limit;
+    return linearScale(Math.max(MIN_REACH, 1.5 * Math.abs(this.origin))).limit;
   }
 
   /** The frame to show in place of the run's own. */

@@ -12,7 +12,7 @@ import { keep, kept } from "../../core/kept.js";
 
 const ERASER = -1;
 const PATIENCE_MS = 3000; // a request that is lost or refused brings no new scene
-const MOST_TRIES = 3;
+const MAX_TRIES = 3;
 
 /** Clicks can come faster than the runs that they start, so the points are held until a scene shows them all. */
 export class PointEditor {
@@ -77,7 +77,7 @@ export class PointEditor {
   }
 
   #send() {
-    this.timer = ++this.tries < MOST_TRIES ? setTimeout(() => this.#send(), PATIENCE_MS) : 0;
+    this.timer = ++this.tries < MAX_TRIES ? setTimeout(() => this.#send(), PATIENCE_MS) : 0;
     this.onPoints(this.points.join(";"));
   }
 }

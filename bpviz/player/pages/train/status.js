@@ -10,7 +10,7 @@ import { precise, whole } from "../../core/format.js";
  * @import { Moment, TrainScene, Wish } from "../../protocol.d.ts"
  */
 
-const MOST_NAMED = 2;
+const MAX_NAMED = 2;
 
 /**
  * Where each of the runs before this one was stopped, or "" for one that was not.
@@ -44,8 +44,8 @@ export const draggedLine = (t, onPutBack) =>
 export function originLine({ moves, movedSymbols, limit, moment }, t, request) {
   if (!moves.length) return null;
   const [epoch, ...pairs] = lastOf(moves);
-  const named = movedSymbols.slice(0, MOST_NAMED).map((symbol, n) => `${symbol} = ${precise(pairs[2 * n + 1])}`);
-  if (movedSymbols.length > MOST_NAMED) named.push(t("move.more", { count: movedSymbols.length - MOST_NAMED }));
+  const named = movedSymbols.slice(0, MAX_NAMED).map((symbol, n) => `${symbol} = ${precise(pairs[2 * n + 1])}`);
+  if (movedSymbols.length > MAX_NAMED) named.push(t("move.more", { count: movedSymbols.length - MAX_NAMED }));
   const settings = { moved: moves.slice(0, -1).join(";"), epochs: Math.max(limit, epoch) };
   const stops = earlierStops(moment, moves);
   const afterwards = { epoch, stop: lastOf(stops), earlier_stops: joinStops(stops.slice(0, -1)) };
