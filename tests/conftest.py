@@ -3,8 +3,6 @@
 import os
 import subprocess
 import sys
-from collections import defaultdict
-from itertools import count
 
 import pytest
 from playwright.sync_api import expect
@@ -18,14 +16,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as on the server; more onl
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="no browser, nothing marked slow, and an eighth of the cases")
+    parser.addoption("--quick", action="store_true", help="leave out the browser tests and those marked slow")
 
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--quick"):
-        cases = defaultdict(count)
-        fast = (item for item in items if "browser" not in item.fixturenames and "slow" not in item.keywords)
-        items[:] = [item for item in fast if next(cases[item.function]) % 8 == 0]
+        items[:] = [item for item in items if "browser" not in item.fixturenames and "slow" not in item.keywords]
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,5 @@
-# Publishes the static site. In the repository's settings, under Pages, choose "GitHub Actions" as the source.
+# Runs the tests, and then publishes the static site.
+# In the repository's settings, under Pages, choose "GitHub Actions" as the source.
 name: Pages
 
 on:
@@ -13,17 +14,27 @@ concurrency:
   group: pages
 
 jobs:
-  build:
+  test:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.12"
+      - run: python3 start.py test
+
+  build:
+    needs: test
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - run: pip install .
       # A folder named "lessons" at the top of the repository becomes a chapter.
       - run: bpviz site _site $(test -d lessons && echo --lessons lessons)
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _site
 
@@ -38,4 +49,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
