@@ -1,1 +1,1 @@
-"""Data sets: the rows that a network learns from, and the way back to their own units and labels."""
+"""Data sets: the rows that a network learns from, with their scaling, units and labels."""

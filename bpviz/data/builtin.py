@@ -31,10 +31,16 @@ def load_dataset(
     scale: bool = True,
     unit_per_class: bool = False,
 ) -> Dataset:
-    """A built-in data set.
+    """Return a built-in data set as a `Dataset`.
 
-    `samples` and `noise` apply to the generated sets. A truth table is always its four rows of 0 and 1.
-    The held-out share is 0.2 unless given, except for the digits, which are the course's matrix: whole and unscaled.
+    `name` is and, or, xor, circle, moons, spiral, blobs, sine, iris or digits. The first three are always their four
+    rows of 0 and 1. The next five are generated: `samples` points, blurred by `noise`.
+
+    `test_share` of the rows are held out: 0.2 by default, but none of the digits. `seed` decides the points and the
+    split. `scale` standardises the inputs, except the digits' pixels. `unit_per_class` gives two classes two output
+    units, as a softmax needs.
+
+    Raises `InputError` for an unknown name, or a value outside its range.
     """
     one_of("dataset", name, DATASETS)
     seed, samples, noise = int(SEED.check(seed)), int(SAMPLES.check(samples)), NOISE.check(noise)
@@ -60,7 +66,7 @@ def shown_names(data: Dataset, lang: str) -> list[str]:
 
 @lru_cache(maxsize=2)
 def _digits(test_share: float, seed: int) -> Dataset:
-    """They take 16 MB, so runs share them."""
+    """The digits take 16 MB, so runs share one copy."""
     return prepare(digits(), test_share, seed, scale=False)
 
 

@@ -36,13 +36,17 @@ class Scaling(NamedTuple):
 
 
 class Dataset:
-    """Training rows `x`, (m, n), with their targets `y`, (m, K) or (m,), used as given.
+    """Training rows `x`, (m, n), with their targets `y`, (m, K) or (m,). They are used as given, without scaling.
 
-    Targets that are all 0 or 1 are classes: one column for two classes, or one column for each class.
-    A `y_scaling` marks the targets as quantities, whatever their values.
-    With an `image_side`, each row is a square image, column by column.
-    `columns` and `derived` say where the inputs came from, and `notes` what was done to a table on the way.
-    Points that were placed by hand lie within ±`plane`.
+    Targets that are all 0 or 1 are classes: one column for two classes, or one column for each class. `labels` names
+    the classes, `feature_names` the inputs and `target_name` the target. `held_out` is a pair (x, y) of rows that are
+    scored but not trained on. With an `image_side`, each row is a square image, column by column.
+
+    `load_dataset` and `read_table` fill in the rest. `x_scaling` and `y_scaling` lead back to the data's own units, and
+    a `y_scaling` marks the targets as quantities, whatever their values. `columns` and `derived` say where the inputs
+    came from, and `notes` what was done to a table. Points that were placed by hand lie within ±`plane`.
+
+    Raises `InputError` if the arrays are empty, hold anything but finite numbers, or do not match in shape.
     """
 
     def __init__(
@@ -126,7 +130,7 @@ def _rows(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
 
 
 def _column_names(x: object) -> list[str]:
-    """Those of a DataFrame, unless it only numbers its columns."""
+    """A DataFrame's column names, unless it only numbers its columns."""
     names = list(getattr(x, "columns", ()))
     return names if all(isinstance(name, str) for name in names) else []
 

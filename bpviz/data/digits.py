@@ -15,7 +15,7 @@ _PEN = 2.6  # a usual stroke's width, in MNIST's pixels
 
 
 def digits() -> Raw:
-    """The course's matrix."""
+    """The 5,000 × 400 matrix of Ng's course, with its labels."""
     with (files("bpviz.data") / "files" / "digits.npz").open("rb") as file, np.load(file) as stored:
         images, written = stored["images"], stored["labels"].astype(np.float64)
     names = [f"({row + 1}, {column + 1})" for column in range(SIDE) for row in range(SIDE)]

@@ -1,4 +1,4 @@
-"""How a user's columns became the network's inputs, so that a new row can take the same way."""
+"""How a user's columns became the network's inputs, so that a new row can be encoded in the same way."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -15,7 +15,7 @@ CLASSES = "ABC"
 
 
 def placed(points: Array, unit_per_class: bool) -> Dataset:
-    """Each row of `points` is x1, x2 and the class, from 0."""
+    """A data set of points that were placed by hand. Each row of `points` is x1, x2 and the class, from 0."""
     if (
         points.shape[1] != 3
         or not np.isin(points[:, 2], range(len(CLASSES))).all()

@@ -29,9 +29,10 @@ class Raw(NamedTuple):
 
 
 def prepare(raw: Raw, test_share: float, seed: int, scale: bool, unit_per_class: bool = False) -> Dataset:
-    """Inputs get mean 0 and deviation 1, and a quantity runs from 0 to 1, all measured on training rows alone.
+    """Split and scale raw rows. The scaling is measured on the training rows alone.
 
-    Two classes share one output unit, unless `unit_per_class` asks for two, as a softmax needs.
+    Inputs get mean 0 and standard deviation 1, and a quantity runs from 0 to 1. Two classes share one output unit,
+    unless `unit_per_class` asks for two, as a softmax needs.
     """
     scale, unit_per_class = flag("scale", scale), flag("unit_per_class", unit_per_class)
     held = held_rows(raw.target, bool(raw.labels), test_share, seed)
@@ -77,7 +78,7 @@ def _scaling(offset: Array, spread: Array) -> Scaling:
 
 
 def _held_out(groups: Indices, share: float, seed: int) -> NDArray[np.bool_]:
-    """The same share of every class, but never a class's last row."""
+    """Choose the held-out rows: the same share of every class, but never a class's last row."""
     random = stream(seed, Purpose.SPLIT)
     held = np.zeros(len(groups), np.bool_)
     for group in np.unique(groups):

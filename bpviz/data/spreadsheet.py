@@ -10,7 +10,7 @@ _HARMLESS = re.compile(r"[-+][\d.,]+([eE][-+]?\d+)?%?|[-+＋－][-+＋－/]*")
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """Text stays text, and the byte order mark lets spreadsheets read any script."""
+    """Rows as CSV. No cell can run as a formula, and the byte order mark lets spreadsheets read any script."""
     with io.TextIOWrapper(file := io.BytesIO(), "utf-8-sig", newline="", write_through=True) as text:
         csv.writer(text).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
         return file.getvalue().decode()

@@ -24,7 +24,7 @@ def _tables(request: Request) -> bytes:
 
 
 def _file(request: Request) -> bytes:
-    """Each is of the moment on screen, with any weights that are dragged."""
+    """The file of the `kind` that is asked for. It is of the moment on screen, with any dragged weights."""
     run, kind = request.run, request.query["kind"]
     if kind == "html":
         return page_at(run, request.display, request.query).encode()

@@ -47,7 +47,7 @@ def test_trying_another_method_and_coming_back_keeps_the_tables_settings():
     file = state.uploads.add_file("".join(f"{n % 7},{n % 5},{'abc'[n % 3]}\n" for n in range(30)).encode())
     settings = {"hidden": "8", "output": "softmax", "loss": "cross_entropy"}
     recipe = {"file": file, "name": "", "answers": {"header": False}, "choices": {}, "settings": settings}
-    state.bring(state.uploads.make(recipe), {})
+    state.use_upload(state.uploads.make(recipe), {})
     before = state.experiment.texts
     for method in ("perceptron", "descent"):
         state.change({"method": method})

@@ -40,10 +40,15 @@ def read_table(
     na: Answer = None,
     match_case: bool | Mapping[str, bool] | None = None,
 ) -> Dataset:
-    """A text table, an .xlsx workbook or an ARFF file as a data set, whose `notes` list all that was done to it.
+    """Read a text table, an .xlsx workbook or an ARFF file, and return a `Dataset` whose `notes` list what was done.
 
-    A column is given by its name or its 0-based position. `task` is "classes" or "quantity". The keywords from
-    `sheet` on say how to read the file; one that is needed is named by the error that asks for it.
+    `target` is the column to predict, and `features` are the inputs, each by its name or its 0-based position. `task`
+    is "classes" or "quantity". What is left out is chosen from the file. `test_share`, `seed`, `scale` and
+    `unit_per_class` are as in `load_dataset`. The keywords from `sheet` on say how to read the file; `docs/tables.md`
+    lists their values.
+
+    Raises `InputError` if the file cannot be used, or can be read in several ways. The message then names the keyword
+    that decides.
     """
     from bpviz.data.tables.encode import encode
     from bpviz.data.tables.plan import make_plan
@@ -68,10 +73,13 @@ def predict(
     decimal: Answer = None,
     stray: Answer = None,
 ) -> "Prediction":
-    """What a network that learned `data` says about new rows, in the data's own units and labels.
+    """Predict new rows with `net`, which was trained on `data`.
 
-    `rows` is a file, a DataFrame, one dictionary or Series, or a list of those two or of lists. Columns that have names
-    are matched by them, and the others by their order.
+    `rows` is a file's path, a DataFrame, one dictionary or Series, or a list of dictionaries, Series or lists. Columns
+    that have names are matched by them, and the others by their order. The keywords are those of `read_table`.
+
+    Returns a `Prediction`: its `values` are labels, or quantities in the target's own units, and its `notes` say what
+    was unusual. Raises `InputError` if a column is missing, a cell cannot be read, or `net` does not fit `data`.
     """
     from bpviz.data.tables.new_rows import predict_file, predict_rows
 
@@ -84,7 +92,7 @@ def predict(
 
 
 def _content(path: str | PathLike[str]) -> bytes:
-    """One byte past the limit is enough to refuse a file."""
+    """A file's bytes. It reads at most one byte past the limit, which is enough to refuse the file."""
     if not isinstance(path, str | PathLike):
         raise InputError("table_path", kind=type(path).__name__)
     try:

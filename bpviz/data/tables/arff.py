@@ -21,7 +21,7 @@ def is_arff(text: str) -> bool:
 
 
 def read_arff(text: str, encoding: str) -> Grid:
-    """The file declares its columns' names, and their types."""
+    """Read the rows, with the names and types that the file declares for its columns."""
     from scipy.io import arff  # noqa: PLC0415  slow to load, and other files do without it
 
     lines = {}
@@ -53,7 +53,7 @@ def read_arff(text: str, encoding: str) -> Grid:
 
 
 def _plain(line: str) -> str:
-    """Without comments, and percent-encoded so that nothing needs quotes.
+    """A line without comments, and percent-encoded so that nothing needs quotes.
 
     SciPy takes only ASCII, and expects every row to be quoted and spaced like the first.
     """

@@ -69,7 +69,7 @@ class Numbers(NamedTuple):
 
 
 def read_numbers(cells: Texts, name: str = "", lenient: bool = False) -> Numbers:
-    """A unit is dropped if most of the column has it, and so does every number but 0."""
+    """Read cells as numbers. A unit is dropped if most of the column has it, and so does every number but 0."""
     codes, distinct = pd.factorize(cells)
     texts, counts = distinct.tolist(), np.bincount(codes)
     missing = np.array([text in MISSING for text in texts])
@@ -122,7 +122,7 @@ def _tidy(text: str, name: str) -> _Tidied:
 
 
 def find_name(name: str, names: Sequence[str]) -> int | None:
-    """Its place: as it is spelled, or else in any letter case, or else whatever its spaces and underscores."""
+    """A name's index: as it is spelled, or else in any letter case, or else whatever its spaces and underscores."""
     for key in (str, fold, lambda text: fold(text).replace("_", "").replace(" ", "")):
         if key(name) in (keys := list(map(key, names))):
             return keys.index(key(name))
@@ -138,7 +138,7 @@ class Categories(NamedTuple):
 
 
 def read_categories(cells: Texts, match_case: bool | None, keep_na: bool) -> Categories:
-    """A category is named by its most common spelling. Letter case counts until `match_case` is False."""
+    """Read cells as categories, each named by its most common spelling. Case counts unless `match_case` is False."""
     codes, texts = pd.factorize(cells)
     counts = Counter(dict(zip(texts.tolist(), np.bincount(codes).tolist(), strict=True)))
     present = (text for text in counts if text not in MISSING or (keep_na and text in MAY_BE_NAMES))

@@ -93,7 +93,7 @@ def _holds_rows(row: list[str], separator: str) -> bool:
 
 
 def _separator(text: str) -> str:
-    """The one that gives rows of equal width and, between two that do, more of the text as numbers."""
+    """The separator that gives rows of equal width. Between two that do, the one that gives more numbers."""
     sample = [line for line in islice(io.StringIO(text[:120_000]), _SAMPLE_LINES) if line.strip()]
 
     def score(name: str) -> float:

@@ -22,7 +22,7 @@ from bpviz.validation import MAX_UNITS, quote
 
 
 class Encoded(NamedTuple):
-    """The data set's own `notes` are these in English."""
+    """A data set, with its notes as messages that can be shown in either language."""
 
     data: Dataset
     notes: list[Message]
@@ -31,7 +31,7 @@ class Encoded(NamedTuple):
 def encode(
     table: Table, plan: Plan, test_share: float, seed: int, scale: bool = True, unit_per_class: bool = False
 ) -> Encoded:
-    """The limits are checked before the inputs are built."""
+    """Build the data set that a plan describes. The limits are checked before the inputs are built."""
     _ask_about_categories(table, plan)
     notes: list[Message] = []
     target, labels = _target(plan, notes)
@@ -105,7 +105,12 @@ def _target(plan: Plan, notes: list[Message]) -> tuple[Array, tuple[str, ...] | 
         counts = np.bincount(present.astype(np.intp))
         listed = ", ".join(f"{quote(label)} ({count:,})" for label, count in zip(labels[:30], counts, strict=False))
         notes.append(
-            Message("tables.note.classes", name=name, count=len(labels), classes=listed + "…" * (len(labels) > 30))
+            Message(
+                "tables.note.classes",
+                name=name,
+                count=len(labels),
+                classes=f"{listed}…" if len(labels) > 30 else listed,
+            )
         )
     else:
         notes.append(Message("tables.note.quantity", name=name, low=present.min(), high=present.max()))

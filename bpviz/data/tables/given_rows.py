@@ -15,7 +15,7 @@ from bpviz.validation import quote
 
 
 def given_cells(rows: object, columns: Sequence[Column]) -> pd.DataFrame:
-    """The rows are numbered from 1. A Series is one row, unless it is named after a column."""
+    """Rows as text cells, numbered from 1. A Series is one row, unless it is named after a column."""
     names = [column.name for column in columns]
     if isinstance(rows, pd.Series) and rows.name in names and rows.name not in rows.index:
         rows = rows.to_frame()

@@ -36,7 +36,7 @@ class Layout(NamedTuple):
 
 
 def find_layout(grid: Grid, reading: Reading, expected: Collection[str] = ()) -> Layout:
-    """A row that holds all the `expected` names is the header, if nothing else tells."""
+    """Find the header and the rows. If nothing else tells, a row with all the `expected` names is the header."""
     if grid.declared:
         return Layout(grid.cells, list(grid.declared), list(grid.notes))
     cells, notes = grid.cells.apply(_bare), list(grid.notes)
@@ -139,7 +139,7 @@ def _find_header(
 
 
 def _is_header(rows: np.ndarray, number: Mask, word: Mask, recurs: Mask, numeric: Mask) -> bool | None:
-    """For a first row that does not plainly put words above numbers. None means that it cannot be told."""
+    """Whether a first row is a header, where it does not plainly put words above numbers. None means unknown."""
     if not number.any() and not recurs.any() and (word[numeric].any() or not numeric.any()):
         return True
     if not numeric.any():
@@ -155,7 +155,7 @@ def _is_header(rows: np.ndarray, number: Mask, word: Mask, recurs: Mask, numeric
 
 
 def _are_row_names(cells: Texts) -> bool:
-    """Words that all differ, or rising whole numbers. Anything else is a measurement."""
+    """Whether the cells are words that all differ, or rising whole numbers. Anything else is a measurement."""
     numbers = read_numbers(cells)
     rising = cells.str.isdecimal().all() and (np.diff(numbers.point) > 0).all()
     return bool(rising or (cells.is_unique and not numbers.found.all()))

@@ -1,4 +1,4 @@
-"""Predictions for new rows, which take the same way into the network as the training rows did."""
+"""Predictions for new rows, which are encoded and scaled as the training rows were."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -44,7 +44,7 @@ class Prediction(NamedTuple):
 
 
 def predict_file(net: Network, data: Dataset, content: bytes, reading: Reading) -> Prediction:
-    """Columns are found by name. A file without a header may hold just the features, in their order."""
+    """Predict a file's rows. Columns are found by name; without a header, they are the features in order."""
     names = [column.name for column in data.columns]
     table = Table(content, reading, names)
     skipped = [note for note in table.notes if note.key in SKIPPED_ROWS]
@@ -56,7 +56,7 @@ def predict_file(net: Network, data: Dataset, content: bytes, reading: Reading) 
 
 
 def predict_rows(net: Network, data: Dataset, rows: object, reading: Reading) -> Prediction:
-    """A row maps the columns' names to values, or lists the values in their order."""
+    """Predict rows from Python. A row maps the columns' names to values, or lists the values in their order."""
     names = [column.name for column in data.columns]
     cells = given_cells(rows, data.columns)
     check_answers(reading, names)
@@ -97,7 +97,10 @@ def _labels(data: Dataset) -> Sequence[str]:
 
 
 def _number(field: Field, column: Column, low: float, high: float, notes: list[Message]) -> Array:
-    """Far is outside the training range by half its width, or under a tenth of its least value, as 2.84 for 2840."""
+    """A numeric column's values, with a note on those that are far from the training values.
+
+    Far means outside the training range by half its width, or under a tenth of its least value, as 2.84 for 2840.
+    """
     if field.words.any() and field.reading.stray != "missing":
         if not field.convertible:
             raise InputError("predict_number", **field.place(field.words))
@@ -139,7 +142,7 @@ def results(prediction: Prediction, data: Dataset, lang: str = "en") -> list[tup
     title = t("predict.column", lang, name=data.target_name)
     if not data.has_classes:
         quantities = data.y_scaling.undo(prediction.outputs).T.tolist()
-        return [(title + f" {n}" * (len(quantities) > 1), values) for n, values in enumerate(quantities, 1)]
+        return [(f"{title} {n}" if len(quantities) > 1 else title, values) for n, values in enumerate(quantities, 1)]
     outputs = zip(_labels(data)[-data.y.shape[1] :], prediction.outputs.T.tolist(), strict=True)
     named = [(t("predict.output", lang, label=label), values) for label, values in outputs]
     return [(title, list(map(str, prediction.values))), *named]

@@ -71,7 +71,7 @@ def _guess_notes(target: Field, features: list[Field], guessed: bool) -> list[Me
     ):
         if fields:
             names = ", ".join(quote(field.name) for field in fields[:PREVIEW_CELLS])
-            notes.append(Message(f"tables.note.{note}", names=names + "…" * (len(fields) > PREVIEW_CELLS)))
+            notes.append(Message(f"tables.note.{note}", names=f"{names}…" if len(fields) > PREVIEW_CELLS else names))
     return notes
 
 
@@ -142,7 +142,7 @@ def _whole(field: Field) -> bool:
 
 
 def _counts_rows(field: Field) -> bool:
-    """Row numbers; or, in a column with no name but its position, long whole numbers that hardly ever recur."""
+    """Whether a column holds row numbers or, if it has no name, long whole numbers that hardly ever recur."""
     if field.missing or len(field.cells) < 6 or not _whole(field):
         return False
     values = field.numbers.values("point")

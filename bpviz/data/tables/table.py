@@ -203,7 +203,7 @@ class Table:
 
 
 def read_grid(content: bytes, reading: Reading) -> Grid:
-    """The content decides what kind of file this is, never the name."""
+    """Read a file's cells. Its content decides what kind of file it is, never its name."""
     if len(content) > options.MAX_BYTES:
         raise InputError("table_bytes", limit=options.MAX_BYTES // 2**20)
     if content.startswith(b"PK\x03\x04"):
@@ -217,7 +217,7 @@ def read_grid(content: bytes, reading: Reading) -> Grid:
 
 
 def check_answers(reading: Reading, names: Sequence[str]) -> None:
-    """An answer for a column that does not exist is a mistake."""
+    """Refuse an answer for a column that does not exist."""
     if unknown := [column for given in reading.by_column.values() for column in given if column not in names]:
         raise InputError("table_no_column", value=quote(unknown[0]), names=", ".join(map(quote, names[:30])))
 
@@ -231,23 +231,23 @@ def settle_decimals(fields: Sequence[Field], point_is_usual: bool) -> None:
 
 
 def _shown_decimal(field: Field, shown: Counter[str], point_is_usual: bool) -> str | None:
-    """Columns that show their mark speak for those that do not.
+    """A column's decimal mark, from its own numbers or else from the other columns'. None if they do not tell.
 
-    A stray 2,3 must not make thousands of every 7.755. That takes a number like 1.234,5 in the same column, or else
-    as many witnesses in the other columns as there are cells in doubt.
+    A stray 2,3 must not make thousands of every 7.755. That takes a number like 1.234,5 in the same column, or else as
+    many clear cells in the other columns as there are doubtful ones here.
     """
     own, doubtful = field.numbers.marks, field.cells[field.numbers.doubtful]
     if len(own or shown) != 1:
         return "point" if point_is_usual and not own and not doubtful.str.contains(",").any() else None
-    [(mark, witnesses)] = (own or shown).items()
+    [(mark, clear_cells)] = (own or shown).items()
     thousands = doubtful.str.contains("," if mark == "point" else ".", regex=False).sum()
     if thousands and own:
         return mark if field.cells[field.numbers.found].str.contains("[.,].*[.,]").any() else None
-    return mark if witnesses >= thousands else None
+    return mark if clear_cells >= thousands else None
 
 
 def _unique(names: Sequence[str]) -> list[str]:
-    """A column without a name is called by its position, and a repeated name is numbered."""
+    """The names made unique. A column without one is called by its position, and a repeated name is numbered."""
     unique: dict[str, None] = {}
     for position, given in enumerate(names):
         name = base = given or f"x{position + 1}"

@@ -21,7 +21,7 @@ from bpviz.validation import quote
 
 
 def read_workbook(content: bytes, wanted: str | int | None) -> Grid:
-    """A hidden sheet is read only when it is asked for."""
+    """Read one sheet. A hidden sheet is read only when it is named."""
     import openpyxl  # noqa: PLC0415  slow to load, and text files do without it
 
     try:
@@ -34,7 +34,7 @@ def read_workbook(content: bytes, wanted: str | int | None) -> Grid:
             warnings.catch_warnings(action="ignore"),  # about styles and extensions, which do not matter here
             closing(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book,
         ):
-            ranks = {sheet.title: _rank(sheet) * (sheet.sheet_state == "visible") for sheet in book.worksheets}
+            ranks = {sheet.title: _rank(sheet) if sheet.sheet_state == "visible" else 0 for sheet in book.worksheets}
             title = _choose_sheet(ranks, wanted)
             merged = _survey(book[title], uncalculated)
             rows, percentages = _sheet_rows(book[title])
@@ -63,7 +63,7 @@ def _rank(sheet: Any) -> int:
 
 
 def _choose_sheet(ranks: dict[str, int], wanted: str | int | None) -> str:
-    """Unless told, the first sheet that holds a table."""
+    """The sheet that was named, or else the first that holds a table."""
     if wanted is None:
         return max(ranks, key=ranks.__getitem__)
     if not isinstance(wanted, str) and 0 <= wanted < len(ranks):

@@ -100,7 +100,7 @@ def _figures(run: Run, display: Display, stride: int) -> dict[str, Packet]:
 
 @allow_overflow()
 def _step(run: Run, display: Display, moment: Mapping[str, str]) -> tuple[dict[str, Packet], list[int]]:
-    """Also gives the rows of the data that it shows."""
+    """Step's packets for one update, and the rows of the data that they show."""
     scene = step_scene(run, moment, display)
     if not (step := scene.header["step"]):
         return {}, []

@@ -13,7 +13,7 @@ from bpviz.text import t
 
 
 def lessons_folder(text: str) -> Path:
-    """The value of `--lessons`."""
+    """Check the value of `--lessons`, and return it as a folder."""
     if not Path(text).is_dir():
         raise argparse.ArgumentTypeError(t("launcher.lessons_invalid", text=text))
     return Path(text).resolve()

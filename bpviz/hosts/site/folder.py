@@ -10,7 +10,7 @@ LISTING = "bpviz-site.txt"  # of the files that were written
 
 
 def write_site(folder: Path, make: Callable[[], Mapping[str, bytes]]) -> None:
-    """The folder must be new, empty or an earlier site. Whatever has been added to that, such as `.git`, stays."""
+    """Write the files into a folder that is new, empty or an earlier site. Other files, such as `.git`, stay."""
     listing = folder / LISTING
     if folder.exists() and not listing.is_file() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError("site_folder", folder=folder)

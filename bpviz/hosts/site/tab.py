@@ -17,12 +17,12 @@ from bpviz.views.common.packet import Packet
 from bpviz.views.common.scene import strings
 from bpviz.views.common.state import Action, ExperimentState
 
-SLICE = 0.012  # seconds; a changed setting waits for the answer that is under way
+SLICE = 0.012  # seconds; a changed setting waits for the response that is under way
 BUDGET = 400_000_000  # bytes, which a phone's browser can spare
 
 
 class SiteState(ExperimentState):
-    """There is no SciPy in the browser, so Adam stands in for its optimisers."""
+    """An experiment on the site. There is no SciPy in the browser, so Adam replaces its optimisers."""
 
     replaced = False
 
@@ -34,7 +34,7 @@ class SiteState(ExperimentState):
             self.note(Message("error.needs_dashboard"))
 
     def offers(self, name: str, choice: str) -> bool:
-        """Nothing that needs SciPy."""
+        """Whether a control has this choice, which here must not need SciPy."""
         return super().offers(name, choice) and not (name == "method" and METHODS[choice].needs_scipy)
 
     def _adopt(self, values: Texts) -> bool:
@@ -151,13 +151,13 @@ _BORROWED = (
 
 
 def serve(library: str, lang: str) -> Callable[[str], bytes]:
-    """For the worker: a function from a message, which is a method's name and its arguments as JSON, to the answer."""
+    """Return the worker's handler. A message is a JSON list of a `Tab` method's name and its arguments."""
     chapters, lessons = json.loads(library)
     tab = Tab(Library(chapters, lessons, []), lang)
 
-    def answer(message: str) -> bytes:
+    def handle(message: str) -> bytes:
         name, *arguments = json.loads(message)
         packet: bytes = getattr(tab, name)(*arguments)
         return packet
 
-    return answer
+    return handle

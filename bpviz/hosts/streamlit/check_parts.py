@@ -38,7 +38,7 @@ def _gradient(session: StreamlitSession) -> None:
     try:
         workers.run_job(session.state.experiment, lambda request: refuse_unless_checkable(request.run))
     except InputError as error:
-        st.info(notices.worded(session, error.message))
+        st.info(notices.as_markdown(session, error.message))
         session.write_url()
     else:
         player.show(session, "check", session.prepare())

@@ -19,7 +19,7 @@ STATES: "WeakValueDictionary[str, KeptState]" = WeakValueDictionary()  # by thei
 
 
 class KeptState(ExperimentState):
-    """Its ticket lets the player report to it past Streamlit."""
+    """With its secret `ticket`, the player reports its moment by HTTP, without a Streamlit rerun."""
 
     def __init__(self) -> None:
         super().__init__(workers.SERVICE)
@@ -29,10 +29,11 @@ class KeptState(ExperimentState):
         self.ticket = secrets.token_urlsafe(16)
         STATES[self.ticket] = self
 
-    def bring(self, upload: Upload, settings: Texts) -> None:
-        """Turn to a viewer's own data. If it cannot be run, this raises, and nothing changes.
+    def use_upload(self, upload: Upload, settings: Texts) -> None:
+        """Switch to a viewer's own data. If it cannot be run, this raises `InputError`, and nothing changes.
 
-        Data that was waited for takes the settings and the moment of its link, if they suit it."""
+        Data that a link was waiting for takes that link's settings and moment, if they fit it.
+        """
         waited_for = self.awaited.get("dataset") == upload.settings["dataset"]
         if waited_for and self.uploads.replaces(upload.tag, self.awaited.get("upload", "")):
             with suppress(InputError):
@@ -41,11 +42,11 @@ class KeptState(ExperimentState):
         self._take(upload, upload.settings | dict(settings) | {"moved": ""})
 
     def kept(self) -> dict[str, Any]:
-        """What the browser keeps of it."""
+        """The part of this state that the browser stores."""
         return self._restored or {"link": self.link(), "draft": vars(self.draft)}
 
     def restore(self, kept: dict[str, Any]) -> None:
-        """Take back what `kept` gave. A URL that has been followed meanwhile decides the experiment."""
+        """Restore what `kept` returned. A URL that has been followed meanwhile decides the experiment."""
         self._restored = kept
         if not self._visited:
             self.awaited = kept["link"]
@@ -64,7 +65,7 @@ class KeptState(ExperimentState):
                 self._adopt(self.draft.texts)  # which names a bad value again
 
     def _reach(self, experiment: Experiment, epoch: int) -> Run:
-        """In turn with the other viewers."""
+        """Train in the worker threads, which take turns between viewers."""
         return workers.reach(experiment, epoch)
 
     def _upload(self, tag: str) -> Upload | None:

@@ -115,7 +115,7 @@ def _open_files(options: argparse.Namespace) -> None:
 
 
 def _open(run: Run) -> None:
-    """Its key follows from its numbers, so a tab finds it again after a restart."""
+    """Load a saved run for all viewers. Its key is a hash of its numbers, so a tab finds it again after a restart."""
     upload = UploadedRun(run, sha256(run.scores.tobytes() + run.start.parameters.tobytes()).hexdigest())
     workers.SERVICE.open(Experiment(upload.settings))
     OPENED.append(upload)

@@ -1,4 +1,4 @@
-"""What stands in for a page whose table or saved run is not at hand. The link and its settings wait meanwhile."""
+"""What is shown while a link's table or saved run is missing. The link and its settings are kept meanwhile."""
 
 import streamlit as st
 
@@ -8,7 +8,7 @@ from bpviz.hosts.streamlit.session import StreamlitSession
 
 
 def page(session: StreamlitSession) -> None:
-    """The browser is asked first, and then the viewer."""
+    """Wait for the browser's stored copy of the file. If it has none, ask the viewer for the file."""
     state = session.state
     tag = state.awaited.get("upload", "")
     recipe = state.uploads.recipes.get(tag)

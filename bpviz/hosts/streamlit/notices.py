@@ -1,4 +1,4 @@
-"""Words on the page."""
+"""Errors, warnings and other text that Streamlit draws."""
 
 import re
 from typing import Any
@@ -12,13 +12,13 @@ from bpviz.text import Message
 
 
 def plain(text: str) -> str:
-    """Markdown that reads as this very text. The word joiner keeps an address from becoming a link."""
+    """Escape text for Markdown. The word joiner keeps an address from becoming a link."""
     unlinked = re.sub(r"(?<=\S)([:@.])(?=[^\s\d])", "\u2060\\1\u2060", text)
     return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: "\\" + mark[0], unlinked)
 
 
-def worded(session: StreamlitSession, message: Message) -> str:
-    """A message in the viewer's language, as Markdown that keeps their own words as they are."""
+def as_markdown(session: StreamlitSession, message: Message) -> str:
+    """A message in the viewer's language, escaped for Markdown, since it may quote what they typed."""
     return plain(message.render(session.display.lang))
 
 

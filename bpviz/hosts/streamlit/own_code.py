@@ -1,4 +1,4 @@
-"""The part of Check to which a student brings what their own program printed or saved. None of their code runs."""
+"""The part of Check that takes what a student's program printed or saved. None of their code runs here."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -24,7 +24,7 @@ _LOOPS, _OCTAVE = ("loop", "pytorch"), ("matrices", "octave")
 
 
 def show(session: StreamlitSession) -> None:
-    """The lines to add, a place for what they produce, and the report."""
+    """Draw the lines to add to a program, a box for its output, and the report."""
     state, lang = session.state, session.display.lang
     upload = state.experiment.upload
     log = upload.recording.log if upload and upload.recording else None
@@ -52,7 +52,7 @@ def show(session: StreamlitSession) -> None:
 
 
 def _loop(session: StreamlitSession) -> Handler | None:
-    """The loop's own run, whatever settings have been changed since it was opened."""
+    """The scene of the opened loop's recorded run, whatever settings have been changed since."""
     upload = session.state.experiment.upload
     if not (upload and (recording := upload.recording)):
         return None
@@ -63,7 +63,7 @@ def _loop(session: StreamlitSession) -> Handler | None:
 
 
 def _pasted(session: StreamlitSession, exercise: bool) -> Handler | None:
-    """The text says itself which script printed it."""
+    """Draw the box for pasted output, and return the scene of its report. The text shows which script printed it."""
     text = box(session, st.text_area, "printed", session.t("diagnose.page.paste"), height=100)
     st.button(session.t("diagnose.page.check"), type="primary")  # leaving the box is what sends its text
     report, own = None, printed.is_ours(text)
@@ -74,7 +74,7 @@ def _pasted(session: StreamlitSession, exercise: bool) -> Handler | None:
             report = judge(*read_printed(text, probe.SIZE))
     except InputError as error:
         unmarked = not own and not exercise and error.message.key == "error.printed_count"
-        st.error(notices.worded(session, Message("error.pasted_incomplete") if unmarked else error.message))
+        st.error(notices.as_markdown(session, Message("error.pasted_incomplete") if unmarked else error.message))
     if not own:
         return (lambda request: probe_scene(request.run, request.display, report)) if report or exercise else None
     if report and (gradient := report.gradient):

@@ -1,4 +1,4 @@
-"""The browser code as Streamlit components: the player, and the keeper of the tab's state."""
+"""The browser code as Streamlit components: the player, and the script that stores the session in the tab."""
 
 import json
 import secrets
@@ -40,7 +40,7 @@ export default function (component) {
 
 
 def _loader(module: str, failure: str = "", preload: Iterable[str] = ()) -> str:
-    """`failure` is the key of what the page says if the module cannot be loaded.
+    """The JavaScript that imports a module. `failure` is the catalogue key of the message if that fails.
 
     The browser fetches the modules in `preload` at once, where it would find each only by reading the one before.
     """

@@ -37,7 +37,7 @@ class StreamlitSession(Session[KeptState]):
         SESSIONS[self.ticket] = self
 
     def kept(self) -> dict[str, Any]:
-        """All that the viewer has typed, chosen and brought, as one plain object."""
+        """All that the viewer has typed, chosen and uploaded, as one plain object for the browser to store."""
         return self.returned or {
             "format": FORMAT,
             "ticket": self.ticket,
@@ -48,8 +48,8 @@ class StreamlitSession(Session[KeptState]):
             "lesson": [self.reading.name, self.reading.variant, self.lesson_state.kept()],
         }
 
-    def take_back(self, kept: dict[str, Any], typing: dict[str, str]) -> None:
-        """Accept the browser's copy, for the next run to use. Its session, if that is still here, may know more."""
+    def accept_copy(self, kept: dict[str, Any], typing: dict[str, str]) -> None:
+        """Accept the browser's copy, for the next rerun to use. If its session still exists, that is used instead."""
         if earlier := SESSIONS.get(kept.get("ticket", "")):
             kept, files = json.loads(json.dumps(earlier.kept())), earlier.state.uploads
             self.state.uploads.files |= files.files
@@ -58,7 +58,7 @@ class StreamlitSession(Session[KeptState]):
         self.returned = kept | {"ticket": self.ticket, "typed": kept["typed"] | typing} if usable else {}
 
     def restore(self) -> None:
-        """Go on from what `take_back` accepted."""
+        """Restore the copy that `accept_copy` accepted."""
         if not (kept := self.returned):
             return
         self.returned, self.typed = {}, kept["typed"] | self.typed
@@ -95,7 +95,10 @@ class StreamlitSession(Session[KeptState]):
             st.query_params.from_dict(self._written)
 
     def _foreign_link(self) -> dict[str, str]:
-        """Every press brings the browser's URL, which may lag behind. So it counts only on arrival, Back or Forward."""
+        """The URL's parameters, if this session did not write them.
+
+        Every rerun carries the browser's URL, which may lag behind. So it counts only on arrival, Back or Forward.
+        """
         link = st.query_params.to_dict()
         return link if self._navigated and link != self._written else {}
 

@@ -12,7 +12,7 @@ from bpviz.views.common.state import ExperimentState
 
 
 def show(session: StreamlitSession) -> None:
-    """A few controls are visible, and the rest fold away. Those are not drawn, since each widget slows every change."""
+    """Draw the sidebar. The controls of a closed group are left out, since each widget slows every change."""
     notes: list[str] = []
     with st.sidebar:
         for group, title, controls in groups(session.state, session.display):

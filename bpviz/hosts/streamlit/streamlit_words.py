@@ -10,7 +10,7 @@ _SCRIPT = (files("bpviz.hosts.streamlit") / "streamlit-words.js").read_text("utf
 
 
 def translate(lang: str) -> None:
-    """It takes no room on the page."""
+    """Add the script that replaces those words. It takes no room on the page."""
     english, wanted = strings("streamlit.", "en"), strings("streamlit.", lang)
     pairs = [[english[key], wanted[key]] for key in english if english[key] != wanted[key]]
     st.components.v2.component("bpviz_words", js=_SCRIPT, isolate_styles=False)(key="words", data={"pairs": pairs})

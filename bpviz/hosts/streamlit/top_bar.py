@@ -17,7 +17,7 @@ _COPY_LINK: dict[str, Any] = {
 
 
 def show(session: StreamlitSession) -> None:
-    """None of them changes the run."""
+    """Draw the tools. None of them changes the run."""
     with st.container(key="tools", horizontal=True, vertical_alignment="center"):
         for name in DISPLAY_CHOICES:
             _switch(session, name)

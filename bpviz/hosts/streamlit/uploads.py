@@ -54,11 +54,11 @@ class Uploads:
         self._read: tuple[object, Table] | None = None
 
     def kept(self) -> dict[str, Any]:
-        """What the browser keeps for as long as anything typed."""
+        """The recipes, which the browser stores for as long as anything typed."""
         return {"paste_secret": self._paste_secret, "recipes": self.recipes, "draft": self.draft}
 
     def restore(self, kept: dict[str, Any], file_secret: str | None) -> None:
-        """Take back what `kept` gave, and the secret of the uploaded files unless that has expired."""
+        """Restore what `kept` returned, and the secret of the uploaded files unless that has expired."""
         self.file_secret, self._paste_secret = file_secret or self.file_secret, kept["paste_secret"]
         self.recipes, self.draft = kept["recipes"] | self.recipes, self.draft or kept["draft"]
 
@@ -81,7 +81,7 @@ class Uploads:
         return nonce + AESGCM(self._derive(file, "key")).encrypt(nonce, self.files[file], None)
 
     def take_encrypted(self, file: str, stored: bytes | bytearray) -> None:
-        """Take back what `encrypted` gave. Anything else, such as nothing, means that the file is lost."""
+        """Decrypt and hold what `encrypted` returned. Anything else, even an empty body, marks the file as lost."""
         nonce, content = memoryview(stored)[:_NONCE_BYTES], memoryview(stored)[_NONCE_BYTES:]
         try:
             self.files[file] = AESGCM(self._derive(file, "key")).decrypt(nonce, content, None)
@@ -109,13 +109,13 @@ class Uploads:
         return {one["file"] for one in (self.draft, self.recipes.get(tag)) if one} - set(self.files) - self.lost
 
     def tidy(self) -> None:
-        """Let go of the files that the browser has, or that nothing needs. The dialog keeps its own at hand."""
+        """Drop the files that the browser has stored, or that nothing needs. The dialog's own file stays in memory."""
         self.unsent &= self.needed()
         needed = {*self.unsent, self.draft.get("file")}
         self.files = {file: content for file, content in list(self.files.items()) if file in needed}
 
     def table(self, recipe: Recipe) -> "Table":
-        """The cells of a file that is at hand."""
+        """The cells of a file that is in memory."""
         from bpviz.data.tables.table import Table
 
         source = recipe["file"], Reading(**deepcopy(recipe["answers"]))
@@ -124,7 +124,7 @@ class Uploads:
         return self._read[1]
 
     def make(self, recipe: Recipe) -> Upload:
-        """From a file that is at hand, unless the server still has the result."""
+        """The upload of a recipe, built from its file unless the server still has it."""
         upload = self._found(recipe) or self._built(recipe)
         self.recipes.pop(upload.tag, None)
         self.recipes = dict([*self.recipes.items(), (upload.tag, deepcopy(recipe))][-MAX_RECIPES:])
@@ -158,7 +158,7 @@ class Uploads:
         return UploadedTable(table, make_plan(table, **recipe["choices"]), recipe["settings"], self._key(recipe))
 
     def _key(self, recipe: Recipe) -> str:
-        """What the server finds the upload by."""
+        """The secret key of the upload on the server."""
         return self._derive(recipe["file"], json.dumps(recipe | {"name": "", "settings": {}}, sort_keys=True)).hex()
 
     def _derive(self, file: str, purpose: str) -> bytes:

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import streamlit as st
 
 from bpviz.errors import InputError
-from bpviz.hosts.streamlit.notices import uploader, worded
+from bpviz.hosts.streamlit.notices import as_markdown, uploader
 from bpviz.hosts.streamlit.session import StreamlitSession
 from bpviz.runs.storage import MAX_BYTES
 
 
 def button(session: StreamlitSession) -> None:
-    """The button for it."""
+    """Draw the button that opens the dialog."""
     if st.button(session.t("files.open"), width="stretch"):
         st.dialog(session.t("files.open"))(_dialog)(session)
 
@@ -22,14 +22,14 @@ def _dialog(session: StreamlitSession) -> None:
 
 
 def form(session: StreamlitSession, moment: Mapping[str, str]) -> bool:
-    """A place to choose the file, and why it was refused. True once, when it has been opened at this moment."""
+    """Draw the file chooser, and any error. Return True on the one rerun after a file was opened."""
     key = f"run.file.{len(moment)}"
 
     def chosen() -> None:
         uploads, file = session.state.uploads, st.session_state[key]
         try:
             if file:
-                session.state.bring(
+                session.state.use_upload(
                     uploads.make({"file": uploads.add_file(file.getvalue()), "name": file.name}), moment
                 )
                 st.session_state["run.opened"] = True
@@ -39,5 +39,5 @@ def form(session: StreamlitSession, moment: Mapping[str, str]) -> bool:
 
     uploader(session, session.t("files.choose"), MAX_BYTES // 10**6, key=key, on_change=chosen)
     if refusal := st.session_state.pop("run.refusal", None):
-        st.error(worded(session, refusal))
+        st.error(as_markdown(session, refusal))
     return bool(st.session_state.pop("run.opened", False))

@@ -28,7 +28,7 @@ _PREVIEW_ROWS = 200
 
 
 def button(session: StreamlitSession) -> None:
-    """The sidebar's button. The digits have a drawing pad instead."""
+    """Draw the button that opens the dialog. The digits have a drawing pad instead."""
     state = session.state
 
     def now(request: Request) -> tuple[Network, Dataset, int]:
@@ -84,7 +84,7 @@ def _form(session: StreamlitSession, net: Network, data: Dataset, epoch: int) ->
 
 
 def _typed_row(session: StreamlitSession, data: Dataset) -> list[str]:
-    """The boxes start at typical values."""
+    """Draw a box for each column, filled with a typical value, and return what they hold."""
     from bpviz.data.tables.grid import cell_text
 
     st.caption(session.t("predict.guide"))

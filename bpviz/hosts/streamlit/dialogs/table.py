@@ -22,7 +22,7 @@ _PREVIEW_ROWS = 50
 
 
 def button(session: StreamlitSession) -> None:
-    """The button for it."""
+    """Draw the button that opens the dialog."""
     if st.button(session.t("tables.open"), width="stretch"):
         st.dialog(session.t("tables.title"), width="large")(_form)(session)
 
@@ -49,7 +49,7 @@ def _source(session: StreamlitSession) -> None:
     uploads = session.state.uploads
 
     def begin(content: bytes | None, name: str, answers: dict[str, str]) -> None:
-        """The same file again, or one in place of a lost one, is read as before."""
+        """Start on a file. If it was chosen before, or replaces a lost one, it keeps the earlier choices."""
         session.typed.pop("rows", None)  # pasted rows are kept as a file, since they may be long
         if content is None:
             uploads.draft = {}
@@ -95,12 +95,12 @@ def _choose(session: StreamlitSession, draft: Recipe, table: "Table") -> None:
         shown = session.state.uploads.recipes.get(session.state.link().get("upload", ""), {})
         recipe = draft | {"choices": choices, "settings": suggested_settings(data)}
         unchanged = shown.get("file") == draft["file"] and values["dataset"] == "table" and same_task(recipe, shown)
-        session.state.bring(session.state.uploads.make(recipe), values if unchanged else split)
+        session.state.use_upload(session.state.uploads.make(recipe), values if unchanged else split)
         st.rerun()
 
 
 def _choices(session: StreamlitSession, draft: Recipe, table: "Table") -> dict[str, Any]:
-    """Another target brings its own task and features."""
+    """Draw the controls for target, task and features. A new target resets the other two."""
     from bpviz.data.tables.plan import left_out, usual_target, usual_task
 
     def chosen(name: str) -> None:

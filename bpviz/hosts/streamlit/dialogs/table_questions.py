@@ -8,7 +8,7 @@ import streamlit as st
 
 from bpviz.data.tables.options import CHOICES, AmbiguityError
 from bpviz.errors import InputError
-from bpviz.hosts.streamlit.notices import worded
+from bpviz.hosts.streamlit.notices import as_markdown
 from bpviz.hosts.streamlit.session import StreamlitSession
 from bpviz.text import Message
 from bpviz.validation import quote
@@ -31,7 +31,7 @@ _ANSWERS: dict[str, tuple[Any, ...]] = {
 
 
 def options(session: StreamlitSession, answers: dict[str, Any], key: str) -> None:
-    """Every guess can be overruled, and every answer taken back."""
+    """Draw the reading options, with which the viewer can overrule any guess or change any answer."""
 
     def keep(name: str) -> None:
         value = st.session_state[f"{key}.{name}"]
@@ -49,7 +49,7 @@ def options(session: StreamlitSession, answers: dict[str, Any], key: str) -> Non
 
 
 def settle(answers: dict[str, Any], name: str, answer: object, column: str | None = None) -> None:
-    """Keep an answer. One that may bring other columns ends those that were given for single columns."""
+    """Store an answer. One that may change the columns also clears the answers for single columns."""
     if name in ("sheet", "encoding", "separator", "header"):
         answers.update({option: None for option, given in answers.items() if isinstance(given, dict)})
     earlier = answers[name] if isinstance(answers.get(name), dict) else {}
@@ -63,8 +63,8 @@ def _answer(session: StreamlitSession, name: str, choice: object) -> str:
 
 
 def problem(session: StreamlitSession, error: InputError, answers: dict[str, Any]) -> None:
-    """A refusal, or a question with a button for each answer and the cells as that answer reads them."""
-    sentence = worded(session, error.message)
+    """Draw an error. An ambiguity gets a button for each answer, with the cells as that answer reads them."""
+    sentence = as_markdown(session, error.message)
     if not isinstance(error, AmbiguityError):
         st.error(sentence)
         return
@@ -85,10 +85,10 @@ def problem(session: StreamlitSession, error: InputError, answers: dict[str, Any
 
 
 def notes(session: StreamlitSession, messages: Sequence[Message]) -> None:
-    """A list, which scrolls when it is long."""
+    """Draw the notes as a list, which scrolls when it is long."""
     if messages:
         with st.container(height=230 if len(messages) > 4 else "content", border=True):
-            st.markdown("\n".join(f"- {worded(session, message)}" for message in messages))
+            st.markdown("\n".join(f"- {as_markdown(session, message)}" for message in messages))
 
 
 def preview(columns: Sequence[tuple[str, Sequence[object]]]) -> None:

@@ -16,7 +16,7 @@ from bpviz.experiments.settings import SETTINGS, read_hidden, starting_values
 from bpviz.experiments.typed import MAX_NUMBERS, Matrix, read_matrix, write_matrix, write_value
 from bpviz.health.changes import usual_values
 from bpviz.hosts.streamlit import boxes
-from bpviz.hosts.streamlit.notices import plain, worded
+from bpviz.hosts.streamlit.notices import as_markdown, plain
 from bpviz.hosts.streamlit.server import workers
 from bpviz.hosts.streamlit.session import StreamlitSession
 from bpviz.runs.run import Run
@@ -43,7 +43,7 @@ def open_dialog(session: StreamlitSession) -> None:
 
 
 def _notation(session: StreamlitSession) -> str:
-    """That of the boxes. Each notation lays the weights out in its own way."""
+    """The notation that the boxes are in. Each lays the weights out in its own way."""
     return session.typed.get("notation-of-editor", session.display.notation)
 
 
@@ -158,13 +158,16 @@ def _form(session: StreamlitSession) -> None:
         try:
             _use(session, texts, values)
         except InputError as error:
-            st.error(worded(session, error.message))
+            st.error(as_markdown(session, error.message))
         else:
             st.rerun()
 
 
 def _settings(state: ExperimentState, own_rows: bool) -> dict[str, str]:
-    """New homework keeps the rate and what the viewer has set, and nothing that came with a data set."""
+    """The settings to run the typed numbers with.
+
+    New rows keep the learning rate and what the viewer has set, but not the presets of the data set before.
+    """
     texts = state.experiment.texts
     if not own_rows or texts["dataset"] == "typed":
         return dict(texts)
@@ -211,7 +214,7 @@ def _use(session: StreamlitSession, texts: dict[str, str], values: dict[str, str
 
 
 def _examples(x: Matrix, y: Matrix, read_weights: Callable[[int, int], object]) -> tuple[Matrix, Matrix]:
-    """One example to a row. A single row or column may stand the other way round, if only that fits the weights."""
+    """The typed rows, one example to a row. A single row or column is transposed if only that fits the weights."""
 
     def ways(matrix: Matrix) -> list[Matrix]:
         return [matrix, np.transpose(matrix).tolist()] if 1 in np.shape(matrix) else [matrix]

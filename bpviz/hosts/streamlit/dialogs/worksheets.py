@@ -11,14 +11,14 @@ from bpviz.exercises.worksheets.class_list import read_class
 from bpviz.exercises.worksheets.problem import SIZES
 from bpviz.exercises.worksheets.sheet import FORMATS, Worksheet, worksheet, write
 from bpviz.hosts.streamlit.boxes import box
-from bpviz.hosts.streamlit.notices import worded
+from bpviz.hosts.streamlit.notices import as_markdown
 from bpviz.hosts.streamlit.session import StreamlitSession
 
 _MAX_NOTES = 5
 
 
 def button(session: StreamlitSession) -> None:
-    """The sidebar's button."""
+    """Draw the button that opens the dialog."""
     if st.sidebar.button(session.t("sheets.open"), width="stretch"):
         st.dialog(session.t("sheets.open"), width="medium")(_form)(session)
 
@@ -41,10 +41,10 @@ def _form(session: StreamlitSession) -> None:
         names, notes = read_class(text)
         sheets = [worksheet(one, size, lang=session.display.lang, notation=notation, address=address) for one in names]
     except InputError as error:
-        st.error(worded(session, error.message))
+        st.error(as_markdown(session, error.message))
         return
     if notes:
-        paragraphs = [worded(session, note) for note in notes[:_MAX_NOTES]]
+        paragraphs = [as_markdown(session, note) for note in notes[:_MAX_NOTES]]
         if len(notes) > _MAX_NOTES:
             paragraphs.append(t("sheets.more", count=len(notes) - _MAX_NOTES))
         st.warning("\n\n".join(paragraphs))
@@ -56,7 +56,7 @@ def _form(session: StreamlitSession) -> None:
 
 
 def _downloads(session: StreamlitSession, sheets: list[Worksheet]) -> None:
-    """Each file is written when it is asked for."""
+    """Draw a download button for each format. A file is made only when its button is pressed."""
     for column, suffix in zip(st.container(key="made-sheets").columns(len(FORMATS)), FORMATS, strict=True):
         for kind in ("sheets", "key"):
             label = session.t(f"sheets.{kind}", format=session.t(f"sheets.format.{suffix}"))

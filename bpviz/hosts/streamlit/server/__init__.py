@@ -1,1 +1,1 @@
-"""What runs beside Streamlit's pages: the routes, and the threads that answer them."""
+"""What runs beside Streamlit's pages: the HTTP routes, and the worker threads behind them."""

@@ -20,7 +20,7 @@ def network_addresses() -> list[str]:
 
 
 def machine_names() -> list[str]:
-    """The name that it has been given, and the forms that local networks make of that."""
+    """This computer's host name, and the forms in which local networks publish it."""
     name = socket.gethostname().lower()
     short = name.partition(".")[0]
     return list(dict.fromkeys([name, short, f"{short}.local"]))

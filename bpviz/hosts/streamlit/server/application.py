@@ -34,15 +34,15 @@ def prevent_address_lookups() -> None:
 
 
 def _return_memory() -> None:
-    """By default glibc keeps large freed arrays, in a heap for each thread, and so grows far past what is in use."""
+    """Tune glibc to return freed memory. By default it keeps large freed arrays, in a heap for each thread."""
     for option in _MALLOC.items() if platform.libc_ver()[0] == "glibc" else ():
         ctypes.CDLL(None).mallopt(*option)
 
 
 def _send_at_once() -> None:
-    """Streamlit leaves Nagle's algorithm on, so a short answer's body waits 40 ms behind its headers.
+    """Turn off Nagle's algorithm, with which a short response's body waits 40 ms behind its headers.
 
-    It gives nobody its listening socket, from which every connection takes this option.
+    Streamlit does not expose its listening socket, from which every connection inherits this option.
     """
     for one in gc.get_objects():
         if type(one) is socket.socket:
@@ -51,7 +51,10 @@ def _send_at_once() -> None:
 
 
 async def _sweep() -> None:
-    """Ended sessions lie in reference cycles, with their uploads. Python counts objects, not bytes, and would wait."""
+    """Collect garbage regularly.
+
+    Ended sessions are in reference cycles, with their uploads. Python counts objects, not bytes, and would wait long.
+    """
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
         gc.collect()

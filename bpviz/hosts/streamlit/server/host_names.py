@@ -27,13 +27,13 @@ _PAGE = """<!doctype html>
 
 
 def trust_allowed_hosts() -> None:
-    """A proxy may put its own Host header in place of the browser's. Then only the origin has the public name."""
+    """Accept the allowed hosts as origins too, since a proxy may replace the browser's Host header."""
     origins = [*config.get_option("server.corsAllowedOrigins"), *config.get_option("server.allowedHosts")]
     config.set_option("server.corsAllowedOrigins", origins)
 
 
 def explain_refusals(app: ASGIApp) -> ASGIApp:
-    """Middleware, which answers in the app's place."""
+    """Middleware that responds to an unknown host name with a page of explanation."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         try:

@@ -25,7 +25,7 @@ MAX_BYTES = 200_000  # of data and parameters, which are sent with every slice
 
 
 class _Tail(History):
-    """Stands for a history that is elsewhere, and notes what is to be appended to that."""
+    """The child's stand-in for the server's history. It collects the epochs to append there."""
 
     def __init__(self, last: Checkpoint) -> None:
         self.last = last
@@ -43,12 +43,12 @@ class SecondCore:
         self._usable, self._lock = (os.cpu_count() or 1) > 1, Lock()
 
     def takes(self, recording: Recording) -> bool:
-        """Whether a training can go on from its last checkpoint alone, and is small enough to send."""
+        """Whether a training can continue from its last checkpoint alone, and is small enough to send."""
         small = recording.data.nbytes + recording.start.parameters.nbytes <= MAX_BYTES
         return self._usable and small and recording.method.replayable and not recording.log
 
     def train(self, entry: Entry, epoch: int, seconds: float) -> None:
-        """Go on towards an epoch for one time slice. If the process fails, nothing changes, and it takes no more."""
+        """Train towards an epoch for one slice. A process that fails changes nothing, and is not used again."""
         recording = entry.recording
         with self._lock, entry.lock:
             if recording.ended or recording.history.last.epoch >= epoch:

@@ -35,13 +35,13 @@ async def _body(request: Request, limit: int) -> bytearray:
 
 
 async def tab(request: Request) -> Response:
-    """Takes the browser's copy, once. Gives the present one, with the files to keep, to fetch and to send."""
+    """PUT restores a session from the browser's copy, once. The response has the present copy and its files."""
     session = _session(request)
     uploads, rerun = session.state.uploads, False
     if request.method == "PUT" and session.returned is None:
         try:
             copy = json.loads(await _body(request, MAX_KEPT))
-            session.take_back(copy["kept"], copy["typing"])
+            session.accept_copy(copy["kept"], copy["typing"])
         except (ValueError, LookupError, TypeError, AttributeError):
             raise HTTPException(400) from None
         rerun = bool(session.returned or session.state.awaited)
@@ -51,7 +51,7 @@ async def tab(request: Request) -> Response:
 
 
 async def file(request: Request) -> Response:
-    """A file, encrypted. An empty one says that the browser does not have it."""
+    """GET sends an encrypted file, and PUT receives one. An empty body means that the browser does not have it."""
     session = _session(request)
     uploads = session.state.uploads
     ids = _wanted(session) if request.method == "PUT" else set(uploads.files)

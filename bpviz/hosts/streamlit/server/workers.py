@@ -1,8 +1,8 @@
-"""The server's one service, and the threads that work for it. What a job may cost decides where it queues.
+"""The server's one service, and its worker threads. A job's likely cost decides which pool it goes to.
 
-Small NumPy calls in many threads only fight over the GIL, so ordinary runs share two threads: one for whatever a viewer
-is waiting to see, and one for going on with it. A slow run or a download gets a thread apart, and holds up neither.
-When many wait, small runs train in a second process, and two threads take turns to draw their frames.
+Small NumPy calls in many threads only contend for the GIL, so ordinary runs share two threads: one for whatever a
+viewer is waiting to see, and one for further training. Slow runs and downloads have their own threads, and delay
+neither. When many jobs wait, small runs train in a second process, and two threads take turns to make their frames.
 Within a pool, the job that is due soonest goes first.
 """
 
@@ -26,46 +26,46 @@ T = TypeVar("T")
 SERVICE = Service(DOWNLOADS)
 SECOND_CORE = SecondCore()
 BUSY = 5  # jobs that wait, from which on the second core is used; one viewer's comparison has four
-SHORTEST, LONGEST, ROUND = 0.02, 0.08, 0.4  # seconds: a time slice, and what those of all who wait should add up to
-PATIENCE = 3.0  # seconds; no job is due later than this
-_THREADS = {"first": 1, "further": 1, "apart": 2, "slow": 16, "download": 2}
+MIN_SLICE, MAX_SLICE, ROUND = 0.02, 0.08, 0.4  # seconds: a time slice, and what those of all who wait should add up to
+MAX_WAIT = 3.0  # seconds; no job is due later than this
+_THREADS = {"first": 1, "further": 1, "second_core": 2, "slow": 16, "download": 2}
 _POOLS = {name: DeadlinePool(count, f"bpviz-{name}") for name, count in _THREADS.items()}
 _waiting: set[Future[Any]] = set()
 _drawing = Lock()
 
 
-def _submit(pool: str, job: Callable[[float], T], due_in: float = PATIENCE) -> Future[T]:
-    """The job gets its time slice. Further work can wait for longer ones, which lose less time to requests."""
-    shortest = SHORTEST * (2 if pool in ("further", "apart") else 1)
-    future = _POOLS[pool].submit(lambda: job(max(shortest, min(LONGEST, ROUND / (len(_waiting) or 1)))), due_in)
+def _submit(pool: str, job: Callable[[float], T], due_in: float = MAX_WAIT) -> Future[T]:
+    """Queue a job, which is called with its time slice. Further training gets longer slices, with less overhead."""
+    shortest = 2 * MIN_SLICE if pool in ("further", "second_core") else MIN_SLICE
+    future = _POOLS[pool].submit(lambda: job(max(shortest, min(MAX_SLICE, ROUND / (len(_waiting) or 1)))), due_in)
     _waiting.add(future)
     future.add_done_callback(_waiting.discard)
     return future
 
 
-def respond(token: str, limit: int, question: str, query: Mapping[str, str]) -> Future[bytes]:
-    """Queue one of the player's questions. Further frames are due when its playback would run out of them.
+def respond(token: str, limit: int, name: str, query: Mapping[str, str]) -> Future[bytes]:
+    """Queue one of the player's requests. Further frames are due when its playback would run out of them.
 
-    They are put off by the time that their run has had, or one that can never keep up would always go first.
+    The deadline is put back by the time that the run has had, or a run that can never keep up would always go first.
     """
     recording = SERVICE.cache.find(token).recording
-    wanted = min(limit, int(query.get("epoch", limit))) if question in ("more", "step", "check") else 0
-    under_way = recording.seconds > 2 * LONGEST and recording.history.last.epoch < wanted
-    further = under_way or any(query.get(name, "0") != "0" for name in ("after", "done"))
-    pool = "download" if question in DOWNLOADS else _pool(token, further)
-    ahead = max(0.0, float(query.get("ahead", PATIENCE))) if pool == "further" else PATIENCE
-    due_in = min(PATIENCE, ahead + recording.seconds)
-    if (pool, question) == ("further", "more") and len(_waiting) >= BUSY and SECOND_CORE.takes(recording):
-        return _submit("apart", lambda seconds: _more_apart(token, limit, query, seconds), due_in)
-    return _submit(pool, lambda seconds: SERVICE.respond(token, limit, question, query, seconds), due_in)
+    wanted = min(limit, int(query.get("epoch", limit))) if name in ("more", "step", "check") else 0
+    under_way = recording.seconds > 2 * MAX_SLICE and recording.history.last.epoch < wanted
+    further = under_way or any(query.get(key, "0") != "0" for key in ("after", "done"))
+    pool = "download" if name in DOWNLOADS else _pool(token, further)
+    ahead = max(0.0, float(query.get("ahead", MAX_WAIT))) if pool == "further" else MAX_WAIT
+    due_in = min(MAX_WAIT, ahead + recording.seconds)
+    if (pool, name) == ("further", "more") and len(_waiting) >= BUSY and SECOND_CORE.takes(recording):
+        return _submit("second_core", lambda seconds: _more_on_second_core(token, limit, query, seconds), due_in)
+    return _submit(pool, lambda seconds: SERVICE.respond(token, limit, name, query, seconds), due_in)
 
 
-def _more_apart(token: str, limit: int, query: Mapping[str, str], seconds: float) -> bytes:
+def _more_on_second_core(token: str, limit: int, query: Mapping[str, str], seconds: float) -> bytes:
     entry, last = SERVICE.cache.find(token), min(limit, int(query.get("until") or limit))
     SECOND_CORE.train(entry, last, seconds)
     until = min(last, entry.recording.history.last.epoch)
     with _drawing:
-        return SERVICE.respond(token, limit, "more", {**query, "until": str(until)}, LONGEST)
+        return SERVICE.respond(token, limit, "more", {**query, "until": str(until)}, MAX_SLICE)
 
 
 def run_job(experiment: Experiment, job: Callable[[Request], T], query: Mapping[str, str] | None = None) -> T:
