@@ -48,7 +48,7 @@ class Cost(NamedTuple):
 
     def penalty_terms(self, point: Array) -> Array:
         """A column for each of `penalties`."""
-        bias = np.isin(np.arange(len(point)), self.net.bias_places)
+        bias = self.net.is_bias
         return np.column_stack([values * chosen for values in (point, np.sign(point)) for chosen in (~bias, bias)])
 
     def stated(self) -> Block:

@@ -15,6 +15,7 @@ from bpviz.engine.arrays import Array
 from bpviz.engine.losses import loss_for
 from bpviz.engine.methods.planted import MISTAKES, mistaken_errors, mistaken_gradient
 from bpviz.engine.network import Network
+from bpviz.engine.penalty import Penalty
 from bpviz.experiments.typed import write_matrix
 from bpviz.text import t
 
@@ -56,12 +57,13 @@ def _network(read_by_rows: bool) -> Network:
 def candidates() -> tuple[Candidate, ...]:
     """The right gradient, then each mistake's and each pair's. A pair in which one hides the other is left out."""
     found: list[Candidate] = []
+    penalty = Penalty(l2=LAMBDA, l1=0.0, m=len(DATA.x), penalised=NET.trainable(biases=False))
     for mistakes in (chosen for count in range(3) for chosen in combinations(NAMEABLE, count)):
         for read_by_rows in (False, True) if "unroll_order" in mistakes else (False,):
             net = _network(read_by_rows)
             signals = net.forward(DATA.x)
             errors = mistaken_errors(net, signals, DATA.y, _LOSS, mistakes)
-            gradient = mistaken_gradient(net, signals.outputs, errors, LAMBDA, len(DATA.x), mistakes)
+            gradient = mistaken_gradient(net, signals.outputs, errors, penalty, mistakes)
             if not any(np.allclose(gradient, other.gradient) for other in found):
                 found.append(Candidate(mistakes, read_by_rows, gradient))
     return tuple(found)
@@ -72,7 +74,7 @@ def costs(read_by_rows: bool = False) -> dict[tuple[str, ...], float]:
     """J by the slips in it: at most one in the data term, and one in the penalty. The right J is at `()`."""
     net, m = _network(read_by_rows), len(DATA.x)
     signals = net.forward(DATA.x)
-    mean = backprop.cost(net, signals, DATA.y, _LOSS)
+    mean = backprop.cost(signals, DATA.y, _LOSS)
     squares, all_squares = sum(float((w**2).sum()) for w in net.weights), float((net.unroll() ** 2).sum())
     data_terms = {
         "": mean,
@@ -80,7 +82,7 @@ def costs(read_by_rows: bool = False) -> dict[tuple[str, ...], float]:
         "sum": mean * m,
         "twice": mean / m,
         "per_output": mean / LAYERS[-1],
-        "squared": backprop.cost(net, signals, DATA.y, loss_for("sigmoid", "squared")),
+        "squared": backprop.cost(signals, DATA.y, loss_for("sigmoid", "squared")),
         "one_sided": -float((DATA.y * np.log(signals.outputs[-1])).sum()) / m,
     }
     penalties = {

@@ -1,21 +1,29 @@
-"""Backpropagation, in the order in which it happens: forward, cost, errors, gradient, update.
+"""Backpropagation, step by step. `train_on_batch`, at the end, puts the steps together into one update.
 
-The symbols are Han & Kamber's. Unit j has a net input I_j, an output O_j and an error Err_j. The weight w_ij leads to
-it from unit i, and θ_j is its bias. T_j is an output unit's target.
+The symbols are Han & Kamber's. Unit j has a net input I_j, an output O_j = g(I_j) and an error Err_j. The weight w_ij
+leads to it from unit i, and θ_j is its bias. T_j is an output unit's target.
 
-A batch is a matrix with one row for each case, and each list has one entry for each layer.
+A batch is a matrix with one row for each example, so one matrix product, `a.dot(b)`, does the sums for all of them.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from bpviz.engine.arrays import Array
-    from bpviz.engine.losses import Loss
-    from bpviz.engine.network import Network
+from bpviz.engine.activations import Activation
+from bpviz.engine.arrays import Array
+from bpviz.engine.losses import Loss
+from bpviz.engine.penalty import Penalty
+
+
+class Net(Protocol):
+    """What the algorithm needs of a network, such as a `bpviz.Network`. Each list has an entry for each layer."""
+
+    weights: Sequence[Array]  # weights[layer][i, j] is w_ij
+    biases: Sequence[Array] | None  # biases[layer][j] is θ_j
+    activations: list[Activation]  # the function g, and its derivative g'
+    parameters: Array  # the same weights and biases as one vector: changing it changes them
 
 
 class Signals(NamedTuple):
@@ -25,11 +33,15 @@ class Signals(NamedTuple):
     outputs: list[Array]  # O of every layer; outputs[0] is the input
 
 
-def forward(net: Network, x: Array) -> Signals:
-    """1. Send the rows through the layers: I_j = Σ_i w_ij O_i + θ_j, and O_j = g(I_j)."""
+def forward(net: Net, x: Array) -> Signals:
+    """1. Send the rows of `x` through the layers.
+
+    I_j = Σ_i w_ij O_i + θ_j
+    O_j = g(I_j)
+    """
     net_inputs, outputs = [], [x]
     for layer, weights in enumerate(net.weights):
-        net_input = outputs[layer] @ weights  # eq: net-input
+        net_input = outputs[layer].dot(weights)  # eq: net-input
         if net.biases:
             net_input += net.biases[layer]  # eq: net-input-bias
         net_inputs.append(net_input)
@@ -37,59 +49,85 @@ def forward(net: Network, x: Array) -> Signals:
     return Signals(net_inputs, outputs)
 
 
-def cost(net: Network, signals: Signals, target: Array, loss: Loss, decay: float = 0.0, l1: float = 0.0) -> float:
-    """2. Measure how wrong the outputs are: J is the mean of the rows' costs E, plus λ/(2m) Σ w² and λ₁/m Σ |w|.
+def cost(signals: Signals, target: Array, loss: Loss) -> float:
+    """2. Measure how wrong the outputs are.
 
-    `decay` is λ/m and `l1` is λ₁/m: the penalties, shared among the m training rows. Biases are not penalised.
+    E = ½ Σ_j (T_j - O_j)²    is one row's loss, with squared error
+    J = 1/n Σ E               is the cost of the n rows; regularisation adds a `Penalty` to it
     """
-    total = loss.cost(signals.net_inputs[-1], signals.outputs[-1], target) / len(target)
-    if decay:
-        total += decay / 2 * sum(float((weights**2).sum()) for weights in net.weights[net.fixed_layers :])
-    if l1:
-        total += l1 * sum(float(abs(weights).sum()) for weights in net.weights[net.fixed_layers :])
-    return total
+    return loss.cost(signals.net_inputs[-1], signals.outputs[-1], target) / len(target)
 
 
-def backward(net: Network, signals: Signals, target: Array, loss: Loss) -> list[Array]:
-    """3. Send the errors back. Err_j = -∂E/∂I_j says how much a larger net input would lower the row's cost.
+def backward(net: Net, signals: Signals, target: Array, loss: Loss) -> list[Array]:
+    """3. Send the errors back. Err_j = -∂E/∂I_j says how much a larger net input would lower the row's loss.
 
-    An output unit's error comes from its target. A hidden unit's is Err_j = g'(I_j) Σ_k Err_k w_jk, over the next
-    layer. No weight changes until all errors are known.
+    Err_j = O_j (1 - O_j) (T_j - O_j)    for a sigmoid output unit with squared error; `losses.py` has the others
+    Err_j = g'(I_j) Σ_k Err_k w_jk       for a hidden unit, where k runs over the next layer
+
+    Returns the errors of every layer but the input, in the layers' order.
     """
     net_inputs, outputs = signals
     error = loss.output_error(outputs[-1], target)
     errors = [error]
-    for layer in range(len(net.weights) - 1, 0, -1):
-        derivative = net.activations[layer - 1].derivative(net_inputs[layer - 1], outputs[layer])
-        error = derivative * (error @ net.weights[layer].T)  # eq: hidden-error
-        errors.append(error)
-    return errors[::-1]
+    for layer in reversed(range(len(net.weights) - 1)):
+        derivative = net.activations[layer].derivative(net_inputs[layer], outputs[layer + 1])
+        next_error, next_weights = error, net.weights[layer + 1]
+        error = derivative * next_error.dot(next_weights.T)  # eq: hidden-error
+        errors.insert(0, error)
+    return errors
 
 
-def gradient(net: Network, outputs: list[Array], errors: list[Array], decay: float = 0.0, l1: float = 0.0) -> Array:
-    """4. Turn the errors into ∂J/∂w_ij = -Err_j O_i and ∂J/∂θ_j = -Err_j, averaged over the rows.
+def gradient(net: Net, outputs: list[Array], errors: list[Array]) -> Array:
+    """4. Turn the errors into the derivatives of the cost. Each sum runs over the n rows of the batch.
 
-    The result is one vector, with each number in the place that its weight or bias has in `net.parameters`.
+    ∂J/∂w_ij = -1/n Σ O_i Err_j
+    ∂J/∂θ_j  = -1/n Σ Err_j
+
+    Returns them as one vector, in the order of `net.parameters`.
     """
-    rows, sums = len(outputs[0]), np.empty(len(net.parameters))
+    n = len(outputs[0])
+    parts = []
     for layer, error in enumerate(errors):
-        weight_sums = outputs[layer].T @ error  # eq: weight-sum
-        if decay and layer >= net.fixed_layers:
-            weight_sums -= rows * decay * net.weights[layer]  # eq: weight-decay
-        if l1 and layer >= net.fixed_layers:
-            weight_sums -= rows * l1 * np.sign(net.weights[layer])  # eq: l1
-        sums[net.weight_places[layer]] = weight_sums.ravel()
-    if net.biases:
-        all_errors = np.concatenate(errors, axis=1)  # a column for each unit
-        sums[net.bias_places] = all_errors.sum(axis=0)  # eq: bias-sum
-    return sums / -rows  # eq: gradient
+        if net.biases:
+            bias_gradient = -1 / n * error.sum(axis=0)  # eq: bias-gradient
+            parts.append(bias_gradient)
+        weight_gradient = -1 / n * outputs[layer].T.dot(error)  # eq: weight-gradient
+        parts.append(weight_gradient.ravel())
+    return np.concatenate(parts)
 
 
 def descent(gradient: Array, rate: float) -> Array:
-    """5. Choose the change. Gradient descent goes straight downhill: for one row, Δw_ij = ℓ Err_j O_i."""
+    """5. Choose the change. Gradient descent steps against the gradient: for one row, Δw_ij = ℓ Err_j O_i."""
     return -rate * gradient  # eq: change
 
 
-def update(net: Network, change: Array) -> None:
-    """6. Move every weight and bias: w_ij + Δw_ij and θ_j + Δθ_j. The next batch starts again at 1."""
+def update(net: Net, change: Array) -> None:
+    """6. Change every weight and bias, to w_ij + Δw_ij and θ_j + Δθ_j."""
     net.parameters += change  # eq: update
+
+
+Optimiser = Callable[[Array], Array]  # step 5: `descent` with a learning rate, or momentum or Adam in its place
+
+
+def train_on_batch(
+    net: Net,
+    x: Array,
+    target: Array,
+    loss: Loss,
+    penalty: Penalty,
+    optimiser: Optimiser,
+    signals: Signals | None = None,
+) -> tuple[Signals, list[Array]]:
+    """Make one update of `net`. Training is this function, called for one batch after another.
+
+    It needs only the cost's gradient, and not the cost itself. A caller that has made the forward pass already gives
+    its `signals`. Returns those and the errors, for the dashboard to show.
+    """
+    signals = signals or forward(net, x)
+    errors = backward(net, signals, target, loss)
+    cost_gradient = gradient(net, signals.outputs, errors)
+    if penalty:
+        cost_gradient += penalty.gradient(net.parameters)
+    change = optimiser(cost_gradient)
+    update(net, change)
+    return signals, errors

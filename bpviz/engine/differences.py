@@ -35,7 +35,7 @@ class Differences:
         self.cost, self._signals = self._cost_of(net)
         # A net input is rounded in proportion to the sizes of its terms, and Err_j passes that on to the cost.
         errors = backprop.backward(net, self._signals, objective.y, objective.loss)
-        sizes = [self._term_sizes(layer) for layer in range(net.fixed_layers, len(net.weights))]
+        sizes = [self._term_sizes(layer) for layer in net.trained_layers]
         passed_on = sum(np.vdot(abs(error), size) for error, size in zip(errors[-len(sizes) :], sizes, strict=True))
         self._output_sizes = sizes[-1]
         self._blur = 1.0 + abs(self.cost) + float(passed_on) / len(self.x)
@@ -47,9 +47,8 @@ class Differences:
         slope = (above - below) / (2 * epsilon)
         moved = float(np.vdot(abs(high.outputs[-1] - low.outputs[-1]), self._output_sizes)) / len(self.x)
         rounding = ROUNDING * (self._blur + abs(above) + abs(below) + moved) / epsilon
-        penalised = self.objective.l1 > 0 and place not in self.net.bias_places
-        kink, gentle = penalised and 0 < abs(float(self.net.parameters[place])) < epsilon, True
-        for layer in range(self.net.fixed_layers, len(self.net.weights)):
+        kink, gentle = self.objective.penalty.has_kink(self.net.parameters, place, epsilon), True
+        for layer in self.net.trained_layers:
             here, ends = self._signals.net_inputs[layer], (low.net_inputs[layer], high.net_inputs[layer])
             if self.net.activations[layer].shape == "kinked":
                 kink = kink or any(((end > 0) != (here > 0)).any() for end in ends)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from bpviz.engine import backprop
 from bpviz.engine.activations import HIDDEN_UNITS, OUTPUT_UNITS, hidden_kinds
-from bpviz.engine.arrays import Array, allow_overflow
+from bpviz.engine.arrays import Array, Mask, allow_overflow
 from bpviz.errors import InputError
 from bpviz.text import Message
 from bpviz.validation import check_layers, finite_array, one_of
@@ -21,8 +21,6 @@ class Network:
     Both are views of one vector, `parameters`, so an update is one addition. `biases=None` is a network without
     biases. A network is read-only, but for the copy that a method works on during one epoch.
     """
-
-    fixed_layers = 0  # how many first layers of weights never learn
 
     def __init__(
         self,
@@ -39,17 +37,8 @@ class Network:
         self.activation = activation if isinstance(activation, str) else hidden
         self.kinds = (*hidden, output)  # of the units in each layer but the input
         self.activations = [*(HIDDEN_UNITS[name] for name in hidden), OUTPUT_UNITS[output]]
-        parts, end = [], 0
-        self.weight_places: list[slice] = []  # of each layer's weights in `parameters`
-        self._bias_slices: list[slice] = []
-        for layer, matrix in enumerate(matrices):
-            if vectors:
-                parts.append(vectors[layer])
-                self._bias_slices.append(slice(end, end := end + len(vectors[layer])))
-            parts.append(matrix)
-            self.weight_places.append(slice(end, end := end + matrix.size))
-        self.bias_places = np.delete(np.arange(end), np.r_[tuple(self.weight_places)])
-        self._hold(np.concatenate(parts, axis=None))
+        self.trained_layers = range(len(matrices))  # the indices into `weights` of the layers that learn
+        self._lay_out(matrices, vectors)
 
     def forward(self, x: Array) -> backprop.Signals:
         """Send a batch through the layers, and keep every value on the way."""
@@ -72,6 +61,20 @@ class Network:
         """Whether any unit is a step, which leaves the cost without a gradient."""
         return "step" in self.kinds
 
+    @property
+    def is_radial(self) -> bool:
+        """Whether this is an RBF network, whose hidden units are Gaussians around fixed centres."""
+        return "gaussian" in self.kinds
+
+    def trainable(self, *, biases: bool = True) -> Mask:
+        """A mask over `parameters` that is True for those that can learn. With `biases=False`, only for weights."""
+        mask = np.zeros(len(self.parameters), bool)
+        for layer in self.trained_layers:
+            mask[self._weight_slices[layer]] = True
+            if biases and self.biases:
+                mask[self._bias_slices[layer]] = True
+        return mask
+
     def unroll(self) -> Array:
         """A copy of `parameters`. Their order is Octave's: each Θ column by column, so its biases come first."""
         return self.parameters.copy()
@@ -80,18 +83,37 @@ class Network:
         """The inverse of `unroll`: a network of this shape with a copy of the vector's numbers. It checks nothing."""
         net = object.__new__(type(self))
         vars(net).update(vars(self))
-        net._hold(np.array(vector, dtype=np.float64), writable)
+        net._set_parameters(np.array(vector, dtype=np.float64), writable)
         return net
 
     def __repr__(self) -> str:
         return f"Network({'-'.join(map(str, self.layers))}, activation={self.activation!r}, output={self.output!r})"
 
-    def _hold(self, parameters: Array, writable: bool = False) -> None:
+    def _lay_out(self, weights: Sequence[Array], biases: Sequence[Array] | None) -> None:
+        """Copy the layers into one vector, each layer's biases before its weights, and note where each part is."""
+        self._weight_slices: list[slice] = []
+        self._bias_slices: list[slice] = []
+        parts, start = [], 0
+        for layer, matrix in enumerate(weights):
+            if biases:
+                parts.append(biases[layer])
+                self._bias_slices.append(slice(start, start + biases[layer].size))
+                start += biases[layer].size
+            parts.append(matrix.ravel())
+            self._weight_slices.append(slice(start, start + matrix.size))
+            start += matrix.size
+        self.is_bias = np.zeros(start, bool)  # a mask over `parameters`
+        for part in self._bias_slices:
+            self.is_bias[part] = True
+        self._set_parameters(np.concatenate(parts))
+
+    def _set_parameters(self, parameters: Array, writable: bool = False) -> None:
+        """Adopt a vector as `parameters`, and make `weights` and `biases` views of it."""
         parameters.setflags(write=writable)
         self.parameters = parameters
-        places = zip(self.weight_places, self.layers, strict=False)
-        self.weights: Sequence[Array] = [parameters[place].reshape(sources, -1) for place, sources in places]
-        self.biases: Sequence[Array] | None = [parameters[place] for place in self._bias_slices] or None
+        layers = zip(self._weight_slices, self.layers, strict=False)
+        self.weights: Sequence[Array] = [parameters[part].reshape(inputs, -1) for part, inputs in layers]
+        self.biases: Sequence[Array] | None = [parameters[part] for part in self._bias_slices] or None
 
 
 def _sizes(weights: Sequence[Array], biases: Sequence[Array] | None) -> tuple[int, ...]:

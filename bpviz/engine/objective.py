@@ -1,57 +1,69 @@
-"""What every method lowers: the cost J of one kind of network on the training rows."""
+"""The objective that every training method minimises: the cost J of a network on the training rows."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from bpviz.engine import backprop
-from bpviz.engine.arrays import Array
+from bpviz.engine.arrays import Array, Mask
+from bpviz.engine.backprop import Signals
 from bpviz.engine.losses import Loss
 from bpviz.engine.network import Network
+from bpviz.engine.penalty import Penalty
+
+
+class _Evaluation(NamedTuple):
+    net: Network
+    signals: Signals
+    cost: float
 
 
 class Objective:
-    """It remembers the last pass over all rows, since scoring an epoch and starting the next both ask for that."""
+    """The cost, with its penalty, of networks shaped like `start`, and which of their parameters may change.
+
+    It caches its last forward pass, because scoring one epoch and starting the next both need the same one.
+    """
 
     def __init__(
-        self,
-        start: Network,
-        x: Array,
-        y: Array,
-        loss: Loss,
-        l2: float,
-        train_biases: bool = True,
-        l1: float = 0.0,
-        dropout: float = 0.0,
+        self, start: Network, x: Array, y: Array, loss: Loss, penalty: Penalty, trainable: Mask, dropout: float
     ) -> None:
-        self.start, self.x, self.y, self.loss, self.l2, self.l1 = start, x, y, loss, l2, l1
-        self.penalties = l2 / len(x), l1 / len(x)  # as `backprop` takes them
-        self.decay = self.penalties[0]
-        self.dropout = dropout  # for updates alone; J is always the whole network's
-        self._last: tuple[Network, backprop.Signals, float] | None = None
-        self.train_biases = train_biases and start.biases is not None
-        fixed = np.arange(start.weight_places[start.fixed_layers - 1].stop if start.fixed_layers else 0)
-        self.frozen = fixed if train_biases else np.union1d(fixed, start.bias_places)  # the places that never change
+        self.start, self.x, self.y, self.loss, self.penalty = start, x, y, loss, penalty
+        self.trainable = trainable  # True for each parameter that training may change
+        self.dropout = dropout  # it applies to updates only; J is always that of the whole network
+        self._has_frozen = not trainable.all()
+        self._last: _Evaluation | None = None
 
-    def forward(self, net: Network) -> backprop.Signals:
-        """The forward pass over all rows."""
-        return self._evaluate(net)[1]
+    def forward(self, net: Network) -> Signals:
+        """The forward pass over all training rows."""
+        return self._evaluate(net).signals
 
-    def recall(self, net: Network) -> backprop.Signals | None:
-        """The last forward pass, if it was of a network with these numbers."""
+    def cached_forward(self, net: Network) -> Signals | None:
+        """The last forward pass if its network had the same parameters as `net`, and otherwise None."""
         last = self._last
-        return last[1] if last and np.array_equal(last[0].parameters, net.parameters) else None
+        return last.signals if last and np.array_equal(last.net.parameters, net.parameters) else None
 
     def cost(self, net: Network) -> float:
-        """J."""
-        return self._evaluate(net)[2]
+        """J: the mean loss of the training rows, plus the penalty."""
+        return self._evaluate(net).cost
 
     def gradient(self, net: Network) -> Array:
-        """∂J by each parameter, frozen or not."""
+        """The derivative of J with respect to every parameter, frozen ones included."""
         signals = self.forward(net)
-        errors = backprop.backward(net, signals, self.y, self.loss)
-        return backprop.gradient(net, signals.outputs, errors, *self.penalties)
+        return self.batch_gradient(net, signals.outputs, backprop.backward(net, signals, self.y, self.loss))
 
-    def _evaluate(self, net: Network) -> tuple[Network, backprop.Signals, float]:
-        if not (last := self._last) or last[0] is not net:
+    def batch_gradient(self, net: Network, outputs: list[Array], errors: list[Array]) -> Array:
+        """The gradient that follows from a batch's outputs and errors, with the penalty's added."""
+        gradient = backprop.gradient(net, outputs, errors)
+        return gradient + self.penalty.gradient(net.parameters) if self.penalty else gradient
+
+    def zero_frozen(self, gradient: Array) -> Array:
+        """The gradient with 0 for each parameter that is not trainable."""
+        return np.where(self.trainable, gradient, 0.0) if self._has_frozen else gradient
+
+    def _evaluate(self, net: Network) -> _Evaluation:
+        last = self._last  # read once, since another thread may replace it
+        if last is None or last.net is not net:
             signals = net.forward(self.x)
-            self._last = last = net, signals, backprop.cost(net, signals, self.y, self.loss, *self.penalties)
+            cost = backprop.cost(signals, self.y, self.loss) + self.penalty.cost(net.parameters)
+            self._last = last = _Evaluation(net, signals, cost)
         return last

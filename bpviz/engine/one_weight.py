@@ -20,9 +20,9 @@ def moved(net: Network, pairs: Sequence[float]) -> Network:
 
 def check_movable(net: Network, pairs: Sequence[float]) -> None:
     """Raise an `InputError` unless each place in `pairs` is that of a trained parameter."""
-    first = net.weight_places[net.fixed_layers - 1].stop if net.fixed_layers else 0
-    if not all(first <= place < len(net.parameters) for place in pairs[::2]):
-        raise InputError("moved_place", first=first, last=len(net.parameters) - 1)
+    trainable = np.flatnonzero(net.trainable())
+    if not np.isin(pairs[::2], trainable).all():
+        raise InputError("moved_place", first=int(trainable[0]), last=int(trainable[-1]))
 
 
 class OneWeight:

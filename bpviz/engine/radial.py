@@ -17,8 +17,7 @@ WIDTH = Range("width", 1e-6, 1e6, optional=True)
 
 def squared_distances(x: Array, centers: Array) -> Array:
     """From each row to each centre; a centre is a column. Shape: (rows, centres)."""
-    gaps: Array = np.column_stack([((x - center) ** 2).sum(axis=1) for center in centers.T])  # eq: distance
-    return gaps
+    return np.column_stack([((x - center) ** 2).sum(axis=1) for center in centers.T])  # eq: distance
 
 
 def gaussian(squared_distance: Array, width: float) -> Array:
@@ -37,9 +36,10 @@ class RadialNetwork(Network):
     ) -> None:
         super().__init__(weights, biases, output="linear")
         self.activation, self.widths = "gaussian", tuple(map(WIDTH.check, widths))
-        self.fixed_layers = len(self.weights) - 1
-        self.kinds = (*["gaussian"] * self.fixed_layers, "linear")
-        for layer, width in zip(range(self.fixed_layers), self.widths, strict=True):
+        hidden_layers = len(self.weights) - 1
+        self.trained_layers = range(hidden_layers, hidden_layers + 1)  # only the output layer learns
+        self.kinds = ("gaussian",) * hidden_layers + ("linear",)
+        for layer, width in zip(range(hidden_layers), self.widths, strict=True):
             function = partial(gaussian, width=width)
             self.activations[layer] = Activation(function, no_derivative, "exp(-I / (2 * width**2))", "0", "curved")
 
@@ -49,6 +49,6 @@ class RadialNetwork(Network):
         for centers, unit in zip(self.weights[:-1], self.activations, strict=False):
             distances.append(squared_distances(outputs[-1], centers))
             outputs.append(unit.function(distances[-1]))
-        hidden = outputs[-1]
-        output = hidden @ self.weights[-1] + (self.biases[-1] if self.biases else 0.0)  # eq: radial-output
+        hidden, weights, biases = outputs[-1], self.weights[-1], self.biases[-1] if self.biases else 0.0
+        output = hidden.dot(weights) + biases  # eq: radial-output
         return Signals([*distances, output], [*outputs, output])

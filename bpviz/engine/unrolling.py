@@ -16,7 +16,7 @@ class Unrolling:
         numbered = net.roll(np.arange(self.size, dtype=np.float64))
         self.weights: list[Indices] = [places.astype(np.intp) for places in numbered.weights]
         self.biases: list[Indices] = [places.astype(np.intp) for places in numbered.biases or ()]
-        self.trained = range(net.fixed_layers, len(net.weights))
+        self.trained = net.trained_layers
 
     def groups(self) -> list[Indices]:
         """The places of each trained layer's biases, and of its weights."""

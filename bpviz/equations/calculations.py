@@ -124,6 +124,10 @@ def _update_sentence(work: Working) -> str:
     parts = [
         work.method.rule if work.method.formulas else "update" if work.size == 1 else f"update_{work.method.reduce}"
     ]
-    parts += ["penalty"] * work.penalised + ["frozen"] * (work.has_biases and not work.biases_move)
-    parts += ["logged"] * bool(work.run.recording.log)
+    if work.penalty:
+        parts.append("penalty")
+    if work.has_biases and not work.biases_move:
+        parts.append("frozen")
+    if work.run.recording.log:
+        parts.append("logged")
     return " ".join(_say(work, part) for part in parts)

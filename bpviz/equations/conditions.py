@@ -21,8 +21,8 @@ def conditions(work: Working) -> str:
         count = int(work.state("t", (work.last, 0, 0), new=True).number) if counted else 0
         given = {"count": count, **work.method.settings(), **work.method.constants}
         parts.append(t(f"table.rule.{work.method.rule}", work.lang, **given))
-    for name in ("l2", "l1", "dropout"):
-        if size := getattr(config, name):
+    for name, size in (work.penalty.strengths | {"dropout": work.dropout}).items():
+        if size:
             parts.append(t(f"table.{name}", work.lang, size=size, m=len(work.run.data.x)))
     parts += [t("say.frozen", work.lang)] * (work.has_biases and not work.biases_move)
     if isinstance(work.net, RadialNetwork):

@@ -31,7 +31,8 @@ class Display(NamedTuple):
         first_number = self.names(net).first_layer
         key, offset = ("layer.hidden", 0) if first_number is None else ("layer.numbered", first_number)
         hidden = [t(key, self.lang, n=layer + offset) for layer in range(1, len(net.layers) - 1)]
-        hidden[: net.fixed_layers] = [t("layer.gaussian", self.lang)] * net.fixed_layers
+        if net.is_radial:
+            hidden = [t("layer.gaussian", self.lang)] * len(hidden)
         return [t(first, self.lang), *hidden, t(last, self.lang)]
 
 

@@ -122,8 +122,8 @@ def share(work: Working, place: Place) -> Term:
     return work.error(layer, unit) if source is None else work.error(layer, unit) * work.output(layer - 1, source)
 
 
-def _sum_tag(place: Place) -> str:
-    return "bias-sum" if place[1] is None else "weight-sum"
+def _gradient_tag(place: Place) -> str:
+    return "bias-gradient" if place[1] is None else "weight-gradient"
 
 
 def running_sum(work: Working, place: Place) -> Line:
@@ -131,7 +131,7 @@ def running_sum(work: Working, place: Place) -> Line:
     symbol = work.names.total(*place)
     earlier = Number(symbol, entry(work.earlier_sums, place))
     result = Number(f"{symbol[0]}′{symbol[1:]}", entry(work.sums, place))
-    return Line(result, earlier + share(work, place), (_sum_tag(place),))
+    return Line(result, earlier + share(work, place), (_gradient_tag(place),))
 
 
 def batch_sum(work: Working, place: Place) -> Line:
@@ -139,26 +139,41 @@ def batch_sum(work: Working, place: Place) -> Line:
     layer, source, unit = place
     shares = work.batch_errors[layer][:, unit] * work.batch_outputs[layer - 1][:, source]
     total = add_up(shares, lambda row: Number(f"s_{{{row + 1}}}", shares[row]), work.lang, keep=work.member)
-    return Line(Number(work.names.total(*place), entry(work.totals, place)), total, (_sum_tag(place),))
+    return Line(Number(work.names.total(*place), entry(work.totals, place)), total, (_gradient_tag(place),))
+
+
+class PenaltyTerm(NamedTuple):
+    """One term of the penalty's gradient, (strength / m) · factor, and the tag of the line that computes it."""
+
+    strength: Number
+    factor: Term
+    tag: str
+
+
+def penalty_terms(work: Working, weight: Number) -> list[PenaltyTerm]:
+    """The terms that the penalty adds to a weight's gradient. Those with a strength of 0 are left out."""
+    terms = [
+        PenaltyTerm(Number("λ", work.penalty.l2), weight, "l2"),
+        PenaltyTerm(Number("λ_{1}", work.penalty.l1), Call("sign", (weight,)), "l1"),
+    ]
+    return [term for term in terms if term.strength.number]
 
 
 def direction(work: Working, place: Place) -> Line:
     """What the learning rate multiplies: one row's share, or a batch's mean or sum, with the penalty."""
-    formula, tags = share(work, place), [_sum_tag(place)]
+    formula, tags = share(work, place), [_gradient_tag(place)]
     rows, summed = Number("n", work.size), work.size > 1 and work.method.reduce == "sum"
     if work.size > 1:
         total = Number(work.names.total(*place), entry(work.totals, place))
-        formula, tags = total if summed else total / rows, []
-    weight, config = work.parameter(place), work.run.config
-    penalties = [("λ", config.l2, weight, "weight-decay"), ("λ_{1}", config.l1, Call("sign", (weight,)), "l1")]
-    for symbol, size, factor, tag in penalties if place[1] is not None else ():
-        if size:
-            strength = Number(symbol, size) / Number("m", len(work.run.data.x))
-            penalty = (rows * strength if summed else strength) * factor
-            formula = formula + penalty if work.subtracts else formula - penalty
-            tags.append(tag)
-    symbol = work.names.gradient(weight.symbol, work.size == 1 and not (work.penalised and place[1] is not None))
-    return Line(Number(symbol, entry(work.directions, place)), formula, (*tags, "gradient"))
+        formula = total if summed else total / rows
+    weight, is_bias = work.parameter(place), place[1] is None
+    for term in () if is_bias else penalty_terms(work, weight):
+        strength = term.strength / Number("m", work.penalty.m)
+        penalty = (rows * strength if summed else strength) * term.factor
+        formula = formula + penalty if work.subtracts else formula - penalty
+        tags.append(term.tag)
+    symbol = work.names.gradient(weight.symbol, work.size == 1 and (is_bias or not work.penalty))
+    return Line(Number(symbol, entry(work.directions, place)), formula, tuple(tags))
 
 
 def gradient(work: Working, place: Place) -> Line:

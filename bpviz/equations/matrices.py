@@ -1,6 +1,6 @@
 """Each phase as one equation of matrices, with their shapes, in the notations that have them."""
 
-from bpviz.equations.equations import output_error_kind
+from bpviz.equations.equations import output_error_kind, penalty_terms
 from bpviz.equations.formula import Number, parse
 from bpviz.equations.working import Working
 
@@ -19,10 +19,9 @@ def _slope(work: Working, layer: int, z: str, a: str, mask: str) -> str:
 
 
 def _penalty(work: Working, weights: str) -> str:
-    config, times = work.run.config, "n " if work.size > 1 and work.method.reduce == "sum" else ""
-    return f" + {times}(λ / m) {weights}" * bool(config.l2) + f" + {times}(λ_{{1}} / m) sign({weights})" * bool(
-        config.l1
-    )
+    times = "n " if work.size > 1 and work.method.reduce == "sum" else ""
+    terms = penalty_terms(work, Number(weights, 0))
+    return "".join(f" + {times}({term.strength.symbol} / m) {term.factor.text(None)}" for term in terms)
 
 
 def ng_form(work: Working, phase: str, layer: int) -> str:
@@ -72,7 +71,7 @@ def modern_form(work: Working, phase: str, layer: int) -> str:
     if phase == "sums":
         return f"S′{total[1:]} = {total} + {share},   {shapes} = ({units}×1)(1×{sources})"
     data = share if work.size == 1 else f"{total} / n" if work.method.reduce == "mean" else total
-    gradient = work.names.gradient(w, work.size == 1 and not work.penalised)
+    gradient = work.names.gradient(w, work.size == 1 and not work.penalty)
     update = f"W′{w[1:]} = {w} − η {gradient},   " if work.by_rows and not work.method.formulas else ""
     return f"{gradient} = {data}{_penalty(work, w)},   {update}{shapes}"
 

@@ -19,7 +19,7 @@ class HanKamber:
     general |= {"I": "I_{j}", "E": "E", "M": "Θ"}  # M is a layer's weights and biases as one matrix
 
     def __init__(self, net: Network) -> None:
-        self.layers, self.centre_layers = net.layers, net.fixed_layers
+        self.layers, self.centre_layers = net.layers, net.kinds.count("gaussian")
 
     def unit(self, layer: int, unit: int) -> str:
         """The number written on a unit."""

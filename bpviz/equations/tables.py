@@ -117,7 +117,7 @@ class Tables:
 
     def _columns(self) -> list[list[Table]]:
         work, layers = self.work, range(1, self.work.last + 1)
-        learning, one_row = range(work.first, work.last + 1), work.size == 1 and not work.penalised
+        learning, one_row = range(work.first, work.last + 1), work.size == 1 and not work.penalty
 
         def vectors(layer: int, columns: dict[str, list[Value]]) -> Table:
             rows = zip(self._numbers(layer, False), *columns.values(), strict=True)

@@ -26,14 +26,14 @@ class Working:
         self.net, self.by_rows = step.before, run.descent is not None
         # A method with no updates by row is shown the gradient, which is epoch update's direction.
         self.method = run.descent or Descent(batch_size=None)
-        self.first = self.net.fixed_layers + 1  # the first layer that learns
+        self.first = self.net.trained_layers.start + 1  # the first layer that learns
         self.layers = self.net.layers
         self.last = len(self.layers) - 1
         self.names = NOTATIONS[notation](self.net)
         self.notation = notation
         self.subtracts = self.names.error_sign < 0  # its errors are slopes of the cost, so its update subtracts
         self.size = len(step.rows)
-        self.penalised, self.dropout = any(run.objective.penalties), run.config.dropout
+        self.penalty, self.dropout = run.objective.penalty, run.config.dropout
         self.has_biases = self.net.biases is not None
         self.biases_move = self.has_biases and run.config.train_biases
         self.batch_outputs = [run.data.x[step.rows], *step.outputs]
@@ -114,16 +114,20 @@ class Working:
     def directions(self) -> list[Array]:
         """What the learning rate multiplies: the way downhill, or in Ng's sign the gradient D."""
         divisor = self.size if self.method.reduce == "mean" else 1
-        return [total / divisor for total in self._sums(self.size, *self.run.objective.penalties)]
+        gradient = self.run.objective.batch_gradient(self.net, self.batch_outputs, list(self.step.errors))
+        return [total / divisor for total in self._as_sums(gradient, self.size)]
 
     @cached_property
     def states(self) -> list[list[list[Array]]]:
         """Each of the method's states before the update, and then each after it."""
         return [[self._stacked(vector, self.biases_move) for vector in state] for state in self.step.states]
 
-    def _sums(self, rows: int, *penalties: float) -> list[Array]:
+    def _sums(self, rows: int) -> list[Array]:
         outputs, errors = ([values[:rows] for values in layers] for layers in (self.batch_outputs, self.step.errors))
-        mean = backprop.gradient(self.net, outputs, errors, *penalties) if rows else np.zeros_like(self.net.parameters)
+        mean = backprop.gradient(self.net, outputs, errors) if rows else np.zeros_like(self.net.parameters)
+        return self._as_sums(mean, rows)
+
+    def _as_sums(self, mean: Array, rows: int) -> list[Array]:
         return self._stacked(-self.names.error_sign * rows * mean + 0.0, self.biases_move)
 
     def _stacked(self, vector: Array, with_biases: bool) -> list[Array]:

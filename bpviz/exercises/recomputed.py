@@ -76,8 +76,8 @@ class Recomputed:
 
     def _update(self, outputs: list[Array], errors: list[Array]) -> Network:
         work, net = self.work, self.net
-        config, method = work.run.config, work.method
-        gradient = mistaken_gradient(net, outputs, errors, config.l2, len(work.run.data.x), [self.slip], config.l1)
+        method = work.method
+        gradient = mistaken_gradient(net, outputs, errors, work.penalty, [self.slip])
         factor = {"rate_missing": 1 / method.rate, "update_reversed": -1.0}.get(self.slip, 1.0)
         state = work.step.states[0] * (self.slip != "momentum_missing")
         _, change = method.change(state, factor * gradient * (work.size if method.reduce == "sum" else 1))

@@ -25,7 +25,7 @@ def network_csv(net: Network, data: Dataset) -> str:
     names = dict(enumerate(data.feature_names, 1)) | dict(enumerate(outputs, first[-2]))
     rows: list[list[object]] = [["kind", "layer", "from", "to", "value", "from_name", "to_name"]]
     for layer, weights in enumerate(net.weights):
-        kind = "centre" if layer < net.fixed_layers else "weight"
+        kind = "centre" if net.kinds[layer] == "gaussian" else "weight"
         for (i, j), value in np.ndenumerate(weights):
             ends = [first[layer] + i, first[layer + 1] + j]
             rows.append([kind, layer + 1, *ends, value, *(names.get(end, "") for end in ends)])

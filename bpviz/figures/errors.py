@@ -71,7 +71,7 @@ def unit_errors(run: Run, options: Options) -> Figure:
 
 
 def _trained_layers(run: Run) -> range:
-    return range(1 + run.start.fixed_layers, len(run.start.layers))
+    return range(1 + run.start.trained_layers.start, len(run.start.layers))
 
 
 def _error_sizes(run: Run, epochs: list[int], options: Options) -> Array:
@@ -80,7 +80,7 @@ def _error_sizes(run: Run, epochs: list[int], options: Options) -> Array:
     @allow_overflow()
     def sizes(epoch: int) -> Array:
         _, errors = run.pass_over(run.network_at(epoch), run.data.x, run.data.y)
-        by_unit = [np.abs(layer).mean(axis=0) for layer in errors[run.start.fixed_layers :]]
+        by_unit = [np.abs(errors[layer - 1]).mean(axis=0) for layer in _trained_layers(run)]
         return np.concatenate([[layer.mean() for layer in by_unit], *(layer[:MAX_UNITS_SHOWN] for layer in by_unit)])
 
     return options.measure("error sizes", epochs, sizes)

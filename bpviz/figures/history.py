@@ -35,7 +35,7 @@ def unit_history(run: Run, layer: int, unit: int, row: tuple[Array, Array] | Non
     With no `row`, they are the means of the output and of the error's size over the training rows.
     """
     x, targets = row or (run.data.x, run.data.y)
-    names, learns = options.display.names(run.start), layer > run.start.fixed_layers
+    names, learns = options.display.names(run.start), layer - 1 in run.start.trained_layers
 
     @allow_overflow()
     def output_and_error(epoch: int) -> list[float]:

@@ -118,7 +118,7 @@ def cost_slice(runs: Sequence[Run], places: tuple[int, int] | None, options: Opt
 
 def _same_function(run: Run, first: Run) -> bool:
     """Whether equal parameters give both runs equal outputs. If not, a place on the plane means nothing for `run`."""
-    one, other = ((net.layers, net.kinds, len(net.parameters), net.fixed_layers) for net in (run.start, first.start))
+    one, other = ((net.layers, net.kinds, len(net.parameters)) for net in (run.start, first.start))
     return one == other and np.array_equal(run.data.x, first.data.x)
 
 
@@ -141,14 +141,14 @@ def _main_directions(moves: Array) -> tuple[Array, float]:
 
 def _cost_function(run: Run, axes: Array) -> Callable[[Network], float]:
     """Where the plane moves no RBF centre, the hidden outputs are the same all over it, and are computed once."""
-    objective, start, fixed = run.objective, run.start, run.start.fixed_layers
-    if not fixed or np.abs(axes[:, : start.weight_places[fixed - 1].stop]).max() > 1e-6:
+    objective, start = run.objective, run.start
+    if not start.is_radial or np.abs(axes[:, ~start.trainable()]).max() > 1e-6:
         return objective.cost
-    hidden = objective.forward(start).outputs[fixed]
+    hidden = objective.forward(start).outputs[-2]
 
     def cost(net: Network) -> float:
-        last = Network(net.weights[fixed:], net.biases and net.biases[fixed:], output=net.output)
-        return backprop.cost(last, last.forward(hidden), objective.y, objective.loss, *objective.penalties)
+        last = Network(net.weights[-1:], net.biases and net.biases[-1:], output=net.output)
+        return backprop.cost(last.forward(hidden), objective.y, objective.loss) + objective.penalty.cost(net.parameters)
 
     return cost
 

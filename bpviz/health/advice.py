@@ -162,8 +162,8 @@ class Search:
         if run.stop_reason == "diverged":
             return Outcome(texts, math.inf, math.inf, math.inf, math.nan, found)
         net, data, loss = run.network_at(run.epochs), run.data, self.run.objective.loss
-        cost = backprop.cost(net, net.forward(data.x), data.y, loss)
-        held = backprop.cost(net, net.forward(data.held_x), data.held_y, loss) if len(data.held_x) else math.nan
+        cost = backprop.cost(net.forward(data.x), data.y, loss)
+        held = backprop.cost(net.forward(data.held_x), data.held_y, loss) if len(data.held_x) else math.nan
         shown, accuracy = run.scores[-1, 2:] if self.by_held_out else run.scores[-1, :2]
         return Outcome(texts, held if self.by_held_out else cost, held, shown, accuracy, found)
 

@@ -87,9 +87,9 @@ def _too_hot(measured: Measurements) -> Finding | None:
 
 def _ill_fitting_width(measured: Measurements) -> Finding | None:
     start = measured.run.start
-    if measured.learned:
+    if measured.learned or not start.is_radial:
         return None
-    for layer, outputs in enumerate(measured.first.outputs[1 : start.fixed_layers + 1], 1):
+    for layer, outputs in enumerate(measured.first.outputs[1:-1], 1):
         units = [(layer, unit) for unit in range(start.layers[layer])]
         if outputs.mean() > 0.85:
             return Finding("too_wide", 0, {"mean": outputs.mean(), "layer": layer}, units)
@@ -141,7 +141,7 @@ def _vanishing(measured: Measurements) -> Finding | None:
 
 def _fading(measured: Measurements) -> Finding | None:
     run = measured.run
-    if measured.learned or len(run.config.hidden) < 3 or run.start.fixed_layers or _vanishing(measured):
+    if measured.learned or len(run.config.hidden) < 3 or run.start.is_radial or _vanishing(measured):
         return None
     before, after = spreads(measured.first), spreads(measured.last[0])
     if not (0 < before[-1] < before[0] / 100 and after[-1] < after[0] / 100):
@@ -191,7 +191,7 @@ def _plateau(measured: Measurements) -> Finding | None:
     if run.start.has_steps and not run.config.hidden and run.accuracy is not None:
         return Finding("unsettled", run.epochs, {"wrong": 1 - run.accuracy[-1]})
     if penalty := measured.holding_penalty:
-        evidence |= {"l2": run.config.l2, "l1": run.config.l1, "rows": len(run.data.x)}
+        evidence |= {**run.objective.penalty.strengths, "rows": len(run.data.x)}
         return Finding("penalised" if penalty == "l2" else "penalised_l1", run.epochs, evidence)
     return Finding("straight" if measured.best_straight_fit else "plateau", middle, evidence)
 

@@ -69,7 +69,7 @@ class Measurements:
     @property
     def best_straight_fit(self) -> bool:
         """Whether no hidden layer can bend the fit, and it is already as good as the least-squares line."""
-        if any(kind != "linear" for kind in self.run.start.kinds[:-1]) or self.run.start.fixed_layers:
+        if any(kind != "linear" for kind in self.run.start.kinds[:-1]):
             return False
         inputs = np.column_stack([self._x, np.ones(len(self._x))])
         line = inputs @ np.linalg.lstsq(inputs, self._y, rcond=None)[0]
@@ -119,18 +119,19 @@ class Measurements:
         if not (method := self.run.descent):
             return False
         weight, rows = 1e15, self.run.batches.step if method.reduce == "sum" else 1
-        return self.step_from(self.run.objective.decay * rows * weight) > 2 * (1 + method.momentum) * weight
+        penalty = self.run.objective.penalty
+        return self.step_from(penalty.l2 / penalty.m * rows * weight) > 2 * (1 + method.momentum) * weight
 
     @property
     def holding_penalty(self) -> str | None:
         """The harder of "l2" and "l1", if they are strong and pull the weights in half as hard as errors push out."""
-        run, (decay, l1) = self.run, self.run.objective.penalties
+        run, penalty = self.run, self.run.objective.penalty
+        decay, l1 = penalty.l2 / penalty.m, penalty.l1 / penalty.m
         if decay < 1e-3 and l1 < 1e-4:
             return None
         net, (signals, errors) = run.network_at(run.epochs), self.last
-        trained = np.r_[*net.weight_places[net.fixed_layers :]]
-        weights = net.parameters[trained]
-        push = -weights @ backprop.gradient(net, signals.outputs, errors)[trained]
+        weights = net.parameters[penalty.penalised]
+        push = -weights @ backprop.gradient(net, signals.outputs, errors)[penalty.penalised]
         by_l2, by_l1 = decay * (weights**2).sum(), l1 * np.abs(weights).sum()
         return None if 2 * (by_l2 + by_l1) < push else "l2" if by_l2 > by_l1 or not l1 else "l1"
 
@@ -152,7 +153,7 @@ class Measurements:
     def twins(self, epoch: int) -> list[tuple[int, int]]:
         """The hidden units whose weights and bias are those of another in their layer."""
         net, found = self.run.network_at(epoch), []
-        for layer in range(net.fixed_layers, len(net.weights) - 1):
+        for layer in net.trained_layers[:-1]:
             incoming = np.vstack([net.weights[layer], *([net.biases[layer]] if net.biases else [])]).T
             _, group, sizes = np.unique(incoming.round(8) + 0.0, axis=0, return_inverse=True, return_counts=True)
             found += [(layer + 1, int(unit)) for unit in np.flatnonzero(sizes[group.ravel()] > 1)]

@@ -10,6 +10,7 @@ from bpviz.engine.methods.base import Design, Method
 from bpviz.engine.methods.descent import Descent
 from bpviz.engine.network import Network
 from bpviz.engine.objective import Objective
+from bpviz.engine.penalty import Penalty
 from bpviz.engine.randomness import INITS, SEED
 from bpviz.errors import InputError
 from bpviz.validation import MAX_EPOCHS, Range, flag, hidden_sizes, one_of, quote, require
@@ -68,14 +69,12 @@ class Config:
 
     def around(self, start: Network) -> "Config":
         """These settings with the shape and units of a network."""
-        activation = self.activation if start.fixed_layers else start.activation
+        activation = self.activation if start.is_radial else start.activation
         shape = replace(self, hidden=start.layers[1:-1], biases=start.biases is not None)
         return replace(shape, activation=activation, output=start.output)
 
 
-def objective_for(
-    net: Network, data: Dataset, loss: str, l2: float, train_biases: bool = True, l1: float = 0.0, dropout: float = 0.0
-) -> Objective:
+def objective_for(net: Network, data: Dataset, config: Config) -> Objective:
     """The cost to lower, once the network, the data and the loss are known to fit each other."""
     require("net", net, Network)
     require("data", data, Dataset)
@@ -83,6 +82,7 @@ def objective_for(
         raise InputError("input_width", network=net.layers[0], data=data.x.shape[1])
     if net.layers[-1] != data.y.shape[1]:
         raise InputError("output_width", network=net.layers[-1], data=data.y.shape[1])
-    found = loss_for(net.output, loss)
-    check_targets(data.y, net.output, loss)
-    return Objective(net, data.x, data.y, found, L2.check(l2), train_biases, L1.check(l1), dropout)
+    loss = loss_for(net.output, config.loss)
+    check_targets(data.y, net.output, config.loss)
+    penalty = Penalty(config.l2, config.l1, len(data.x), net.trainable(biases=False))
+    return Objective(net, data.x, data.y, loss, penalty, net.trainable(biases=config.train_biases), config.dropout)

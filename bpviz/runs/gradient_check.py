@@ -15,7 +15,7 @@ from bpviz.engine.network import Network
 from bpviz.engine.objective import Objective
 from bpviz.engine.unrolling import Unrolling
 from bpviz.errors import InputError
-from bpviz.runs.config import objective_for
+from bpviz.runs.config import Config, objective_for
 from bpviz.runs.size import work_per_row
 
 ABSOLUTE, RELATIVE = 1e-8, 1e-6
@@ -67,9 +67,9 @@ class GradientCheck:
         )
 
 
-def differentiable(net: Network, data: Dataset, loss: str, l2: float, l1: float) -> Objective:
+def differentiable(net: Network, data: Dataset, config: Config) -> Objective:
     """The cost around a network, if it has a gradient."""
-    objective = objective_for(net, data, loss, l2, l1=l1)
+    objective = objective_for(net, data, config)
     if net.has_steps:
         raise InputError("no_slope")
     return objective
@@ -80,7 +80,7 @@ def cost_and_gradient(
     net: Network, data: Dataset, loss: str = "squared", l2: float = 0.0, l1: float = 0.0
 ) -> tuple[float, Array]:
     """The cost J over the training rows, and dJ by each parameter, in the order of `net.unroll()`."""
-    objective = differentiable(net, data, loss, l2, l1)
+    objective = differentiable(net, data, Config(loss=loss, l2=l2, l1=l1))
     return objective.cost(net), objective.gradient(net)
 
 
@@ -144,5 +144,5 @@ def check_gradient(
     net: Network, data: Dataset, loss: str = "squared", l2: float = 0.0, l1: float = 0.0
 ) -> GradientCheck:
     """Compare `cost_and_gradient` with central differences: every entry, or a seeded sample of a large network's."""
-    checker = Checker(differentiable(net, data, loss, l2, l1), Method())
+    checker = Checker(differentiable(net, data, Config(loss=loss, l2=l2, l1=l1)), Method())
     return checker.result([checker.examine(place) for place in checker.checked])

@@ -9,6 +9,7 @@ from bpviz.data.dataset import Dataset, classes_of
 from bpviz.engine.arrays import Array, Indices, allow_overflow
 from bpviz.engine.losses import Loss
 from bpviz.engine.network import Network
+from bpviz.engine.unrolling import Unrolling
 from bpviz.runs.history import History
 
 _AT_ONCE = 50_000  # signals that are scored together
@@ -37,28 +38,45 @@ class Log(NamedTuple):
         return self.points.nbytes + self.rows.nbytes + self.ends.nbytes
 
 
+class _Stack(np.ndarray[Any, Any]):
+    """A stack of matrices, one for each network. Its `dot` multiplies them pair by pair, which NumPy's does not."""
+
+    def dot(self, other: Any) -> Any:  # type: ignore[override]
+        return np.matmul(self, other)
+
+
+def _forward_many(net: Network, points: Array, x: Array) -> tuple[Array, Array]:
+    """The output layer's net inputs and outputs for each row of `points`, a parameter vector, in one forward pass."""
+    indices, stack = Unrolling(net), copy(net)
+    stack.weights = [points[:, layer] for layer in indices.weights]
+    stack.biases = [points[:, None, layer] for layer in indices.biases]
+    stack.activations = [
+        unit._replace(function=lambda values, g=unit.function: g(values).view(_Stack))  # type: ignore[misc]
+        for unit in net.activations
+    ]
+    signals = stack.forward(x.view(_Stack))
+    return np.asarray(signals.net_inputs[-1]), np.asarray(signals.outputs[-1])
+
+
 @allow_overflow()
 def record_epochs(history: History, net: Network, data: Dataset, loss: Loss, points: Array) -> bool:
     """Score and keep the parameters of the next epochs. False if one is not finite, and so ends the run.
 
     Many go through the layers at once, as a stack of networks, so that this adds little to the loop's own time.
     """
-    stack, empty = copy(net), np.empty((0, len(net.parameters)))
-    places = net.roll(np.arange(len(net.parameters)))
+    no_state, classes = np.empty((0, len(net.parameters))), classes_of(data.y)
     step = max(1, _AT_ONCE // (len(data.x) * sum(net.layers[1:]) + len(net.parameters)))
-    wanted = classes_of(data.y)
-    for some in (points[start : start + step] for start in range(0, len(points), step)):
-        stack.weights = [some[:, index.astype(np.intp)] for index in places.weights]
-        stack.biases = places.biases and [some[:, None, index.astype(np.intp)] for index in places.biases]
-        net_inputs, outputs = (signals[-1] for signals in stack.forward(data.x))
-        given = classes_of(outputs.reshape(-1, net.layers[-1])).reshape(len(some), -1)
-        accuracy = (given == wanted).mean(axis=1) if data.has_classes else np.full(len(some), np.nan)
-        finite = np.isfinite(some.sum(axis=1)).tolist()
-        for point, net_input, output, share, sound in zip(
-            some, net_inputs, outputs, accuracy.tolist(), finite, strict=True
+    for start in range(0, len(points), step):
+        group = points[start : start + step]
+        net_inputs, outputs = _forward_many(net, group, data.x)
+        predicted = classes_of(outputs.reshape(-1, net.layers[-1])).reshape(len(group), -1)
+        accuracies = (predicted == classes).mean(axis=1) if data.has_classes else np.full(len(group), np.nan)
+        finite = np.isfinite(group.sum(axis=1)).tolist()
+        for point, net_input, output, accuracy, is_finite in zip(
+            group, net_inputs, outputs, accuracies.tolist(), finite, strict=True
         ):
             cost = loss.cost(net_input, output, data.y) / len(data.y)
-            if not (sound and cost < np.inf):
+            if not (is_finite and cost < np.inf):
                 return False
-            history.append((cost, share, np.nan, np.nan), point.copy(), empty)
+            history.append((cost, accuracy, np.nan, np.nan), point.copy(), no_state)
     return True

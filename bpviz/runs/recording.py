@@ -34,8 +34,7 @@ class Recording:
         require("start", start, Network)
         self.start = config.method.adopt(start)
         self.data, self.config, self.method, self.offset = data, config.around(self.start), config.method, offset
-        settings = config.loss, config.l2, config.train_biases, config.l1, config.dropout
-        self.objective = objective_for(self.start, data, *settings)
+        self.objective = objective_for(self.start, data, config)
         if config.dropout and not (self.method.takes_dropout and self.config.hidden):
             raise InputError("dropout_hidden" if self.method.takes_dropout else "dropout_method")
         self.method.check(self.objective)

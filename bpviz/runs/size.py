@@ -12,7 +12,7 @@ _SEARCH_VECTORS = 40  # about what SciPy's L-BFGS keeps, each as long as the par
 
 def work_per_row(net: Network) -> int:
     """About what a forward pass costs. A unit's activation takes as long as a hundred multiplications."""
-    distances = 20 * sum(centers.size for centers in net.weights[: net.fixed_layers])  # which BLAS does not compute
+    distances = 20 * sum(centers.size for centers in net.weights[:-1]) if net.is_radial else 0  # BLAS does not speed up
     return distances + sum(weights.size for weights in net.weights) + 100 * sum(net.layers[1:])
 
 

@@ -63,7 +63,7 @@ class Scorer:
             accuracy = (len(data.y) - self.wrong) / len(data.y)
         if len(data.held_x):
             held = net.forward(data.held_x)
-            held_cost = backprop.cost(net, held, data.held_y, objective.loss)
+            held_cost = backprop.cost(held, data.held_y, objective.loss)
             if data.has_classes:
                 held_accuracy = np.count_nonzero(classes_of(net.evidence(held)) == self._held) / len(data.held_y)
         return objective.cost(net), accuracy, held_cost, held_accuracy

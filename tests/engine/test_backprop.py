@@ -1,6 +1,9 @@
 """The gradient and the updates, against the oracles, for every kind of network."""
 
+from functools import partial
 from itertools import product
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,6 +11,10 @@ from numpy.testing import assert_allclose
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 import bpviz
+from bpviz.engine import backprop
+from bpviz.engine.activations import HIDDEN_UNITS
+from bpviz.engine.losses import loss_for
+from bpviz.engine.penalty import Penalty
 from tests.oracles import ACTIVATIONS, OUTPUTS_AND_LOSSES, NaiveNetwork, finite_differences, generated
 
 every_activation = pytest.mark.parametrize("activation", ACTIVATIONS)
@@ -110,3 +117,46 @@ def test_cross_entropy_does_not_turn_sigmoid_outputs_into_a_softmax():
     net = bpviz.Network([np.zeros((1, 3))])
     cost, _ = bpviz.cost_and_gradient(net, bpviz.Dataset([[1]], [[0, 1, 0]]), "cross_entropy")
     assert cost == pytest.approx(3 * np.log(2))
+
+
+@pytest.mark.parametrize(
+    "method", [bpviz.Descent(0.1, 3), bpviz.Descent(0.1, None), bpviz.Adam(), bpviz.RadialBasis(3)]
+)
+def test_every_update_of_training_is_a_call_of_train_on_batch(method, monkeypatch):
+    spy = Mock(wraps=backprop.train_on_batch)
+    monkeypatch.setattr(backprop, "train_on_batch", spy)
+    run = bpviz.train(generated(1)[1], bpviz.Config(epochs=2, method=method))
+    assert spy.call_count == 2 * run.updates_per_epoch
+
+
+def test_backprop_py_alone_makes_the_textbooks_update():
+    """Example 9.1 of Han, Kamber and Pei, on a network that is no more than the arrays that the file asks for."""
+    vector = np.array([-0.4, 0.2, 0.2, -0.3, 0.4, 0.1, -0.5, 0.2, 0.1, -0.3, -0.2])
+    net = SimpleNamespace(
+        parameters=vector,
+        weights=[vector[2:8].reshape(3, 2), vector[9:].reshape(2, 1)],
+        biases=[vector[:2], vector[8:9]],
+        activations=[HIDDEN_UNITS["sigmoid"]] * 2,
+    )
+    x, target, no_penalty = np.array([[1.0, 0, 1]]), np.ones((1, 1)), Penalty(0, 0, 1, np.zeros(11, bool))
+    backprop.train_on_batch(
+        net, x, target, loss_for("sigmoid", "squared"), no_penalty, partial(backprop.descent, rate=0.9)
+    )
+    printed = [-0.408, 0.194, 0.192, -0.306, 0.4, 0.1, -0.508, 0.194, 0.218, -0.261, -0.138]
+    assert vector.round(3).tolist() == printed
+
+
+@pytest.mark.parametrize(
+    "method", [bpviz.Descent(momentum=0.5), bpviz.Adam(), bpviz.LBFGS(), bpviz.Annealing(moves=200)]
+)
+def test_training_changes_exactly_the_parameters_of_the_trainable_mask(method):
+    run = bpviz.train(generated(1)[1], bpviz.Config((2,), l2=0.1, train_biases=False, epochs=3, method=method))
+    changed = run.network_at(run.epochs).parameters != run.start.parameters
+    assert changed.tolist() == run.objective.trainable.tolist() == (~run.start.is_bias).tolist()
+
+
+def test_an_rbf_networks_centres_are_neither_trained_nor_penalised():
+    run = bpviz.train(generated(1)[1], bpviz.Config(l2=1, l1=1, epochs=2, method=bpviz.RadialBasis(3)))
+    net = run.network_at(2)
+    assert (net.parameters != run.start.parameters).tolist() == net.trainable().tolist()
+    assert net.parameters[run.objective.penalty.penalised].tolist() == net.weights[-1].ravel().tolist()

@@ -43,7 +43,7 @@ class Annealing(Method):
     def updates(self, objective: Objective, net: Network, state: Array, epoch: Epoch) -> Iterator[Update]:
         """A move that raises the cost is kept with the chance exp(-rise / T)."""
         random = stream(epoch.seed, Purpose.MOVES, epoch.offset + epoch.number)
-        free = np.delete(np.arange(len(net.parameters)), objective.frozen)
+        free = np.flatnonzero(objective.trainable)
         current, temperature = objective.cost(net), self.temperature_in(epoch.number)
         for place in free[random.randint(len(free), size=self.moves)]:
             parameters = net.unroll()

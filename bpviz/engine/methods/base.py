@@ -9,6 +9,7 @@ import numpy as np
 from bpviz.engine import backprop
 from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.backprop import Signals
+from bpviz.engine.losses import Loss
 from bpviz.engine.network import Network
 from bpviz.engine.objective import Objective
 from bpviz.engine.randomness import initial_parameters
@@ -94,7 +95,7 @@ class Method:
 
     def adopt(self, start: Network) -> Network:
         """The given network as this method trains it, or an error that says why it cannot."""
-        if start.fixed_layers:
+        if start.is_radial:
             raise InputError("radial_start")
         if start.has_steps and self.uses_gradient:
             raise InputError("no_slope")
@@ -111,11 +112,13 @@ class Method:
         """The rows in the order in which an epoch takes them."""
         return np.arange(rows)
 
-    backward = staticmethod(backprop.backward)  # Err of every layer but the input, as this method computes it
+    def backward(self, net: Network, signals: Signals, target: Array, loss: Loss) -> list[Array]:
+        """The errors of every layer but the input, as this method computes them."""
+        return backprop.backward(net, signals, target, loss)
 
     def gradient(self, objective: Objective, net: Network, outputs: list[Array], errors: list[Array]) -> Array:
         """A batch's mean gradient, as this method computes it."""
-        return backprop.gradient(net, outputs, errors, *objective.penalties)
+        return objective.batch_gradient(net, outputs, errors)
 
     def updates(self, objective: Objective, net: Network, state: Any, epoch: Epoch) -> Iterator[Update]:
         """Each change of one epoch; none if it has nowhere to go. Training and replay both call this.

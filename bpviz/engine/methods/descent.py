@@ -8,6 +8,7 @@ import numpy as np
 
 from bpviz.engine import backprop, dropout
 from bpviz.engine.arrays import Array, Indices
+from bpviz.engine.backprop import Optimiser, Signals
 from bpviz.engine.methods.base import Epoch, Method, Update
 from bpviz.engine.network import Network
 from bpviz.engine.objective import Objective
@@ -69,23 +70,29 @@ class Descent(Method):
         return velocity[None], change
 
     def updates(self, objective: Objective, net: Network, state: Array, epoch: Epoch) -> Iterator[Update]:
-        x, y, loss, frozen, p = objective.x, objective.y, objective.loss, objective.frozen, objective.dropout
-        order, size = self.order(len(x), epoch), self.batches(len(x)).step
-        all_rows = objective.forward(net) if size == len(x) and not p else None  # scoring has computed that
+        def optimiser(gradient: Array) -> Array:
+            nonlocal state
+            if self.reduce == "sum":
+                gradient = len(x) * gradient
+            state, change = self.change(state, objective.zero_frozen(gradient))
+            return change
+
+        p = objective.dropout
         random = stream(epoch.seed, Purpose.DROPOUT, epoch.offset + epoch.number) if p else None
+        # With a single batch, scoring the last epoch has made this epoch's forward pass already.
+        cached = objective.forward(net) if len(self.batches(len(objective.x))) == 1 and not p else None
         net = net.roll(net.parameters, writable=True)
-        for start in range(0, len(x), size):
-            rows = order[start : start + size]
-            masks = dropout.draw_masks(random, net, len(rows), p) if random else ()
-            at_work = dropout.thinned(net, masks, p) if masks else net
-            signals = all_rows or at_work.forward(x.take(rows, 0))
-            errors = self.backward(at_work, signals, y if all_rows else y.take(rows, 0), loss)
-            gradient = self.gradient(objective, net, signals.outputs, errors)
-            if frozen.size:
-                gradient[frozen] = 0.0
-            state, change = self.change(state, gradient * len(rows) if self.reduce == "sum" else gradient)
-            backprop.update(net, change)
+        for x, target in self._batch_data(objective, epoch):
+            masks = dropout.draw_masks(random, net, len(x), p) if random else ()
+            learner = dropout.thinned(net, masks, p) if masks else net
+            signals, errors = self.train_on_batch(objective, learner, x, target, optimiser, cached)
             yield net, state, (signals, errors, masks)
+
+    def train_on_batch(
+        self, objective: Objective, net: Network, x: Array, target: Array, optimiser: Optimiser, signals: Signals | None
+    ) -> tuple[Signals, list[Array]]:
+        """Make one update. A subclass overrides this to replace a step of backpropagation."""
+        return backprop.train_on_batch(net, x, target, objective.loss, objective.penalty, optimiser, signals)
 
     def batches(self, rows: int) -> range:
         return range(0, rows, min(self.batch_size or rows, rows))
@@ -93,3 +100,15 @@ class Descent(Method):
     def order(self, rows: int, epoch: Epoch) -> Indices:
         shuffled = epoch.shuffle and (self.batch_size or rows) < rows
         return shuffled_rows(epoch.seed, epoch.offset + epoch.number, rows) if shuffled else np.arange(rows)
+
+    def _batch_data(self, objective: Objective, epoch: Epoch) -> Iterator[tuple[Array, Array]]:
+        """The inputs and the targets of each batch of an epoch."""
+        x, y = objective.x, objective.y
+        batches = self.batches(len(x))
+        if len(batches) == 1:  # copying all the rows would be slow
+            yield x, y
+            return
+        order = self.order(len(x), epoch)
+        for start in batches:
+            rows = order[start : start + batches.step]
+            yield x.take(rows, axis=0), y.take(rows, axis=0)

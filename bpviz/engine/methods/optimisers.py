@@ -41,9 +41,8 @@ class Optimiser(Method):
 
         def cost_and_gradient(vector: Array) -> tuple[float, Array]:
             nonlocal tried
-            gradient = objective.gradient(tried := tried.roll(vector))
-            gradient[objective.frozen] = 0.0
-            return objective.cost(tried), gradient
+            tried = tried.roll(vector)
+            return objective.cost(tried), objective.zero_frozen(objective.gradient(tried))
 
         for vector in self._iterates(cost_and_gradient, tried.unroll()):
             # An iterate is nearly always the last point tried, whose forward pass the objective still has.

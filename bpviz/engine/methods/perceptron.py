@@ -32,5 +32,5 @@ class PerceptronRule(Descent):
         return Network(start.weights, start.biases, "step", "step")
 
     def check(self, objective: Objective) -> None:
-        if objective.l2 or objective.l1:
+        if objective.penalty:
             raise InputError("perceptron_penalty")

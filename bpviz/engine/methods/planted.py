@@ -1,16 +1,18 @@
 """Backpropagation with mistakes planted in it. It varies single steps of the engine from outside."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from bpviz.engine import backprop
 from bpviz.engine.arrays import Array
-from bpviz.engine.backprop import Signals
+from bpviz.engine.backprop import Optimiser, Signals
 from bpviz.engine.losses import Loss, sigmoid_cross_entropy
 from bpviz.engine.methods.descent import Descent
 from bpviz.engine.network import Network
 from bpviz.engine.objective import Objective
+from bpviz.engine.penalty import Penalty
 from bpviz.errors import InputError
 from bpviz.text import Message
 from bpviz.validation import one_of
@@ -47,49 +49,54 @@ def mistaken_errors(
     `carry` gets each layer's number and errors, and gives those to go on with, such as a student's own.
     """
     net_inputs, outputs = signals
-    error = loss.output_error(outputs[-1], target) * (-1 if "sign_flipped" in mistakes else 1)
+    error = loss.output_error(outputs[-1], target)
+    if "sign_flipped" in mistakes:
+        error = -error
     if "extra_output_derivative" in mistakes:
         error = error * outputs[-1] * (1 - outputs[-1])
     errors = [carry(len(net.weights), error)]
     for layer in range(len(net.weights) - 1, 0, -1):
-        weights, unit, at = net.weights[layer], net.activations[layer - 1], (net_inputs[layer - 1], outputs[layer])
+        weights, activation = net.weights[layer], net.activations[layer - 1]
         if "updated_weights_used" in mistakes:
             weights = weights + step * outputs[layer].T @ errors[0]
         if "wrong_bias_column" in mistakes and net.biases is not None:
             weights = np.vstack([net.biases[layer], weights[:-1]])
-        if "derivative_of_activation" in mistakes:
-            at = outputs[layer], unit.function(outputs[layer])
-        derivative = 1.0 if "derivative_missing" in mistakes else unit.derivative(*at)
+        if "derivative_missing" in mistakes:
+            derivative = np.ones_like(outputs[layer])
+        elif "derivative_of_activation" in mistakes:
+            derivative = activation.derivative(outputs[layer], activation.function(outputs[layer]))
+        else:
+            derivative = activation.derivative(net_inputs[layer - 1], outputs[layer])
         errors.insert(0, carry(layer, derivative * (errors[0] @ weights.T)))
     return errors
 
 
 def mistaken_gradient(
-    net: Network,
-    outputs: list[Array],
-    errors: list[Array],
-    l2: float,
-    m: int,
-    mistakes: Collection[str],
-    l1: float = 0.0,
+    net: Network, outputs: list[Array], errors: list[Array], penalty: Penalty, mistakes: Collection[str]
 ) -> Array:
-    """The unrolled mean gradient of a batch, from its errors. `m` is the size of the whole training set."""
+    """A batch's gradient with the penalty's added, as code with these mistakes computes it."""
+    gradient = backprop.gradient(net, outputs, errors)
+    if "average_missing" in mistakes:
+        gradient *= len(outputs[0])
+    if "average_twice" in mistakes:
+        gradient /= len(outputs[0])
+    if "regularization_unscaled" in mistakes:
+        penalty = replace(penalty, m=1)
+    if "bias_regularized" in mistakes:
+        penalty = replace(penalty, penalised=net.trainable(biases=True))
+    if "regularization_missing" not in mistakes:
+        gradient += penalty.gradient(net.parameters)
+    if "bias_gradient_missing" in mistakes:
+        gradient[net.is_bias] = 0.0
+    if "unroll_order" in mistakes:
+        gradient = _unrolled_by_rows(net.roll(gradient))
+    return gradient
 
-    def penalty(values: Array) -> Array:
-        share = 0.0 if "regularization_missing" in mistakes else 1 if "regularization_unscaled" in mistakes else 1 / m
-        return share * (l2 * values + l1 * np.sign(values))
 
-    rows = len(errors[0])
-    divisor = rows ** (1 - ("average_missing" in mistakes) + ("average_twice" in mistakes))
-    layers = []
-    for layer, error in enumerate(errors):
-        weights = net.weights[layer]
-        gradient = penalty(weights) - outputs[layer].T @ error / divisor
-        if net.biases is not None:
-            of_biases = ("bias_regularized" in mistakes) * penalty(net.biases[layer]) - error.sum(axis=0) / divisor
-            gradient = np.vstack([of_biases * ("bias_gradient_missing" not in mistakes), gradient])
-        layers.append(gradient.T if "unroll_order" in mistakes else gradient)
-    return np.concatenate(layers, axis=None)
+def _unrolled_by_rows(net: Network) -> Array:
+    """The parameters with each Θ flattened row by row, where `unroll` goes column by column."""
+    layers = map(np.vstack, zip(net.biases, net.weights, strict=True)) if net.biases else net.weights
+    return np.concatenate([layer.T for layer in layers], axis=None)
 
 
 @dataclass(frozen=True)
@@ -110,8 +117,8 @@ class Planted(Descent):
         start = objective.start
         has = {
             "batch": self.batches(len(objective.x)).step > 1 and self.reduce == "mean",
-            "penalty": objective.l2 + objective.l1 > 0,
-            "biases": objective.train_biases,
+            "penalty": bool(objective.penalty),
+            "biases": bool(objective.trainable[start.is_bias].any()),
             "hidden": len(start.weights) > 1,
             "bend": any(unit.shape != "straight" for unit in start.activations[:-1]),
             "squash": any(unit.shape in ("squashing", "curved") for unit in start.activations[:-1]),
@@ -128,4 +135,13 @@ class Planted(Descent):
         return mistaken_errors(net, signals, target, loss, [self.mistake], step)
 
     def gradient(self, objective: Objective, net: Network, outputs: list[Array], errors: list[Array]) -> Array:
-        return mistaken_gradient(net, outputs, errors, objective.l2, len(objective.x), [self.mistake], objective.l1)
+        return mistaken_gradient(net, outputs, errors, objective.penalty, [self.mistake])
+
+    def train_on_batch(
+        self, objective: Objective, net: Network, x: Array, target: Array, optimiser: Optimiser, signals: Signals | None
+    ) -> tuple[Signals, list[Array]]:
+        """The same steps as `backprop.train_on_batch`, with the mistaken backward pass and gradient."""
+        signals = signals or net.forward(x)
+        errors = self.backward(net, signals, target, objective.loss)
+        backprop.update(net, optimiser(self.gradient(objective, net, signals.outputs, errors)))
+        return signals, errors

@@ -7,9 +7,11 @@ from numbers import Real
 import numpy as np
 
 from bpviz.engine.arrays import Array
+from bpviz.engine.backprop import Optimiser, Signals
 from bpviz.engine.methods.base import Design
 from bpviz.engine.methods.descent import Descent
 from bpviz.engine.network import Network
+from bpviz.engine.objective import Objective
 from bpviz.engine.radial import WIDTH, RadialNetwork, gaussian, squared_distances
 from bpviz.engine.randomness import Purpose, initial_parameters, stream
 from bpviz.errors import InputError
@@ -71,9 +73,15 @@ class RadialBasis(Descent):
         return RadialNetwork([*matrices, *weights], [*unused, *biases] if design.biases else None, widths)
 
     def adopt(self, start: Network) -> Network:
-        if not start.fixed_layers:
+        if not start.is_radial:
             raise InputError("radial_start")
         return start
+
+    def train_on_batch(
+        self, objective: Objective, net: Network, x: Array, target: Array, optimiser: Optimiser, signals: Signals | None
+    ) -> tuple[Signals, list[Array]]:
+        """The usual update, after the RBF network's own forward pass."""
+        return super().train_on_batch(objective, net, x, target, optimiser, signals or net.forward(x))
 
 
 def _spacing(centers: Array) -> float:

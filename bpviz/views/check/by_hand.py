@@ -82,7 +82,7 @@ class ByHand:
         update, member, _ = map(int, state.moment["at"].split("."))
         self.position = Position(max(1, int(state.moment["epoch"])), update, member)
         run = state.service.run_of(state.experiment)
-        if not run.descent or (run.descent.formulas and not run.descent.momentum) or run.start.fixed_layers:
+        if not run.descent or (run.descent.formulas and not run.descent.momentum) or run.start.is_radial:
             raise InputError("no_update_by_hand")
         large = texts["update"] == "batch" and min(int(texts["batch_size"]), len(run.data.x)) > _LARGEST_OPENING_BATCH
         if large and self.position == (1, 0, 0) and not state.experiment.origin:

@@ -1,6 +1,7 @@
 """The part of Check that compares backpropagation's gradient with finite differences."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,8 @@ def _checker(run: Run, epoch: int) -> Checker:
     if len(data.x) > most:
         rows = np.random.RandomState(SEED).choice(len(data.x), most, replace=False)
         data, share = Dataset(data.x[rows], data.y[rows]), most / len(data.x)
-    return Checker(differentiable(net, data, config.loss, share * config.l2, share * config.l1), config.method)
+    strengths: dict[str, Any] = {name: share * size for name, size in run.objective.penalty.strengths.items()}
+    return Checker(differentiable(net, data, replace(config, **strengths)), config.method)
 
 
 def _at_epoch(options: Options, epoch: int) -> Options:
@@ -57,7 +59,7 @@ def check_scene(run: Run, display: Display) -> Packet:
     parts = {
         f"e{n}": int(unrolling.weights[layer - 1][source, unit])
         for n, (layer, source, unit) in enumerate(drawing.edge_places())
-        if layer > net.fixed_layers
+        if layer - 1 in unrolling.trained
     }
     for layer in unrolling.trained if unrolling.biases else ():
         for unit in range(drawing.shown[layer + 1]):

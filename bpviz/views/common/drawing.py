@@ -110,8 +110,8 @@ class Drawing:
             "edges": edges,
             "biases": net.biases is not None,
             "most": MAX_UNITS,
-            "fixed": net.fixed_layers,
-            "resizable": not net.fixed_layers and not net.has_steps,
+            "fixed": net.kinds.count("gaussian"),
+            "resizable": not net.is_radial and not net.has_steps,
             "image": self.image_side,
         }
 

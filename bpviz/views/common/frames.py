@@ -97,15 +97,15 @@ class Animation:
     def _frame(self, epoch: int, row: Row) -> Arrays:
         run = self.run
         before, net, _ = run.replay(epoch)
-        signals = run.objective.recall(net) or net.forward(run.data.x)
+        signals = run.objective.cached_forward(net) or net.forward(run.data.x)
         return self._frame_of(net, before, signals, run.scores_at(epoch)[0], row)
 
     def _frame_of(self, net: Network, before: Network, signals: Signals, scores: Array, row: Row) -> Arrays:
         run, units, edges = self.run, self.drawing.units, self.drawing.edges
         errors = run.config.method.backward(net, signals, run.data.y, run.objective.loss)
-        weights, biases = edges(net.weights), units(net.biases and net.biases[net.fixed_layers :])
+        weights, biases = edges(net.weights), units(net.biases and net.biases[net.trained_layers.start :])
         mean = np.full(len(run.data.x), 1 / len(run.data.x)).dot
-        mean_errors = [mean(np.abs(values)) for values in errors[net.fixed_layers :]]
+        mean_errors = [mean(np.abs(values)) for values in errors[net.trained_layers.start :]]
         return {
             "scores": scores,
             "weights": weights,
@@ -127,7 +127,7 @@ class Animation:
         return {
             "netInputs": units([values[0] for values in signals.net_inputs]),
             "outputs": units([values[0] for values in signals.outputs]),
-            "errors": self._sign * units([values[0] for values in errors[net.fixed_layers :]]),
+            "errors": self._sign * units([values[0] for values in errors[net.trained_layers.start :]]),
             "targets": units([target[0]]),
             "verdict": np.concatenate([classes_of(net.evidence(signals)), classes_of(target)]).astype(np.uint16),
             **({"image": as_images(x, data.image_side)} if data.image_side else {}),

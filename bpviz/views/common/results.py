@@ -138,7 +138,7 @@ class Surface(Result):
             winner, lead = net.evidence(signals).argmax(axis=1), best[:, -1] - best[:, -2]
         lead *= 2.0 if net.output == "linear" else 0.5
         margin = lead / (lead + 1)
-        bounded = [unit.shape == "squashing" or net.has_steps or bool(net.fixed_layers) for unit in net.activations]
+        bounded = [unit.shape == "squashing" or net.has_steps or net.is_radial for unit in net.activations]
         pictures = list(map(_pictures, hidden, bounded))
         return {
             "winner": winner.astype(np.uint16 if output.shape[1] > 255 else np.uint8),

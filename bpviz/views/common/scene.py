@@ -17,7 +17,7 @@ def _cure(run: Run) -> Message:
         return Message("stop.start_smaller")
     if measured.penalty_overshoots:
         return Message("stop.lower_l2", rate=method.rate, l2=run.config.l2)
-    unscaled = measured.unscaled and not run.start.fixed_layers
+    unscaled = measured.unscaled and not run.start.is_radial
     cure = Message("stop.scale_inputs" if unscaled else "stop.lower_rate", rate=method.rate)
     for name, share in (("momentum", method.momentum), ("dropout", dropout)):
         if share:

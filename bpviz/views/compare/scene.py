@@ -64,7 +64,7 @@ def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[s
         "runs": described,
         "fork": forks[0].epoch,
         "startsDiffer": not all(_same_start(run, runs[0]) for run in runs),
-        "costsDiffer": len({(run.config.loss, run.config.l2, run.config.l1) for run in runs}) > 1,
+        "costsDiffer": len({(run.config.loss, *run.objective.penalty.strengths.values()) for run in runs}) > 1,
         "variant": [list(tokens), [fork.settings for fork in forks], forks[0].epoch],
         "text": strings("player.", display.lang),
     }

@@ -32,10 +32,11 @@ def movable(run: Run, drawing: Drawing, display: Display) -> Packet:
     """The place of each drawn edge's weight and unit's bias that can be moved, and the moves that led to this run."""
     net, moves = run.start, run.recording.moves
     numbered = Unrolling(net)
-    edges = zip(drawing.places(net).tolist(), drawing.edge_places(), strict=True)
-    biases = drawing.units([places.astype(np.float64) for places in numbered.biases[net.fixed_layers :]])
-    places = {f"e{n}": place for n, (place, (layer, _, _)) in enumerate(edges) if layer > net.fixed_layers}
+    biases = drawing.units([places.astype(np.float64) for places in numbered.biases])
+    places = {f"e{n}": place for n, place in enumerate(drawing.places(net).tolist())}
     places |= {f"u{n}": int(place) for n, place in enumerate(biases) if not np.isnan(place)}
+    trainable = net.trainable()
+    places = {part: place for part, place in places.items() if trainable[place]}
     last: Sequence[float] = moves[-1][1::2] if moves else ()
     symbols = [display.names(net).parameter(*numbered.entry(int(place))) for place in last]
     return Packet({"places": places, "moves": moves, "movedSymbols": symbols}, {})
