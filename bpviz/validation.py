@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bpviz.errors import InputError
-from bpviz.text import Message
+from bpviz.text import Message, catalogue
 
 MAX_HIDDEN_LAYERS = 10
 MAX_UNITS = 512
@@ -21,6 +21,11 @@ def quote(value: object) -> str:
     """A caller's value, short enough for a message."""
     text = str(value)
     return text if len(text) <= 40 else text[:39] + "…"
+
+
+def _name_of(name: str) -> Message:
+    """What an error calls a value. A setting without an entry under `[name]` goes by the label of its control."""
+    return Message(f"name.{name}" if f"name.{name}" in catalogue() else f"setting.{name}.label")
 
 
 @dataclass(frozen=True)
@@ -49,14 +54,14 @@ class Range:
         key = "whole_range" if self.whole else "above_range" if self.above_low else "range"
         key = "below_range" if self.below_high else key
         low, high = f"{self.low:,.10g}", f"{self.high:,.10g}"
-        return InputError(key, name=Message(f"name.{self.name}"), low=low, high=high, value=quote(value))
+        return InputError(key, name=_name_of(self.name), low=low, high=high, value=quote(value))
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
     """The value, if it is one of the choices."""
     if isinstance(value, str) and value in choices:
         return value
-    raise InputError("choice", name=Message(f"name.{name}"), choices=", ".join(choices), value=quote(value))
+    raise InputError("choice", name=_name_of(name), choices=", ".join(choices), value=quote(value))
 
 
 def flag(name: str, value: object) -> bool:

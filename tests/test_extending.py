@@ -1,4 +1,4 @@
-"""The manual's examples of a new chart, method and activation, added to a copy of the package as it says."""
+"""The manual's examples of a new chart, setting, method and activation, added to a copy of the package as it says."""
 
 import re
 import shutil
@@ -66,11 +66,56 @@ assert "<html" in bpviz.to_html(run)
 exec(bpviz.prediction_script(run, 30), script := {"__name__": "script"})
 assert np.allclose(script["outputs"](data.x), net.predict(data.x))
 """
+USE_SETTING = """
+import numpy as np, pytest, bpviz
+from bpviz.equations.display import Display
+from bpviz.experiments.experiment import Experiment
+from bpviz.experiments.settings import SETTINGS
+from bpviz.experiments.uploaded_run import UploadedRun
+from bpviz.views.common.controls import control_of
+
+experiment = Experiment({"dataset": "xor", "init_scale": "3", "epochs": "2"})
+assert experiment.link()["init_scale"] == "3"
+assert "init_scale" not in Experiment({"dataset": "xor"}).link()
+assert control_of(SETTINGS["init_scale"], "3", Display()).label == "Weight scale"
+
+run, plain = (bpviz.train(one.data(), one.config) for one in (experiment, Experiment({"dataset": "xor"})))
+assert np.array_equal(run.start.weights[0], 3 * plain.start.weights[0])
+assert np.array_equal(run.start.biases[0], plain.start.biases[0])
+for refused in (lambda: bpviz.Config(init_scale=-1), lambda: Experiment({"init_scale": "x"})):
+    with pytest.raises(bpviz.InputError, match="Weight scale.* 0 to 100"):
+        refused()
+
+bpviz.save(run, "run.npz")
+upload = UploadedRun(bpviz.load("run.npz"))
+assert upload.recording.config.init_scale == 3
+assert Experiment(upload.settings | {"init": "scaled"}).config.init_scale == 3
+assert bpviz.load("tests/saved/v1-descent.npz").config.init_scale == 1
+"""
+USE_ROW = """
+from bpviz.experiments.forks import Fork, read_changes
+
+assert SETTINGS["init_scale"].group == "network"
+assert Experiment({"init": "zeros", "init_scale": "3"}).config.init_scale == 1
+fork = Fork(experiment, 2, read_changes("init_scale:5")[0])
+assert (fork.restarts, fork.config.init_scale) == (True, 5)
+"""
 
 
 def examples(heading):
     section = (ROOT / "docs/architecture.md").read_text("utf-8").partition(f"## {heading}\n")[2].partition("\n## ")[0]
     return re.findall(r"```py\n(.*?)```", section, re.DOTALL)
+
+
+def replace_in(file, old, new):
+    text = file.read_text("utf-8")
+    assert text.count(old) == 1
+    file.write_text(text.replace(old, new), "utf-8")
+
+
+def assert_runs(code, folder):
+    done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True, check=False)
+    assert (done.stderr, done.returncode) == ("", 0)
 
 
 @pytest.fixture
@@ -100,6 +145,20 @@ def test_one_function_and_one_line_add_a_chart(append, tmp_path, browser):
         assert len(traces_of(drawn(page, "gap"))[0]["y"]) == 10
 
 
+@pytest.mark.usefixtures("append")
+def test_one_field_adds_a_setting_and_one_row_places_its_control(tmp_path):
+    field, use, row = examples("Adding a setting")
+    config, after_fields = tmp_path / "bpviz/runs/config.py", "\n    def __post_init__"
+    replace_in(config, after_fields, field + after_fields)
+    replace_in(config, "        return self.method.initial_network(design, data.x)\n", use)
+    words = '[setting]\ninit_scale.label = "Weight scale"\ninit_scale.help = "Multiplies the initial weights."\n'
+    replace_in(tmp_path / "bpviz/text/en/settings.toml", "[setting]\n", words)
+    assert_runs(USE_SETTING + 'assert SETTINGS["init_scale"].group == "training"', tmp_path)
+    next_row = '_of_config("seed"'
+    replace_in(tmp_path / "bpviz/experiments/settings.py", next_row, f"{row}, {next_row}")
+    assert_runs(USE_SETTING + USE_ROW, tmp_path)
+
+
 def test_one_file_adds_a_method_with_a_state_and_one_entry_adds_an_activation(append, tmp_path):
     (method,), (activation,) = examples("Adding a method"), examples("Adding an activation")
     append("engine/methods/rmsprop.py", method)
@@ -108,5 +167,4 @@ def test_one_file_adds_a_method_with_a_state_and_one_entry_adds_an_activation(ap
     append("experiments/presets.py", 'METHOD_PRESETS["rmsprop"] = {}')
     append("experiments/settings.py", "from bpviz.engine.methods.rmsprop import MEMORY\n")
     append("experiments/settings.py", 'SETTINGS["memory"] = _of_method(MEMORY, "training", "0.9")')
-    done = subprocess.run([sys.executable, "-c", USE], cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert done.stderr == ""
+    assert_runs(USE, tmp_path)

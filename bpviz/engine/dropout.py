@@ -11,9 +11,6 @@ import numpy as np
 from bpviz.engine.activations import Activation
 from bpviz.engine.arrays import Array
 from bpviz.engine.network import Network
-from bpviz.validation import Range
-
-DROPOUT = Range("dropout", 0, 1, below_high=True)
 
 
 def draw_masks(random: np.random.RandomState, net: Network, rows: int, p: float) -> tuple[Array, ...]:

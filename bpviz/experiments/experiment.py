@@ -8,22 +8,19 @@ from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset, Scaling
 from bpviz.data.plane import extended, placed
 from bpviz.data.prepare import standard_scaling
-from bpviz.engine.methods.base import METHODS, Method
 from bpviz.engine.network import Network
 from bpviz.engine.one_weight import check_movable, moved
-from bpviz.engine.randomness import INITS
 from bpviz.errors import InputError
+from bpviz.experiments.conversion import config_from
 from bpviz.experiments.presets import DEFAULT_DATASET
 from bpviz.experiments.settings import SETTINGS, Texts, starting_values
 from bpviz.experiments.typed import write_value
 from bpviz.experiments.uploads import UPLOADED, find
-from bpviz.runs.config import Config
 from bpviz.runs.recording import Recording
 from bpviz.runs.run import Run
 from bpviz.text import Message
 
 _ALWAYS_LINKED = ("dataset", "hidden", "rate", "update", "epochs", "seed")
-_CONFIGURED = ("hidden", "activation", "output", "loss", "l2", "l1", "dropout", "epochs", "seed", "shuffle")
 
 _built_in = lru_cache(maxsize=2)(load_dataset)  # most changes of a setting leave the data as it is
 
@@ -47,14 +44,7 @@ class Experiment:
         if self.start:
             self.values["hidden"] = self.start.layers[1:-1]
             self.texts["hidden"] = write_value(self.values["hidden"])
-        self.config = Config(
-            **{name: self.values[name] for name in (*_CONFIGURED, "stop_change", "stop_error")},
-            init=self.values["init"] if self.values["init"] in INITS else "scaled",
-            method=self._method(),
-            biases=self.values["biases"] != "absent",
-            train_biases=self.values["biases"] == "trained",
-            epsilon={"epsilon": self.values["epsilon"], "zeros": 0.0}.get(self.values["init"]),
-        )
+        self.config = config_from(self.values)
 
     def link(self) -> dict[str, str]:
         """The URL parameters that bring this experiment back."""
@@ -130,9 +120,3 @@ class Experiment:
             weights, given = values["w"] or [], [np.ravel(matrix) for matrix in values["theta"] or ()]
         biases = None if values["biases"] == "absent" else given or [np.zeros(len(matrix[0])) for matrix in weights]
         return Network(weights, biases, values["activation"], values["output"])
-
-    def _method(self) -> Method:
-        batch_size = {"case": 1, "batch": self.values["batch_size"], "epoch": None}[self.values["update"]]
-        values = self.values | {"batch_size": batch_size}
-        kind = METHODS[values["method"] if values["mistake"] == "none" else "planted"]
-        return kind(**{name: values[name] for name in kind.setting_names()})

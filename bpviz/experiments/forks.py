@@ -16,12 +16,9 @@ from bpviz.text import Message
 from bpviz.validation import one_of
 
 MAX_RUNS = 4
-AT_START = ("hidden", "init", "epsilon", "seed", "scale")  # trained weights cannot take these up
-CHANGEABLE = (
-    *("method", "momentum", "rate", "update", "batch_size"),
-    *AT_START,
-    *("activation", "loss", "l2", "l1", "dropout", "mistake"),
-)
+AT_START = tuple(name for name, setting in SETTINGS.items() if setting.fork == "restarts")
+_OPTIMISER = ("method", "momentum")  # a run's label names these first
+CHANGEABLE = (*_OPTIMISER, *(name for name, setting in SETTINGS.items() if setting.fork and name not in _OPTIMISER))
 READY = ("rates", "updates", "optimisers", "methods")
 LAYERED_METHODS = tuple(name for name in METHOD_PRESETS if METHODS[name].layered)
 

@@ -1,21 +1,22 @@
-"""The dashboard's settings, each declared once. Its widget, its place in the URL and its check follow from here.
+"""The table of the dashboard's settings. A setting's control, its URL parameter and its check follow from its row.
 
-Controls and links hold text. `Setting.read` makes a value of it, once, for `Experiment`.
+A field of `Config` or of a method is declared there, and its row only says where and when its control appears. A field
+of `Config` without a row gets a control at the end of the group "training".
+
+Controls and links hold text. `Setting.read` turns that into a value, once, for `Experiment`.
 """
 
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from bpviz.data.builtin import DATASETS, GENERATED, NOISE, SAMPLES, TRUTH_TABLES
 from bpviz.data.encoding import DERIVED
 from bpviz.data.prepare import TEST_SHARE
 from bpviz.engine.activations import HIDDEN_UNITS
-from bpviz.engine.dropout import DROPOUT
-from bpviz.engine.losses import LOSS_NAMES
 from bpviz.engine.methods.annealing import COOLING, JUMP, MOVES, TEMPERATURE
 from bpviz.engine.methods.base import METHODS
 from bpviz.engine.methods.descent import BATCH_SIZE, MOMENTUM, RATE, REDUCTIONS
@@ -34,12 +35,17 @@ from bpviz.experiments.presets import (
 )
 from bpviz.experiments.typed import plain_signs, read_layers, read_matrix, read_moves, write_value
 from bpviz.experiments.uploads import UPLOADED
-from bpviz.runs.config import EPOCHS, EPSILON, L1, L2, STOP_CHANGE, STOP_ERROR
+from bpviz.runs.config import EPSILON, Config
 from bpviz.text import Message
 from bpviz.validation import Range, hidden_sizes, one_of, quote
 
-Texts = Mapping[str, str]
+Texts = Mapping[str, str]  # each setting's text, by its name
+Condition = Callable[[Texts], bool]
 SWITCH = ("on", "off")
+
+# The fields of `Config` that have a control of the same name and value. `conversion.py` translates the others.
+_TRANSLATED = ("method", "biases", "train_biases", "init", "epsilon")
+CONFIG_SETTINGS = {field.name: field for field in fields(Config) if field.name not in _TRANSLATED}
 
 
 def read_number(text: str, bounds: Range) -> float:
@@ -67,18 +73,24 @@ def read_hidden(text: str) -> tuple[int, ...]:
     return hidden_sizes([int(part) for part in parts])
 
 
+def _always(_texts: Texts) -> bool:
+    return True
+
+
 @dataclass(frozen=True)
 class Setting:
-    """One control. `accepts` is its choices, its range, or the function that reads it."""
+    """One control of the dashboard, which is also one parameter of its URL."""
 
     name: str
     group: str  # of the sidebar; those of the group "typed" have no control there
     default: str
-    accepts: tuple[str, ...] | Range | Callable[[str], Any]
-    applies: Callable[[Texts], bool] = lambda _: True
+    accepts: tuple[str, ...] | Range | Callable[[str], Any]  # its choices, its range, or the function that reads it
+    applies: Condition = _always  # it may depend only on the settings above it in `SETTINGS`
     empty: str = ""  # the word for what an empty text means, if one is allowed; its value is None
     slider_step: float | None = None
     per_layer: bool = False  # it takes one choice for all hidden layers, or one for each
+    # Whether Compare can vary it, and if so whether the other run goes on from the same weights or starts anew.
+    fork: Literal["continues", "restarts"] | None = None
 
     def read(self, text: str) -> Any:
         """The value, or an error that names the setting."""
@@ -94,9 +106,6 @@ class Setting:
     def clean(self, text: str) -> str:
         """The one way to write this value."""
         return write_value(self.read(text))
-
-
-Condition = Callable[[Texts], bool]
 
 
 def _is(name: str, *choices: str) -> Condition:
@@ -115,9 +124,17 @@ def _takes(name: str) -> Condition:
     return lambda values: name in METHODS[values["method"]].setting_names()
 
 
-def _of_method(bounds: Range, group: str, default: str, empty: str = "") -> Setting:
-    """A number that applies to every method that has a field of its name."""
-    return Setting(bounds.name, group, default, bounds, _takes(bounds.name), empty)
+def _of_config(name: str, group: str, applies: Condition = _always, **options: Any) -> Setting:
+    """The control for a field of `Config`, with that field's default and accepted values."""
+    field = CONFIG_SETTINGS[name]
+    accepts = SWITCH if isinstance(field.default, bool) else field.metadata["accepts"]
+    empty = "off" if field.default is None else ""
+    return replace(Setting(name, group, write_value(field.default), accepts, applies, empty), **options)
+
+
+def _of_method(bounds: Range, group: str, default: str, **options: Any) -> Setting:
+    """The control for a number that applies to every method that has a field of its name."""
+    return Setting(bounds.name, group, default, bounds, _takes(bounds.name), **options)
 
 
 def _layered(values: Texts) -> bool:
@@ -142,48 +159,51 @@ def _matrix(name: str) -> Callable[[str], Any]:
     return partial(read_matrix, name=Message(name))
 
 
-_batched, _by_row, _weighted = _takes("batch_size"), _takes("rate"), _is_not("method", "rbf")
-_generated, _measured = _is("dataset", *GENERATED), _is_not("dataset", *TRUTH_TABLES, "points", "typed", "saved")
+_batched = _takes("batch_size")
+_not_rbf = _is_not("method", "rbf")
+_generated = _is("dataset", *GENERATED)
+_splittable = _is_not("dataset", *TRUTH_TABLES, "points", "typed", "saved")
+_scalable = _is_not("dataset", *TRUTH_TABLES, "points", "digits", "saved")
 _ACTIVATIONS = tuple(name for name in HIDDEN_UNITS if name != "step")
 
 SETTINGS = {
     setting.name: setting
     for setting in (
         Setting("dataset", "main", DEFAULT_DATASET, (*DATASETS, "points", "typed", *UPLOADED)),
-        Setting("method", "training", "descent", tuple(METHOD_PRESETS)),
-        Setting("hidden", "main", "4", read_hidden, _layered),
-        Setting("activation", "main", "sigmoid", _ACTIVATIONS, _layered, per_layer=True),
+        Setting("method", "training", "descent", tuple(METHOD_PRESETS), fork="continues"),
+        _of_config("hidden", "main", _layered, accepts=read_hidden, fork="restarts"),
+        _of_config("activation", "main", _layered, accepts=_ACTIVATIONS, per_layer=True, fork="continues"),
         Setting("centers", "main", "12", _read_centers, _takes("centers")),
         _of_method(WIDTH, "main", "", empty="automatic"),
-        _of_method(RATE, "main", "0.9"),
-        Setting("update", "main", "batch", ("case", "batch", "epoch"), _batched),
-        Setting("batch_size", "training", "10", BATCH_SIZE, _both(_batched, _is("update", "batch"))),
+        _of_method(RATE, "main", "0.9", fork="continues"),
+        Setting("update", "main", "batch", ("case", "batch", "epoch"), _batched, fork="continues"),
+        Setting("batch_size", "training", "10", BATCH_SIZE, _both(_batched, _is("update", "batch")), fork="continues"),
         _of_method(TEMPERATURE, "main", "0.005"),
         _of_method(COOLING, "main", "0.99"),
         Setting("samples", "data", "250", SAMPLES, _generated, slider_step=10),
         Setting("noise", "data", "0.05", NOISE, _generated, slider_step=0.01),
-        Setting("test_share", "data", "0.2", TEST_SHARE, _measured, slider_step=0.05),
-        Setting("scale", "data", "on", SWITCH, _is_not("dataset", *TRUTH_TABLES, "points", "digits", "saved")),
-        Setting("data_seed", "data", "0", replace(SEED, name="data_seed"), _measured),
+        Setting("test_share", "data", "0.2", TEST_SHARE, _splittable, slider_step=0.05),
+        Setting("scale", "data", "on", SWITCH, _scalable, fork="restarts"),
+        Setting("data_seed", "data", "0", replace(SEED, name="data_seed"), _splittable),
         Setting("derived", "data", "", _read_derived, _is_not("dataset", "sine", "iris", "digits", "saved")),
-        Setting("output", "network", "sigmoid", ("sigmoid", "linear", "softmax"), _layered),
+        _of_config("output", "network", _layered, accepts=("sigmoid", "linear", "softmax")),
         Setting("biases", "network", "trained", ("trained", "frozen", "absent")),
-        Setting("init", "network", "scaled", (*INITS, "epsilon", "zeros", "typed", "saved"), _weighted),
-        Setting("epsilon", "network", "0.5", EPSILON, _both(_weighted, _is("init", "epsilon"))),
-        Setting("seed", "network", "0", SEED),
-        _of_method(MOMENTUM, "training", "0"),
-        Setting("loss", "training", "squared", LOSS_NAMES, _layered),
-        Setting("l2", "training", "0", L2, _is_not("method", "perceptron")),
-        Setting("l1", "training", "0", L1, _is_not("method", "perceptron")),
-        Setting("dropout", "training", "0", DROPOUT, lambda texts: METHODS[texts["method"]].takes_dropout),
+        Setting("init", "network", "scaled", (*INITS, "epsilon", "zeros", "typed", "saved"), _not_rbf, fork="restarts"),
+        Setting("epsilon", "network", "0.5", EPSILON, _both(_not_rbf, _is("init", "epsilon")), fork="restarts"),
+        _of_config("seed", "network", fork="restarts"),
+        _of_method(MOMENTUM, "training", "0", fork="continues"),
+        _of_config("loss", "training", _layered, fork="continues"),
+        _of_config("l2", "training", _is_not("method", "perceptron"), fork="continues"),
+        _of_config("l1", "training", _is_not("method", "perceptron"), fork="continues"),
+        _of_config("dropout", "training", lambda texts: METHODS[texts["method"]].takes_dropout, fork="continues"),
         Setting("reduce", "training", "mean", REDUCTIONS, _both(_batched, _is_not("update", "case"))),
-        Setting("shuffle", "training", "on", SWITCH, _both(_by_row, _is_not("update", "epoch"))),
-        Setting("mistake", "training", "none", ("none", *MISTAKES), _is("method", "descent")),
+        _of_config("shuffle", "training", _both(_takes("rate"), _is_not("update", "epoch"))),
+        Setting("mistake", "training", "none", ("none", *MISTAKES), _is("method", "descent"), fork="continues"),
         _of_method(JUMP, "training", "1"),
         _of_method(MOVES, "training", "50"),
-        Setting("epochs", "stopping", "500", EPOCHS),
-        Setting("stop_change", "stopping", "", STOP_CHANGE, empty="off"),
-        Setting("stop_error", "stopping", "", STOP_ERROR, _is_not("dataset", "sine"), empty="off"),
+        _of_config("epochs", "stopping"),
+        _of_config("stop_change", "stopping"),
+        _of_config("stop_error", "stopping", _is_not("dataset", "sine")),
         Setting("upload_key", "typed", "", str, _is("dataset", *UPLOADED)),
         Setting("points", "typed", FIRST_POINTS, _matrix("setting.dataset.points"), _is("dataset", "points")),
         Setting("x", "typed", "", _matrix("name.x"), _is("dataset", "typed"), empty="off"),
@@ -193,6 +213,7 @@ SETTINGS = {
         Setting("moved", "typed", "", read_moves),
     )
 }
+SETTINGS |= {name: _of_config(name, "training") for name in CONFIG_SETTINGS if name not in SETTINGS}
 
 
 def starting_values(dataset: str = DEFAULT_DATASET, method: str | None = None) -> dict[str, str]:

@@ -33,7 +33,7 @@ class Recording:
         start = config.initial_network(data) if start is None else start
         require("start", start, Network)
         self.start = config.method.adopt(start)
-        self.data, self.config, self.method, self.offset = data, config.around(self.start), config.method, offset
+        self.data, self.config, self.method, self.offset = data, config.for_network(self.start), config.method, offset
         self.objective = objective_for(self.start, data, config)
         if config.dropout and not (self.method.takes_dropout and self.config.hidden):
             raise InputError("dropout_hidden" if self.method.takes_dropout else "dropout_method")

@@ -31,7 +31,8 @@ def test_each_equation_tag_marks_one_line():
 
 def test_every_error_and_every_checked_value_has_its_words():
     errors = {f"error.{key}" for key in found_in(r'InputError\(\s*"(\w+)"', "")}
-    names = {f"name.{key}" for key in found_in(r'(?:Range|one_of|Setting)\("(\w+)"', "")}
+    checked = found_in(r'(?:Range|one_of|Setting)\("(\w+)"', "")
+    names = {f"name.{key}" for key in checked if f"setting.{key}.label" not in catalogue()}
     assert errors
-    worded_otherwise = {f"name.{key}" for key in ("hidden", "upload_key", "points", "w", "theta")}
+    worded_otherwise = {f"name.{key}" for key in ("upload_key", "points", "w", "theta")}
     assert (errors | names) - set(catalogue()) == worded_otherwise

@@ -4,6 +4,7 @@ import pytest
 
 import bpviz
 from bpviz.data.builtin import DATASETS
+from bpviz.experiments.conversion import config_from, values_from
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.settings import SETTINGS, read_hidden, starting_values
 
@@ -117,3 +118,11 @@ def test_a_setting_that_does_not_apply_is_ignored():
 
 def test_only_the_epoch_limit_can_differ_within_one_training():
     assert Experiment({"epochs": "7"}).key == Experiment({}).key != Experiment({"seed": "7"}).key
+
+
+def test_a_configs_values_come_back_as_the_same_config():
+    method = bpviz.Descent(0.1, 7, "sum", 0.5)
+    config = bpviz.Config(
+        (4,), "relu", "softmax", "cross_entropy", 2, 9, 4, False, False, method, True, None, 0.01, 0.1, 0.2, 3
+    )
+    assert config_from(Experiment({"hidden": "4"}).values | values_from(config)) == config
