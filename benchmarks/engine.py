@@ -117,9 +117,9 @@ def report_memory(name, build):
     history = build()
     held, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    reckoned = history.bytes_for(history.last.epoch)
-    print(f"{name:38}{reckoned / MB:8.1f}{held / MB:14.1f}{peak / MB:9.1f}  (limit {HISTORY_BYTES / MB:.0f})")
-    return max(reckoned, peak) <= HISTORY_BYTES
+    estimate = history.bytes_for(history.last.epoch)
+    print(f"{name:38}{estimate / MB:8.1f}{held / MB:14.1f}{peak / MB:9.1f}  (limit {HISTORY_BYTES / MB:.0f})")
+    return max(estimate, peak) <= HISTORY_BYTES
 
 
 def xor_run(epochs):
@@ -151,7 +151,7 @@ def main():
         print(f"{'Epochs a second':42}{'bpviz':>8}{'scikit-learn':>14}{'ratio':>9}")
         met = [report_speed(race) for race in races()]
         report_seek(100_000)
-        print(f"\n{'History, in MB':38}{'reckoned':>8}{'tracemalloc':>14}{'peak':>9}")
+        print(f"\n{'History, in MB':38}{'estimate':>8}{'tracemalloc':>14}{'peak':>9}")
         met.append(report_memory("300,000 XOR epochs, trained", lambda: xor_run(300_000).recording.history))
         met.append(report_memory("1,000,000 XOR epochs, appended", longest_history))
     print("\nEvery target is met." if all(met) else "\nA target is missed.")

@@ -1,4 +1,4 @@
-"""A cached property that holds up no other thread."""
+"""A `cached_property` that takes no lock."""
 
 import functools
 from collections.abc import Callable
@@ -9,7 +9,10 @@ T = TypeVar("T")
 
 
 class cached_property(functools.cached_property[T]):  # noqa: N801, TID251
-    """Python 3.11's has one lock for all instances of a class, so one viewer's slow work would stop all others'."""
+    """Like `functools.cached_property`, without the lock.
+
+    In Python 3.11 all instances of a class share that lock, so one viewer's slow computation would block the others.
+    """
 
     def __init__(self, function: Callable[[Any], T]) -> None:
         super().__init__(function)

@@ -1,10 +1,18 @@
-"""The one error that bad input raises."""
+"""The exception that all bad input raises."""
 
 from bpviz.text import Message
 
 
 class InputError(ValueError):
-    """Input that bpviz cannot use. `str(error)` names the cause in English; `message` can do so in any language."""
+    """Raised for input that bpviz cannot use. It is a `ValueError`, and `str(error)` names the cause in English.
+
+    Args:
+        key: The message's key under `[error]` in the text catalogue.
+        params: The values for the message's placeholders.
+
+    Attributes:
+        message: The cause, which `message.render(lang)` gives in any of bpviz's languages.
+    """
 
     def __init__(self, key: str, /, **params: object) -> None:
         super().__init__(key)

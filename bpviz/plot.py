@@ -24,54 +24,97 @@ _OPTIONS = Options()
 
 
 def cost(run: Runs) -> "Figure":
-    """The cost against the epoch, with every epoch up to 100,000.
+    """Plot the cost against the epoch, with every epoch up to 100,000.
 
-    One run has a line for its training rows, and one for any held-out rows. A list of runs, or a dict of named ones,
-    has the training cost of each. Raises an `InputError` for anything else.
+    One run has a line for its training rows, and one for any held-out rows. Several runs have the training cost of
+    each.
+
+    Args:
+        run: A run, a list of runs, or a dict of runs by name.
+
+    Returns:
+        A Plotly figure.
+
+    Raises:
+        InputError: If `run` is none of those.
     """
     if isinstance(run, Run):
-        return _wrapped(scores.cost(run, _OPTIONS))
-    return _wrapped(scores.compared(_named(run), "cost", _OPTIONS))
+        return _to_plotly(scores.cost(run, _OPTIONS))
+    return _to_plotly(scores.compared(_runs_by_name(run), "cost", _OPTIONS))
 
 
 def accuracy(run: Runs) -> "Figure":
-    """The share of rows that get the right class, against the epoch. It takes what `cost` takes.
+    """Plot the share of rows that are classified correctly against the epoch, with the same lines as `cost`.
 
-    Raises an `InputError` if a run predicts a quantity.
+    Args:
+        run: A run, a list of runs, or a dict of runs by name.
+
+    Returns:
+        A Plotly figure.
+
+    Raises:
+        InputError: If `run` is none of those, or a run predicts a quantity and not a class.
     """
     if isinstance(run, Run):
-        return _wrapped(scores.accuracy(run, _OPTIONS))
-    return _wrapped(scores.compared(_named(run), "accuracy", _OPTIONS))
+        return _to_plotly(scores.accuracy(run, _OPTIONS))
+    return _to_plotly(scores.compared(_runs_by_name(run), "accuracy", _OPTIONS))
 
 
 def confusion(run: Run, epoch: int | None = None) -> "Figure":
-    """The confusion matrix of the training rows, and beside it that of any held-out rows. `epoch` defaults to the last.
+    """Plot the confusion matrix of the training rows, and beside it that of any held-out rows.
 
-    Raises an `InputError` if the run predicts a quantity, or has no such epoch.
+    Args:
+        run: The run.
+        epoch: The epoch whose network is shown; None for the last.
+
+    Returns:
+        A Plotly figure.
+
+    Raises:
+        InputError: If the run predicts a quantity and not a class, or has no such epoch.
     """
-    return _wrapped(predictions.confusion(_network(run, epoch), run.data, _OPTIONS))
+    return _to_plotly(predictions.confusion(_network(run, epoch), run.data, _OPTIONS))
 
 
 def decision_surface(run: Run, epoch: int | None = None) -> "Figure":
-    """The network's answer over the plane of two inputs, or its fitted curve over one. `epoch` defaults to the last.
+    """Plot the network's prediction over the plane of two inputs, or its fitted curve over one input.
 
-    Raises an `InputError` if the run has more inputs, predicts several quantities, or has no such epoch.
+    Args:
+        run: The run.
+        epoch: The epoch whose network is shown; None for the last.
+
+    Returns:
+        A Plotly figure.
+
+    Raises:
+        InputError: If the run has more than two inputs, predicts several quantities, or has no such epoch.
     """
-    return _wrapped(predictions.decision_surface(_network(run, epoch), run.data, _OPTIONS))
+    return _to_plotly(predictions.decision_surface(_network(run, epoch), run.data, _OPTIONS))
 
 
 def landscape(run: Runs, surface: bool = False) -> "Figure":
-    """The first run's cost on a plane through its last weights, with each run's path. `surface=True` is 3D.
+    """Plot the first run's cost on a plane through its last weights, with each run's path projected onto it.
 
-    It takes what `cost` takes. A run with other layers, activations or inputs than the first has no path, and the
-    subtitle says so. Raises an `InputError` for a bad argument.
+    A run with other layers, activations or inputs than the first has no path, and the subtitle says so.
+
+    Args:
+        run: A run, a list of runs, or a dict of runs by name.
+        surface: True for a 3D surface, and False for contours.
+
+    Returns:
+        A Plotly figure.
+
+    Raises:
+        InputError: If an argument is of the wrong type.
     """
-    figure = landscape_figure(_named([run] if isinstance(run, Run) else run), _OPTIONS, None, flag("surface", surface))
+    figure = landscape_figure(
+        _runs_by_name([run] if isinstance(run, Run) else run), _OPTIONS, None, flag("surface", surface)
+    )
     figure["layout"]["title"]["subtitle"] = {"text": style.literal(figure["layout"]["meta"]["note"])}
-    return _wrapped(figure)
+    return _to_plotly(figure)
 
 
-def _named(runs: object) -> dict[str, Run]:
+def _runs_by_name(runs: object) -> dict[str, Run]:
     if isinstance(runs, list | tuple) and runs:
         runs = {_OPTIONS.t("run", number=number): run for number, run in enumerate(runs, 1)}
     if not isinstance(runs, Mapping) or not runs:
@@ -86,7 +129,7 @@ def _network(run: Run, epoch: int | None) -> Network:
     return run.network_at(run.epochs if epoch is None else epoch)
 
 
-def _wrapped(figure: style.Figure) -> "Figure":
+def _to_plotly(figure: style.Figure) -> "Figure":
     from plotly.graph_objects import Figure  # noqa: PLC0415 (`import bpviz` needs NumPy alone)
 
     return Figure(figure["data"], figure["layout"] | {"template": "none"})

@@ -1,4 +1,4 @@
-"""The limits, and the checks that turn a caller's values into ones that the maths can trust."""
+"""The size limits, and checks that turn a caller's values into plain, valid ones or raise an `InputError`."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ MAX_EPOCHS = 1_000_000
 
 
 def quote(value: object) -> str:
-    """A caller's value, short enough for a message."""
+    """A value as text, cut to 40 characters for an error message."""
     text = str(value)
     return text if len(text) <= 40 else text[:39] + "…"
 
@@ -30,18 +30,18 @@ def _name_of(name: str) -> Message:
 
 @dataclass(frozen=True)
 class Range:
-    """The numbers that one named value may take."""
+    """The numbers that a named value may take: from `low` to `high`, both included unless a flag says otherwise."""
 
     name: str
     low: float
     high: float
-    whole: bool = False
-    above_low: bool = False
-    below_high: bool = False
-    optional: bool = False  # whoever holds it may hold None instead
+    whole: bool = False  # only integers
+    above_low: bool = False  # `low` itself is excluded
+    below_high: bool = False  # `high` itself is excluded
+    optional: bool = False  # a method's field with this range may also be None
 
     def check(self, value: object) -> float:
-        """The value as a plain number, or an error that states the range."""
+        """Return the value as a plain int or float. Raises an `InputError` if it is no number in this range."""
         if isinstance(value, Real) and not isinstance(value, bool):
             at_open_end = (self.above_low and value == self.low) or (self.below_high and value == self.high)
             inside = value <= self.high and not value < self.low and not at_open_end
@@ -50,7 +50,7 @@ class Range:
         raise self.refusal(value)
 
     def refusal(self, value: object) -> InputError:
-        """The error for a value outside this range."""
+        """The `InputError` for a value outside this range. It names the value and states the range."""
         key = "whole_range" if self.whole else "above_range" if self.above_low else "range"
         key = "below_range" if self.below_high else key
         low, high = f"{self.low:,.10g}", f"{self.high:,.10g}"
@@ -58,29 +58,30 @@ class Range:
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
-    """The value, if it is one of the choices."""
+    """Return the value if it is one of the choices. Otherwise raise an `InputError` that lists them."""
     if isinstance(value, str) and value in choices:
         return value
     raise InputError("choice", name=_name_of(name), choices=", ".join(choices), value=quote(value))
 
 
 def flag(name: str, value: object) -> bool:
-    """The value, if it is True or False. "off" is neither, although Python takes it for true."""
+    """Return the value if it is True or False, or else raise an `InputError`: Python would take "off" for true."""
     if not isinstance(value, bool | np.bool_):
         raise InputError("type", name=name, wanted="True / False", value=quote(value))
     return bool(value)
 
 
 def require(name: str, value: object, kind: type) -> None:
-    """Refuse an argument that is not of one of bpviz's own types."""
+    """Raise an `InputError` unless the value is an instance of `kind`, a class of bpviz."""
     if not isinstance(value, kind):
         raise InputError("type", name=name, wanted=f"bpviz.{kind.__name__}", value=quote(value))
 
 
 def finite_array(name: Message, values: object, dimensions: int, *, or_column: bool = False) -> NDArray[np.float64]:
-    """A read-only, C-ordered float64 copy. Replay is bit-exact only with this layout.
+    """Return the values as a read-only, C-ordered float64 array. Replay is bit-exact only with this layout.
 
-    With `or_column`, a flat list is taken as a matrix of one column.
+    With `or_column`, a flat list is taken as a matrix of one column. Raises an `InputError` unless the values are
+    finite numbers with that many dimensions.
     """
     if isinstance(values, np.ndarray) and values.dtype.kind == "c":  # NumPy would drop the imaginary parts
         raise InputError("not_numbers", name=name)
@@ -100,7 +101,7 @@ def finite_array(name: Message, values: object, dimensions: int, *, or_column: b
 
 
 def hidden_sizes(hidden: object) -> tuple[int, ...]:
-    """The sizes of the hidden layers, if they are within the limits."""
+    """Return the hidden layers' sizes as a tuple. Raises an `InputError` if they are invalid or past a limit."""
     if isinstance(hidden, np.ndarray):
         hidden = hidden.tolist()
     if isinstance(hidden, str | bytes) or not isinstance(hidden, Sequence):
@@ -111,7 +112,7 @@ def hidden_sizes(hidden: object) -> tuple[int, ...]:
 
 
 def check_layers(layers: Sequence[int], biases: bool) -> None:
-    """Refuse a network that is past a limit. `layers` holds every layer's size, the input's first."""
+    """Raise an `InputError` if a network is past a limit. `layers` has every layer's size, the input's first."""
     hidden_sizes(layers[1:-1])
     Range("units", 1, MAX_UNITS, whole=True).check(layers[-1])
     count = sum((inputs + biases) * units for inputs, units in pairwise(layers))

@@ -1,4 +1,4 @@
-"""Second opinions that share no code with the engine: the textbook's loops, unit by unit, and finite differences."""
+"""References that share no code with the engine: the textbook's loops, unit by unit, and finite differences."""
 
 import math
 
@@ -21,7 +21,7 @@ ACTIVATE = {
     "relu": lambda i: max(i, 0),
     "linear": float,
 }
-SLOPE = {  # by the net input, where the engine goes by the output
+DERIVATIVE = {  # from the net input, where the engine uses the output
     "sigmoid": lambda i: math.exp(-i) / (1 + math.exp(-i)) ** 2,
     "tanh": lambda i: 1 / math.cosh(i) ** 2,
     "relu": lambda i: float(i > 0),
@@ -78,10 +78,10 @@ class NaiveNetwork:
         if self.output == "softmax":
             errors = [[-sum(dE[k] * o[k] * ((j == k) - o[j]) for k in units) for j in units]]
         else:
-            errors = [[-dE[j] * SLOPE[self.output](net_inputs[-1][j]) for j in units]]
+            errors = [[-dE[j] * DERIVATIVE[self.output](net_inputs[-1][j]) for j in units]]
         for layer in reversed(range(1, len(self.w))):
-            shares = [sum(err * w_jk for err, w_jk in zip(errors[0], w_j, strict=True)) for w_j in self.w[layer]]
-            errors.insert(0, [SLOPE[self.activation](net_inputs[layer - 1][j]) * s for j, s in enumerate(shares)])
+            sums = [sum(err * w_jk for err, w_jk in zip(errors[0], w_j, strict=True)) for w_j in self.w[layer]]
+            errors.insert(0, [DERIVATIVE[self.activation](net_inputs[layer - 1][j]) * s for j, s in enumerate(sums)])
         return errors
 
     def cost(self, x, y, l2=0.0):
@@ -111,5 +111,5 @@ class NaiveNetwork:
 
 def finite_differences(cost, parameters, epsilon=1e-6):
     """The gradient of `cost` by central differences."""
-    nudges = epsilon * np.eye(len(parameters))
-    return np.array([(cost(parameters + nudge) - cost(parameters - nudge)) / (2 * epsilon) for nudge in nudges])
+    steps = epsilon * np.eye(len(parameters))
+    return np.array([(cost(parameters + step) - cost(parameters - step)) / (2 * epsilon) for step in steps])

@@ -91,9 +91,9 @@ class Recorder:
         recording = Recording(self._data, _nearest(config, found.rule, size, self._rows), self._net)
         points = layout.vector(np.array(self._points[: len(batches.rows) + 1]))
         rows, ends = np.concatenate([np.empty(0, np.intp), *batches.rows]), np.cumsum([0, *map(len, batches.rows)])
-        recording.take(self._history, Log(points, rows, ends, report_of(found, layout).as_plain()))
+        recording.attach_log(self._history, Log(points, rows, ends, report_of(found, layout).as_plain()))
         recording.ended = "diverged" if self._ended == "diverged" else None
-        return Run(recording, recording.most_epochs)
+        return Run(recording, recording.max_epochs)
 
     def diagnose(self) -> Report:
         """What the loop really does, or what is wrong with it."""

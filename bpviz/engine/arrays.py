@@ -1,4 +1,4 @@
-"""Names for the arrays that the engine passes around."""
+"""Type names for the engine's arrays, and how it treats overflow."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,8 @@ Mask = NDArray[np.bool_]
 
 
 def allow_overflow() -> np.errstate:
-    """Silence NumPy's warnings, as a context or a decorator.
+    """Silence NumPy's floating-point warnings. Use it in a `with` statement, or as a decorator.
 
-    A saturated sigmoid overflows on its way to the right answer, and divergence is a result that a run reports.
+    A saturated sigmoid overflows on its way to the right answer, and a run reports divergence as its stop reason.
     """
     return np.errstate(all="ignore")

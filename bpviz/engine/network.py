@@ -1,4 +1,4 @@
-"""A network: its weights, its biases and the kind of its units."""
+"""A feedforward network: its weights, its biases and its activations."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,10 +16,22 @@ from bpviz.validation import check_layers, finite_array, one_of
 
 
 class Network:
-    """`weights[l][i][j]` runs from unit i of layer l to unit j of the next, whose bias is `biases[l][j]`.
+    """A feedforward network with given weights. It is read-only: training makes new ones.
 
-    Both are views of one vector, `parameters`, so an update is one addition. `biases=None` is a network without
-    biases. A network is read-only, but for the copy that a method works on during one epoch.
+    Args:
+        weights: A matrix for each layer. `weights[l][i][j]` runs from unit i of layer l to unit j of the next.
+        biases: A vector for each layer after the input, or None for a network without biases.
+        activation: "sigmoid", "tanh", "relu", "leaky_relu" or "linear", for all hidden layers or one for each.
+        output: The output units: "sigmoid", "linear" or "softmax".
+
+    Attributes:
+        weights, biases: As given, in float64. Both are views of `parameters`, so an update is one addition.
+        parameters: All weights and biases as one vector, in the order that `unroll` describes.
+        layers: The number of units in each layer, starting with the input.
+
+    Raises:
+        InputError: If the shapes do not fit together, a number is not finite, a name is unknown, or the network is
+            larger than the limits allow.
     """
 
     def __init__(
@@ -30,35 +42,48 @@ class Network:
         output: str = "sigmoid",
     ) -> None:
         self.output = one_of("output", output, OUTPUT_UNITS)
-        matrices = _layers_of("weights", weights, 2)
-        vectors = None if biases is None else _layers_of("biases", biases, 1)
-        self.layers = _sizes(matrices, vectors)  # the number of units in each layer, the input's first
+        matrices = _checked_arrays("weights", weights, 2)
+        vectors = None if biases is None else _checked_arrays("biases", biases, 1)
+        self.layers = _layer_sizes(matrices, vectors)  # the number of units in each layer, the input's first
         hidden = hidden_kinds(activation, len(matrices) - 1)
         self.activation = activation if isinstance(activation, str) else hidden
-        self.kinds = (*hidden, output)  # of the units in each layer but the input
+        self.kinds = (*hidden, output)  # the name of the activation of each layer but the input
         self.activations = [*(HIDDEN_UNITS[name] for name in hidden), OUTPUT_UNITS[output]]
         self.trained_layers = range(len(matrices))  # the indices into `weights` of the layers that learn
         self._lay_out(matrices, vectors)
 
     def forward(self, x: Array) -> backprop.Signals:
-        """Send a batch through the layers, and keep every value on the way."""
+        """The net inputs and outputs of every layer for the rows of `x`. Unlike `predict`, it checks nothing."""
         return backprop.forward(self, x)
 
     @allow_overflow()
     def predict(self, x: ArrayLike) -> Array:
-        """The output units' values for each row of `x`. Shape: (rows, outputs)."""
+        """Compute the network's outputs.
+
+        Args:
+            x: The inputs, shaped (rows, inputs), in the units that the network was trained on.
+
+        Returns:
+            The output units' values, shaped (rows, outputs).
+
+        Raises:
+            InputError: If `x` is not a matrix of finite numbers with a column for each input.
+        """
         rows = finite_array(Message("name.x"), x, 2)
         if rows.shape[1] != self.layers[0]:
             raise InputError("input_width", network=self.layers[0], data=rows.shape[1])
         return self.forward(rows).outputs[-1]
 
-    def evidence(self, signals: backprop.Signals) -> Array:
-        """What decides the class: the outputs, but for several step units, which often tie, their net inputs."""
+    def class_scores(self, signals: backprop.Signals) -> Array:
+        """The values that decide each row's class.
+
+        These are the outputs, except that several step units often tie, and so their net inputs decide.
+        """
         return signals.net_inputs[-1] if self.output == "step" and self.layers[-1] > 1 else signals.outputs[-1]
 
     @property
     def has_steps(self) -> bool:
-        """Whether any unit is a step, which leaves the cost without a gradient."""
+        """Whether any layer has step units, which leave the cost without a gradient."""
         return "step" in self.kinds
 
     @property
@@ -76,11 +101,18 @@ class Network:
         return mask
 
     def unroll(self) -> Array:
-        """A copy of `parameters`. Their order is Octave's: each Θ column by column, so its biases come first."""
+        """Return a copy of all weights and biases as one vector.
+
+        The order is Octave's, each Θ column by column: layer by layer, first the biases, then the weights out of each
+        unit.
+        """
         return self.parameters.copy()
 
     def roll(self, vector: ArrayLike, *, writable: bool = False) -> Self:
-        """The inverse of `unroll`: a network of this shape with a copy of the vector's numbers. It checks nothing."""
+        """The inverse of `unroll`: a network like this one, with a copy of `vector` as its parameters.
+
+        The vector is not checked. Only a `writable` network can be updated in place.
+        """
         net = object.__new__(type(self))
         vars(net).update(vars(self))
         net._set_parameters(np.array(vector, dtype=np.float64), writable)
@@ -116,7 +148,8 @@ class Network:
         self.biases: Sequence[Array] | None = [parameters[part] for part in self._bias_slices] or None
 
 
-def _sizes(weights: Sequence[Array], biases: Sequence[Array] | None) -> tuple[int, ...]:
+def _layer_sizes(weights: Sequence[Array], biases: Sequence[Array] | None) -> tuple[int, ...]:
+    """The number of units in each layer. Raises an `InputError` if the shapes do not fit or are too large."""
     if not weights or not all(matrix.size for matrix in weights):
         raise InputError("no_weights")
     for layer, (before, after) in enumerate(pairwise(weights), 1):
@@ -129,7 +162,7 @@ def _sizes(weights: Sequence[Array], biases: Sequence[Array] | None) -> tuple[in
     return layers
 
 
-def _layers_of(name: str, layers: Sequence[ArrayLike], dimensions: int) -> tuple[Array, ...]:
+def _checked_arrays(name: str, layers: Sequence[ArrayLike], dimensions: int) -> tuple[Array, ...]:
     if not np.iterable(layers):
         raise InputError("not_layers", name=name)
     return tuple(

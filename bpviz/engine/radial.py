@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bpviz.engine.activations import Activation, no_derivative
+from bpviz.engine.activations import Activation, zero_derivative
 from bpviz.engine.arrays import Array
 from bpviz.engine.backprop import Signals
 from bpviz.engine.network import Network
@@ -16,19 +16,20 @@ WIDTH = Range("width", 1e-6, 1e6, optional=True)
 
 
 def squared_distances(x: Array, centers: Array) -> Array:
-    """From each row to each centre; a centre is a column. Shape: (rows, centres)."""
+    """The squared distance from each row of `x` to each column of `centers`, shaped (rows, centres)."""
     return np.column_stack([((x - center) ** 2).sum(axis=1) for center in centers.T])  # eq: distance
 
 
 def gaussian(squared_distance: Array, width: float) -> Array:
-    """1 at the unit's centre, and fading with the distance from it."""
+    """A unit's output: 1 at its centre, and falling towards 0 with the distance from it."""
     return np.exp(-squared_distance / (2.0 * width**2))  # eq: gaussian
 
 
 class RadialNetwork(Network):
-    """Every hidden layer is Gaussian, with a width of its own. Column j of its weights is the centre of its unit j.
+    """A network whose hidden layers are Gaussian, each with its own width.
 
-    Those units have no bias, so only the last of `biases` is used.
+    Column j of such a layer's weights is the centre of its unit j. Those units have no bias, so only the last of
+    `biases` is used.
     """
 
     def __init__(
@@ -41,10 +42,10 @@ class RadialNetwork(Network):
         self.kinds = ("gaussian",) * hidden_layers + ("linear",)
         for layer, width in zip(range(hidden_layers), self.widths, strict=True):
             function = partial(gaussian, width=width)
-            self.activations[layer] = Activation(function, no_derivative, "exp(-I / (2 * width**2))", "0", "curved")
+            self.activations[layer] = Activation(function, zero_derivative, "exp(-I / (2 * width**2))", "0", "curved")
 
     def forward(self, x: Array) -> Signals:
-        """A hidden unit's net input is the squared distance of the layer before from its centre."""
+        """The forward pass. A hidden unit's net input is the squared distance of its inputs from its centre."""
         distances, outputs = [], [x]
         for centers, unit in zip(self.weights[:-1], self.activations, strict=False):
             distances.append(squared_distances(outputs[-1], centers))

@@ -1,4 +1,4 @@
-"""Everything random. Each draw is keyed by (seed, purpose, epoch), so any epoch can be replayed alone."""
+"""All random numbers. Each stream is seeded by (seed, purpose, epoch), so any epoch can be replayed by itself."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -12,11 +12,11 @@ from bpviz.engine.arrays import Array, Indices
 from bpviz.validation import Range
 
 SEED = Range("seed", 0, 2**32 - 1, whole=True)
-_BLOCK_ROWS = 2048  # it decides every shuffled result, so it never changes
+_BLOCK_ROWS = 2048  # changing this would change every shuffled run
 
 
 class Purpose(IntEnum):
-    """What a stream is for. The numbers decide every seeded result, so they never change."""
+    """What a random stream is used for. Changing one of these numbers would change every seeded run."""
 
     WEIGHTS = 0
     SHUFFLE = 1
@@ -27,19 +27,19 @@ class Purpose(IntEnum):
     DROPOUT = 6
 
 
-def _bits(seed: int, purpose: Purpose, epoch: int) -> np.random.PCG64:
+def _bit_generator(seed: int, purpose: Purpose, epoch: int) -> np.random.PCG64:
     return np.random.PCG64(np.random.SeedSequence(seed, spawn_key=(purpose.value, epoch)))
 
 
 def stream(seed: int, purpose: Purpose, epoch: int = 0) -> np.random.RandomState:
-    """Random numbers that NumPy keeps the same between its versions, which it does not promise for `Generator`."""
-    return np.random.RandomState(_bits(seed, purpose, epoch))
+    """A seeded `RandomState`. NumPy keeps its numbers the same between versions, unlike those of `Generator`."""
+    return np.random.RandomState(_bit_generator(seed, purpose, epoch))
 
 
 def shuffled_rows(seed: int, epoch: int, count: int) -> Indices:
-    """The order in which one epoch visits the rows.
+    """The order in which one epoch visits `count` rows.
 
-    Keying a stream costs as much as a small update, so the epochs of a small data set are shuffled in blocks.
+    Seeding a stream takes as long as a small update, so a small data set is shuffled for a block of epochs at once.
     """
     epochs = max(1, _BLOCK_ROWS // count)
     order: Indices = _shuffled_block(seed, epoch // epochs, epochs, count)[epoch % epochs]
@@ -48,7 +48,7 @@ def shuffled_rows(seed: int, epoch: int, count: int) -> Indices:
 
 @lru_cache(maxsize=4)
 def _shuffled_block(seed: int, block: int, epochs: int, count: int) -> Indices:
-    orders = _bits(seed, Purpose.SHUFFLE, block).random_raw((epochs, count)).argsort(kind="stable")
+    orders = _bit_generator(seed, Purpose.SHUFFLE, block).random_raw((epochs, count)).argsort(kind="stable")
     orders.flags.writeable = False
     return orders
 
@@ -64,9 +64,10 @@ INITS = ("scaled", *VARIANCES)
 def initial_parameters(
     layers: Sequence[int], seed: int, epsilon: float | None, init: str = "scaled"
 ) -> tuple[list[Array], list[Array]]:
-    """Weights and biases, uniform in ±ε. Without an ε, each layer gets sqrt(6 / (units before + units after)).
+    """Random initial weights and biases for layers of these sizes.
 
-    With one of `VARIANCES`, the weights are normal and the biases 0.
+    With `init="scaled"` both are uniform in ±ε, and without an ε each layer gets sqrt(6 / (inputs + units)). With a
+    name from `VARIANCES`, the weights are normal and the biases 0.
     """
     random = stream(seed, Purpose.WEIGHTS)
     if variance := VARIANCES.get(init):
@@ -74,7 +75,7 @@ def initial_parameters(
         return normal, [np.zeros(units) for units in layers[1:]]
     weights, biases = [], []
     for inputs, units in pairwise(layers):
-        reach = math.sqrt(6 / (inputs + units)) if epsilon is None else epsilon
-        weights.append(random.uniform(-reach, reach, (inputs, units)) + 0.0)  # adding 0 turns -0 into 0
-        biases.append(random.uniform(-reach, reach, units) + 0.0)
+        limit = math.sqrt(6 / (inputs + units)) if epsilon is None else epsilon
+        weights.append(random.uniform(-limit, limit, (inputs, units)) + 0.0)  # adding 0 turns -0 into 0
+        biases.append(random.uniform(-limit, limit, units) + 0.0)
     return weights, biases

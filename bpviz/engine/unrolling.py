@@ -1,4 +1,4 @@
-"""Which place in the unrolled vector holds which weight or bias."""
+"""Which index of the unrolled parameter vector belongs to which weight or bias."""
 
 import numpy as np
 
@@ -14,20 +14,20 @@ class Unrolling:
     def __init__(self, net: Network) -> None:
         self.size = len(net.parameters)
         numbered = net.roll(np.arange(self.size, dtype=np.float64))
-        self.weights: list[Indices] = [places.astype(np.intp) for places in numbered.weights]
-        self.biases: list[Indices] = [places.astype(np.intp) for places in numbered.biases or ()]
+        self.weights: list[Indices] = [indices.astype(np.intp) for indices in numbered.weights]
+        self.biases: list[Indices] = [indices.astype(np.intp) for indices in numbered.biases or ()]
         self.trained = net.trained_layers
 
     def groups(self) -> list[Indices]:
-        """The places of each trained layer's biases, and of its weights."""
+        """The indices of the trainable parameters, grouped: each layer's biases, and each layer's weights."""
         return [kind[layer].ravel() for layer in self.trained for kind in (self.biases, self.weights) if kind]
 
-    def entry(self, place: int) -> Entry:
-        """The parameter at a place."""
+    def entry(self, index: int) -> Entry:
+        """The layer, source unit and unit of the parameter at an index."""
         for layer, weights in enumerate(self.weights):
-            if self.biases and self.biases[layer][0] <= place <= self.biases[layer][-1]:
-                return layer + 1, None, place - int(self.biases[layer][0])
-            if weights[0, 0] <= place <= weights[-1, -1]:
-                source, unit = divmod(place - int(weights[0, 0]), weights.shape[1])
+            if self.biases and self.biases[layer][0] <= index <= self.biases[layer][-1]:
+                return layer + 1, None, index - int(self.biases[layer][0])
+            if weights[0, 0] <= index <= weights[-1, -1]:
+                source, unit = divmod(index - int(weights[0, 0]), weights.shape[1])
                 return layer + 1, source, unit
-        raise IndexError(place)
+        raise IndexError(index)

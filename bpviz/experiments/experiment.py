@@ -1,4 +1,4 @@
-"""An experiment: a checked value for every setting, and the data and configuration that they stand for."""
+"""An experiment: a checked value for every setting, and the data and the `Config` that they describe."""
 
 from functools import lru_cache
 
@@ -26,16 +26,17 @@ _built_in = lru_cache(maxsize=2)(load_dataset)  # most changes of a setting leav
 
 
 class Experiment:
-    """`values` has every setting's value, and `texts` the same as a link writes them.
+    """One complete, valid choice of settings. `values` has each one's value, and `texts` its text in a link.
 
-    A setting that is not given, or does not apply, takes its data set's starting value.
+    A setting that is not given, or does not apply, takes its data set's starting value. Raises an `InputError` for an
+    invalid text.
     """
 
     def __init__(self, given: Texts) -> None:
         dataset = SETTINGS["dataset"].clean(given.get("dataset", DEFAULT_DATASET))
         self._start = starting_values(dataset, SETTINGS["method"].clean(given["method"]) if "method" in given else None)
         self.texts, self.values = dict(self._start), {}
-        for name, setting in SETTINGS.items():  # whether one applies depends only on those declared before it
+        for name, setting in SETTINGS.items():  # whether one applies depends only on those before it
             text = given[name] if name in given and setting.applies(self.texts) else self.texts[name]
             self.values[name] = setting.read(text)
             self.texts[name] = write_value(self.values[name])
@@ -47,11 +48,11 @@ class Experiment:
         self.config = config_from(self.values)
 
     def link(self) -> dict[str, str]:
-        """The URL parameters that bring this experiment back."""
-        usual = self._start | {"method": starting_values(self.texts["dataset"])["method"]}
+        """The URL parameters that reproduce this experiment. Most settings at their starting value are left out."""
+        defaults = self._start | {"method": starting_values(self.texts["dataset"])["method"]}
         applying = (name for name, setting in SETTINGS.items() if setting.applies(self.texts) and name != "upload_key")
         link = {
-            name: self.texts[name] for name in applying if name in _ALWAYS_LINKED or self.texts[name] != usual[name]
+            name: self.texts[name] for name in applying if name in _ALWAYS_LINKED or self.texts[name] != defaults[name]
         }
         return link | ({"upload": self.upload.tag} if self.upload else {})
 
@@ -62,30 +63,30 @@ class Experiment:
 
     @property
     def origin(self) -> "tuple[Experiment, int] | None":
-        """The experiment and the epoch that it goes on from, if it does not begin by itself."""
+        """The experiment and the epoch that this one continues from, or None if it starts from scratch."""
         if not (moves := self.values["moved"]):
             return None
         epoch = int(moves[-1][0])
         return Experiment(self.texts | {"moved": write_value(moves[:-1]), "epochs": str(epoch)}), epoch
 
     def differs(self, other: "Experiment", *names: str) -> bool:
-        """Whether any of these settings has another value there."""
+        """Whether any of the named settings has a different value in `other`."""
         return any(self.values[name] != other.values[name] for name in names)
 
     def data(self) -> Dataset:
-        """The rows to learn."""
-        data, derived = self._plain_data(), self.values["derived"]
+        """The data set, with any derived inputs added."""
+        data, derived = self._original_data(), self.values["derived"]
         return extended(data, derived) if derived else data
 
     def recording(self) -> Recording:
-        """An empty recording, unless this is an uploaded run with the settings that it came with."""
+        """A new, empty recording; or the stored one, for an uploaded run whose settings are unchanged."""
         saved = self.upload and self.upload.recording
         if self.upload and saved and self.key == Experiment(self.upload.settings).key:
             return saved
         return Recording(self.data(), self.config, self.start)
 
     def recording_from(self, parent: Run) -> Recording:
-        """An empty recording for one that has an `origin`, whose run must have been trained as far as that."""
+        """An empty recording that continues from `parent`, the run of `origin` trained up to its epoch."""
         epoch, *pairs = self.values["moved"][-1]
         if parent.epochs != epoch:
             raise InputError("moved_epoch", epoch=int(epoch))
@@ -94,7 +95,7 @@ class Experiment:
         recording.moves = self.values["moved"]
         return recording
 
-    def _plain_data(self) -> Dataset:
+    def _original_data(self) -> Dataset:
         values = self.values
         split = {"test_share": values["test_share"], "seed": values["data_seed"], "scale": values["scale"]}
         unit_per_class = values["output"] == "softmax"
@@ -112,7 +113,7 @@ class Experiment:
         return Dataset(scaling.apply(x), values["y"], x_scaling=scaling)
 
     def _given_network(self) -> Network:
-        """The typed weights, or an uploaded run's. Biases that are not given start at 0."""
+        """The network with the typed weights, or an uploaded run's. Biases that are not given start at 0."""
         values, saved = self.values, self.upload and self.upload.recording
         if saved and values["init"] == "saved":
             weights, given = saved.start.weights, saved.start.biases

@@ -1,4 +1,4 @@
-"""Forks: runs that part from one experiment, each with settings of its own."""
+"""Forks, which Compare shows: runs that branch from one experiment, each with some settings changed."""
 
 import re
 from collections.abc import Sequence
@@ -24,16 +24,17 @@ LAYERED_METHODS = tuple(name for name in METHOD_PRESETS if METHODS[name].layered
 
 
 class Fork(Experiment):
-    """The parent's weights at an epoch, trained on with some settings changed. One that `restarts` is at epoch 0.
+    """An experiment that continues from its parent's weights at an epoch, with some settings changed.
 
-    `changes` are those that were asked for, and `settings` also has what they bring with them.
+    If a change needs new weights, the fork `restarts` from epoch 0. `changes` has the settings that were asked for, and
+    `settings` also has those that they imply.
     """
 
     def __init__(self, parent: Experiment, epoch: int, changes: Texts) -> None:
         methods = {parent.texts["method"], changes.get("method", parent.texts["method"])}
         if len(methods) > 1 and not methods <= set(LAYERED_METHODS):
             raise InputError("fork_method")
-        self.settings = {**_brought(parent, changes), **changes}
+        self.settings = {**_implied_changes(parent, changes), **changes}
         super().__init__({**parent.texts, **self.settings, "moved": ""})
         for name in changes:
             if not SETTINGS[name].applies(self.texts):
@@ -43,38 +44,38 @@ class Fork(Experiment):
 
     @property
     def origin(self) -> tuple[Experiment, int] | None:
-        """Its parent's start is its own as well, unless weights were moved to make that."""
-        goes_on = self.epoch or (self.parent.values["moved"] and not self.restarts)
-        return (self.parent, self.epoch) if goes_on else None
+        """The parent and the epoch. At epoch 0 it is None, unless the parent's weights were moved by hand."""
+        continues = self.epoch or (self.parent.values["moved"] and not self.restarts)
+        return (self.parent, self.epoch) if continues else None
 
     @property
     def key(self) -> tuple[str, ...]:
-        """From the start, a fork is an experiment like any other, and shares its recording."""
+        """A fork without an origin has an ordinary experiment's key, and so shares its recording."""
         return (*super().key, str(self.epoch), *self.parent.key) if self.origin else super().key
 
     def recording_from(self, parent: Run) -> Recording:
         """An empty recording that starts from the parent's run, which must have reached the epoch."""
-        return parent.recording.branch(self.epoch, self.config, self._with_own_units)
+        return parent.recording.branch(self.epoch, self.config, self._with_new_activation)
 
-    def _with_own_units(self, net: Network) -> Network:
+    def _with_new_activation(self, net: Network) -> Network:
         changed = "activation" in self.changes
         return Network(net.weights, net.biases, self.config.activation, net.output) if changed else net
 
 
-def _brought(parent: Experiment, changes: Texts) -> dict[str, str]:
-    """Another method brings a rate that suits it. Other layers bring weights and activations that fit them."""
+def _implied_changes(parent: Experiment, changes: Texts) -> dict[str, str]:
+    """A new method implies a learning rate that suits it, and new layers imply weights and activations that fit."""
     texts, draft = {**parent.texts, **changes}, Draft(parent.texts)
     draft.change({"hidden": texts["hidden"]}, parent)
-    brought = {name: text for name in ("init", "activation") if (text := draft.texts[name]) != parent.texts[name]}
+    implied = {name: text for name in ("init", "activation") if (text := draft.texts[name]) != parent.texts[name]}
     if texts["method"] != parent.texts["method"] and SETTINGS["rate"].applies(texts):
-        brought["rate"] = starting_values(texts["dataset"], texts["method"])["rate"]
+        implied["rate"] = starting_values(texts["dataset"], texts["method"])["rate"]
     if changes.get("init") == "epsilon":
-        brought["epsilon"] = texts["epsilon"]
-    return brought
+        implied["epsilon"] = texts["epsilon"]
+    return implied
 
 
 def read_changes(text: str) -> list[dict[str, str]]:
-    """Each run's changes from a link's form: "same|rate:0.1|hidden:4,2,update:case"."""
+    """Parse each run's changes from a link's text, such as "same|rate:0.1|hidden:4,2,update:case"."""
     runs = text.split("|")
     if len(runs) > 2 * MAX_RUNS:  # runs that do not apply at present are kept beside those that do
         raise InputError("too_many_runs", limit=MAX_RUNS)
@@ -91,12 +92,14 @@ def write_changes(runs: Sequence[Texts]) -> str:
 def ready_comparisons(parent: Experiment, rows: int) -> dict[str, list[dict[str, str]]]:
     """The comparisons that take one click, for an experiment with this many training rows."""
     values, method = parent.values, parent.values["method"]
-    by_row = {} if SETTINGS["rate"].applies(parent.texts) else {"method": "descent"}
-    ready = {"rates": [by_row | _rate(values["rate"] * factor) for factor in (0.1, 1, 10, 100)]}
-    if SETTINGS["update"].applies(parent.texts | by_row):
+    to_descent = {} if SETTINGS["rate"].applies(parent.texts) else {"method": "descent"}
+    ready = {"rates": [to_descent | _rate(values["rate"] * factor) for factor in (0.1, 1, 10, 100)]}
+    if SETTINGS["update"].applies(parent.texts | to_descent):
         smaller = {"batch_size": str(max(2, rows // 2))} if values["batch_size"] >= rows else {}
-        modes = [{"update": "case"}, *[{"update": "batch"} | smaller] * (rows > 2), {"update": "epoch"}]
-        ready["updates"] = [by_row | mode for mode in modes]
+        modes = [{"update": "case"}, {"update": "epoch"}]
+        if rows > 2:
+            modes.insert(1, {"update": "batch"} | smaller)
+        ready["updates"] = [to_descent | mode for mode in modes]
     if method in LAYERED_METHODS:
         ready["optimisers"] = _optimisers(parent)
         ready["methods"] = [{"method": name} for name in ("descent", "cg", "lbfgs")]
@@ -104,7 +107,7 @@ def ready_comparisons(parent: Experiment, rows: int) -> dict[str, list[dict[str,
 
 
 def _optimisers(parent: Experiment) -> list[dict[str, str]]:
-    """A momentum of 0.9 makes steady steps ten times as long, so it gets a lower rate than plain descent."""
+    """Plain descent, momentum and Adam. Momentum 0.9 makes steps up to ten times as long, so its rate is lower."""
     dataset, plain = parent.texts["dataset"], parent.texts["method"] == "descent" and not parent.values["momentum"]
     rate = float((parent.texts if plain else starting_values(dataset, "descent"))["rate"])
     return [

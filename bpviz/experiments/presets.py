@@ -9,7 +9,7 @@ DEFAULT_DATASET = "circle"
 PRESETS: dict[str, dict[str, str]] = {
     "and": {"hidden": "", "update": "case", "epochs": "300"},
     "or": {"hidden": "", "update": "case", "epochs": "300"},
-    # XOR and the spiral start wide: small weights leave XOR at chance for hundreds of epochs, and the spiral jittery.
+    # Small initial weights would leave XOR at chance for hundreds of epochs, and make the spiral's cost noisy.
     "xor": {"hidden": "4", "update": "case", "init": "epsilon", "epsilon": "2", "epochs": "600"},
     "circle": {"hidden": "4,2", "rate": "1.2", "epochs": "300"},
     # With sigmoid units, some seeds never get past a straight boundary between the moons.
@@ -39,7 +39,7 @@ PRESETS: dict[str, dict[str, str]] = {
     },
 }
 
-# What each method changes in those. The last two also fix the settings that they have no control for.
+# The starting settings that each method overrides. The last two also fix the settings that they have no control for.
 METHOD_PRESETS: dict[str, dict[str, str]] = {
     "descent": {},
     "adam": {"rate": "0.01"},
@@ -70,6 +70,6 @@ FIRST_POINTS = "-1,-0.5,0;-0.5,1,0;1,0.5,1;0.5,-1,1"
 
 
 def method_preset(dataset: str, method: str) -> dict[str, str]:
-    """What a method changes in the starting settings of a data set."""
+    """The starting settings that a method overrides for a data set."""
     own = {"rate": ADAM_RATES[dataset]} if method == "adam" and dataset in ADAM_RATES else {}
     return METHOD_PRESETS[method] | own

@@ -49,7 +49,7 @@ CONFIG_SETTINGS = {field.name: field for field in fields(Config) if field.name n
 
 
 def read_number(text: str, bounds: Range) -> float:
-    """A typed number. It may have full-width digits, and a comma where that can mean only one thing."""
+    """Parse a typed number and check its range. Full-width digits and an unambiguous comma are accepted."""
     plain = plain_signs(text).strip()
     if not re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", plain):
         plain = plain.replace(",", ".")
@@ -62,12 +62,12 @@ def read_number(text: str, bounds: Range) -> float:
 
 
 def read_hidden(text: str) -> tuple[int, ...]:
-    """Layer sizes as people write them: "4, 4", "4 4", "4-4", "4，4" or "[4, 4]". Nothing, or 0, means no layer."""
+    """Parse layer sizes as people type them: "4, 4", "4 4", "4-4", "4，4" or "[4, 4]". "" or "0" means none."""
     plain = unicodedata.normalize("NFKC", text).strip(" \t[]()").removesuffix(",").rstrip()
     if plain.lower() in ("", "0", "none"):
         return ()
     parts = re.split(r" ?[,;、] ?| - |(?<=\d)[-–x×](?=\d)| ", " ".join(plain.split()))
-    for part in sorted(parts, reverse=True):  # name a stray word before an empty place
+    for part in sorted(parts, reverse=True):  # report a stray word rather than an empty part
         if not re.fullmatch(r"0|-?(?!0)\d{1,18}", part):  # "1,024" must not pass for layers of 1 and 24
             raise InputError("hidden_text", part=quote(part), value=quote(text))
     return hidden_sizes([int(part) for part in parts])
@@ -93,7 +93,7 @@ class Setting:
     fork: Literal["continues", "restarts"] | None = None
 
     def read(self, text: str) -> Any:
-        """The value, or an error that names the setting."""
+        """Parse a text into this setting's value. Raises an `InputError` that names the setting if it is invalid."""
         if self.empty and not text.strip():
             return None
         if self.per_layer and "," in text:
@@ -104,7 +104,7 @@ class Setting:
         return read_number(text, self.accepts) if isinstance(self.accepts, Range) else self.accepts(text)
 
     def clean(self, text: str) -> str:
-        """The one way to write this value."""
+        """The standard text for the same value, such as "0.5" for " 0,50"."""
         return write_value(self.read(text))
 
 
@@ -121,6 +121,7 @@ def _both(first: Condition, second: Condition) -> Condition:
 
 
 def _takes(name: str) -> Condition:
+    """The condition that the chosen method has a setting of this name."""
     return lambda values: name in METHODS[values["method"]].setting_names()
 
 
@@ -142,7 +143,7 @@ def _layered(values: Texts) -> bool:
 
 
 def _read_centers(text: str) -> object:
-    """One number is a count, and one row of whole numbers a count for each layer. Anything else is the centres."""
+    """One number is a count, a row of whole numbers is a count for each layer, and anything else is centres."""
     rows = read_matrix(text, Message("setting.centers.label"))
     if len(rows) == len(rows[0]) == 1:
         return CENTERS.check(rows[0][0])
@@ -217,7 +218,7 @@ SETTINGS |= {name: _of_config(name, "training") for name in CONFIG_SETTINGS if n
 
 
 def starting_values(dataset: str = DEFAULT_DATASET, method: str | None = None) -> dict[str, str]:
-    """Every setting, at values that visibly learn this data set, by its own method unless one is given."""
+    """Every setting's text, at values that visibly learn a data set, with its preset method or the given one."""
     values = {name: setting.default for name, setting in SETTINGS.items()}
     values |= (PRESETS | OTHER_PRESETS).get(dataset, {}) | {"dataset": dataset}
     method = method or values["method"]

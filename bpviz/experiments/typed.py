@@ -10,20 +10,20 @@ from bpviz.text import Message
 from bpviz.validation import quote
 
 MAX_NUMBERS = 600  # in one setting; they all have to fit into a link
-MAX_BRANCHES = 20  # times that a run may go on from moved weights, each of which its link must train again
+MAX_BRANCHES = 20  # how often a run may continue from moved weights; opening its link retrains each part
 
 Matrix = list[list[float]]
 
 
 def plain_signs(text: str) -> str:
-    """Full-width digits as plain ones, and every dash that a word processor or a PDF makes of a minus as a minus."""
+    """Replace full-width digits with ASCII ones, and the dashes of word processors and PDFs with a minus sign."""
     return re.sub("[\u2010-\u2014\u2212]", "-", unicodedata.normalize("NFKC", text))
 
 
 def read_matrix(text: str, name: Message, shape: tuple[int | None, int | None] = (None, None)) -> Matrix:
-    """Rows as Python, NumPy, Octave or a spreadsheet writes them. A fault is named by its row and column.
+    """Parse a matrix as Python, NumPy, Octave or a spreadsheet writes it. `shape` has the sizes that are known.
 
-    Where one row or one column of a known length is wanted, either will do.
+    A vector of known length may be a row or a column. An `InputError` names the row and the column of a fault.
     """
     if len(text) > 100 * MAX_NUMBERS:
         raise InputError("typed_too_many", name=name, limit=MAX_NUMBERS)
@@ -53,7 +53,7 @@ def _read_row(line: str, name: Message, row: int) -> list[float]:
     # A spreadsheet separates cells by tabs, so a comma inside one of them is a decimal comma.
     if "\t" in line and ",\t" not in line:
         cells = line.replace(",", ".").split("\t")
-    elif re.search(r"\d +[-+]?\d", line) and not re.search(r"\.|,\s|\s,|,\S*,", line):  # so it is in "0,2 -0,3"
+    elif re.search(r"\d +[-+]?\d", line) and not re.search(r"\.|,\s|\s,|,\S*,", line):  # also in "0,2 -0,3"
         cells = line.replace(",", ".").split()
     else:
         cells = re.split(r"\s*,\s*|\s+", line)
@@ -70,12 +70,12 @@ def _read_row(line: str, name: Message, row: int) -> list[float]:
 
 
 def write_matrix(rows: Iterable[Iterable[float]], between: str = ",", below: str = ";") -> str:
-    """The numbers with all their digits."""
+    """A matrix as text, at full precision. `between` separates the numbers of a row, and `below` the rows."""
     return below.join(between.join(write_value(float(value)) for value in row) for row in rows)
 
 
 def read_layers(text: str, name: str) -> list[Matrix]:
-    """One matrix for each layer, with bars between them."""
+    """Parse one matrix for each layer, separated by "|"."""
     parts = text.split("|") if text.strip() else []
     layers = [read_matrix(part, Message("name.layer_of", name=name, layer=n)) for n, part in enumerate(parts)]
     if sum(len(row) for matrix in layers for row in matrix) > MAX_NUMBERS:
@@ -84,7 +84,10 @@ def read_layers(text: str, name: str) -> list[Matrix]:
 
 
 def read_moves(text: str) -> Matrix:
-    """A row for each time that weights were moved by hand: the epoch, then each weight's place and its new value."""
+    """Parse the setting `moved`: a row for each time that weights were set by hand.
+
+    A row has the epoch, then each weight's index and its new value.
+    """
     name, lines = Message("name.moved"), text.split(";") if text.strip() else []
     if len(lines) > MAX_BRANCHES:
         raise InputError("too_many_moves", limit=MAX_BRANCHES)
@@ -98,7 +101,7 @@ def read_moves(text: str) -> Matrix:
 
 
 def write_value(value: object) -> str:
-    """Any setting's value as a link holds it: commas within a row, semicolons between rows, bars between layers."""
+    """A setting's value as text for a link: commas within a row, semicolons between rows, "|" between layers."""
     if isinstance(value, list | tuple):
         depth, inner = 0, value
         while inner and isinstance(inner[0], list | tuple):
@@ -106,4 +109,6 @@ def write_value(value: object) -> str:
         return ",;|"[depth].join(map(write_value, value))
     if isinstance(value, bool):
         return "on" if value else "off"
-    return repr(value + 0).removesuffix(".0") if isinstance(value, float) else "" if value is None else str(value)
+    if isinstance(value, float):
+        return repr(value + 0).removesuffix(".0")  # adding 0 turns -0 into 0
+    return "" if value is None else str(value)

@@ -8,7 +8,7 @@ from bpviz.runs.run import Run
 
 
 class UploadedRun(Upload):
-    """Under its own settings it has its stored history. Under others it trains anew, from its stored start."""
+    """A saved run. With its own settings it shows its stored history; with others it retrains from its start."""
 
     def __init__(self, run: Run, key: str = "") -> None:
         opening = run.epochs if run.recording.saved_at is None else run.recording.saved_at
@@ -21,5 +21,5 @@ class UploadedRun(Upload):
         self._data, self.recording = run.data, run.recording
 
     def dataset(self, *_: object, **__: object) -> Dataset:
-        """The rows as they were saved."""
+        """The data as it was saved. Its split and its scaling cannot be changed."""
         return self._data

@@ -1,4 +1,4 @@
-"""Data that a viewer brought. A setting holds its secret key, and a link only its tag, which opens nothing."""
+"""Data that a viewer uploaded. A setting holds its secret key. A link holds only its tag, which gives no access."""
 
 import secrets
 from collections.abc import Mapping
@@ -10,11 +10,11 @@ from bpviz.errors import InputError
 from bpviz.runs.recording import Recording
 
 UPLOADED = ("table", "saved")  # the values of the setting `dataset` that stand for an upload
-_KEPT: "WeakValueDictionary[str, Upload]" = WeakValueDictionary()
+_UPLOADS: "WeakValueDictionary[str, Upload]" = WeakValueDictionary()
 
 
 class Upload:
-    """It can be found by its key for as long as someone holds it. `settings` are those that it came with."""
+    """An uploaded table or run, with the `settings` that it starts at. `find` has it while it is still referenced."""
 
     recording: Recording | None = None  # if it is a saved run
 
@@ -22,15 +22,15 @@ class Upload:
         self.key, self.nbytes = key or secrets.token_hex(16), nbytes
         self.tag = sha256(self.key.encode()).hexdigest()[:8]
         self.settings = {**settings, "upload_key": self.key}
-        _KEPT[self.key] = self
+        _UPLOADS[self.key] = self
 
     def dataset(self, test_share: float, seed: int, scale: bool, unit_per_class: bool) -> Dataset:
-        """The rows, prepared as `load_dataset` would."""
+        """The data, split and scaled as `load_dataset` does it."""
         raise NotImplementedError
 
 
 def find(key: str) -> Upload:
-    """The upload with this key."""
-    if (found := _KEPT.get(key)) is None:
+    """The upload with this key. Raises an `InputError` if it is no longer in memory."""
+    if (found := _UPLOADS.get(key)) is None:
         raise InputError("own_data_gone")
     return found

@@ -17,13 +17,25 @@ from bpviz.validation import require
 
 
 def prediction_script(run: Run, epoch: int) -> str:
-    """The script in ASCII, which any encoding writes alike. Other letters are only in literals, and become escapes."""
+    """Export a network as a Python script that needs only NumPy.
+
+    Args:
+        run: The run.
+        epoch: The epoch whose network is exported; 0 is before training.
+
+    Returns:
+        The script's source. It defines `predict(rows)`, which works in the data's own units and labels. The source is
+        ASCII, with escapes for other letters, so any encoding writes it correctly.
+
+    Raises:
+        InputError: If `run` is not a `Run`, or has no such epoch.
+    """
     require("run", run, Run)
     return readable_script(run.network_at(epoch), run.data, epoch).encode("ascii", "backslashreplace").decode()
 
 
 def readable_script(net: Network, data: Dataset, epoch: int, dragged: bool = False) -> str:
-    """A network of that epoch, with its preprocessing. Users' text goes in only as Python's own string literals."""
+    """The script for a network and its preprocessing, in Unicode. Users' text goes in only as string literals."""
     values = {
         "columns": [column[:3] for column in data.columns],
         "percentages": {

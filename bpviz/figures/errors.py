@@ -79,7 +79,7 @@ def _error_sizes(run: Run, epochs: list[int], options: Options) -> Array:
 
     @allow_overflow()
     def sizes(epoch: int) -> Array:
-        _, errors = run.pass_over(run.network_at(epoch), run.data.x, run.data.y)
+        _, errors = run.forward_backward(run.network_at(epoch), run.data.x, run.data.y)
         by_unit = [np.abs(errors[layer - 1]).mean(axis=0) for layer in _trained_layers(run)]
         return np.concatenate([[layer.mean() for layer in by_unit], *(layer[:MAX_UNITS_SHOWN] for layer in by_unit)])
 

@@ -8,7 +8,7 @@ from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.engine.differences import EPSILON
 from bpviz.figures.options import Options
 from bpviz.figures.style import FAINT, MUTED, ORANGE, RED, SERIES, Figure, axis, dots, figure, line, log_axis, symbols
-from bpviz.runs.gradient_check import Checker, Finding, GradientCheck
+from bpviz.runs.gradient_check import Checker, EntryCheck, GradientCheck
 
 # Powers of ten for the error against ε, then even steps that outline the cost.
 STEPS = [float(f"{digit}e{power}") for power in range(-12, -1) for digit in (1, 3)] + [n / 10 for n in range(1, 21)]
@@ -25,7 +25,7 @@ class Secants(NamedTuple):
 def examined(checker: Checker, options: Options) -> GradientCheck:
     """The whole check, which is slow work."""
     rows = options.measure("findings", checker.checked.tolist(), checker.examine).tolist()
-    return checker.result([Finding(numeric, *map(bool, flags)) for numeric, *flags in rows])
+    return checker.result([EntryCheck(numeric, *map(bool, flags)) for numeric, *flags in rows])
 
 
 def agreement(checker: Checker, chosen: int, options: Options) -> Figure:

@@ -39,7 +39,7 @@ def unit_history(run: Run, layer: int, unit: int, row: tuple[Array, Array] | Non
 
     @allow_overflow()
     def output_and_error(epoch: int) -> list[float]:
-        signals, errors = run.pass_over(run.network_at(epoch), x, targets)
+        signals, errors = run.forward_backward(run.network_at(epoch), x, targets)
         error = errors[layer - 1][:, unit] if learns else np.full(1, np.nan)
         output = signals.outputs[layer][:, unit].mean()
         return [output if layer else output.round(12), error[0] if row else np.abs(error).mean()]

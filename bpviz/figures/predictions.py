@@ -59,7 +59,7 @@ def confusion(net: Network, data: Dataset, options: Options) -> Figure:
     count, traces = len(names), []
     layout: dict[str, Any] = {}
     for number, (title, x, y) in enumerate(sets):
-        cells = count * classes_of(y) + classes_of(net.evidence(net.forward(x)))
+        cells = count * classes_of(y) + classes_of(net.class_scores(net.forward(x)))
         counts = np.bincount(cells, minlength=count * count).reshape(count, count)
         suffix, left = "2" if number else "", 0.58 * number
         traces.append(
@@ -100,7 +100,7 @@ def decision_surface(net: Network, data: Dataset, options: Options) -> Figure:
     signals = net.forward(data.inputs_for(np.column_stack([across.ravel(), up.ravel()])))
     ground: Trace = {"type": "heatmap", "x": ticks[0], "y": ticks[1], "name": "", "opacity": 0.5}
     if outputs > 1:
-        traces = [ground | _regions(classes_of(net.evidence(signals)).reshape(across.shape), class_names(data))]
+        traces = [ground | _regions(classes_of(net.class_scores(signals)).reshape(across.shape), class_names(data))]
     else:
         traces = _shading(ground, data.y_scaling.undo(signals.outputs[-1]).reshape(across.shape), data, options)
     axes = [
@@ -185,7 +185,7 @@ def _fitted_curve(net: Network, data: Dataset, inputs: Array, x_title: str, opti
         targets = classes_of(y) if several else data.y_scaling.undo(y)[:, 0]
         traces.append(dots(data.x_scaling.undo(x)[:, 0], targets, title, SERIES[0], 6))
         traces[-1]["marker"]["symbol"] = "circle-open" if held else "circle"
-    fitted = classes_of(net.evidence(signals)) if several else data.y_scaling.undo(signals.outputs[-1])[:, 0]
+    fitted = classes_of(net.class_scores(signals)) if several else data.y_scaling.undo(signals.outputs[-1])[:, 0]
     traces.append(line(inputs, fitted, options.t("predicted"), ORANGE))
     y_axis = axis(literal(data.target_name))
     if data.has_classes:

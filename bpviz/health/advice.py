@@ -135,7 +135,7 @@ class Search:
         recording = Recording(data, trial.config, trial.start)
         seconds, limit = epoch_seconds(recording), trial.config.epochs
         wanted = max(int(usual_values(trial)["epochs"]), _round_down(BRIEF / seconds))
-        epochs = min(limit, wanted, _round_down(LONGEST / seconds), recording.most_epochs)
+        epochs = min(limit, wanted, _round_down(LONGEST / seconds), recording.max_epochs)
         self._trying = trial.texts | {"epochs": str(epochs)}
         no_further = epochs <= run.epochs or run.ended
         known = no_further and set(changed(old, trial.texts)) <= {"epochs"}

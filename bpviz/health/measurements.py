@@ -83,7 +83,7 @@ class Measurements:
     @cached_property
     def last(self) -> tuple[Signals, list[Array]]:
         """The forward pass and the errors after it."""
-        return self.run.pass_over(self.run.network_at(self.run.epochs), self._x, self._y)
+        return self.run.forward_backward(self.run.network_at(self.run.epochs), self._x, self._y)
 
     @cached_property
     def unscaled(self) -> list[int]:

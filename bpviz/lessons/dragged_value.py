@@ -44,7 +44,7 @@ class Dragging:
 
     def steps(self, value: float) -> Array:
         """The weight's values under descent."""
-        moved = OneWeight(self.objective, self.network(value), self.weight.place)
+        moved = OneWeight(self.objective, self.network(value), self.weight.index)
         return moved.descend(value if self.drags_rate else self.rate, STEPS)
 
     @allow_overflow()
@@ -53,7 +53,7 @@ class Dragging:
 
         `next` is the weight after one step."""
         net, target = self.network(value), self.objective.y
-        signals, first, weight = self.objective.forward(net), net.layers[0] + 1, net.parameters[self.weight.place]
+        signals, first, weight = self.objective.forward(net), net.layers[0] + 1, net.parameters[self.weight.index]
         errors = backprop.backward(net, signals, target, self.objective.loss)
         nudge = 1e-6 * max(1, abs(weight))
         rises = (self.outputs(weight + nudge) - self.outputs(weight - nudge)) / (2 * nudge)
@@ -66,7 +66,7 @@ class Dragging:
             f"T{sum(net.layers)}": target[0, 0],
             "miss": target[0, 0] - signals.outputs[-1][0, 0],
             "cost": self.objective.cost(net),
-            "slope": self.weight.slope(weight),
+            "slope": self.weight.derivative(weight),
             "effect": rises[-1],
             "rise": rises[self.end],
             "rate": value if self.drags_rate else self.rate,

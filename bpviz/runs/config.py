@@ -1,4 +1,4 @@
-"""Everything that decides a run, apart from its data."""
+"""`Config`: every setting of a run, apart from its data. A setting is declared here, and only here."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -99,7 +99,7 @@ class Config:
 
 
 def objective_for(net: Network, data: Dataset, config: Config) -> Objective:
-    """The cost to lower, once the network, the data and the loss are known to fit each other."""
+    """The objective for training `net` on `data`. Raises an `InputError` if they or the loss do not fit together."""
     require("net", net, Network)
     require("data", data, Dataset)
     if net.layers[0] != data.x.shape[1]:

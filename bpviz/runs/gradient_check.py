@@ -1,4 +1,4 @@
-"""Gradient checking: backpropagation against central differences, with a verdict that allows for the latter's error."""
+"""Gradient checking: backpropagation against central differences, allowing for the differences' own error."""
 
 import math
 from dataclasses import dataclass
@@ -18,17 +18,17 @@ from bpviz.errors import InputError
 from bpviz.runs.config import Config, objective_for
 from bpviz.runs.size import work_per_row
 
-ABSOLUTE, RELATIVE = 1e-8, 1e-6
+ABSOLUTE, RELATIVE = 1e-8, 1e-6  # tolerances
 OF_LARGEST = 1e-4  # the absolute tolerance is at most this share of the gradient's largest entry
-MEASURED = 0.1  # a slope counts as measured once it is known to within this share of its size
+MEASURED = 0.1  # a derivative counts as measured once it is known to within this share of its size
 SMALLER_STEPS = [EPSILON / 32**n for n in range(1, 6)]
-WORK = 5e9  # for one check, in multiplications: about a second
+MAX_WORK = 5e9  # for one check, in multiplications: about a second
 MAX_ENTRIES = 1000
 SEED = 0
 
 
-class Finding(NamedTuple):
-    """One entry. At most one of `wrong` and `undecided` holds."""
+class EntryCheck(NamedTuple):
+    """The result for one entry of the gradient. At most one of `wrong` and `undecided` is true."""
 
     numeric: float
     kink: bool
@@ -38,27 +38,27 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GradientCheck:
-    """Each array has an item for each checked entry, whose index into `net.unroll()` is in `checked`."""
+    """The result of `check_gradient`. Each array has one item for each checked entry of the gradient."""
 
-    checked: Indices
+    checked: Indices  # into `net.unroll()`
     total: int  # how many parameters are trained
     backprop: Array
     numeric: Array  # at ε = 1e-4
     kinks: NDArray[np.bool_]  # a ReLU switches within ε
     wrong: NDArray[np.bool_]
-    undecided: NDArray[np.bool_]  # no difference can measure this slope
+    undecided: NDArray[np.bool_]  # no difference can measure this derivative
 
     @property
     def ok(self) -> bool:
-        """Whether no entry is wrong, and some slope other than 0 was measured. Zeros agree with nearly any mistake."""
+        """Whether no entry is wrong, and a nonzero one was confirmed. A zero gradient would hide most mistakes."""
         return bool(not self.wrong.any() and self.backprop[~self.undecided].any())
 
     @property
     @allow_overflow()
     def relative_difference(self) -> float:
-        """The course's figure, |numeric - backprop| / |numeric + backprop|. It plays no part in `ok`."""
-        apart = math.hypot(*(self.numeric - self.backprop))
-        return float(np.divide(apart, math.hypot(*(self.numeric + self.backprop)))) if apart else 0.0
+        """‖numeric - backprop‖ / ‖numeric + backprop‖, as in Ng's course. It plays no part in `ok`."""
+        distance = math.hypot(*(self.numeric - self.backprop))
+        return float(np.divide(distance, math.hypot(*(self.numeric + self.backprop)))) if distance else 0.0
 
     def __repr__(self) -> str:
         return (
@@ -68,7 +68,7 @@ class GradientCheck:
 
 
 def differentiable(net: Network, data: Dataset, config: Config) -> Objective:
-    """The cost around a network, if it has a gradient."""
+    """The objective for a network. Raises an `InputError` if it has step units, and so no gradient."""
     objective = objective_for(net, data, config)
     if net.has_steps:
         raise InputError("no_slope")
@@ -79,13 +79,26 @@ def differentiable(net: Network, data: Dataset, config: Config) -> Objective:
 def cost_and_gradient(
     net: Network, data: Dataset, loss: str = "squared", l2: float = 0.0, l1: float = 0.0
 ) -> tuple[float, Array]:
-    """The cost J over the training rows, and dJ by each parameter, in the order of `net.unroll()`."""
+    """Compute the cost and, by backpropagation, its gradient.
+
+    Args:
+        net: The network.
+        data: The data. Only its training rows are used.
+        loss: "squared" or "cross_entropy".
+        l2, l1: The strengths of the penalties, as in `Config`.
+
+    Returns:
+        The cost J, and a vector of its derivative with respect to each parameter, in the order of `net.unroll()`.
+
+    Raises:
+        InputError: If an argument is invalid, the network does not fit the data or the loss, or it has step units.
+    """
     objective = differentiable(net, data, Config(loss=loss, l2=l2, l1=l1))
     return objective.cost(net), objective.gradient(net)
 
 
 class Checker:
-    """A check of the gradient that a method computes at an objective's start. It can be done an entry at a time."""
+    """Checks the gradient that a method computes for an objective's `start`, one entry at a time."""
 
     @allow_overflow()
     def __init__(self, objective: Objective, method: Method) -> None:
@@ -99,43 +112,43 @@ class Checker:
         groups = self.unrolling.groups()
         self.total = sum(map(len, groups))
         work = len(objective.x) * work_per_row(net) + 20 * self.unrolling.size
-        self.checked = _sample(groups, min(MAX_ENTRIES, int(WORK / (2 * work))))
+        self.checked = _sample(groups, min(MAX_ENTRIES, int(MAX_WORK / (2 * work))))
         self._largest = float(abs(self.gradient).max())
 
     @allow_overflow()
-    def examine(self, place: int) -> Finding:
-        """Judge one entry. Where the usual ε disagrees, the fault may be that ε's, so a smaller one decides."""
-        backprop, usual = float(self.gradient[place]), self.differences.secant(place)
-        allowed = min(ABSOLUTE, OF_LARGEST * self._largest) + RELATIVE * abs(backprop)
-        slope, error = usual.slope, usual.rounding
-        if not abs(slope - backprop) <= allowed + error:
-            slope, error = self._closer_look(place)
-        wrong = abs(slope - backprop) > allowed + error
-        measured = abs(slope - backprop) + error < MEASURED * (abs(backprop) or self._largest)
-        return Finding(usual.slope, usual.kink, wrong, not wrong and not measured)
+    def examine(self, index: int) -> EntryCheck:
+        """Check one entry. A disagreement at the default ε may be truncation error, so then a smaller ε decides."""
+        backprop, secant = float(self.gradient[index]), self.differences.secant(index)
+        tolerance = min(ABSOLUTE, OF_LARGEST * self._largest) + RELATIVE * abs(backprop)
+        numeric, error = secant.slope, secant.rounding
+        if not abs(numeric - backprop) <= tolerance + error:
+            numeric, error = self._refined(index)
+        wrong = abs(numeric - backprop) > tolerance + error
+        measured = abs(numeric - backprop) + error < MEASURED * (abs(backprop) or self._largest)
+        return EntryCheck(secant.slope, secant.kink, wrong, not wrong and not measured)
 
-    def result(self, findings: list[Finding]) -> GradientCheck:
-        """The check, from the findings of all of `checked`."""
-        columns = (np.array(column) for column in zip(*findings, strict=True))
+    def result(self, entries: list[EntryCheck]) -> GradientCheck:
+        """Combine the results for all the indices in `checked`."""
+        columns = (np.array(column) for column in zip(*entries, strict=True))
         return GradientCheck(self.checked, self.total, self.gradient[self.checked], *columns)
 
-    def _closer_look(self, place: int) -> tuple[float, float]:
-        """A slope from a step over which the cost is smooth, and a bound on its error."""
+    def _refined(self, index: int) -> tuple[float, float]:
+        """The derivative from an ε small enough for the cost to be smooth, and a bound on its error."""
         for epsilon in SMALLER_STEPS:
-            wide = self.differences.secant(place, epsilon)
-            if wide.gentle and not wide.kink:
-                narrow = self.differences.secant(place, epsilon / 2)
-                # Truncation falls with ε², so the narrow secant's is a third of the gap between the two.
+            wide = self.differences.secant(index, epsilon)
+            if wide.nearly_linear and not wide.kink:
+                narrow = self.differences.secant(index, epsilon / 2)
+                # The truncation error falls with ε², so the narrow secant's is a third of the gap between the two.
                 return narrow.slope, narrow.rounding + 2 * abs(wide.slope - narrow.slope)
         return math.nan, math.inf
 
 
 def _sample(groups: list[Indices], count: int) -> Indices:
-    """About `count` places, shared evenly among the groups, with at least one from each."""
-    stream, chosen = np.random.RandomState(SEED), []
+    """About `count` indices, shared evenly among the groups, with at least one from each."""
+    random, chosen = np.random.RandomState(SEED), []
     for done, group in enumerate(sorted(groups, key=len)):
         share = min(len(group), max(1, count // (len(groups) - done)))
-        chosen.append(stream.choice(group, share, replace=False))
+        chosen.append(random.choice(group, share, replace=False))
         count -= share
     return np.sort(np.concatenate(chosen))
 
@@ -143,6 +156,21 @@ def _sample(groups: list[Indices], count: int) -> Indices:
 def check_gradient(
     net: Network, data: Dataset, loss: str = "squared", l2: float = 0.0, l1: float = 0.0
 ) -> GradientCheck:
-    """Compare `cost_and_gradient` with central differences: every entry, or a seeded sample of a large network's."""
+    """Compare backpropagation's gradient with central differences.
+
+    Every trainable parameter is checked, or a seeded sample of them in a large network.
+
+    Args:
+        net: The network.
+        data: The data. Only its training rows are used.
+        loss: "squared" or "cross_entropy".
+        l2, l1: The strengths of the penalties, as in `Config`.
+
+    Returns:
+        A `GradientCheck`. Its `ok` is the verdict, and `backprop` and `numeric` hold the two values of each entry.
+
+    Raises:
+        InputError: As `cost_and_gradient` does, and if the cost or the gradient overflows.
+    """
     checker = Checker(differentiable(net, data, Config(loss=loss, l2=l2, l1=l1)), Method())
-    return checker.result([checker.examine(place) for place in checker.checked])
+    return checker.result([checker.examine(index) for index in checker.checked])

@@ -25,9 +25,11 @@ class Checkpoint(NamedTuple):
 
 
 class History:
-    """One thread may append while others read, since each change is one assignment.
+    """The scores of every epoch, and checkpoints that are thinned out to stay within a budget of bytes.
 
-    A history that never thins is for a method that cannot be replayed. It keeps every epoch, and so holds fewer.
+    One thread may append while others read, since each change is one assignment.
+
+    `thins=False` is for a method that cannot be replayed. Such a history keeps every epoch, and so has room for fewer.
     """
 
     def __init__(self, parameters: int, states: int = 0, thins: bool = True, budget: int = CHECKPOINT_BYTES) -> None:
@@ -35,23 +37,24 @@ class History:
         self._checkpoints: tuple[int, list[Any]] = (1, [])  # the stride; checkpoint k is of epoch k * stride
         self._thins = thins
         self.last = Checkpoint(-1, np.empty(0), np.empty(0), np.empty(0))
-        self._bytes_each = 8 * parameters * (1 + thins + states) + _OVERHEAD
+        vectors = 2 if thins else 1  # without thinning, one epoch's `after` is the next one's `before`
+        self._bytes_each = 8 * parameters * (vectors + states) + _OVERHEAD
         self.limit(budget)
-        if not thins:  # neighbours share their vectors, and the table of scores stays short
+        if not thins:  # few epochs fit, so the table of scores stays short and leaves more room
             self.capacity = HISTORY_BYTES // (self._bytes_each + 8 * len(SCORES) * (_GROWTH + 1)) - 2
 
     def limit(self, budget: int) -> None:
-        """Keep the checkpoints within so many bytes from now on."""
+        """Set the checkpoints' budget in bytes, and thin them out if they exceed it."""
         self.capacity = max(1, budget // self._bytes_each - 1)  # one more is spent on the last epoch
         self._thin()
 
     @property
     def stride(self) -> int:
-        """The epochs from one checkpoint to the next."""
+        """The number of epochs from one checkpoint to the next."""
         return self._checkpoints[0]
 
     def append(self, scores: tuple[float, ...], parameters: Array, state: Array) -> None:
-        """Record the next epoch; the first is epoch 0. When the checkpoints are full, every second one goes."""
+        """Record the next epoch, from epoch 0 on. When the checkpoints are full, every second one is dropped."""
         epoch = self.last.epoch + 1
         if epoch == len(self._scores):
             grown = np.empty((min(_GROWTH * max(100, epoch - 1), MAX_EPOCHS) + 1, len(SCORES)))
@@ -66,11 +69,9 @@ class History:
 
     def restore(self, scores: Array, stride: int, checkpoints: Sequence[Checkpoint], last: Checkpoint) -> None:
         """Take the contents of a saved history, thinned further if they exceed this one's budget."""
-        self._scores, self._checkpoints, self.last = (
-            np.array(scores),
-            (stride, list(map(self._packed, checkpoints))),
-            last,
-        )
+        self._scores = np.array(scores)
+        self._checkpoints = (stride, list(map(self._packed, checkpoints)))
+        self.last = last
         self._thin()
 
     def scores(self, epochs: int) -> Array:
@@ -80,7 +81,7 @@ class History:
         return table
 
     def checkpoint(self, epoch: int) -> Checkpoint:
-        """The latest that is not after this epoch."""
+        """The latest checkpoint at or before this epoch."""
         last, (stride, checkpoints) = self.last, self._checkpoints
         if epoch == last.epoch:
             return last
@@ -88,12 +89,14 @@ class History:
         return Checkpoint(epoch - epoch % stride, kept[0], kept[1], np.asarray(kept[2:]))
 
     def bytes_for(self, epochs: int) -> int:
-        """The memory that it takes once it is that long."""
+        """The memory that this history needs for that many epochs."""
         rows: int = next(10**power for power in range(3, 8) if 10**power >= epochs)
         return 8 * len(SCORES) * (rows + 1) + (min(epochs + 1, self.capacity) + 1) * self._bytes_each
 
-    def _packed(self, one: Checkpoint) -> Any:
-        vectors = (one.before, one.after, *one.state) if len(one.state) else (one.before, one.after)
+    def _packed(self, checkpoint: Checkpoint) -> Any:
+        """A checkpoint as it is stored: one array, which has less overhead, unless its vectors are shared."""
+        _, before, after, state = checkpoint
+        vectors = (before, after, *state) if len(state) else (before, after)
         return np.array(vectors) if self._thins else vectors
 
     def _thin(self) -> None:

@@ -1,4 +1,4 @@
-"""What a user's own loop did. It cannot be replayed, so what was not kept is not there."""
+"""The record of a user's own training loop. It cannot be replayed, so only what was stored is available."""
 
 from copy import copy
 from typing import Any, NamedTuple
@@ -12,29 +12,33 @@ from bpviz.engine.network import Network
 from bpviz.engine.unrolling import Unrolling
 from bpviz.runs.history import History
 
-_AT_ONCE = 50_000  # signals that are scored together
+_GROUP_VALUES = 50_000  # about how many outputs and parameters one pass over a group of networks holds
 
 
 class Log(NamedTuple):
-    """Its first updates. Update k took `rows[ends[k] : ends[k + 1]]`, and led from `points[k]` to `points[k + 1]`."""
+    """The first updates of a user's loop.
+
+    Update k used the rows `rows[ends[k] : ends[k + 1]]`, and changed the parameters from `points[k]` to `points[k +
+    1]`.
+    """
 
     points: Array
     rows: Indices
     ends: Indices
-    report: dict[str, Any]  # the verdict on it, already in words
+    report: dict[str, Any]  # the diagnosis of the loop, with its text in every language
 
     def updates_in(self, epoch: int, size: int) -> range:
-        """Those that begin within an epoch of so many rows."""
+        """The numbers of the updates that begin in an epoch, for a training set of `size` rows."""
         first, last = np.searchsorted(self.ends[:-1], [(epoch - 1) * size, epoch * size])
         return range(first, last)
 
     def last_epoch(self, size: int) -> int:
-        """That of the last update that was kept, or 0."""
+        """The epoch of the last stored update, or 0 if there is none."""
         return int(self.ends[-2]) // size + 1 if len(self.ends) > 1 else 0
 
     @property
     def nbytes(self) -> int:
-        """The memory that it takes."""
+        """The memory that its arrays take."""
         return self.points.nbytes + self.rows.nbytes + self.ends.nbytes
 
 
@@ -60,12 +64,13 @@ def _forward_many(net: Network, points: Array, x: Array) -> tuple[Array, Array]:
 
 @allow_overflow()
 def record_epochs(history: History, net: Network, data: Dataset, loss: Loss, points: Array) -> bool:
-    """Score and keep the parameters of the next epochs. False if one is not finite, and so ends the run.
+    """Score the next epochs, whose parameters are the rows of `points`, and append them to the history.
 
-    Many go through the layers at once, as a stack of networks, so that this adds little to the loop's own time.
+    Returns False at an epoch whose cost or parameters are not finite, which ends the run. Many epochs share one forward
+    pass, so that logging adds little to the loop's own time.
     """
     no_state, classes = np.empty((0, len(net.parameters))), classes_of(data.y)
-    step = max(1, _AT_ONCE // (len(data.x) * sum(net.layers[1:]) + len(net.parameters)))
+    step = max(1, _GROUP_VALUES // (len(data.x) * sum(net.layers[1:]) + len(net.parameters)))
     for start in range(0, len(points), step):
         group = points[start : start + step]
         net_inputs, outputs = _forward_many(net, group, data.x)

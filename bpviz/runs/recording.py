@@ -1,4 +1,4 @@
-"""What happened in a training, and any moment of it again. A trainer or a file fills it; it trains nothing itself."""
+"""The record of a training run, from which any epoch can be replayed. A trainer or a saved file fills it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -25,7 +25,11 @@ class Replayed(NamedTuple):
 
 
 class Recording:
-    """It has no epoch limit, so runs that differ only in that share one. A given start overrides the config's shape."""
+    """A run's data, settings, starting network and history.
+
+    It has no epoch limit, so runs that differ only in that limit share one recording. A given `start` overrides the
+    layers and activations of `config`. `offset` is the epoch of its parent at which a fork begins.
+    """
 
     def __init__(self, data: Dataset, config: Config, start: Network | None = None, offset: int = 0) -> None:
         require("data", data, Dataset)
@@ -42,48 +46,51 @@ class Recording:
             raise InputError("stop_error_numeric")
         self.first_state = np.zeros((len(self.method.state_names), len(self.start.parameters)))
         self.history = History(len(self.start.parameters), len(self.first_state), self.method.replayable)
-        self.most_epochs = MAX_EPOCHS if self.method.replayable else self.history.capacity - 1
-        self.seconds = 0.0  # that making it took
+        self.max_epochs = MAX_EPOCHS if self.method.replayable else self.history.capacity - 1
+        self.seconds = 0.0  # spent training it
         self.ended: str | None = None  # "weights_settled", "error_rate" or "diverged"
         self.saved_at: int | None = None  # the epoch that was on screen when its file was saved
-        self.saved_dragged: Sequence[float] = ()  # the places and values of the weights that were dragged there
+        self.saved_dragged: Sequence[float] = ()  # the indices and values of the weights that were dragged there
         self.log: Log | None = None  # if a user's own loop made it
-        self.moves: Sequence[Sequence[float]] = ()  # by hand, that led to its start: the setting `moved`
+        self.moves: Sequence[Sequence[float]] = ()  # the weights set by hand on the way to its start: `moved`
         self._replayed = self.history.last
 
-    def take(self, history: History, log: Log) -> None:
-        """Stand for a user's own loop, which nothing here can replay or make longer."""
-        self.history, self.log, self.most_epochs = history, log, history.last.epoch
+    def attach_log(self, history: History, log: Log) -> None:
+        """Make this the recording of a user's own loop, which cannot be replayed or trained further."""
+        self.history, self.log, self.max_epochs = history, log, history.last.epoch
 
     def branch(self, epoch: int, config: Config, change: Callable[[Network], Network]) -> "Recording":
-        """An empty recording that goes on from an epoch of this one, with a changed network, and the same shuffles."""
+        """A new, empty recording that continues from an epoch of this one, with the same shuffles.
+
+        `change` turns that epoch's network into the new recording's start.
+        """
         _, net, state = self.replay(epoch)
         branch = Recording(self.data, config, change(net), self.offset + epoch)
-        if branch.method.state_names == self.method.state_names and state.size:  # its velocity goes on too
+        if branch.method.state_names == self.method.state_names and state.size:  # a velocity carries over
             branch.first_state = state
         return branch
 
     def kept_epoch(self, epoch: int) -> int:
-        """The latest epoch up to this one whose weights can be had."""
-        return self.history.checkpoint(min(epoch, self.most_epochs)).epoch if self.log else epoch
+        """The latest epoch up to this one whose weights are available. Only a user's loop has gaps."""
+        return self.history.checkpoint(min(epoch, self.max_epochs)).epoch if self.log else epoch
 
     def epoch(self, number: int) -> Epoch:
-        """What that epoch's random choices depend on."""
+        """What the random choices of the epoch with this number depend on."""
         return Epoch(number, self.config.seed, self.config.shuffle, self.offset)
 
     def updates(self, net: Network, state: Any, epoch: int) -> Iterator[Update]:
-        """The changes of an epoch that starts from this network and state. They are the same every time."""
+        """The updates of an epoch that starts from this network and state. They are the same every time."""
         return self.method.updates(self.objective, net, state, self.epoch(epoch))
 
     @allow_overflow()
     def replay(self, epoch: int) -> Replayed:
-        """A recorded epoch, from the checkpoint before it or, if that is nearer, from the last replay."""
+        """Recompute a recorded epoch, from the checkpoint before it or, if that is nearer, from the last replay."""
         kept, latest = self.history.checkpoint(epoch), self._replayed
-        at, before, after, state = latest if kept.epoch <= latest.epoch <= epoch else kept
-        if self.log and at != epoch:
+        nearest, before, after, state = latest if kept.epoch <= latest.epoch <= epoch else kept
+        if self.log and nearest != epoch:
             raise InputError("epoch_not_kept", epoch=epoch, stride=self.history.stride)
         net = self.start.roll(after)
-        for following in range(at + 1, epoch + 1):
+        for following in range(nearest + 1, epoch + 1):
             before = net.parameters
             for update in self.updates(net, state, following):
                 net, state, _ = update

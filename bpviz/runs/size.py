@@ -1,28 +1,29 @@
-"""How much memory and time a run takes, reckoned from its shapes before any of it is done."""
+"""Estimates of a run's memory and time, made from its shapes before any training."""
 
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
 from bpviz.runs.recording import Recording
 
-WORK_A_SECOND = 5e9  # multiplications, on one core
+WORK_PER_SECOND = 5e9  # multiplications, on one core
 MAX_SIGNALS = 6_000_000  # rows times units, of one run or of the runs of one comparison together
-_CALLS = 1e5  # what NumPy's calls for one layer of one batch take, however small that is
+_CALL_OVERHEAD = 1e5  # of NumPy's calls for one layer of one batch, counted in multiplications
 _SEARCH_VECTORS = 40  # about what SciPy's L-BFGS keeps, each as long as the parameters
 
 
 def work_per_row(net: Network) -> int:
-    """About what a forward pass costs. A unit's activation takes as long as a hundred multiplications."""
-    distances = 20 * sum(centers.size for centers in net.weights[:-1]) if net.is_radial else 0  # BLAS does not speed up
+    """The approximate work of one row's forward pass, in multiplications. An activation counts as 100."""
+    # An RBF network's distances are slow, because BLAS does not compute them.
+    distances = 20 * sum(centers.size for centers in net.weights[:-1]) if net.is_radial else 0
     return distances + sum(weights.size for weights in net.weights) + 100 * sum(net.layers[1:])
 
 
 def epoch_seconds(recording: Recording) -> float:
-    """About how long an epoch takes, or its replay."""
+    """The approximate time that it takes to train or replay one epoch."""
     net, rows, method = recording.start, len(recording.data.x), recording.method
-    extras = len(method.state_names) + 4 * bool(recording.config.dropout)  # further calls in each update
-    each = (len(net.weights) + extras / 6) * _CALLS + 10 * (1 + extras) * len(net.parameters)
-    calls = max(len(method.batches(rows)), method.passes // 2) * each
-    return (method.passes * rows * work_per_row(net) + calls) / WORK_A_SECOND
+    extras = len(method.state_names) + (4 if recording.config.dropout else 0)  # further calls in each update
+    per_update = (len(net.weights) + extras / 6) * _CALL_OVERHEAD + 10 * (1 + extras) * len(net.parameters)
+    calls = max(len(method.batches(rows)), method.passes // 2) * per_update
+    return (method.passes * rows * work_per_row(net) + calls) / WORK_PER_SECOND
 
 
 def signal_count(recording: Recording) -> int:
@@ -30,13 +31,13 @@ def signal_count(recording: Recording) -> int:
     return (len(recording.data.x) + len(recording.data.held_x)) * sum(recording.start.layers[1:])
 
 
-def held_bytes(recording: Recording, epochs: int) -> int:
-    """What it holds at so many epochs, with its last forward pass, but not its data, which runs may share."""
-    search = _SEARCH_VECTORS * recording.start.parameters.nbytes * (not recording.method.replayable)
+def memory_bytes(recording: Recording, epochs: int) -> int:
+    """A recording's memory at that many epochs. Its cached forward pass counts; its data, often shared, does not."""
+    search = 0 if recording.method.replayable else _SEARCH_VECTORS * recording.start.parameters.nbytes
     return recording.history.bytes_for(epochs) + 16 * signal_count(recording) + search
 
 
 def check_signals(count: int) -> None:
-    """Refuse more rows times units than can be worked on."""
+    """Raise an `InputError` if this number of rows times units is past the limit."""
     if count > MAX_SIGNALS:
         raise InputError("too_many_signals", count=count, limit=MAX_SIGNALS)

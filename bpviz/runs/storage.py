@@ -32,12 +32,19 @@ MAX_BYTES = 200_000_000
 
 
 def save(run: Run, path: str | os.PathLike[str]) -> None:
-    """Write `run` to `path`. An existing file is replaced only once the new one is complete, and keeps its permissions.
+    """Save a run to a file, with its data, settings and history.
 
-    Raises `InputError` if the file cannot be written, as when it is write-protected.
+    An existing file is replaced only once the new one is complete, and keeps its permissions.
+
+    Args:
+        run: The run to save.
+        path: Where to write it, usually a name that ends in ".npz".
+
+    Raises:
+        InputError: If the file cannot be written, as when it is write-protected, or the run is larger than 200 MB.
     """
     require("run", run, Run)
-    target = _checked(path).resolve()
+    target = _checked_path(path).resolve()
     temporary = target.parent / f".bpviz-{secrets.token_hex(4)}"
     try:
         if target.is_file():  # renaming over a file ignores its write protection, and opening it does not
@@ -58,7 +65,7 @@ def save(run: Run, path: str | os.PathLike[str]) -> None:
 
 
 def _copy_permissions(old: Path, new: Path) -> None:
-    """If the new file cannot get the old one's group, its own group gets nothing."""
+    """Give `new` the mode and group of `old`. If the group cannot be set, its own group gets no access."""
     mode, group = old.stat().st_mode, old.stat().st_gid
     with suppress(PermissionError):
         if new.stat().st_gid != group:
@@ -66,25 +73,35 @@ def _copy_permissions(old: Path, new: Path) -> None:
     new.chmod(mode & (0o777 if new.stat().st_gid == group else 0o707))
 
 
-def _checked(path: object) -> Path:
+def _checked_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError("path", value=quote(path))
     return Path(path)
 
 
 def load(path: str | os.PathLike[str]) -> Run:
-    """Open a saved run."""
+    """Open a run that `save` or the dashboard wrote, in this release or an earlier one.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The `Run`, with its data, settings and history.
+
+    Raises:
+        InputError: If the file cannot be read, is not a saved run, is damaged or too large, or has a newer format.
+    """
     try:
-        with _checked(path).open("rb") as file:
+        with _checked_path(path).open("rb") as file:
             return read(file, Path(path).name)
     except OSError as error:
         raise InputError("cannot_open", path=path, cause=error.strerror) from error
 
 
 def write(run: Run, file: IO[bytes], epoch: int | None = None, dragged: Sequence[float] = ()) -> None:
-    """A run that is still training is saved as one that ends where it stands.
+    """Write a run to an open file. One that is still training is saved as if it ended at its latest epoch.
 
-    The dashboard opens it at `epoch`, with the `dragged` weights: their places and their values by turns.
+    The dashboard will open it at `epoch`, with the `dragged` weights: index, value, index, value and so on.
     """
     data, recording, start, config = run.data, run.recording, run.start, run.config
     stride = recording.history.stride
@@ -111,25 +128,23 @@ def write(run: Run, file: IO[bytes], epoch: int | None = None, dragged: Sequence
         "checkpoints": np.array([one.after.parameters for one in kept]),
         "befores": np.array([one.before.parameters for one in kept] if stride > 1 else []),
         "last": np.array([last.before.parameters, last.after.parameters]),
-        **({"states": np.array([one.state for one in (*kept, last)])} if last.state.size else {}),
-        **(
-            {f"log_{name}": np.asarray(getattr(recording.log, name), np.float64) for name in _LOG}
-            if recording.log
-            else {}
-        ),
     }
+    if last.state.size:
+        arrays["states"] = np.array([one.state for one in (*kept, last)])
+    if recording.log:
+        arrays |= {f"log_{name}": np.asarray(getattr(recording.log, name), np.float64) for name in _LOG}
     if sum(np.asarray(array).nbytes for array in arrays.values()) > MAX_BYTES - 10_000:
         raise InputError("too_large_to_save", limit=MAX_BYTES // 10**6)
     np.savez_compressed(file, **arrays)
 
 
-_BLOCKS = {"verdict", "heading", "sentence", "table"}
+_REPORT_BLOCKS = {"verdict", "heading", "sentence", "table"}
 _LOG = ("points", "rows", "ends")
 _DATA_FIELDS = ("labels", "feature_names", "columns", "derived", "target_name", "notes", "image_side", "plane")
 
 
 def read(file: IO[bytes], name: str) -> Run:
-    """A run from an open file, whose name is for the messages."""
+    """Read a run from an open file, as `load` does. `name` is what error messages call the file."""
     try:
         with zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
@@ -155,6 +170,7 @@ def read(file: IO[bytes], name: str) -> Run:
 
 
 def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
+    """The run that a file's contents describe. Raises an error if they are inconsistent."""
     data = _dataset(meta["data"], arrays)
     config = Config(**meta["config"] | {"method": METHODS[meta["method"]](**meta["config"]["method"])})
     layers = (data.x.shape[1], *config.hidden, data.y.shape[1])
@@ -179,16 +195,16 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
     ]
     finite = all(np.isfinite(array).all() for array in (afters, last, scores[:, 0])) and not np.isnan(states).any()
     ended = meta["ended"] and one_of("ending", meta["ended"], ("weights_settled", "error_rate", "diverged"))
-    whole = len(scores) - 1 == config.epochs or (ended and len(scores) <= config.epochs)
-    if shapes != wanted or not finite or not whole:
+    complete = len(scores) - 1 == config.epochs or (ended and len(scores) <= config.epochs)
+    if shapes != wanted or not finite or not complete:
         raise InputError("history_mismatch")
     recording = Recording(data, config, blank.roll(afters[0]), int(meta["offset"]))
     checkpoints = list(map(Checkpoint, range(0, len(scores), stride), befores, afters, states))
     if meta.get("report"):
-        recording.history = History(size, budget=HISTORY_BYTES)  # nothing could make up for a thinned checkpoint
+        recording.history = History(size, budget=HISTORY_BYTES)  # a dropped checkpoint could not be replayed
     recording.history.restore(scores, stride, checkpoints, Checkpoint(len(scores) - 1, last[0], last[1], states[-1]))
     if meta.get("report"):
-        recording.take(recording.history, _log(meta["report"], arrays, size, len(data.x)))
+        recording.attach_log(recording.history, _log(meta["report"], arrays, size, len(data.x)))
     else:
         recording.first_state = states[0]
     recording.ended = ended or None
@@ -199,6 +215,7 @@ def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
 
 
 def _log(report: Mapping[str, Any], arrays: Mapping[str, Array], size: int, count: int) -> Log:
+    """The stored updates and the report of a user's own loop, checked against `size` parameters and `count` rows."""
     points, rows, ends = arrays["log_points"], arrays["log_rows"].astype(np.intp), arrays["log_ends"].astype(np.intp)
     ordered = ends[0] == 0 and ends[-1] == len(rows) and (np.diff(ends) > 0).all()
     if points.shape != (len(ends), size) or not ordered or not np.isin(rows, range(count)).all():
@@ -207,7 +224,7 @@ def _log(report: Mapping[str, Any], arrays: Mapping[str, Array], size: int, coun
         lang: [[kind, np.array(cells, str).reshape(len(cells), -1).tolist()] for kind, cells in report["words"][lang]]
         for lang in LANGUAGES
     }
-    if not all(blocks and {kind for kind, _ in blocks} <= _BLOCKS for blocks in words.values()):
+    if not all(blocks and {kind for kind, _ in blocks} <= _REPORT_BLOCKS for blocks in words.values()):
         raise InputError("history_mismatch")
     places = [place for place in map(int, report["places"]) if 0 <= place < size]
     return Log(points, rows, ends, {"ok": bool(report["ok"]), "places": places, "words": words})

@@ -1,4 +1,4 @@
-"""The training loop, with its stop rules. It makes a recording longer, and can pause after any update."""
+"""The loop over epochs, with its stop rules. It extends a recording, and can pause after any update."""
 
 import math
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from bpviz.runs.run import Run
 
 
 class Trainer:
-    """It stands at the end of a recording, whoever made that. An empty one gets its epoch 0."""
+    """Continues training from the last epoch of a recording. An empty recording first gets its epoch 0."""
 
     @allow_overflow()
     def __init__(self, recording: Recording) -> None:
@@ -32,21 +32,23 @@ class Trainer:
     def advance(self, epoch: int, deadline: float = math.inf) -> None:
         """Train up to an epoch, unless the training ends or `perf_counter` passes the deadline first."""
         history, began = self.recording.history, perf_counter()
-        for _ in self._updates if history.last.epoch < epoch else ():
-            if history.last.epoch >= epoch or perf_counter() > deadline:
-                break
+        if history.last.epoch < epoch:
+            for _ in self._updates:
+                if history.last.epoch >= epoch or perf_counter() > deadline:
+                    break
         self.recording.seconds += perf_counter() - began
 
 
 class Scorer:
-    """Measures networks on a recording's rows."""
+    """Computes the cost and the accuracy of networks on a recording's data."""
 
     def __init__(self, recording: Recording) -> None:
-        self.recording, self.wrong = recording, 0
-        self._classes, self._held = classes_of(recording.data.y), classes_of(recording.data.held_y)
+        self.recording = recording
+        self.misclassified = 0  # training rows, by the network that was scored last
+        self._classes, self._held_classes = classes_of(recording.data.y), classes_of(recording.data.held_y)
 
     def record(self, net: Network, state: Any) -> bool:
-        """Keep an epoch if it is finite, and say whether it was."""
+        """Append an epoch to the history. Returns False, and appends nothing, if a value has overflowed."""
         scores = self.scores(net)
         if not math.isfinite(scores[0]) or np.count_nonzero(np.isfinite(net.parameters)) < len(net.parameters):
             return False
@@ -55,36 +57,42 @@ class Scorer:
         return True
 
     def scores(self, net: Network) -> tuple[float, ...]:
-        """Cost and accuracy, and the same on the held-out rows. Those that do not apply are NaN."""
+        """The cost and the accuracy on the training rows, then on the held-out rows. NaN if one does not apply."""
         data, objective = self.recording.data, self.recording.objective
         accuracy = held_cost = held_accuracy = math.nan
         if data.has_classes:
-            self.wrong = int(np.count_nonzero(classes_of(net.evidence(objective.forward(net))) != self._classes))
-            accuracy = (len(data.y) - self.wrong) / len(data.y)
+            self.misclassified = int(
+                np.count_nonzero(classes_of(net.class_scores(objective.forward(net))) != self._classes)
+            )
+            accuracy = (len(data.y) - self.misclassified) / len(data.y)
         if len(data.held_x):
             held = net.forward(data.held_x)
             held_cost = backprop.cost(held, data.held_y, objective.loss)
             if data.has_classes:
-                held_accuracy = np.count_nonzero(classes_of(net.evidence(held)) == self._held) / len(data.held_y)
+                held_accuracy = np.count_nonzero(classes_of(net.class_scores(held)) == self._held_classes) / len(
+                    data.held_y
+                )
         return objective.cost(net), accuracy, held_cost, held_accuracy
 
 
 def _train(recording: Recording, scorer: Scorer) -> Iterator[None]:
-    """Pauses after each update, and after each epoch is recorded."""
+    """Train until a stop rule applies. It yields after each update and each epoch, so that the caller can pause."""
     config = recording.config
     epoch, _, parameters, state = recording.history.last
     net = recording.start.roll(parameters) if epoch else recording.start
     while not recording.ended:
-        epoch, first, settled, before = epoch + 1, net, config.stop_change is not None, net.parameters
+        epoch += 1
+        first, before = net, net.parameters
+        settled = config.stop_change is not None  # until an update changes a parameter by that much
         for net, state, _ in recording.updates(first, state, epoch):  # noqa: B007, B020 (the last ones are wanted)
             if settled:
                 settled, before = np.abs(net.parameters - before).max() < config.stop_change, net.unroll()
             yield
-        if net is first and not recording.method.replayable:  # an optimiser finds no way further down
+        if net is first and not recording.method.replayable:  # SciPy's search has converged
             recording.ended = "weights_settled"
         elif not scorer.record(net, state):
             recording.ended = "diverged"
-        elif config.stop_error is not None and scorer.wrong / len(recording.data.y) <= config.stop_error:
+        elif config.stop_error is not None and scorer.misclassified / len(recording.data.y) <= config.stop_error:
             recording.ended = "error_rate"
         elif settled:
             recording.ended = "weights_settled"
@@ -92,8 +100,21 @@ def _train(recording: Recording, scorer: Scorer) -> Iterator[None]:
 
 
 def train(data: Dataset, config: Config | None = None, start: Network | None = None) -> Run:
-    """Train until a stop rule fires."""
+    """Train a network until the epoch limit or another stop rule is reached.
+
+    Args:
+        data: The rows to learn, from `load_dataset`, `read_table` or `Dataset`.
+        config: The network and how to train it; None for the defaults.
+        start: A network to start from. It overrides the layers, activations and initial weights of `config`.
+
+    Returns:
+        The `Run`. Divergence raises no error: it ends the run, with the `stop_reason` "diverged".
+
+    Raises:
+        InputError: If an argument has the wrong type, the data, network, loss and method do not fit together, or a size
+            limit is exceeded.
+    """
     recording = Recording(data, Config() if config is None else config, start)
-    limit = Run(recording, recording.config.epochs).config.epochs  # which refuses more iterations than can be kept
+    limit = Run(recording, recording.config.epochs).config.epochs  # `Run` refuses more iterations than can be kept
     Trainer(recording).advance(limit)
     return Run(recording, limit)

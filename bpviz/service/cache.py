@@ -13,7 +13,7 @@ from bpviz.experiments.settings import Texts
 from bpviz.experiments.uploads import Upload
 from bpviz.health.advice import Search
 from bpviz.runs.recording import Recording
-from bpviz.runs.size import check_signals, held_bytes, signal_count
+from bpviz.runs.size import check_signals, memory_bytes, signal_count
 from bpviz.runs.trainer import Trainer
 from bpviz.views.common.results import GRID, Surface, result_kind
 
@@ -51,7 +51,7 @@ class Entry:
     def nbytes(self) -> int:
         """What it may come to soon. A large run has room set aside for the one job that works on it at a time."""
         epochs = min(self.limit, max(1000, self.recording.history.last.epoch))
-        return held_bytes(self.recording, epochs) + self.large * _WORKING_BYTES * self._signals
+        return memory_bytes(self.recording, epochs) + self.large * _WORKING_BYTES * self._signals
 
 
 class Cache:

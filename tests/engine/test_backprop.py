@@ -26,7 +26,7 @@ CLOSE = {"rtol": 1e-9, "atol": 1e-12}
 @every_loss
 @pytest.mark.parametrize("l2", [0, 0.7])
 @pytest.mark.parametrize("biases", [True, False])
-def test_the_gradient_is_the_slope_of_the_naive_cost(activation, output, loss, l2, biases):
+def test_the_gradient_is_the_derivative_of_the_naive_cost(activation, output, loss, l2, biases):
     for seed in range(4):
         net, data = generated(seed, activation, output, biases)
 

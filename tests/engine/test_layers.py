@@ -9,7 +9,7 @@ DATA = bpviz.load_dataset("moons", samples=100)
 
 
 @pytest.mark.parametrize("activation", ["sigmoid", "tanh", "relu", "leaky_relu", "linear"])
-def test_a_dropout_update_follows_the_slope_of_the_masked_networks_cost(activation):
+def test_a_dropout_update_follows_the_gradient_of_the_masked_networks_cost(activation):
     config = bpviz.Config((5, 4), activation, dropout=0.4, epochs=2, method=bpviz.Descent(0.1, 8))
     step = bpviz.train(DATA, config).step_at(2, 3)
     unit = step.before.activations[0].function
@@ -22,8 +22,8 @@ def test_a_dropout_update_follows_the_slope_of_the_masked_networks_cost(activati
         return ((output - DATA.y[step.rows]) ** 2).sum() / 2 / 8
 
     start = step.before.unroll()
-    slopes = [(cost(start + nudge) - cost(start - nudge)) / 2e-6 for nudge in 1e-6 * np.eye(len(start))]
-    assert step.after.unroll() - start == pytest.approx(-0.1 * np.array(slopes), abs=1e-9)
+    gradient = [(cost(start + nudge) - cost(start - nudge)) / 2e-6 for nudge in 1e-6 * np.eye(len(start))]
+    assert step.after.unroll() - start == pytest.approx(-0.1 * np.array(gradient), abs=1e-9)
     assert (step.outputs[0][step.masks[0] == 0] == 0).all()
 
 

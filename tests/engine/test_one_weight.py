@@ -5,15 +5,15 @@ import bpviz
 from bpviz.engine.one_weight import OneWeight
 
 
-def test_the_slope_is_the_tangent_of_the_curve_and_the_run_stays():
+def test_the_derivative_is_the_tangent_of_the_curve_and_the_run_stays():
     run = bpviz.train(bpviz.load_dataset("xor"), bpviz.Config(hidden=(3,), l2=0.1, epochs=5))
     net = run.network_at(5)
     before = net.unroll()
-    for place in range(len(before)):
-        weight = OneWeight(run.objective, net, place)
+    for index in range(len(before)):
+        weight = OneWeight(run.objective, net, index)
         assert weight.costs(np.array([weight.value]))[0] == pytest.approx(run.cost[5])
         below, above = weight.costs(np.array([1.5 - 1e-5, 1.5 + 1e-5]))
-        assert weight.slope(1.5) == pytest.approx((above - below) / 2e-5, abs=1e-8)
+        assert weight.derivative(1.5) == pytest.approx((above - below) / 2e-5, abs=1e-8)
     assert (run.network_at(5).parameters == before).all()
 
 

@@ -38,9 +38,9 @@ def test_mazurs_first_step_matches_with_frozen_biases():
     net, data, published = load_example("mazur")
     step = first_step(net, data, 0.5, train_biases=False)
     cost, gradient = bpviz.cost_and_gradient(net, data)
-    slopes = net.roll(gradient).weights
+    gradients = net.roll(gradient).weights
     found = {"net_h1": step.net_inputs[0][0, 0], "net_o1": step.net_inputs[1][0, 0], "E_total": cost}
-    found |= {"dE_dw1": slopes[0][0, 0], "dE_dw5": slopes[1][0, 0]}
+    found |= {"dE_dw1": gradients[0][0, 0], "dE_dw5": gradients[1][0, 0]}
     for j in (0, 1):
         found[f"out_h{j + 1}"], found[f"out_o{j + 1}"] = step.outputs[0][0, j], step.outputs[1][0, j]
         found[f"E_o{j + 1}"] = (data.y[0, j] - step.outputs[1][0, j]) ** 2 / 2
@@ -70,8 +70,8 @@ def test_trasks_two_layer_network_prints_his_outputs():
 def test_trasks_three_layer_network_prints_his_mean_absolute_errors():
     net, data, published = load_example("trask_3layer")
     run = bpviz.train(data, bpviz.Config(epochs=50_000, method=TRASK), net)
-    misses = {epoch: data.y - run.network_at(epoch).predict(data.x) for epoch in range(0, 50_001, 10_000)}
-    found = {f"error_{epoch}": np.abs(miss).mean() for epoch, miss in misses.items()}
+    residuals = {epoch: data.y - run.network_at(epoch).predict(data.x) for epoch in range(0, 50_001, 10_000)}
+    found = {f"error_{epoch}": np.abs(residual).mean() for epoch, residual in residuals.items()}
     assert found == {name: printed(text, units=1) for name, text in published.items()}
 
 

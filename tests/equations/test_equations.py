@@ -87,7 +87,7 @@ def test_every_displayed_equation_gives_its_displayed_result(seed, notation):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_chain_rule_gives_the_slope_that_finite_differences_give(seed):
+def test_the_chain_rule_gives_the_derivative_that_finite_differences_give(seed):
     run = generated_run(seed)
     step = run.step_at(1, 0)
     row = bpviz.Dataset(*run.data.row(int(step.rows[0])))

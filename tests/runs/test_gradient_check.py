@@ -22,7 +22,7 @@ def problem(seed, activation="sigmoid", output="sigmoid", size=1.0, spread=1.0, 
 
 
 @pytest.mark.parametrize(("activation", "output", "loss"), KINDS)
-def test_correct_code_is_never_blamed_however_wild_the_network(activation, output, loss):
+def test_correct_code_is_never_called_wrong_however_wild_the_network(activation, output, loss):
     cases = product([0, 1e-4, 1, 8, 100, 1e5, 1e14], [1, 1e3, 1e6], [0, 1e4])
     for seed, (size, spread, l2) in enumerate(cases):
         check = bpviz.check_gradient(*problem(seed, activation, output, size, spread), loss, l2)
@@ -41,12 +41,12 @@ def test_correct_code_passes_after_training(activation, output, loss, rate):
 
 
 @pytest.mark.parametrize(("activation", "output", "loss"), KINDS)
-def test_a_small_slip_in_one_entry_is_caught_there(activation, output, loss, monkeypatch):
+def test_a_small_mistake_in_one_entry_is_caught_there(activation, output, loss, monkeypatch):
     net, data = problem(1, activation, output)
     _, gradient = bpviz.cost_and_gradient(net, data, loss, 1.0)
     for place in range(0, len(gradient), 4):
-        slipped = gradient + 1e-5 * (np.arange(len(gradient)) == place)
-        monkeypatch.setattr(Method, "gradient", lambda *_, slipped=slipped: slipped)
+        mistaken = gradient + 1e-5 * (np.arange(len(gradient)) == place)
+        monkeypatch.setattr(Method, "gradient", lambda *_, mistaken=mistaken: mistaken)
         check = bpviz.check_gradient(net, data, loss, 1.0)
         assert not check.ok
         assert check.checked[check.wrong].tolist() == [place]

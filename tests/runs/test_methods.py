@@ -113,7 +113,7 @@ def test_the_penalty_leaves_rbf_centres_alone():
     [
         (lambda: bpviz.train(XOR, Config(method=PerceptronRule())), "hidden layer"),
         (lambda: bpviz.train(bpviz.load_dataset("sine"), Config((), method=PerceptronRule())), "needs classes"),
-        (lambda: bpviz.train(XOR, Config(activation="step")), "no slope"),
+        (lambda: bpviz.train(XOR, Config(activation="step")), "Step units"),
         (lambda: bpviz.train(XOR, Config(method=RadialBasis([[0, 0, 0]]))), "3 coordinates"),
         (lambda: bpviz.train(XOR, Config(loss="cross_entropy", method=RadialBasis())), "linear output"),
         (lambda: RadialBasis(width=0), "width"),

@@ -82,7 +82,9 @@ def _predict(
     x = data.inputs_for(np.hstack(parts))
     with np.errstate(all="ignore"):  # in slices, since a pass keeps every layer's values
         passes = (net.forward(x[start : start + 2000]) for start in range(0, len(x), 2000))
-        outputs, evidence = map(np.vstack, zip(*((one.outputs[-1], net.evidence(one)) for one in passes), strict=True))
+        outputs, evidence = map(
+            np.vstack, zip(*((one.outputs[-1], net.class_scores(one)) for one in passes), strict=True)
+        )
     if not np.isfinite(outputs).all():
         raise InputError("predict_overflow")
     if data.has_classes:

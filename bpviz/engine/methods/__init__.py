@@ -1,4 +1,7 @@
-"""The ways to lower the cost, one to a file. `base.py` says what a method is; every file here is found by itself."""
+"""The training methods, one in each file. `base.py` defines what a method is.
+
+Every file here is imported, which registers its methods in `METHODS`.
+"""
 
 from importlib import import_module
 from pkgutil import iter_modules

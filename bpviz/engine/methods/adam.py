@@ -14,7 +14,18 @@ BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
 
 @dataclass(frozen=True)
 class Adam(Descent):
-    """m is a running mean of the gradient and v of its square. t counts the updates, and is the same for all."""
+    """The Adam optimiser, with β₁ = 0.9, β₂ = 0.999 and ε = 1e-8.
+
+    For each parameter it keeps m, a moving average of the gradient, and v, one of its square. t counts the updates.
+
+    Args:
+        rate: The learning rate.
+        batch_size: The rows in one update; None for all of them.
+        reduce: "mean" or "sum": how the gradients of a batch's rows are combined.
+
+    Raises:
+        InputError: If an argument is out of range or of the wrong type.
+    """
 
     rate: float = 0.01
     batch_size: int | None = 10
@@ -36,7 +47,7 @@ class Adam(Descent):
         }
 
     def change(self, state: Array, gradient: Array) -> tuple[Array, Array]:
-        """Both means start at 0, so at first they are too small. Dividing by 1 - βᵗ corrects that bias."""
+        """The new state and the change. m and v start at 0 and so are too small; dividing by 1 - βᵗ corrects that."""
         m, v, t = state[0], state[1], state.item(2, 0) + 1
         m = BETA1 * m + (1 - BETA1) * gradient  # eq: adam-m
         v = BETA2 * v + (1 - BETA2) * gradient**2  # eq: adam-v

@@ -1,4 +1,4 @@
-"""Simulated annealing: a random search over the weights that uses no gradient, and sometimes goes uphill."""
+"""Simulated annealing: a random search over the weights that uses no gradient, and sometimes accepts a higher cost."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,7 +20,17 @@ MOVES = Range("moves", 1, 10_000, whole=True)
 
 @dataclass(frozen=True)
 class Annealing(Method):
-    """An epoch tries `moves` random changes of one parameter each, of about the size `jump`, and then cools."""
+    """Simulated annealing. Each move changes one random parameter, and is then accepted or undone.
+
+    Args:
+        temperature: The temperature in the first epoch, in the cost's units.
+        cooling: The factor by which the temperature is multiplied after each epoch.
+        jump: The standard deviation of a move.
+        moves: The moves that are tried in one epoch.
+
+    Raises:
+        InputError: If an argument is out of range or of the wrong type.
+    """
 
     temperature: float = 0.005
     cooling: float = 0.99
@@ -41,16 +51,17 @@ class Annealing(Method):
         return temperature
 
     def updates(self, objective: Objective, net: Network, state: Array, epoch: Epoch) -> Iterator[Update]:
-        """A move that raises the cost is kept with the chance exp(-rise / T)."""
+        """Try each move. One that raises the cost is accepted with probability exp(-rise / temperature)."""
         random = stream(epoch.seed, Purpose.MOVES, epoch.offset + epoch.number)
-        free = np.flatnonzero(objective.trainable)
-        current, temperature = objective.cost(net), self.temperature_in(epoch.number)
-        for place in free[random.randint(len(free), size=self.moves)]:
+        trainable = np.flatnonzero(objective.trainable)
+        cost, temperature = objective.cost(net), self.temperature_in(epoch.number)
+        for index in trainable[random.randint(len(trainable), size=self.moves)]:
             parameters = net.unroll()
-            parameters[place] += random.normal(0, self.jump)
-            tried = objective.cost(trial := net.roll(parameters))
-            if tried - current < temperature * random.exponential():  # the same as uniform < exp(-rise / T)
-                net, current = trial, tried
+            parameters[index] += random.normal(0, self.jump)
+            trial = net.roll(parameters)
+            trial_cost = objective.cost(trial)
+            if trial_cost - cost < temperature * random.exponential():  # the same as uniform < exp(-rise / T)
+                net, cost = trial, trial_cost
             yield net, state, None
 
     def curves(self, cost: Array) -> dict[str, Array]:

@@ -1,4 +1,4 @@
-"""What a method is. Everything else asks a method for these traits, and never which method it is."""
+"""The base class of training methods. Other code reads a method's attributes, and never tests which method it is."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
@@ -20,16 +20,16 @@ METHODS: dict[str, type["Method"]] = {}
 
 
 class Epoch(NamedTuple):
-    """All that an epoch's random choices depend on, so that it can be replayed alone."""
+    """Everything that an epoch's random choices depend on, so that it can be replayed by itself."""
 
     number: int  # from 1
     seed: int
     shuffle: bool
-    offset: int  # a fork draws its random numbers as the run that it came from would have
+    offset: int  # the epoch at which a fork began, so that it draws the same random numbers as its parent
 
 
 class Design(NamedTuple):
-    """The network that was asked for."""
+    """What `Config` says about the initial network: its shape, its activations and how its weights are drawn."""
 
     layers: tuple[int, ...]
     activation: str | tuple[str, ...]
@@ -40,23 +40,26 @@ class Design(NamedTuple):
     init: str
 
 
-# The network and the method's state after one change, and the pass that led to it, if one did:
-# its signals, its errors and its dropout masks.
+# The network and the method's state after one update. If backpropagation on a batch made the update, the third item
+# has that batch's signals, errors and dropout masks.
 Update = tuple[Network, Any, tuple[Signals, list[Array], tuple[Array, ...]] | None]
 
 
 @dataclass(frozen=True)
 class Method:
-    """Its fields are its settings. They are checked against `ranges`, saved by name, and set by the same names."""
+    """A way to train a network. A subclass with a `name` is registered in `METHODS`.
+
+    Its dataclass fields are its settings. They are checked against `ranges`, and saved and linked under their names.
+    """
 
     name: ClassVar[str]  # in links and saved runs
     ranges: ClassVar[tuple[Range, ...]] = ()
-    replayable: ClassVar[bool] = True  # if not, its state cannot be kept, so every epoch's parameters are
-    layered: ClassVar[bool] = True  # it trains any layered network, and can take over another such method's
+    replayable: ClassVar[bool] = True  # if not, its state cannot be stored, so a run keeps every epoch's parameters
+    layered: ClassVar[bool] = True  # it trains an ordinary network, and so can continue another such method's run
     uses_gradient: ClassVar[bool] = True
     takes_dropout: ClassVar[bool] = False
-    has_mistake: ClassVar[bool] = False  # on purpose, which its setting `mistake` names
-    counts_iterations: ClassVar[bool] = False  # that is what its epochs are called
+    has_mistake: ClassVar[bool] = False  # a deliberate one, which its setting `mistake` names
+    counts_iterations: ClassVar[bool] = False  # the dashboard calls its epochs iterations
     needs_scipy: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
@@ -70,31 +73,31 @@ class Method:
 
     @classmethod
     def setting_names(cls) -> list[str]:
-        """The arguments that it takes."""
+        """The names of the constructor's arguments."""
         return [field.name for field in fields(cls) if field.init]
 
     def settings(self) -> dict[str, Any]:
-        """The arguments that make this method again."""
+        """The constructor's arguments that give an equal method."""
         return {name: getattr(self, name) for name in self.setting_names()}
 
     @property
     def state_names(self) -> tuple[str, ...]:
-        """What it remembers of each parameter. Checkpoints keep these."""
+        """The names of the values that it keeps for each parameter between updates, such as a velocity."""
         return ()
 
     @property
     def passes(self) -> int:
-        """About how many passes over the rows an epoch takes, for sizing the work."""
+        """About how many passes over the rows an epoch takes, for estimating its time."""
         return 3
 
     def initial_network(self, design: Design, _x: Array) -> Network:
-        """The seeded network that it starts from, unless one is given."""
+        """The seeded network to start from when the caller gives none."""
         check_layers(design.layers, design.biases)
         weights, biases = initial_parameters(design.layers, design.seed, design.epsilon, design.init)
         return Network(weights, biases if design.biases else None, design.activation, design.output)
 
     def adopt(self, start: Network) -> Network:
-        """The given network as this method trains it, or an error that says why it cannot."""
+        """The network to train, given a starting one. Raises an `InputError` if this method cannot train it."""
         if start.is_radial:
             raise InputError("radial_start")
         if start.has_steps and self.uses_gradient:
@@ -102,14 +105,14 @@ class Method:
         return start
 
     def check(self, objective: Objective) -> None:
-        """Refuse a task that makes no sense for it."""
+        """Raise an `InputError` if this method cannot be used with the objective."""
 
     def batches(self, rows: int) -> range:
-        """Where in an epoch's order each batch begins. The range's step is the size of a batch."""
+        """The position in an epoch's row order at which each batch begins. The range's step is the batch size."""
         return range(0, rows, rows)
 
     def order(self, rows: int, _epoch: Epoch) -> Indices:
-        """The rows in the order in which an epoch takes them."""
+        """The indices of the rows, in the order in which an epoch takes them."""
         return np.arange(rows)
 
     def backward(self, net: Network, signals: Signals, target: Array, loss: Loss) -> list[Array]:
@@ -117,17 +120,17 @@ class Method:
         return backprop.backward(net, signals, target, loss)
 
     def gradient(self, objective: Objective, net: Network, outputs: list[Array], errors: list[Array]) -> Array:
-        """A batch's mean gradient, as this method computes it."""
+        """A batch's mean gradient with the penalty's added, as this method computes it."""
         return objective.batch_gradient(net, outputs, errors)
 
     def updates(self, objective: Objective, net: Network, state: Any, epoch: Epoch) -> Iterator[Update]:
-        """Each change of one epoch; none if it has nowhere to go. Training and replay both call this.
+        """Yield each update of one epoch, or nothing if the method has converged. Training and replay both call this.
 
-        The state has a row for each of `state_names`, and is all 0 at first. Neither it nor `net` is changed in place.
-        What is yielded may be one copy of the network, changed again and again until the epoch ends.
+        `state` has a row for each of `state_names`, and is all 0 at the start. Neither it nor `net` is changed in
+        place. The yielded network may be the same object each time, changed in place until the epoch ends.
         """
         raise NotImplementedError
 
     def curves(self, _cost: Array) -> dict[str, Array]:
-        """Scores of its own for each epoch, to plot beside the cost."""
+        """This method's own values for each epoch, by name, to plot beside the cost."""
         return {}

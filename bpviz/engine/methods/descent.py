@@ -23,10 +23,17 @@ REDUCTIONS = ("mean", "sum")
 
 @dataclass(frozen=True)
 class Descent(Method):
-    """Step downhill after every `batch_size` rows: 1 is case update, and None is epoch update.
+    """Gradient descent, with or without momentum.
 
-    `reduce` says whether a batch's rows are averaged or added up. A short last batch is averaged over its own size.
-    With `momentum`, the step follows a velocity that gathers the gradients, as in PyTorch's SGD without dampening.
+    Args:
+        rate: The learning rate.
+        batch_size: The rows in one update: 1 is case update (SGD), and None is epoch update (full batch).
+        reduce: "mean" or "sum": how the gradients of a batch's rows are combined. A short last batch is averaged over
+            its own size.
+        momentum: From 0 to below 1, as in PyTorch's SGD without dampening.
+
+    Raises:
+        InputError: If an argument is out of range or of the wrong type.
     """
 
     rate: float = 0.9
@@ -37,7 +44,7 @@ class Descent(Method):
     name = "descent"
     ranges: ClassVar[tuple[Range, ...]] = (RATE, BATCH_SIZE, MOMENTUM)
     takes_dropout: ClassVar[bool] = True
-    constants: ClassVar[Mapping[str, float]] = {}  # that its formulas name
+    constants: ClassVar[Mapping[str, float]] = {}  # the named numbers that its `formulas` use
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -49,19 +56,20 @@ class Descent(Method):
 
     @property
     def formulas(self) -> Mapping[str, str]:
-        """What Step writes for any `change` but the plain one: named results in their order, and last the "change".
+        """The formulas of `change`, for Step to write out: each result by name, in order, ending with "change".
 
-        A formula may use the settings, the gradient g, earlier results, and a state's old value v and new one new_v.
+        Plain descent has none. A formula may use the settings, the gradient g, earlier results, and for a state v its
+        old value `v` and its new value `new_v`.
         """
         return {"v": "momentum * v + g", "change": "-rate * new_v"} if self.momentum else {}
 
     @property
     def rule(self) -> str:
-        """What the `# eq:` tags of those formulas begin with, and the name of Step's sentence on them."""
+        """The prefix of those formulas' `# eq:` tags, and the catalogue key of Step's sentence about them."""
         return "momentum" if self.momentum else self.name
 
     def change(self, state: Array, gradient: Array) -> tuple[Array, Array]:
-        """The new state, and what to add to the parameters. Plain descent remembers nothing."""
+        """Return the new state, and the change to add to the parameters. Plain descent has no state."""
         if not self.momentum:
             return state, backprop.descent(gradient, self.rate)
         velocity = state[0]

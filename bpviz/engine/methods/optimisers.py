@@ -17,19 +17,21 @@ from bpviz.engine.methods.base import Epoch, Method, Update
 from bpviz.engine.network import Network
 from bpviz.engine.objective import Objective
 
-_ENDLESS = 10**9  # the caller ends the search
+_NO_LIMIT = 10**9  # the caller stops the search
 
 
 @dataclass(frozen=True)
-class Optimiser(Method):
-    """A method of `scipy.optimize.minimize`. An epoch is one iteration, and the state is SciPy's search under way."""
+class ScipyMethod(Method):
+    """A method of `scipy.optimize.minimize`. An epoch is one iteration, and the state is the running search."""
 
     scipy_name: ClassVar[str]
     options: ClassVar[dict[str, float]]
-    replayable, counts_iterations, needs_scipy = False, True, True
+    replayable = False
+    counts_iterations = True
+    needs_scipy = True
 
     def updates(self, objective: Objective, net: Network, state: Any, epoch: Epoch) -> Iterator[Update]:
-        if not isinstance(state, Generator):  # a search cannot be stored, so an opened run first repeats it
+        if not isinstance(state, Generator):  # a search cannot be saved, so a loaded run first repeats it
             state = self._search(objective)
             for _ in zip(range(epoch.number - 1), state, strict=False):
                 yield net, state, None
@@ -49,9 +51,9 @@ class Optimiser(Method):
             yield tried if np.array_equal(tried.parameters, vector) else tried.roll(vector)
 
     def _iterates(self, objective: Callable[[Array], tuple[float, Array]], start: Array) -> Iterator[Array]:
-        """The parameters after each iteration, until no step goes further down.
+        """Yield the parameters after each iteration, until SciPy finds no step that lowers the cost.
 
-        SciPy cannot pause, so it runs in a thread of its own, which waits whenever nobody is asking for an iterate.
+        SciPy cannot pause, so it runs in its own thread, which waits until the next iterate is requested.
         """
         minimize = import_module("scipy.optimize").minimize  # it is slow to import, and most runs never need it
         found: SimpleQueue[Array | Exception | None] = SimpleQueue()
@@ -82,16 +84,22 @@ class Optimiser(Method):
 
 
 @dataclass(frozen=True)
-class ConjugateGradient(Optimiser):
-    """Each direction mixes the new gradient with the direction before (Polak and Ribière)."""
+class ConjugateGradient(ScipyMethod):
+    """SciPy's nonlinear conjugate gradient (Polak and Ribière). It takes no arguments.
+
+    Each search direction combines the new gradient with the previous direction. An epoch is one iteration.
+    """
 
     name, scipy_name = "cg", "CG"
-    options: ClassVar = {"maxiter": _ENDLESS, "gtol": 1e-9}
+    options: ClassVar = {"maxiter": _NO_LIMIT, "gtol": 1e-9}
 
 
 @dataclass(frozen=True)
-class LBFGS(Optimiser):
-    """Estimates the cost's curvature from the last ten gradients."""
+class LBFGS(ScipyMethod):
+    """SciPy's L-BFGS. It takes no arguments.
+
+    It estimates the cost's curvature from the last ten gradients. An epoch is one iteration.
+    """
 
     name, scipy_name = "lbfgs", "L-BFGS-B"
-    options: ClassVar = {"maxiter": _ENDLESS, "maxfun": _ENDLESS, "gtol": 1e-9, "ftol": 1e-14}
+    options: ClassVar = {"maxiter": _NO_LIMIT, "maxfun": _NO_LIMIT, "gtol": 1e-9, "ftol": 1e-14}

@@ -1,4 +1,4 @@
-"""The perceptron rule, w += l (T - O) x, for units that are either on or off."""
+"""The perceptron rule, Δw = ℓ (T - O) x, for step units."""
 
 from dataclasses import dataclass, field
 
@@ -12,7 +12,16 @@ from bpviz.errors import InputError
 
 @dataclass(frozen=True)
 class PerceptronRule(Descent):
-    """Case update with T - O as the error. It is not a gradient: a step has no slope to follow."""
+    """The perceptron rule: an update after every row, with step units and T - O as the error.
+
+    This is not gradient descent, since a step's derivative is 0. It needs `Config(hidden=())`, or a `start` network.
+
+    Args:
+        rate: The learning rate.
+
+    Raises:
+        InputError: If the rate is not a positive number.
+    """
 
     rate: float = 0.1
     batch_size: int | None = field(default=1, init=False, repr=False)
@@ -28,7 +37,7 @@ class PerceptronRule(Descent):
         return self.adopt(super().initial_network(design, x))
 
     def adopt(self, start: Network) -> Network:
-        """The rule chooses its own units."""
+        """The same weights with step units, whatever activations the network had."""
         return Network(start.weights, start.biases, "step", "step")
 
     def check(self, objective: Objective) -> None:

@@ -1,4 +1,4 @@
-"""Backpropagation with mistakes planted in it. It varies single steps of the engine from outside."""
+"""Backpropagation with deliberate mistakes, the ones that students commonly make."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,7 @@ from bpviz.errors import InputError
 from bpviz.text import Message
 from bpviz.validation import one_of
 
-# Each mistake, and what a run must have for it to make any difference.
+# Each mistake, and what a run needs for it to have an effect. `Planted.check` defines these needs.
 MISTAKES = {
     "sign_flipped": (),
     "average_missing": ("batch",),
@@ -44,9 +44,10 @@ def mistaken_errors(
     step: float = 0.0,
     carry: Callable[[int, Array], Array] = lambda _, error: error,
 ) -> list[Array]:
-    """Err of every layer but the input. `step` is how far an update moves, for `updated_weights_used`.
+    """The errors of every layer but the input, as code with these mistakes computes them.
 
-    `carry` gets each layer's number and errors, and gives those to go on with, such as a student's own.
+    `step` is the factor of O_i Err_j in an update, which "updated_weights_used" needs. `carry` is called with each
+    layer's number and errors, and returns the errors to continue with, such as a student's own values.
     """
     net_inputs, outputs = signals
     error = loss.output_error(outputs[-1], target)
@@ -101,7 +102,7 @@ def _unrolled_by_rows(net: Network) -> Array:
 
 @dataclass(frozen=True)
 class Planted(Descent):
-    """Gradient descent with one mistake in it."""
+    """Gradient descent with one deliberate mistake, a name from `MISTAKES`."""
 
     mistake: str = field(kw_only=True)
 
@@ -113,7 +114,7 @@ class Planted(Descent):
         one_of("mistake", self.mistake, MISTAKES)
 
     def check(self, objective: Objective) -> None:
-        """A mistake that could make no difference is refused, since the run would mislead."""
+        """Raise an `InputError` if the mistake would have no effect, since such a run would mislead."""
         start = objective.start
         has = {
             "batch": self.batches(len(objective.x)).step > 1 and self.reduce == "mean",

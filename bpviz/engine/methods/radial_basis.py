@@ -1,4 +1,4 @@
-"""Training an RBF network: place the centres once, then descend on the output layer alone."""
+"""Training an RBF network: choose the centres once, then train the output layer by gradient descent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -25,11 +25,16 @@ _CLUSTER_ROUNDS = 15
 
 @dataclass(frozen=True)
 class RadialBasis(Descent):
-    """`centers` is a count to find by k-means, or the centres themselves, one to a row.
+    """A radial basis function network: fixed Gaussian hidden units, and a linear output trained by descent.
 
-    Several counts make several layers, and each one's centres are found among the outputs of the one before.
+    Args:
+        centers: How many centres to find by k-means, or a matrix with one centre in each row. Several counts make
+            several layers, each with centres found among the outputs of the layer before.
+        width: The Gaussians' σ. None means the mean distance from a centre to its nearest neighbour.
+        rate, batch_size, reduce, momentum: As for `Descent`.
 
-    Without a `width`, it is the mean distance from a centre to its nearest neighbour.
+    Raises:
+        InputError: If an argument is out of range or of the wrong type.
     """
 
     centers: int | Sequence[int] | Sequence[Sequence[float]] = 12
@@ -55,11 +60,11 @@ class RadialBasis(Descent):
             object.__setattr__(self, "centers", tuple(map(tuple, given.tolist())))
 
     def initial_network(self, design: Design, x: Array) -> Network:
-        wanted = np.array(self.centers)
-        if wanted.ndim == 2 and wanted.shape[1] != x.shape[1]:
-            raise InputError("center_width", found=wanted.shape[1], wanted=x.shape[1])
-        counts = [len(wanted)] if wanted.ndim == 2 else wanted.ravel().tolist()
-        matrices = [wanted.T if wanted.ndim == 2 else _cluster(x, counts[0], design.seed)]
+        given = np.array(self.centers)  # a count, counts, or a matrix of centres
+        if given.ndim == 2 and given.shape[1] != x.shape[1]:
+            raise InputError("center_width", found=given.shape[1], wanted=x.shape[1])
+        counts = [len(given)] if given.ndim == 2 else given.ravel().tolist()
+        matrices = [given.T if given.ndim == 2 else _cluster(x, counts[0], design.seed)]
         check_layers((*matrices[0].shape, *counts[1:], design.layers[-1]), design.biases)
         widths = [self.width or _spacing(matrices[0])]
         rows = x[stream(design.seed, Purpose.CENTERS).permutation(len(x))[:_CLUSTER_ROWS]]
@@ -69,8 +74,8 @@ class RadialBasis(Descent):
             widths.append(self.width or _spacing(matrices[-1]))
         sizes = [centers.shape[1] for centers in matrices]
         weights, biases = initial_parameters((sizes[-1], design.layers[-1]), design.seed, design.epsilon, design.init)
-        unused = [np.zeros(units) for units in sizes]
-        return RadialNetwork([*matrices, *weights], [*unused, *biases] if design.biases else None, widths)
+        unused_biases = [np.zeros(units) for units in sizes]
+        return RadialNetwork([*matrices, *weights], [*unused_biases, *biases] if design.biases else None, widths)
 
     def adopt(self, start: Network) -> Network:
         if not start.is_radial:
@@ -85,13 +90,14 @@ class RadialBasis(Descent):
 
 
 def _spacing(centers: Array) -> float:
-    apart = np.sqrt(squared_distances(centers.T, centers))
-    nearest = np.where(apart > 0, apart, np.inf).min(axis=1).mean()
+    """The mean distance from a centre to its nearest neighbour, or 1 if there is no neighbour."""
+    distances = np.sqrt(squared_distances(centers.T, centers))
+    nearest = np.where(distances > 0, distances, np.inf).min(axis=1).mean()
     return max(float(nearest), WIDTH.low) if np.isfinite(nearest) else 1.0
 
 
 def _cluster(x: Array, count: int, seed: int) -> Array:
-    """k-means on a sample of the distinct rows. With fewer rows than centres, each row is a centre."""
+    """Centres as columns, by k-means on a sample of the distinct rows. With too few rows, each is a centre."""
     random = stream(seed, Purpose.CENTERS)
     rows = random.permutation(np.unique(x[random.permutation(len(x))[:_CLUSTER_ROWS]], axis=0))
     centers = rows[:count].copy()

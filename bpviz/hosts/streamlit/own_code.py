@@ -59,7 +59,7 @@ def _loop(session: StreamlitSession) -> Handler | None:
     if not (log := recording.log):
         st.info(session.t("diagnose.page.not_logged"))
         return None
-    return lambda request: loop_scene(Run(recording, recording.most_epochs), request.display, log)
+    return lambda request: loop_scene(Run(recording, recording.max_epochs), request.display, log)
 
 
 def _pasted(session: StreamlitSession, exercise: bool) -> Handler | None:

@@ -123,13 +123,13 @@ class Animation:
     def _row(self, net: Network, row: Row) -> Arrays:
         units, data = self.drawing.units, self.run.data
         x, target = inputs_and_targets(data, row)
-        signals, errors = self.run.pass_over(net, x, target)
+        signals, errors = self.run.forward_backward(net, x, target)
         return {
             "netInputs": units([values[0] for values in signals.net_inputs]),
             "outputs": units([values[0] for values in signals.outputs]),
             "errors": self._sign * units([values[0] for values in errors[net.trained_layers.start :]]),
             "targets": units([target[0]]),
-            "verdict": np.concatenate([classes_of(net.evidence(signals)), classes_of(target)]).astype(np.uint16),
+            "verdict": np.concatenate([classes_of(net.class_scores(signals)), classes_of(target)]).astype(np.uint16),
             **({"image": as_images(x, data.image_side)} if data.image_side else {}),
         }
 

@@ -135,7 +135,7 @@ class Surface(Result):
             lead = np.abs(given[:, 0] - self._middle) / self._reach if net.output == "linear" else np.abs(given[:, 0])
         else:
             best = np.partition(given, -2, axis=1)
-            winner, lead = net.evidence(signals).argmax(axis=1), best[:, -1] - best[:, -2]
+            winner, lead = net.class_scores(signals).argmax(axis=1), best[:, -1] - best[:, -2]
         lead *= 2.0 if net.output == "linear" else 0.5
         margin = lead / (lead + 1)
         bounded = [unit.shape == "squashing" or net.has_steps or net.is_radial for unit in net.activations]
@@ -192,7 +192,7 @@ class Confusion(Result):
         """The counts, for the training rows and then for the held-out ones, and each cell's first rows, from 1."""
         data, shown = self.data, min(max(2, self.data.y.shape[1]), MAX_DRAWN)
         given = np.concatenate(
-            [classes_of(net.evidence(one)) for one in (signals, net.forward(data.held_x))], dtype=np.intp
+            [classes_of(net.class_scores(one)) for one in (signals, net.forward(data.held_x))], dtype=np.intp
         )
         actual = np.concatenate([classes_of(data.y), classes_of(data.held_y)], dtype=np.intp)
         cells = ((np.arange(len(given)) >= len(data.x)) * shown + actual) * shown + given

@@ -52,7 +52,7 @@ def scene_of(view: str, run: Run, display: Display, drawing: Drawing | None = No
         "symbols": display.names(start).general,
         "graph": (drawing or Drawing(start.layers)).describe(start, run.data, display),
         "limit": run.config.epochs,
-        "most": run.recording.most_epochs,
+        "most": run.recording.max_epochs,
         "stops": _stop_sentences(run, display.lang),
     }
     return Packet(header, {})

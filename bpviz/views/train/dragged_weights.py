@@ -12,7 +12,7 @@ from bpviz.engine.unrolling import Unrolling
 from bpviz.equations.display import Display
 from bpviz.experiments.typed import read_moves
 from bpviz.runs.run import Run
-from bpviz.runs.size import WORK_A_SECOND, work_per_row
+from bpviz.runs.size import WORK_PER_SECOND, work_per_row
 from bpviz.views.common.drawing import Drawing
 from bpviz.views.common.packet import Packet
 
@@ -50,7 +50,7 @@ def slope_packet(run: Run, net: Network, place: int) -> Packet:
 
 def curve_packet(run: Run, net: Network, place: int, reach: float, done: int, deadline: float) -> Packet:
     """The cost as a parameter goes from -reach to reach: the points from `done` on that there is time for."""
-    affordable = CURVE_SECONDS * WORK_A_SECOND / (work_per_row(net) * len(run.data.x))
+    affordable = CURVE_SECONDS * WORK_PER_SECOND / (work_per_row(net) * len(run.data.x))
     values = reach * np.linspace(-1, 1, int(np.clip(affordable, MIN_POINTS, MAX_POINTS)))
     weight, costs = OneWeight(run.objective, net, place), []
     for n in range(done, len(values)):
