@@ -11,14 +11,14 @@ from bpviz.diagnosis.report import Block, Report, Words, quoted, say
 from bpviz.engine.arrays import Array
 from bpviz.equations.formula import write
 from bpviz.equations.notation import Ng
-from bpviz.equations.working import Place
+from bpviz.equations.working import Param
 from bpviz.text import Message
 
 SLACK = 2e-4  # for float32, and for values that were rounded to four decimals on the way
 COST_SLACK = 1e-3  # a logarithm magnifies the rounding of a small output
 COARSEST = 0.01  # a shorter number, such as 0, is taken to mean this many decimals
 MAX_LISTED = 4
-PLACES: list[Place] = [  # in the order of the unrolled vector
+PLACES: list[Param] = [  # in the order of the unrolled vector
     (layer, source, unit)
     for layer in (1, 2)
     for source in (None, *range(probe.LAYERS[layer - 1]))

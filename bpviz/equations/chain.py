@@ -1,4 +1,4 @@
-"""One weight's whole chain rule: from the outputs' error back to its change."""
+"""The chain rule for one weight: from the output errors back to its change."""
 
 from functools import reduce
 from operator import mul
@@ -12,11 +12,11 @@ from bpviz.text import t
 
 
 def chain_rule(work: Working, layer: int, source: int, unit: int, shown: list[int]) -> dict[str, object]:
-    """The factors of dE/dw and the update, then the errors further on that the first factor rests on."""
-    place = (layer, source, unit)
-    weight = work.names.parameter(*place)
+    """The factors of ∂E/∂w and the weight's update, then the later layers' errors that the first factor uses."""
+    param = (layer, source, unit)
+    weight = work.names.parameter(*param)
     title = t("step.chain_title", work.lang, weight=weight)
-    if layer < work.first:
+    if layer < work.first_trained:
         return {
             "title": weight,
             **worked(work, [equations.net_input(work, layer, unit)], t("say.centre", work.lang)),
@@ -25,42 +25,43 @@ def chain_rule(work: Working, layer: int, source: int, unit: int, shown: list[in
     if work.net.output == "step":
         title, lines, key = weight, [equations.error(work, layer, unit)], "say.no_chain"
     else:
-        lines, key = _derivative(work, place), "say.chain_batch" if work.size > 1 else "say.chain"
-    if work.size > 1:
-        lines.append(equations.batch_sum(work, place))
-    lines += closing_lines(work, place)
-    further = [equations.error(work, on, k) for on in range(layer + 1, work.last + 1) for k in range(shown[on])]
+        lines, key = _derivative(work, param), "say.chain_batch" if work.batch_size > 1 else "say.chain"
+    if work.batch_size > 1:
+        lines.append(equations.batch_sum(work, param))
+    lines += closing_lines(work, param)
+    further = [equations.error(work, on, k) for on in range(layer + 1, work.output_layer + 1) for k in range(shown[on])]
     sentence = t(key, work.lang, E=work.names.general["E"], sign="" if work.subtracts else "−")
     return {"title": title, **worked(work, lines, sentence), "further": worked(work, further, "")["equations"]}
 
 
-def _derivative(work: Working, place: tuple[int, int, int]) -> list[Line]:
-    """Each factor of dE/dw, and then their product."""
-    layer, source, unit = place
-    weight, given = work.names.parameter(*place), work.output(layer - 1, source)
+def _derivative(work: Working, param: tuple[int, int, int]) -> list[Line]:
+    """Each factor of ∂E/∂w, and then their product."""
+    layer, source, unit = param
+    weight, source_output = work.names.parameter(*param), work.output(layer - 1, source)
     factors = _factors(work, layer, unit)
-    factors.append(Line(Number(f"∂{work.names.net_input(layer, unit)}/∂{weight}", given.number), given))
+    factors.append(Line(Number(f"∂{work.names.net_input(layer, unit)}/∂{weight}", source_output.number), source_output))
     product: Term = reduce(mul, (factor.result for factor in factors))
     gradient = Number(
-        f"∂{work.names.general['E']}/∂{weight}", -work.names.error_sign * work.errors[layer][unit] * given.number
+        f"∂{work.names.general['E']}/∂{weight}",
+        -work.names.error_sign * work.errors[layer][unit] * source_output.number,
     )
     return [*factors, Line(gradient, product)]
 
 
 def _factors(work: Working, layer: int, unit: int) -> list[Line]:
-    """dE/dO and dO/dI; or dE/dI at once, where the two cancel or a softmax ties the outputs together."""
+    """∂E/∂O and ∂O/∂I; or ∂E/∂I alone, where they partly cancel or a softmax couples the outputs."""
     out, error = work.output(layer, unit), equations.error(work, layer, unit)
-    if layer < work.last:
-        blame = equations.passed_back(work, layer, unit)
-        formula = blame if work.subtracts else -blame
+    if layer < work.output_layer:
+        propagated = equations.passed_back(work, layer, unit)
+        formula = propagated if work.subtracts else -propagated
     elif work.run.config.loss == "squared" and work.net.output != "softmax":
         formula = out - work.target(unit)
     else:
-        whole = Number(
+        combined = Number(
             f"∂{work.names.general['E']}/∂{work.names.net_input(layer, unit)}",
             -work.names.error_sign * error.result.number,
         )
-        return [Line(whole, error.formula if work.subtracts else -error.formula, error.tags)]
+        return [Line(combined, error.formula if work.subtracts else -error.formula, error.tags)]
     return [
         Line(Number(f"∂{work.names.general['E']}/∂{out.symbol}", formula.value()), formula, error.tags),
         equations.derivative(work, layer, unit),

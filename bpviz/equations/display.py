@@ -1,4 +1,4 @@
-"""How a viewer wants a run written down. None of this changes the run."""
+"""The language and the notation in which a run is shown. Neither changes the run."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Display(NamedTuple):
 
     @classmethod
     def checked(cls, lang: str, notation: str) -> "Display":
-        """One from names that may be wrong."""
+        """A `Display` from a user's names. Raises an `InputError` for an unknown language or notation."""
         return cls(one_of("lang", lang, LANGUAGES), one_of("notation", notation, NOTATIONS))
 
     def names(self, net: Network) -> Notation:
@@ -25,7 +25,7 @@ class Display(NamedTuple):
         return NOTATIONS[self.notation](net)
 
     def layer_titles(self, net: Network, data: Dataset) -> list[str]:
-        """What each layer is called, from the input on."""
+        """The title of each layer, starting with the input."""
         first = "layer.scaled_input" if (data.x_scaling.spread != 1).any() else "layer.input"
         last = "layer.scaled_output" if (data.y_scaling.spread != 1).any() else "layer.output"
         first_number = self.names(net).first_layer
@@ -37,6 +37,6 @@ class Display(NamedTuple):
 
 
 def choice_name(setting: str, choice: str, display: Display) -> str:
-    """What a setting's choice is called. A notation may have a word of its own for it."""
+    """The label of one choice of a setting. A notation may have its own word for it, such as "SGD" for "Case"."""
     own = f"notation.words.{display.notation}.{setting}.{choice}"
     return t(own if own in catalogue() else f"setting.{setting}.{choice}", display.lang)

@@ -1,4 +1,4 @@
-"""Formulas that can be written twice: with their symbols, and with a moment's numbers in their place."""
+"""Formulas that can be written in two ways: with symbols, and with the numbers of one update in their place."""
 
 import ast
 import math
@@ -17,7 +17,7 @@ from bpviz.text import t
 RESULT_DIGITS = 4
 MAX_TERMS = 5  # a longer sum shows its largest terms, and the rest as one number
 
-_CALCULATOR = Context(prec=40, traps=[])  # decimal, like a reader's: in binary, 0.1·0.3 is not 0.03
+_CALCULATOR = Context(prec=40, traps=[])  # decimal like a calculator: in binary, 0.1·0.3 is not 0.03
 _OPERATORS = {
     " + ": (1, _CALCULATOR.add),
     " − ": (1, _CALCULATOR.subtract),
@@ -29,31 +29,31 @@ _FUNCTIONS = {"max": max, "ln": np.log, "−": operator.neg, "step": lambda valu
 
 
 def function(name: str) -> Any:
-    """What a calculator does for a name in a formula: as NumPy does, unless it is one of ours."""
+    """The function that a name in a formula stands for: one of `_FUNCTIONS`, or else NumPy's."""
     return _FUNCTIONS.get(name) or getattr(np, name)
 
 
 def write(value: float, digits: int) -> str:
-    """A number to that many significant digits."""
+    """A number as text, to that many significant digits."""
     mantissa, _, power = f"{value + 0.0:.{digits}g}".partition("e")
     return (f"{mantissa}e{int(power)}" if power else mantissa).replace("-", "−").replace("inf", "∞")
 
 
 class Term:
-    """A piece of a formula. Python's operators build larger ones."""
+    """A part of a formula. Python's arithmetic operators combine terms into larger ones."""
 
     rank = 3  # how tightly it binds; a looser term inside a tighter one gets brackets
 
     def text(self, digits: int | None) -> str:
-        """With numbers of that many digits, or with symbols if None."""
+        """The term as text: with numbers of that many digits, or with symbols if `digits` is None."""
         raise NotImplementedError
 
     def calculated(self, digits: int) -> Decimal:
-        """What a reader gets who works it out from numbers of that many digits."""
+        """The value that a reader gets with a calculator, from numbers of that many digits."""
         raise NotImplementedError
 
     def value(self) -> float:
-        """The same with all digits."""
+        """The value at full precision."""
         return float(self.calculated(17))
 
     def __add__(self, other: "Term") -> "Term":
@@ -81,7 +81,7 @@ class Number(Term):
     least: int = RESULT_DIGITS
 
     def written(self, digits: int = 0) -> str:
-        """The number alone."""
+        """The number as text, without its symbol or brackets."""
         return write(self.number, max(digits, self.least))
 
     def text(self, digits: int | None) -> str:
@@ -95,7 +95,7 @@ class Number(Term):
 
 @dataclass(frozen=True, kw_only=True)
 class Folded(Number):
-    """The hidden terms of a long sum: `term(i)` for each i of `hidden`."""
+    """The terms that a long sum leaves out, shown as one number. They are `term(i)` for each i in `hidden`."""
 
     term: Callable[[int], Term]
     hidden: list[int]
@@ -153,7 +153,7 @@ ONE = Number("1", 1.0)
 
 
 def parse(formula: str, names: Mapping[str, Term]) -> Term:
-    """A formula in Python's syntax, as activations and methods give theirs."""
+    """Parse a formula in Python's syntax, as activations and methods declare them. `names` has the variables."""
 
     def term(node: ast.expr) -> Term:
         match node:
@@ -182,16 +182,21 @@ def _tree(formula: str) -> ast.expr:
 
 
 def _inside(term: Term, rank: int, digits: int | None) -> str:
+    """A term's text as an operand, in brackets if it binds less tightly than `rank`."""
     derivative = digits is None and rank > 1 and isinstance(term, Number) and "/" in term.symbol
     return f"({term.text(digits)})" if term.rank < rank or derivative else term.text(digits)
 
 
 def _bare(term: Term, digits: int | None) -> str:
+    """A term's text, without the brackets that a negative number gets as an operand."""
     return term.written(digits) if digits and type(term) is Number else term.text(digits)
 
 
 def add_up(values: Iterable[float], term: Callable[[int], Term], lang: str, keep: int | None = None) -> Term:
-    """The sum of `term(0)`, `term(1)`..., whose values are given, folded if it is long, but never `keep`."""
+    """The sum of `term(0)`, `term(1)` and so on, whose `values` are given.
+
+    A long sum shows only its largest terms and `term(keep)`, and the rest as one number.
+    """
     sizes = np.fromiter(values, np.float64)
     if len(sizes) <= MAX_TERMS:
         return reduce(operator.add, map(term, range(len(sizes))))
@@ -203,7 +208,7 @@ def add_up(values: Iterable[float], term: Callable[[int], Term], lang: str, keep
 
 
 def showing_change(old: Number, new: Number) -> tuple[Number, Number]:
-    """Both with the digits that it takes to see the first two of their difference, up to 12."""
+    """The two numbers with enough digits, at most 12, to show the first two digits of their difference."""
     sizes = max(abs(old.number), abs(new.number)), abs(new.number - old.number)
     if not 0 < sizes[1] < math.inf:
         return old, new
@@ -213,9 +218,9 @@ def showing_change(old: Number, new: Number) -> tuple[Number, Number]:
 
 
 def equation(result: Number, formula: Term, planted: bool = False) -> dict[str, str]:
-    """An equation as the page shows it. The result is the engine's own; the formula only explains it.
+    """An equation as the Step page shows it. The result is the engine's number; the formula only explains it.
 
-    Where a planted mistake makes the result differ, `mistaken` holds it, beside the formula's own.
+    If a planted mistake makes the two differ, "result" is the formula's value and "mistaken" is the engine's.
     """
     if planted and not np.isclose(formula.value(), result.number, rtol=1e-9, atol=1e-15):
         return equation(replace(result, number=formula.value()), formula) | {"mistaken": result.written()}
@@ -224,18 +229,18 @@ def equation(result: Number, formula: Term, planted: bool = False) -> dict[str, 
 
 
 def _enough_digits(result: Number, formula: Term) -> tuple[int, str]:
-    """The fewest digits of the operands from which a calculator gives the result's last digit, and that result.
+    """How many digits the operands need for a calculator to give the displayed result; and that result as text.
 
     A result that ends in an exact half gets one more digit, since readers round halves either way.
     """
     if not math.isfinite(result.number):
         return RESULT_DIGITS, result.written()
     for kept in (result.least, result.least + 1):
-        readers = [Context(kept, rounding, traps=[]) for rounding in (ROUND_HALF_UP, ROUND_HALF_DOWN)]
+        roundings = [Context(kept, rounding, traps=[]) for rounding in (ROUND_HALF_UP, ROUND_HALF_DOWN)]
         for digits in (4, 5, 6, 7, 8, 10, 12, 15, 17):
             got = formula.calculated(digits)
-            if all(reader.plus(got) == result.calculated(kept) for reader in readers):
+            if all(context.plus(got) == result.calculated(kept) for context in roundings):
                 return digits, result.written(kept)
-    # Terms that cancel leave only the noise of binary fractions: on paper, 0.1 + 0.2 − 0.3 is 0 and not 6e-17.
+    # Terms that cancel leave only floating-point error: on paper, 0.1 + 0.2 − 0.3 is 0 and not 6e-17.
     on_paper = float(formula.calculated(15))
     return 15, write(on_paper, result.least) if abs(on_paper - result.number) < 1e-9 else result.written()

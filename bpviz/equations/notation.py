@@ -11,9 +11,9 @@ from bpviz.text import Message
 
 
 class HanKamber:
-    """Units are numbered 1, 2, 3... across the whole network."""
+    """Han & Kamber's notation. Units are numbered 1, 2, 3... across the whole network."""
 
-    error_sign = 1.0  # what Err_j is multiplied by
+    error_sign = 1.0  # this notation's error is Err_j times this
     first_layer: int | None = None  # the number of the input layer, where layers have numbers
     general: ClassVar = {"O": "O_{j}", "Err": "Err_{j}", "w": "w_{ij}", "bias": "θ_{j}", "W": "w", "T": "T", "l": "ℓ"}
     general |= {"I": "I_{j}", "E": "E", "M": "Θ"}  # M is a layer's weights and biases as one matrix
@@ -30,38 +30,39 @@ class HanKamber:
         return Message("layer.unit", number=self.unit(layer, unit))
 
     def net_input(self, layer: int, unit: int) -> str:
-        """I_j."""
+        """The symbol of a unit's net input, I_j."""
         return f"I_{{{self.unit(layer, unit)}}}"
 
     def output(self, layer: int, unit: int) -> str:
-        """O_j."""
+        """The symbol of a unit's output, O_j."""
         return f"O_{{{self.unit(layer, unit)}}}"
 
     def target(self, unit: int) -> str:
-        """T_j."""
+        """The symbol of an output unit's target, T_j."""
         return f"T_{{{self.unit(len(self.layers) - 1, unit)}}}"
 
     def error(self, layer: int, unit: int) -> str:
-        """Err_j."""
+        """The symbol of a unit's error, Err_j."""
         return f"Err_{{{self.unit(layer, unit)}}}"
 
     def parameter(self, layer: int, source: int | None, unit: int) -> str:
-        """w_ij, into a unit of `layer` from one of the layer before; with no source, the unit's bias θ_j."""
+        """The symbol w_ij of the weight from `source` into a unit of `layer`; with no source, of its bias θ_j."""
         j = self.unit(layer, unit)
         letter = "c" if layer <= self.centre_layers else "w"
-        return f"θ_{{{j}}}" if source is None else f"{letter}_{{{self.unit(layer - 1, source)}{',' * (len(j) > 1)}{j}}}"
+        comma = "," if len(j) > 1 else ""
+        return f"θ_{{{j}}}" if source is None else f"{letter}_{{{self.unit(layer - 1, source)}{comma}{j}}}"
 
     def total(self, layer: int, source: int | None, unit: int) -> str:
-        """A batch's sum for one parameter. The book has no symbol for it."""
+        """The symbol of a batch's sum for one parameter. The book has none, so it is S."""
         return "S" + self.parameter(layer, source, unit)[1:]
 
     def gradient(self, parameter: str, _of_one_row: bool) -> str:
-        """What the learning rate multiplies."""
+        """The symbol for what the learning rate multiplies, given the parameter's symbol."""
         return "D" + parameter[1:]
 
 
 class Ng(HanKamber):
-    """Layers count from 1, and so do the units within each. Unit 0 is the bias unit."""
+    """The notation of Ng's course. Layers count from 1, and so do the units within each. Unit 0 is the bias unit."""
 
     error_sign, first_layer = -1.0, 1
     general: ClassVar = {"O": "a_{j}", "Err": "δ_{j}", "w": "Θ_{ji}", "bias": "Θ_{j0}", "W": "Θ", "T": "y", "l": "α"}
@@ -76,19 +77,19 @@ class Ng(HanKamber):
         return Message("layer.unit_of", number=unit + 1, layer=layer + 1)
 
     def net_input(self, layer: int, unit: int) -> str:
-        """z."""
+        """The symbol of a unit's net input, z."""
         return f"z^{{({layer + 1})}}_{{{unit + 1}}}"
 
     def output(self, layer: int, unit: int) -> str:
-        """a."""
+        """The symbol of a unit's output, a."""
         return f"a^{{({layer + 1})}}_{{{unit + 1}}}"
 
     def target(self, unit: int) -> str:
-        """y."""
+        """The symbol of an output unit's target, y."""
         return f"y_{{{unit + 1}}}"
 
     def error(self, layer: int, unit: int) -> str:
-        """δ."""
+        """The symbol of a unit's error, δ."""
         return f"δ^{{({layer + 1})}}_{{{unit + 1}}}"
 
     def parameter(self, layer: int, source: int | None, unit: int) -> str:
@@ -102,7 +103,7 @@ class Ng(HanKamber):
 
 
 class Modern(HanKamber):
-    """z = Wx + b. The input is x, and layer 1 is the first with weights. L is one row's loss, and J the whole cost."""
+    """The z = Wx + b notation. The input is x, and layer 1 is the first with weights. L is a row's loss, J the cost."""
 
     error_sign, first_layer = -1.0, 0
     general: ClassVar = {"O": "a_{j}", "Err": "∂L/∂z_{j}", "w": "W_{ji}", "bias": "b_{j}", "W": "W", "T": "y", "l": "η"}
@@ -117,19 +118,19 @@ class Modern(HanKamber):
         return Message("layer.unit_of", number=unit + 1, layer=layer)
 
     def net_input(self, layer: int, unit: int) -> str:
-        """z."""
+        """The symbol of a unit's net input, z."""
         return f"z^{{({layer})}}_{{{unit + 1}}}"
 
     def output(self, layer: int, unit: int) -> str:
-        """a, or x."""
+        """The symbol of a unit's output, a; or x for an input."""
         return f"a^{{({layer})}}_{{{unit + 1}}}" if layer else f"x_{{{unit + 1}}}"
 
     def target(self, unit: int) -> str:
-        """y."""
+        """The symbol of an output unit's target, y."""
         return f"y_{{{unit + 1}}}"
 
     def error(self, layer: int, unit: int) -> str:
-        """∂L/∂z."""
+        """The symbol of a unit's error, ∂L/∂z."""
         return f"∂L/∂{self.net_input(layer, unit)}"
 
     def parameter(self, layer: int, source: int | None, unit: int) -> str:
@@ -150,5 +151,5 @@ _SCRIPTS = {"_": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"), 
 
 
 def in_unicode(symbol: str) -> str:
-    """A numbered symbol as plain text, which a screen reader can say."""
+    """A symbol with Unicode subscripts and superscripts, so that a screen reader can read it."""
     return re.sub(r"([_^])\{(.*?)\}", lambda script: script[2].translate(_SCRIPTS[script[1]]), symbol)

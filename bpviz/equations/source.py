@@ -1,4 +1,4 @@
-"""The engine's tagged lines, cut from the source that is running, so that the code on the page cannot drift."""
+"""The engine's tagged lines, read from the running source, so that the code shown on Step is never out of date."""
 
 import re
 from functools import cache
@@ -8,7 +8,7 @@ from bpviz.resources import texts_in
 
 @cache
 def tagged_lines() -> dict[str, dict[str, str]]:
-    """For each `# eq:` tag, its line's code and where it stands."""
+    """For each `# eq:` tag, its line's "code", and its "place" as file:line."""
     lines = {}
     for name, source in texts_in("engine", ".py").items():
         for number, line in enumerate(source.splitlines(), 1):

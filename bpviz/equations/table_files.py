@@ -17,7 +17,7 @@ _LATEX |= {"∂": r"\partial ", "′": "{}'{}", "Err": r"\mathit{Err}", "  ": r"
 
 def _grids(tables: Tables, places: int, blank: bool) -> Iterator[tuple[str, str, Grid]]:
     """Each table's section title (for the first of a section only), its caption, and its cells."""
-    batch = {"batch": [tables.batch()]} if 1 < tables.work.size <= MAX_BATCH_ROWS else {}
+    batch = {"batch": [tables.batch()]} if 1 < tables.work.batch_size <= MAX_BATCH_ROWS else {}
     for section, members in (batch | tables.sections()).items():
         for index, table in enumerate(members):
             rows = [
@@ -28,7 +28,7 @@ def _grids(tables: Tables, places: int, blank: bool) -> Iterator[tuple[str, str,
 
 
 def to_csv(tables: Tables, places: int, blank: bool) -> str:
-    """One table under another."""
+    """The tables as CSV, one under another. Results have `places` decimals, or are left `blank`."""
     rows: Grid = [[conditions(tables.work)], []]
     for title, caption, grid in _grids(tables, places, blank):
         rows += [*([text] for text in (title, caption) if text), *grid, []]
@@ -36,7 +36,7 @@ def to_csv(tables: Tables, places: int, blank: bool) -> str:
 
 
 def to_markdown(tables: Tables, places: int, blank: bool) -> str:
-    """Pipe tables, with HTML subscripts."""
+    """The tables as Markdown, with HTML subscripts. The arguments are those of `to_csv`."""
     parts = [conditions(tables.work)]
     for title, caption, grid in _grids(tables, places, blank):
         rows = [grid[0], ["---", *["---:"] * (len(grid[0]) - 1)], *grid[1:]]
@@ -45,12 +45,12 @@ def to_markdown(tables: Tables, places: int, blank: bool) -> str:
 
 
 def html_scripts(markup: str) -> str:
-    """With HTML's subscripts and superscripts in place of ours."""
+    """Replace `_{...}` and `^{...}` with HTML subscripts and superscripts."""
     return re.sub(_SCRIPT, lambda part: "<{0}>{1}</{0}>".format("sub" if part[1] == "_" else "sup", part[2]), markup)
 
 
 def to_latex(tables: Tables, places: int, blank: bool) -> str:
-    """Plain `tabular`s, to paste into a document. In English they need no package."""
+    """The tables as LaTeX `tabular`s, which need no package in English. The arguments are those of `to_csv`."""
     parts = [conditions(tables.work)]
     for title, caption, grid in _grids(tables, places, blank):
         rows = "".join(" & ".join(map(_latex, row)) + " \\\\ \\hline\n" for row in grid)
@@ -60,6 +60,7 @@ def to_latex(tables: Tables, places: int, blank: bool) -> str:
 
 
 def _latex(text: str) -> str:
+    """One cell as LaTeX. An empty cell gets room to write in."""
     if not text:
         return r"\hspace{3em}"
     if not re.search(r"[\d_^∞′]", text):

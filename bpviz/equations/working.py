@@ -1,4 +1,4 @@
-"""The numbers of one row within one update, each with its symbol and in its notation's sign."""
+"""The numbers of one row within one update, each with its symbol and with the sign that its notation gives it."""
 
 import numpy as np
 
@@ -12,131 +12,140 @@ from bpviz.equations.formula import Number
 from bpviz.equations.notation import NOTATIONS
 from bpviz.runs.run import Run, Step
 
-Place = tuple[int, int | None, int]  # a parameter's layer, its source (None for a bias) and its unit
+Param = tuple[int, int | None, int]  # identifies a weight or a bias: its layer, source unit (None for a bias) and unit
 
 
 class Working:
-    """Every list has an entry for each layer, and layer 0 is the input.
+    """The values from which Step's equations and tables are written, for one row of one update.
 
-    Parameters are held as in Ng's Θ, transposed: row 0 has the biases, and row i + 1 the weights from unit i.
+    Every list has an entry for each layer, and layer 0 is the input. A layer's parameters are one matrix, Ng's Θ
+    transposed: row 0 has the biases, and row i + 1 the weights from unit i.
     """
 
     def __init__(self, run: Run, step: Step, member: int, notation: str = "han-kamber", lang: str = "en") -> None:
-        self.run, self.step, self.member, self.lang = run, step, member, lang
-        self.net, self.by_rows = step.before, run.descent is not None
-        # A method with no updates by row is shown the gradient, which is epoch update's direction.
-        self.method = run.descent or Descent(batch_size=None)
-        self.first = self.net.trained_layers.start + 1  # the first layer that learns
+        self.run, self.step, self.notation, self.lang = run, step, notation, lang
+        self.member = member  # the row's position in the batch
+        self.batch_size = len(step.rows)
+        self.net = step.before
         self.layers = self.net.layers
-        self.last = len(self.layers) - 1
+        self.first_trained = self.net.trained_layers.start + 1  # the first layer whose incoming weights learn
+        self.output_layer = len(self.layers) - 1
+        self.is_descent = run.descent is not None
+        # Any other method is shown the gradient over all rows, which is what full-batch descent computes.
+        self.method = run.descent or Descent(batch_size=None)
         self.names = NOTATIONS[notation](self.net)
-        self.notation = notation
-        self.subtracts = self.names.error_sign < 0  # its errors are slopes of the cost, so its update subtracts
-        self.size = len(step.rows)
+        self.subtracts = self.names.error_sign < 0  # this notation's errors are ∂E/∂I, so its update subtracts
         self.penalty, self.dropout = run.objective.penalty, run.config.dropout
         self.has_biases = self.net.biases is not None
-        self.biases_move = self.has_biases and run.config.train_biases
+        self.trains_biases = self.has_biases and run.config.train_biases
         self.batch_outputs = [run.data.x[step.rows], *step.outputs]
-        self.batch_errors = [np.empty((self.size, 0)), *(self.names.error_sign * errors for errors in step.errors)]
+        self.batch_errors = [
+            np.empty((self.batch_size, 0)),
+            *(self.names.error_sign * errors for errors in step.errors),
+        ]
         self.outputs = [values[member] for values in self.batch_outputs]
         self.errors = [values[member] for values in self.batch_errors]
         self.net_inputs = [np.empty(0), *(values[member] for values in step.net_inputs)]
         self.targets = run.data.y[step.rows[member]]
         self.before, self.after = (self._stacked(net.parameters, self.has_biases) for net in (step.before, step.after))
-        for fixed in range(1, self.first):
-            self.before[fixed][0] = self.after[fixed][0] = np.nan
+        for layer in range(1, self.first_trained):  # Gaussian units have no bias
+            self.before[layer][0] = self.after[layer][0] = np.nan
 
     def of_row(self, member: int) -> "Working":
-        """The working of another row of the same batch."""
+        """The `Working` of another row of the same batch."""
         return Working(self.run, self.step, member, self.notation, self.lang)
 
     def kind(self, layer: int) -> str:
-        """The activation of a layer's units."""
+        """The name of a layer's activation."""
         return self.net.kinds[layer - 1]
 
     def net_input(self, layer: int, unit: int) -> Number:
-        """I_j."""
+        """A unit's net input, I_j."""
         return Number(self.names.net_input(layer, unit), self.net_inputs[layer][unit])
 
     def output(self, layer: int, unit: int) -> Number:
-        """O_j."""
+        """A unit's output, O_j."""
         return Number(self.names.output(layer, unit), self.outputs[layer][unit])
 
     def mask(self, layer: int, unit: int) -> Number | None:
-        """r_j, if the unit is under dropout: 1 if it is kept for this row, and 0 if it is dropped."""
+        """A unit's dropout mask r_j: 1 if it is kept for this row, and 0 if it is dropped. None without dropout."""
         if not 0 < layer <= len(self.step.masks):
             return None
         return Number("r" + self.names.output(layer, unit)[1:], self.step.masks[layer - 1][self.member, unit])
 
     @cached_property
-    def at_work(self) -> Network:
-        """The network that the batch met, with its units dropped."""
+    def thinned_net(self) -> Network:
+        """The network with this update's dropout masks applied."""
         return thinned(self.net, self.step.masks, self.dropout)
 
     def target(self, unit: int) -> Number:
-        """T_j."""
+        """An output unit's target, T_j."""
         return Number(self.names.target(unit), self.targets[unit])
 
     def error(self, layer: int, unit: int) -> Number:
-        """Err_j, or δ_j."""
+        """A unit's error: Err_j, or δ_j = -Err_j in the other notations."""
         return Number(self.names.error(layer, unit), self.errors[layer][unit])
 
-    def parameter(self, place: Place) -> Number:
+    def parameter(self, param: Param) -> Number:
         """A weight or a bias before the update."""
-        return Number(self.names.parameter(*place), entry(self.before, place))
+        return Number(self.names.parameter(*param), entry(self.before, param))
 
-    def new_parameter(self, place: Place) -> Number:
-        """The same after the update."""
-        symbol = self.names.parameter(*place)
-        return Number(f"{symbol[0]}′{symbol[1:]}", entry(self.after, place))
+    def new_parameter(self, param: Param) -> Number:
+        """A weight or a bias after the update."""
+        symbol = self.names.parameter(*param)
+        return Number(f"{symbol[0]}′{symbol[1:]}", entry(self.after, param))
 
-    def state(self, name: str, place: Place, new: bool = False) -> Number:
-        """What the method remembers of a parameter. The count of updates, t, is the same for all."""
-        scripts = "" if name == "t" else self.names.parameter(*place)[1:]
-        return Number(name + "′" * new + scripts, entry(self.states[new][self.method.state_names.index(name)], place))
+    def state(self, name: str, param: Param, new: bool = False) -> Number:
+        """One of the method's states for a parameter, before the update or after it. Adam's t has no subscript."""
+        scripts = "" if name == "t" else self.names.parameter(*param)[1:]
+        prime = "′" if new else ""
+        return Number(name + prime + scripts, entry(self.states[new][self.method.state_names.index(name)], param))
 
     @cached_property
     def earlier_sums(self) -> list[Array]:
-        """The batch's sums over the rows before this one."""
+        """Each parameter's sum of Err_j O_i over the batch's rows before this one."""
         return self._sums(self.member)
 
     @cached_property
     def sums(self) -> list[Array]:
-        """The batch's sums over the rows up to this one."""
+        """Each parameter's sum of Err_j O_i over the batch's rows up to and including this one."""
         return self._sums(self.member + 1)
 
     @cached_property
     def totals(self) -> list[Array]:
-        """The sums over the whole batch."""
-        return self._sums(self.size)
+        """Each parameter's sum of Err_j O_i over the whole batch."""
+        return self._sums(self.batch_size)
 
     @cached_property
     def directions(self) -> list[Array]:
-        """What the learning rate multiplies: the way downhill, or in Ng's sign the gradient D."""
-        divisor = self.size if self.method.reduce == "mean" else 1
+        """What the learning rate multiplies: minus the gradient or, in a notation that subtracts, the gradient."""
+        divisor = self.batch_size if self.method.reduce == "mean" else 1
         gradient = self.run.objective.batch_gradient(self.net, self.batch_outputs, list(self.step.errors))
-        return [total / divisor for total in self._as_sums(gradient, self.size)]
+        return [total / divisor for total in self._as_sums(gradient, self.batch_size)]
 
     @cached_property
     def states(self) -> list[list[list[Array]]]:
-        """Each of the method's states before the update, and then each after it."""
-        return [[self._stacked(vector, self.biases_move) for vector in state] for state in self.step.states]
+        """The method's states, indexed by [before or after the update][state][layer]."""
+        return [[self._stacked(vector, self.trains_biases) for vector in state] for state in self.step.states]
 
     def _sums(self, rows: int) -> list[Array]:
+        """The sums over the batch's first `rows` rows."""
         outputs, errors = ([values[:rows] for values in layers] for layers in (self.batch_outputs, self.step.errors))
         mean = backprop.gradient(self.net, outputs, errors) if rows else np.zeros_like(self.net.parameters)
         return self._as_sums(mean, rows)
 
     def _as_sums(self, mean: Array, rows: int) -> list[Array]:
-        return self._stacked(-self.names.error_sign * rows * mean + 0.0, self.biases_move)
+        """A mean gradient over that many rows as their sums, in the notation's sign."""
+        return self._stacked(-self.names.error_sign * rows * mean + 0.0, self.trains_biases)
 
     def _stacked(self, vector: Array, with_biases: bool) -> list[Array]:
+        """An unrolled vector as a matrix for each layer. Without biases, each matrix's row 0 is NaN."""
         net = self.net.roll(vector)
         biases = net.biases if net.biases and with_biases else [np.full(units, np.nan) for units in self.layers[1:]]
         return [np.empty(0), *map(np.vstack, zip(biases, net.weights, strict=True))]
 
 
-def entry(matrices: list[Array], place: Place) -> float:
-    """One parameter's number."""
-    layer, source, unit = place
+def entry(matrices: list[Array], param: Param) -> float:
+    """One parameter's value, from matrices laid out as `Working` has them."""
+    layer, source, unit = param
     return float(matrices[layer][0 if source is None else source + 1, unit])

@@ -40,13 +40,13 @@ class Entry(NamedTuple):
 
 def slots(work: Working, shown: Sequence[int]) -> list[Slot]:
     """The results of the first `shown` units of each layer, in the order in which they are worked out."""
-    layers = range(1, work.last + 1)
+    layers = range(1, work.output_layer + 1)
     forward = [Slot(kind, layer, unit) for layer in layers for unit in range(shown[layer]) for kind in "IO"]
     errors = [Slot("Err", layer, unit) for layer in reversed(layers) for unit in range(shown[layer])]
     new = [
         Slot("new", layer, unit, source)
         for layer in reversed(layers)
-        for source in (*range(shown[layer - 1]), *[None] * work.biases_move)
+        for source in (*range(shown[layer - 1]), *[None] * work.trains_biases)
         for unit in range(shown[layer])
     ]
     return forward + errors + new

@@ -31,8 +31,8 @@ class Recomputed:
     def __init__(self, work: Working, own: Mapping[Slot, float], slip: str = "") -> None:
         self.work, self.own, self.slip = work, own, slip
         self.results: dict[tuple[str, int], Array] = {}
-        self.step = work.method.rate / (work.size if work.method.reduce == "mean" else 1)
-        self.net, self.inputs = work.at_work, work.batch_outputs[0]
+        self.step = work.method.rate / (work.batch_size if work.method.reduce == "mean" else 1)
+        self.net, self.inputs = work.thinned_net, work.batch_outputs[0]
         with allow_overflow():
             signals = self._forward()
             self.after = self._update(signals.outputs, self._backward(signals))
@@ -41,7 +41,7 @@ class Recomputed:
         """A result, with Err in the notation's sign."""
         if slot.kind != "new":
             return self._sign(slot.kind) * float(self.results[slot.kind, slot.layer][slot.unit])
-        net = self.after if slot.source is not None or self.work.biases_move else self.net
+        net = self.after if slot.source is not None or self.work.trains_biases else self.net
         if slot.source is None and net.biases:
             return float(net.biases[slot.layer - 1][slot.unit])
         return float(net.weights[slot.layer - 1][slot.source, slot.unit])
@@ -80,5 +80,5 @@ class Recomputed:
         gradient = mistaken_gradient(net, outputs, errors, work.penalty, [self.slip])
         factor = {"rate_missing": 1 / method.rate, "update_reversed": -1.0}.get(self.slip, 1.0)
         state = work.step.states[0] * (self.slip != "momentum_missing")
-        _, change = method.change(state, factor * gradient * (work.size if method.reduce == "sum" else 1))
+        _, change = method.change(state, factor * gradient * (work.batch_size if method.reduce == "sum" else 1))
         return net.roll(net.parameters + change)

@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 from bpviz.caching import cached_property
 from bpviz.equations import equations
 from bpviz.equations.formula import RESULT_DIGITS, Call, Folded, Number, Pair, Term, function
-from bpviz.equations.working import Place, Working, entry
+from bpviz.equations.working import Param, Working, entry
 from bpviz.exercises.recomputed import Slot
 
 MAX_FOLLOWED = 12  # hidden terms of a sum that are followed one by one; of more, each may be off by half a digit
@@ -55,7 +55,7 @@ class Pencil:
         self._lines: dict[str, Callable[[], equations.Line]] = {}
         results = {work.net_input: equations.net_input, work.output: equations.output, work.error: equations.error}
         for number, line in results.items():
-            for layer in range(1, work.last + 1):
+            for layer in range(1, work.output_layer + 1):
                 for unit in range(work.layers[layer]):
                     self._lines[number(layer, unit).symbol] = partial(line, work, layer, unit)
 
@@ -66,7 +66,7 @@ class Pencil:
             line = {"I": equations.net_input, "O": equations.output, "Err": equations.error}[slot.kind]
             return self._of(line(work, slot.layer, slot.unit).formula)
         place = (slot.layer, slot.source, slot.unit)
-        if work.size > 1:
+        if work.batch_size > 1:
             self._results[work.names.total(*place)] = self._batch_sum(place)
         old, rate, way = work.parameter(place), equations.rate(work), equations.direction(work, place).formula
         plain = old - rate * way if work.subtracts else old + rate * way
@@ -85,13 +85,13 @@ class Pencil:
 
     @cached_property
     def _rows(self) -> list["Pencil"]:
-        others = (self.work.of_row(member) for member in range(self.work.size) if member != self.work.member)
+        others = (self.work.of_row(member) for member in range(self.work.batch_size) if member != self.work.member)
         return [self, *(Pencil(work, {}, self._coarse.decimals, self.copied) for work in others)]
 
-    def _batch_sum(self, place: Place) -> Interval:
-        if self.work.size * sum(weights.size for weights in self.work.net.weights) > MAX_BATCH_PRODUCTS:
-            return self._around(entry(self.work.totals, place), self.work.size)
-        return self._sum(row._of(equations.share(row.work, place)) for row in self._rows)
+    def _batch_sum(self, place: Param) -> Interval:
+        if self.work.batch_size * sum(weights.size for weights in self.work.net.weights) > MAX_BATCH_PRODUCTS:
+            return self._around(entry(self.work.totals, place), self.work.batch_size)
+        return self._sum(row._of(equations.row_term(row.work, place)) for row in self._rows)
 
     def _sum(self, parts: Iterable[Interval]) -> Interval:
         return Interval(*map(sum, zip(*map(self._rounded, parts), strict=True)))

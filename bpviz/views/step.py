@@ -61,7 +61,7 @@ def step_packet(run: Run, position: Position, display: Display, places: int, bla
     step = {
         **Position(work.step.epoch, work.step.update, work.member)._asdict(),
         "updates": run.updates_in(work.step.epoch),
-        "members": work.size,
+        "members": work.batch_size,
         "row": int(work.step.rows[work.member]),
         "phases": phases(work),
         "calculations": [
@@ -102,7 +102,7 @@ def _values(work: Working, drawing: Drawing) -> Arrays:
     arrays: Arrays = {
         "netInputs": drawing.units(work.net_inputs[1:]),
         "outputs": drawing.units(work.outputs),
-        "errors": drawing.units(work.errors[work.first :]),
+        "errors": drawing.units(work.errors[work.first_trained :]),
         "rowTargets": drawing.units([work.targets]),
     }
     if masks := work.step.masks:
@@ -113,7 +113,7 @@ def _values(work: Working, drawing: Drawing) -> Arrays:
         "earlier": work.earlier_sums,
         "sums": work.sums,
     }
-    if not work.by_rows:
+    if not work.is_descent:
         stages["gradient"] = [-work.names.error_sign * direction for direction in work.directions]
     for stage, matrices in stages.items():
         arrays[f"{stage}.weights"] = drawing.edges([matrix[1:] for matrix in matrices[1:]])

@@ -71,7 +71,7 @@ def content(work: Working, name: str, link: str, answers: bool) -> Content:
     lang, layers = work.lang, work.layers
     places = [
         (layer, source, unit)
-        for layer in range(1, work.last + 1)
+        for layer in range(1, work.output_layer + 1)
         for source in (*range(layers[layer - 1]), None)
         for unit in range(layers[layer])
     ]
@@ -89,6 +89,6 @@ def content(work: Working, name: str, link: str, answers: bool) -> Content:
     rules = tuple(
         (t(f"sheet.rule.{rule}", lang), formula)
         for rule, formula in zip(_RULES, _FORMULAS[work.notation], strict=True)
-        if rule != "hidden_error" or work.last > 1
+        if rule != "hidden_error" or work.output_layer > 1
     )
     return Content(t("sheet.title", lang), name, task, sections, figure(work), rules, t("sheet.note", lang), link)

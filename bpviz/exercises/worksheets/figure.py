@@ -26,12 +26,12 @@ class Figure(NamedTuple):
 def figure(work: Working) -> Figure:
     """A wide one fills the page's width, and a narrow one stands beside the formulas."""
     layers, tallest = work.layers, max(work.layers)
-    wide = tallest <= _ROOMY_UNITS[work.last - 1]
+    wide = tallest <= _ROOMY_UNITS[work.output_layer - 1]
     width, margin, height, radius = (180.0, 26.0, 20.0 * tallest, 4.0) if wide else (66.0, 4.0, 48.0, 2.8)
 
     def at(layer: int, unit: int) -> Point:
         down = (unit - (layers[layer] - 1) / 2) * height / tallest
-        return margin + layer * (width - 2 * margin) / work.last, height / 2 + down
+        return margin + layer * (width - 2 * margin) / work.output_layer, height / 2 + down
 
     def given(number: Number) -> str:
         return f"{number.symbol} = {number.written()}"
@@ -52,6 +52,6 @@ def figure(work: Working) -> Figure:
             continue
         side = 1 if 0 < unit == layers[layer] - 1 else -1
         labels.append(((x, y + 7.2 * side), given(work.parameter((layer, None, unit)))))
-        if layer == work.last:
+        if layer == work.output_layer:
             labels.append(((x + 13, y), given(work.target(unit))))
     return Figure(wide, width, height, radius, [at(*unit) for unit in units], edges, labels, weights)

@@ -11,7 +11,7 @@ from bpviz.equations import equations
 from bpviz.equations.conditions import conditions
 from bpviz.equations.formula import Number, write
 from bpviz.equations.notation import in_unicode
-from bpviz.equations.working import Place, Working, entry
+from bpviz.equations.working import Param, Working, entry
 from bpviz.errors import InputError
 from bpviz.exercises.hints import hint
 from bpviz.exercises.marking import check_by_hand, groups, slots, symbol
@@ -127,7 +127,7 @@ def problem_packet(work: Working, name: str, token: str) -> Packet:
         "name": name,
         "token": token,
         "position": Position(work.step.epoch, work.step.update, work.member)._asdict(),
-        "conditions": " ".join([conditions(work), *[t("diagnose.page.other_rows", work.lang)] * (work.size > 1)]),
+        "conditions": " ".join([conditions(work), *[t("diagnose.page.other_rows", work.lang)] * (work.batch_size > 1)]),
         "givens": [f"{number.symbol} = {write(number.number, 7)}" for number in _givens(work, shown)],
         "groups": [
             {"title": t(f"table.{group}", work.lang), "boxes": list(map(box, members))}
@@ -165,15 +165,15 @@ def _givens(work: Working, shown: list[int]) -> list[Number]:
         *map(work.parameter, places),
         *filter(None, (work.mask(layer, unit) for layer, units in enumerate(shown) for unit in range(units))),
         *(work.state(name, place) for name in work.method.state_names for place in places),
-        *(_other_rows(work, places) if work.size > 1 else ()),
+        *(_other_rows(work, places) if work.batch_size > 1 else ()),
     ]
 
 
-def _other_rows(work: Working, places: Iterable[Place]) -> list[Number]:
+def _other_rows(work: Working, places: Iterable[Param]) -> list[Number]:
     """What the rest of the batch adds to each parameter's sum, by correct backpropagation, in the notation's sign."""
-    signals, targets = work.at_work.forward(work.batch_outputs[0]), work.run.data.y[work.step.rows]
-    errors = mistaken_errors(work.at_work, signals, targets, work.run.objective.loss, ())
-    others = np.arange(work.size) != work.member
+    signals, targets = work.thinned_net.forward(work.batch_outputs[0]), work.run.data.y[work.step.rows]
+    errors = mistaken_errors(work.thinned_net, signals, targets, work.run.objective.loss, ())
+    others = np.arange(work.batch_size) != work.member
     pairs = [(outputs[others], error[others]) for outputs, error in zip(signals.outputs, errors, strict=False)]
     sums = [np.empty(0), *(work.names.error_sign * np.vstack([e.sum(axis=0), o.T @ e]) for o, e in pairs)]
     return [Number(f"R({work.names.parameter(*place)})", entry(sums, place)) for place in places]

@@ -9,7 +9,7 @@ from bpviz.diagnosis import probe
 from bpviz.diagnosis.report import Report, say
 from bpviz.engine.network import Network
 from bpviz.equations.display import Display
-from bpviz.equations.working import Place
+from bpviz.equations.working import Param
 from bpviz.runs.logged import Log
 from bpviz.runs.run import Run
 from bpviz.views.common.drawing import Drawing
@@ -41,7 +41,7 @@ def _gradient_scene(run: Run, display: Display, report: Report, gradient: Networ
     drawing, layers = Drawing(gradient.layers), gradient.layers
     unknown = Dataset(np.zeros((1, layers[0])), np.full((1, layers[-1]), 0.5))  # whose outputs stand for no classes
     wrong = gradient.roll(np.isin(np.arange(len(gradient.parameters)), list(report.places)))
-    places: list[Place] = [(on, i, j) for on, i, j in drawing.edge_places() if wrong.weights[on - 1][i, j]]
+    places: list[Param] = [(on, i, j) for on, i, j in drawing.edge_places() if wrong.weights[on - 1][i, j]]
     for layer, marks in enumerate(wrong.biases or (), 1):
         places += [(layer, None, unit) for unit in drawing.drawn[layer] if marks[unit]]
     header = {
@@ -58,7 +58,7 @@ def drawn_parameters(net: Network, drawing: Drawing) -> Arrays:
     return {"weights": drawing.edges(net.weights), "biases": drawing.units(net.biases)}
 
 
-def verdict(report: Report, drawing: Drawing, wrong: Iterable[Place], display: Display) -> dict[str, object]:
+def verdict(report: Report, drawing: Drawing, wrong: Iterable[Param], display: Display) -> dict[str, object]:
     """A report's words, and the drawn parts to mark."""
     blocks = [{"kind": block.kind, "rows": block.cells(display.lang)} for block in report.blocks]
     places = set(wrong)
