@@ -87,18 +87,19 @@ def gradient(net: Net, outputs: list[Array], errors: list[Array]) -> Array:
     """
     n = len(outputs[0])
     parts = []
-    for layer, error in enumerate(errors):
+    for output, error in zip(outputs, errors, strict=False):  # O of each layer, and Err of the next
         if net.biases:
             bias_gradient = -1 / n * error.sum(axis=0)  # eq: bias-gradient
             parts.append(bias_gradient)
-        weight_gradient = -1 / n * outputs[layer].T.dot(error)  # eq: weight-gradient
+        weight_gradient = -1 / n * output.T.dot(error)  # eq: weight-gradient
         parts.append(weight_gradient.ravel())
     return np.concatenate(parts)
 
 
 def descent(gradient: Array, rate: float) -> Array:
     """5. Choose the change. Gradient descent steps against the gradient: for one row, Δw_ij = ℓ Err_j O_i."""
-    return -rate * gradient  # eq: change
+    change = -rate * gradient  # eq: change
+    return change  # noqa: RET504
 
 
 def update(net: Net, change: Array) -> None:

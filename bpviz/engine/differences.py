@@ -53,9 +53,8 @@ class Differences:
             if self.net.activations[layer].shape == "kinked":
                 kink = kink or any(((end > 0) != (middle > 0)).any() for end in ends)
             elif self.net.activations[layer].shape != "straight":
-                nearly_linear = nearly_linear and bool(
-                    (abs(ends[1] - ends[0]) <= NEARLY_LINEAR + 1e-6 * abs(middle)).all()
-                )
+                small_step = abs(ends[1] - ends[0]) <= NEARLY_LINEAR + 1e-6 * abs(middle)
+                nearly_linear = nearly_linear and bool(small_step.all())
         return Secant(below, above, slope, rounding, kink, nearly_linear)
 
     def _perturbed(self, index: int, by: float) -> tuple[float, Signals]:

@@ -78,7 +78,10 @@ class Descent(Method):
         return velocity[None], change
 
     def updates(self, objective: Objective, net: Network, state: Array, epoch: Epoch) -> Iterator[Update]:
+        """Yield one update for each batch of the epoch."""
+
         def optimiser(gradient: Array) -> Array:
+            """The change for the gradient of the current batch, `x`. It also advances `state`."""
             nonlocal state
             if self.reduce == "sum":
                 gradient = len(x) * gradient
