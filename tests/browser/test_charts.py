@@ -113,7 +113,7 @@ def test_a_hidden_line_and_an_enlarged_chart_are_part_of_the_moment_and_of_the_s
 
 def test_compare_shows_the_held_out_cost_and_the_slice_in_3d(page):
     page.goto("/compare?dataset=moons&epochs=20&vs=same|activation:relu|rate:2")
-    expect(page.get_by_text("have no path here: 2.")).to_be_visible()
+    expect(page.get_by_text("No path is drawn for 2,")).to_be_visible()
     press(page, "Held out")
     assert traces_of(drawn(page, "costs"))[2]["y"] == list(run_of(dataset="moons", epochs=20, rate=2).held_cost)
     press(page, "3D")
@@ -153,7 +153,7 @@ def test_plotly_is_not_run_during_playback_nor_fetched_where_there_is_no_chart(p
     page.get_by_label("Speed").select_option("1")
     press(page, "Play")
     page.unroute("**/plotly.min.js")
-    expect(page.get_by_text("The charts appear when you pause")).to_be_visible()
+    expect(page.get_by_text("Pause to see the charts")).to_be_visible()
     assert page.evaluate("window.Plotly") is None
     press(page, "Pause")
     expect(page.locator("[data-chart=cost] .js-line").first).to_be_attached()

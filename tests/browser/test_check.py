@@ -15,7 +15,7 @@ def test_any_epoch_shows_the_numbers_of_the_python_check(page):
     expect_epoch(page, 120)
     run = run_of(dataset="xor")
     check = bpviz.check_gradient(run.network_at(120), run.data, run.config.loss)
-    expect(page.locator(".bp-verdict")).to_have_text("Backprop agrees with the central differences")
+    expect(page.locator(".bp-verdict")).to_have_text("Backprop agrees with the numerical gradient")
     assert numbers(page, ".bp-entries td:nth-child(3)") == pytest.approx(check.backprop, rel=1e-6)
     assert numbers(page, ".bp-entries td:nth-child(4)") == pytest.approx(check.numeric, rel=1e-6)
     assert number(page.locator(".bp-relative").inner_text()) == pytest.approx(check.relative_difference, rel=0.1)
@@ -32,7 +32,7 @@ def test_the_parts_that_disagree_are_dotted_and_a_failed_request_leaves_no_verdi
         expect(page.locator(f"[data-unit='{name[1:]}']")).to_have_class(re.compile("bp-wrong-unit"))
     page.route("**/run/**", lambda route: route.abort())
     page.get_by_role("button", name="One epoch forward").click()
-    expect(page.get_by_text("The server does not answer")).to_be_visible()
+    expect(page.get_by_text("The server is not responding")).to_be_visible()
     for part in (".bp-verdict", ".bp-entries", ".bp-graph", "[data-chart=secant]"):
         expect(page.locator(part)).to_be_hidden()
     page.unroute("**/run/**")
@@ -52,7 +52,7 @@ def test_a_place_in_a_matrix_opens_its_secant_which_closes_on_the_tangent(page):
     page.get_by_role("button", name="Unrolling").click()
     page.locator(".bp-thetas [data-place='5']").click()
     expect(player(page)).to_have_attribute("data-chosen", "5")
-    expect(page.locator(".bp-located")).to_have_text("Θ(1)2,1 is place 6 of the vector")
+    expect(page.locator(".bp-located")).to_have_text("Θ(1)2,1 is entry 6 of the unrolled parameters")
     expect(page).to_have_url(re.compile("select=e1"))
 
     def slopes():
@@ -67,5 +67,5 @@ def test_a_place_in_a_matrix_opens_its_secant_which_closes_on_the_tangent(page):
 
 def test_step_units_get_a_message_in_place_of_the_player(page):
     page.goto("/check?dataset=and&method=perceptron")
-    expect(page.get_by_text("Step units have no slope")).to_be_visible()
+    expect(page.get_by_text("this network has no gradient")).to_be_visible()
     expect(player(page)).to_have_count(0)

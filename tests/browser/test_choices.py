@@ -65,7 +65,7 @@ def test_a_drawn_digit_says_when_the_network_is_untrained_and_stays_until_it_is_
     page.mouse.move(pad["x"] + 40, pad["y"] + 90, steps=8)
     page.mouse.up()
     expect(page.get_by_text("The network is still untrained")).to_be_visible()
-    page.get_by_role("button", name="Go to the trained one").click()
+    page.get_by_role("button", name="Go to the trained network").click()
     expect_epoch(page, 20)
     expect(page.get_by_text("The network is still untrained")).to_have_count(0)
     drawn, answer = player(page).get_attribute("data-row"), page.get_by_text("Read as 7")

@@ -42,7 +42,7 @@ def test_a_finding_marks_its_units_and_its_change_takes_one_click(page):
 )
 def test_taking_the_advice_gives_the_cost_that_it_promised(page, link):
     open_trained(page, **link, panel="findings")
-    promised = re.search(r"ends at (\S+) in place", page.locator(".bp-advice p", has_text="Tried").inner_text())[1]
+    promised = re.search(r"was (\S+) instead", page.locator(".bp-advice p", has_text="In a trial run").inner_text())[1]
     page.locator(".bp-advice .bp-offer").click()
     expect(page.get_by_role("button", name="No problems found")).to_be_visible()
     experiment = Experiment(dict(parse_qsl(urlsplit(page.url).query, keep_blank_values=True)))
@@ -51,7 +51,7 @@ def test_taking_the_advice_gives_the_cost_that_it_promised(page, link):
 
 def test_the_findings_can_be_closed_during_training_and_judge_a_stopped_run(page):
     page.goto("/?epochs=1000000&rate=0.000001&panel=findings")
-    expect(page.locator(".bp-findings")).to_contain_text("The findings come when the training ends")
+    expect(page.locator(".bp-findings")).to_contain_text("The diagnosis appears when the training ends")
     page.get_by_role("button", name="Looking for problems").click()
     expect(page.locator(".bp-findings")).to_be_hidden()
     page.get_by_role("button", name="Stop", exact=True).click()
@@ -61,7 +61,7 @@ def test_the_findings_can_be_closed_during_training_and_judge_a_stopped_run(page
 
 def test_a_lessons_findings_do_not_stay_open_in_the_next_lesson(page):
     page.goto("/lessons?lesson=vanishing")
-    expect(page.locator(".bp-findings")).to_contain_text("The error vanishes")
+    expect(page.locator(".bp-findings")).to_contain_text("Vanishing gradients")
     open_lesson(page, "Why weights start at random")
     expect(page.get_by_role("button", name="Hidden units are identical")).to_be_visible()
     expect(page.locator(".bp-findings")).to_be_hidden()
@@ -71,7 +71,7 @@ def test_a_fork_from_the_epoch_on_train_shows_the_engines_costs(page):
     run = open_trained(page, dataset="xor", epochs=100, epoch=40)
     page.get_by_role("link", name="Compare").click()
     page.get_by_role("button", name="From epoch 40").click()
-    expect(page.get_by_text("The runs part at epoch 40")).to_be_visible()
+    expect(page.get_by_text("The runs branch at epoch 40")).to_be_visible()
     page.get_by_text("Change one thing").click()
     page.locator(".bp-one-change").get_by_role("textbox").fill("0.1")
     page.get_by_role("button", name="Add this run").click()
@@ -110,10 +110,10 @@ def test_a_slice_that_cannot_be_fetched_does_not_leave_the_one_before(page):
     page.goto("/compare?dataset=xor&epochs=20")
     expect(page.locator(".contourlayer .contour")).to_be_visible()
     page.route("**/figure?*", lambda route: route.abort())
-    page.get_by_label("Across").select_option("0")
+    page.get_by_label("Horizontal axis").select_option("0")
     expect(page.locator(".contourlayer .contour")).to_be_hidden()
     page.unroute("**/figure?*")
-    expect(page.get_by_text("All other weights stay")).to_be_visible()
+    expect(page.get_by_text("All other weights are fixed")).to_be_visible()
     expect(page.locator(".contourlayer .contour")).to_be_visible()
 
 
@@ -141,7 +141,11 @@ def test_other_layers_restart_a_fork_have_no_path_and_open_in_train(page):
     layers.fill("5, 3")
     press(page, "Add this run")
     expect(page.locator(".bp-outcomes tbody th")).to_have_text(["1Hidden layers: 4,2", "2Hidden layers: 5,3"])
-    for words in ("all runs start at epoch 0", "cannot all start from the same weights", "have no path here: 2."):
+    for words in (
+        "all runs start at epoch 0",
+        "cannot all start from the same weights",
+        "No path is drawn for 2,",
+    ):
         expect(page.get_by_text(words)).to_be_visible()
     expect(page.locator(".bp-chart").last.locator(".bp-dot:visible")).to_have_text(["1"])
     expect(page.locator(".bp-outcomes tbody td:nth-child(3)")).to_have_text(["30"] * 2)

@@ -45,7 +45,7 @@ def test_a_weight_is_dragged_put_back_and_trained_on_from(page):
     net = moved(net, (W35, 5, W35 - 1, -5))
     expect_network(page, run, net)
     press(page, "Train on from here")
-    expect(player(page)).to_contain_text("From epoch 20 of the run before, with w35 = 5, θ5 = −5.")
+    expect(player(page)).to_contain_text("Continued from epoch 20 of the previous run, with w35 = 5, θ5 = −5.")
     expect_epoch(page, 40)  # it plays by itself
     expect(page).to_have_url(re.compile("moved=.*epoch=40"))
     with page.expect_download() as download:
@@ -106,7 +106,7 @@ def test_a_finger_scrolls_drags_and_asks_what_a_term_means(browser, server):
             session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
         page.locator("[data-term=epoch]").tap()
-        expect(page.locator(".bp-meaning:visible")).to_contain_text("One round")
+        expect(page.locator(".bp-meaning:visible")).to_contain_text("One pass")
         swipe(0, -60)
         page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 0")
         expect(page.locator(".bp-move")).to_be_hidden()

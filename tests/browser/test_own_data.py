@@ -96,8 +96,8 @@ def test_the_next_person_at_this_computer_finds_nothing(page):
     assert not [cookie for cookie in page.context.cookies() if "bpviz" in cookie["name"]]
     other = page.context.new_page()
     other.goto(url)
-    expect(other.get_by_text("links never carry")).to_be_visible()
-    press(other, "Go on without it")
+    expect(other.get_by_text("links never include")).to_be_visible()
+    press(other, "Continue without it")
     expect(other).to_have_url(re.compile("dataset=circle"))
     secret = page.evaluate("JSON.parse(sessionStorage['bpviz.tab']).kept.file_secret")
     leave_for_three_minutes(page)

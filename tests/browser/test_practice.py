@@ -28,12 +28,12 @@ def test_a_class_gets_its_sheets_and_a_student_practises_from_the_link(visit):
     notes = re.compile(r"“Name”, is taken as a header.*\(line 3\).*“Ada” is repeated", re.DOTALL)
     expect(dialog.get_by_role("alert")).to_contain_text(notes)
     files = {}
-    for label in ("Sheets (printable)", "Key (Markdown)"):
+    for label in ("Sheets (printable)", "Answer key (Markdown)"):
         with page.expect_download() as download:
             press(page, label)
         files[label] = download.value.path().read_text("utf-8")
     sheet = bpviz.worksheet("<b>张伟</b> & 100%", (3, 2, 1))
-    assert sheet.markdown(answers=True) in files["Key (Markdown)"]
+    assert sheet.markdown(answers=True) in files["Answer key (Markdown)"]
     with page.context.new_page() as paper:
         paper.set_content(files["Sheets (printable)"])
         expect(paper.locator("bdi")).to_have_text(["Ada", sheet.name, "ADA"])
@@ -51,7 +51,9 @@ def test_a_class_gets_its_sheets_and_a_student_practises_from_the_link(visit):
     expect(view).to_contain_text("exponent has the wrong sign")
     expect(page.locator(".bp-hand-right input")).to_have_value(net_input)
     press(page, "Check")
-    for steps, label in enumerate(("Hint: the formula of O4", "Hint: put in its numbers", "Show its value"), 1):
+    for steps, label in enumerate(
+        ("Hint: the formula of O4", "Hint: the formula with its numbers", "Show its value"), 1
+    ):
         expect(view).not_to_contain_text(output[:5])
         page.get_by_text(label).click()
         expect(hint).to_have_count(steps)

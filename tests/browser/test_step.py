@@ -173,7 +173,7 @@ def test_the_perceptrons_line_moves_with_an_update(page):
 def test_an_optimiser_opens_on_its_gradient_and_says_that_it_has_no_updates_by_row(page):
     page.goto("/step?dataset=xor&method=cg&epoch=3")
     expect(player(page)).to_have_attribute("data-phase", "gradient")
-    expect(page.locator(".bp-panel")).to_contain_text("no updates by row")
+    expect(page.locator(".bp-panel")).to_contain_text("does not update row by row")
     expect(page.get_by_role("textbox", name="Learning rate")).to_have_count(0)
 
 

@@ -99,7 +99,7 @@ def test_each_question_shows_its_cells_and_an_answer_holds_for_its_column(page):
     ):
         expect(dialog).to_contain_text(shown)
         dialog.get_by_role("button", name=answer).click()
-    expect(dialog).to_contain_text("“**grade**” became one input for each of its categories: 6")
+    expect(dialog).to_contain_text("“**grade**” was one-hot encoded, with one input for each of its categories: 6")
     expect(dialog).to_contain_text("否 (30), 是 (30)")
     expect(dialog).not_to_contain_text("“balance” became")
 
@@ -110,7 +110,7 @@ def test_spellings_are_asked_about_and_a_target_is_a_guess_until_it_is_chosen(pa
     upload(page, "gene,sick,site\n" + "".join(f"{('AA', 'Aa', 'aa')[n % 3]},{n % 2},s{n % 5}\n" for n in range(30)))
     dialog = page.get_by_role("dialog")
     dialog.get_by_role("button", name="Keep them apart").click()
-    expect(dialog).to_contain_text("“gene” became one input for each of its categories: 3")
+    expect(dialog).to_contain_text("“gene” was one-hot encoded, with one input for each of its categories: 3")
     expect(dialog).to_contain_text("The target “site” is a guess")
     dialog.get_by_role("combobox", name="Target").click()
     page.get_by_role("option", name="sick").click()
@@ -142,9 +142,9 @@ def test_a_second_viewer_cannot_see_an_upload(page, browser, server):
     page.wait_for_url("**dataset=table**")
     with open_page(browser, server) as other:
         other.goto(page.url)
-        expect(other.get_by_text("links never carry")).to_be_visible()
+        expect(other.get_by_text("links never include")).to_be_visible()
         press(other, "Use my own table")
-        expect(other.get_by_role("dialog")).to_contain_text("No other viewer can see it")
+        expect(other.get_by_role("dialog")).to_contain_text("No other user can see it")
         assert "类别" not in other.content()
         assert "=1+1" not in other.content()
 

@@ -37,7 +37,7 @@ def test_a_link_brings_typed_weights_the_moment_the_notation_and_the_language_to
         expect(other.get_by_role("button", name="Next unit")).to_be_visible()
 
 
-@pytest.mark.parametrize(("link", "tab"), [("/check", "Unrolling"), ("/?dataset=digits&epochs=2", "Misread")])
+@pytest.mark.parametrize(("link", "tab"), [("/check", "Unrolling"), ("/?dataset=digits&epochs=2", "Misclassified")])
 def test_a_link_opens_the_same_tab(page, link, tab):
     page.goto(link)
     page.get_by_role("button", name=tab).click()

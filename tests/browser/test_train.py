@@ -256,7 +256,7 @@ def test_an_exploded_cost_counts_as_diverged_before_it_overflows(page):
 def test_a_misread_digit_and_a_drawn_one_go_through_the_network(page):
     run = open_trained(page, dataset="digits", epochs=40, epoch=40)
     expect_epoch(page, 40)
-    page.get_by_role("button", name="Misread").click()
+    page.get_by_role("button", name="Misclassified").click()
     page.locator(".bp-gallery button").nth(5).click()
     expect(player(page)).not_to_have_attribute("data-row", "0")
     x, y = run.data.row(int(player(page).get_attribute("data-row")))

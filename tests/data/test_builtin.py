@@ -53,7 +53,7 @@ def test_each_class_can_have_its_own_output_unit(name):
         ({"name": "mnist"}, "data set must be one of .*mnist"),
         ({"samples": 10**9}, "samples.*2,000"),
         ({"noise": float("nan")}, "noise.*nan"),
-        ({"test_share": 1}, "held-out share"),
+        ({"test_share": 1}, "held-out fraction"),
         ({"seed": -1}, "seed"),
     ],
 )

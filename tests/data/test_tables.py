@@ -304,7 +304,10 @@ def test_a_new_row_in_another_unit_is_refused(read, tmp_path):
     run = bpviz.load(tmp_path / "run.npz")
     net = run.network_at(2)
     assert bpviz.predict(net, run.data, [["5 kg", 1]]).values == bpviz.predict(net, data, [[5, 1]]).values
-    for row, cause in ((["5000 g", 1], "learned in “kg”, but line 1 has “5000 g”"), ([5, "1 m"], "plain number")):
+    for row, cause in (
+        (["5000 g", 1], "in “kg” in the training data, but line 1 has “5000 g”"),
+        ([5, "1 m"], "had no unit"),
+    ):
         with pytest.raises(bpviz.InputError, match=cause):
             bpviz.predict(net, run.data, [row])
 
@@ -319,7 +322,7 @@ def test_chinese_multipliers_are_multiplied_out(read, share, unit):
     cells = [f"{n + 1}.2万{unit}" if n < share else f"{8000 + n}{unit}" for n in range(20)]
     data = read(amounts(cells), test_share=0, scale=False)
     assert data.x[:, 0].tolist() == [10_000 * n + 12_000 if n < share else 8000 + n for n in range(20)]
-    assert f"Numbers in “amount” that were multiplied out, as 1.2万 is to 12,000: {share}." in data.notes
+    assert f"Numbers in “amount” with 万 or 亿 were converted, such as 1.2万 to 12,000: {share}." in data.notes
 
 
 @pytest.mark.parametrize("share", [1, 10, 17])

@@ -33,7 +33,7 @@ def test_correct_code_passes(seed):
 def test_a_slip_is_named(seed, slip):
     report = function_report(seed, slip)
     assert (report.ok, report.mistakes) == (False, (slip,))
-    assert "What gives your numbers" in str(report)
+    assert "Matches your numbers" in str(report)
 
 
 @pytest.mark.parametrize("style", programs.STYLES)
@@ -77,7 +77,7 @@ def test_a_cost_that_is_no_network_gets_its_verdict_by_its_own_names():
     assert bpviz.diagnose(fit, *given).ok
     report = bpviz.diagnose(lambda *arguments: fit(*arguments, factor=3), *given)
     assert (report.ok, report.mistakes, report.wrong) == (False, (), ("pitch",))
-    assert "no usual cost" in str(report)
+    assert "cannot recognise the cost" in str(report)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_cost_that_is_no_network_gets_its_verdict_by_its_own_names():
         (lambda p, x, y: 1 / 0, "ZeroDivisionError"),
         (lambda p, x, y: (np.nan, p), "cost is NaN"),
         (lambda p, x, y: (1.0, [np.nan * one for one in p]), "holds NaN"),
-        (lambda p, x, y: squared(p, x + np.random.default_rng().normal(size=x.shape), y), "two different answers"),
+        (lambda p, x, y: squared(p, x + np.random.default_rng().normal(size=x.shape), y), "two different results"),
         (lambda p, x, y: (1.0, [one.T for one in p]), "params[0] has the shape (3, 2)"),
         (lambda p, x, y: (1.0, p[:2]), "gradient has 2"),
         (lambda p, x, y: squared(p, x, y)[::-1], "gradient first"),

@@ -42,7 +42,7 @@ def test_the_report_says_what_the_loop_does_and_the_run_has_its_weights():
     recorder, kept = logged(optimiser="momentum", batch=5)
     report, run = recorder.diagnose(), recorder.run
     assert (report.rate, report.momentum) == pytest.approx((0.1, 0.9))
-    assert "descent with rate 0.1 and momentum 0.9" in str(report)
+    assert "gradient descent with learning rate 0.1 and momentum 0.9" in str(report)
     assert run.epochs == 11
     for epoch, (w1, w2, b1, b2) in enumerate(kept):
         assert (run.network_at(epoch).unroll() == bpviz.Network([w1, w2], [b1, b2]).unroll()).all()
@@ -57,7 +57,7 @@ def test_the_report_says_what_the_loop_does_and_the_run_has_its_weights():
 def test_updates_that_are_right_for_another_network_are_told_so(stated):
     report = logged(stated=stated)[0].diagnose()
     assert (report.ok, report.mistakes) == (False, ())
-    assert "those of tanh hidden units and a sigmoid output under cross-entropy" in " ".join(str(report).split())
+    assert "match tanh hidden units, a sigmoid output and cross-entropy loss" in " ".join(str(report).split())
 
 
 @pytest.mark.parametrize("style", ["updated", "schedule", "uphill", "flat"])
@@ -129,8 +129,8 @@ def test_a_large_network_stays_within_the_limit():
     ("mlp", "words"),
     [
         (MLPClassifier((5,), solver="sgd", learning_rate_init=0.05), "rate 0.05 and Nesterov momentum 0.9"),
-        (MLPClassifier((5, 4), "tanh", alpha=0.5), "Adam with rate 0.001, and weight decay 0.01667"),
-        (MLPRegressor(hidden_layer_sizes=(5,), activation="logistic"), "Adam with rate 0.001"),
+        (MLPClassifier((5, 4), "tanh", alpha=0.5), "Adam with learning rate 0.001, and weight decay 0.01667"),
+        (MLPRegressor(hidden_layer_sizes=(5,), activation="logistic"), "Adam with learning rate 0.001"),
     ],
     ids=range(3),
 )
@@ -164,17 +164,17 @@ def test_a_loop_that_overflows_or_never_moves_and_arrays_that_are_no_network():
         still.log([np.ones((7, 7))])
     for _ in range(3):
         still.log([np.ones((2, 1))])
-    assert "No weight ever moved" in str(still.diagnose())
+    assert "No weight ever changed" in str(still.diagnose())
 
 
 @pytest.mark.parametrize(
     ("rule", "mistakes", "words"),
     [
-        ("root", (), "RMSProp with rate 0.01."),
+        ("root", (), "RMSProp with learning rate 0.01."),
         ("reset", ("momentum_reset",), "momentum 0.9"),
         ("piled", ("gradients_not_cleared",), "rate 0.01"),
         ("clipped", (), "may well be right"),
-        ("zeros", (), "all start alike"),
+        ("zeros", (), "all start with the same weights"),
     ],
 )
 def test_other_optimisers_and_a_start_at_zero(rule, mistakes, words):

@@ -51,7 +51,7 @@ def on_paper(slip, decimals):
 
 
 def test_a_change_in_place_of_the_new_weight_is_named():
-    assert "That is its change" in str(check({"w46": "0。039"})[0])
+    assert "That is only the change" in str(check({"w46": "0。039"})[0])
 
 
 def test_the_books_values_pass_together_and_alone():
@@ -225,4 +225,4 @@ def test_mitchells_exercise_with_momentum_is_right_and_without_it_is_named(decim
 
 
 def test_a_hidden_error_with_the_wrong_sign_is_told_so():
-    assert "its sign is not" in str(check({"Err6": "0.1311", "Err4": "0.0087"})[0])
+    assert "the wrong sign" in str(check({"Err6": "0.1311", "Err4": "0.0087"})[0])

@@ -33,7 +33,7 @@ def test_percentages_that_pandas_made_fractions_are_refused(tmp_path, low, high)
     run, frame = trained(path), pd.read_excel(path)[["growth"]]
     frame.to_csv(tmp_path / "fractions.csv", index=False)
     for rows in (frame, frame.tail(1), frame.astype(str), frame.to_dict("records"), tmp_path / "fractions.csv"):
-        with pytest.raises(bpviz.InputError, match=r"“growth” was learned in percent.*pandas"):
+        with pytest.raises(bpviz.InputError, match=r"“growth” was in percent.*pandas"):
             outputs(run, rows)
     with pytest.raises(ValueError, match="growth was learned in percent"):
         script_of(run)(frame.to_numpy())
@@ -79,7 +79,7 @@ def test_a_category_is_found_as_pandas_holds_it(tmp_path, categories, given, mea
 def test_a_spelling_that_fits_several_categories_is_a_new_one(tmp_path):
     (path := tmp_path / "t.csv").write_text("gene,label\n" + "AA,y\nAa,n\n" * 4)
     run = trained(path, match_case=True)
-    assert "in no training row, such as “aa”" in bpviz.predict(run.network_at(3), run.data, [["aa"]]).notes[0]
+    assert "no training row has, such as “aa”" in bpviz.predict(run.network_at(3), run.data, [["aa"]]).notes[0]
 
 
 GAPS = [None, "", "?", "NA", "null", np.nan, pd.NA, pd.NaT]

@@ -102,7 +102,7 @@ def test_a_run_with_another_activation_has_no_path_on_the_slice():
     runs["faster"] = run_of(dataset="moons", epochs=30, rate=1)
     figure = bpviz.plot.landscape(runs)
     assert [trace.name for trace in figure.data[1:]] == ["tanh", "faster"]
-    assert "no path here: relu" in figure.layout.title.subtitle.text
+    assert "No path is drawn for relu" in figure.layout.title.subtitle.text
 
 
 def test_the_3d_slice_has_the_path_end_on_the_run_s_last_cost():
@@ -122,16 +122,16 @@ def test_a_diverged_run_is_plotted():
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda: bpviz.plot.cost([]), "one or more"),
-        (lambda: bpviz.plot.cost(MOONS.cost), "one or more"),
+        (lambda: bpviz.plot.cost([]), "non-empty list or dict"),
+        (lambda: bpviz.plot.cost(MOONS.cost), "non-empty list or dict"),
         (lambda: bpviz.plot.cost([MOONS, None]), "bpviz.Run"),
         (lambda: bpviz.plot.confusion([MOONS]), "bpviz.Run"),
         (lambda: bpviz.plot.confusion(MOONS, 31), "from 0 to 30"),
         (lambda: bpviz.plot.decision_surface(MOONS, "last"), "from 0 to 30"),
         (lambda: bpviz.plot.landscape(MOONS, surface="no"), "True / False"),
-        (lambda: bpviz.plot.accuracy(run_of(dataset="sine", epochs=1)), "predicts a quantity"),
-        (lambda: bpviz.plot.accuracy([MOONS, run_of(dataset="sine", epochs=1)]), "predicts a quantity"),
-        (lambda: bpviz.plot.confusion(run_of(dataset="sine", epochs=1)), "predicts a quantity"),
+        (lambda: bpviz.plot.accuracy(run_of(dataset="sine", epochs=1)), "predicts a numeric target"),
+        (lambda: bpviz.plot.accuracy([MOONS, run_of(dataset="sine", epochs=1)]), "predicts a numeric target"),
+        (lambda: bpviz.plot.confusion(run_of(dataset="sine", epochs=1)), "predicts a numeric target"),
         (lambda: bpviz.plot.decision_surface(run_of(dataset="iris", epochs=1)), "one or two inputs"),
     ],
     ids=count(),

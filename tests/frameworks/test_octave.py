@@ -32,4 +32,4 @@ def test_octaves_own_output_is_judged(slope, mistakes, tmp_path):
     done = subprocess.run(["octave-cli", "--norc", "mine.m"], cwd=tmp_path, capture_output=True, text=True, check=True)
     report = judge_printed(done.stdout)
     assert (report.ok, report.mistakes) == (not mistakes, mistakes)
-    assert "its first entries are the biases" in " ".join(str(report).split())
+    assert "the biases are its first row or column" in " ".join(str(report).split())

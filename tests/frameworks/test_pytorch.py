@@ -39,15 +39,15 @@ def train(optimiser=lambda p: torch.optim.SGD(p, 0.1), model=None, slip="", **st
 @pytest.mark.parametrize(
     ("optimiser", "words"),
     [
-        (lambda p: torch.optim.SGD(p, 0.1), "descent with rate 0.1."),
-        (lambda p: torch.optim.SGD(p, 0.1, 0.9), "descent with rate 0.1 and momentum 0.9"),
+        (lambda p: torch.optim.SGD(p, 0.1), "gradient descent with learning rate 0.1."),
+        (lambda p: torch.optim.SGD(p, 0.1, 0.9), "gradient descent with learning rate 0.1 and momentum 0.9"),
         (lambda p: torch.optim.SGD(p, 0.05, 0.8, weight_decay=0.01), "momentum 0.8, and weight decay 0.01"),
         (lambda p: torch.optim.SGD(p, 0.05, 0.9, nesterov=True), "rate 0.05 and Nesterov momentum 0.9"),
-        (torch.optim.Adam, "Adam with rate 0.001"),
-        (lambda p: torch.optim.Adam(p, 0.01, weight_decay=0.02), "Adam with rate 0.01, and weight decay 0.02"),
-        (lambda p: torch.optim.AdamW(p, 0.01, weight_decay=0.1), "Adam with rate 0.01, and weight decay 0.1"),
-        (torch.optim.RMSprop, "RMSProp with rate 0.01"),
-        (torch.optim.Adagrad, "Adagrad with rate 0.01"),
+        (torch.optim.Adam, "Adam with learning rate 0.001"),
+        (lambda p: torch.optim.Adam(p, 0.01, weight_decay=0.02), "Adam with learning rate 0.01, and weight decay 0.02"),
+        (lambda p: torch.optim.AdamW(p, 0.01, weight_decay=0.1), "Adam with learning rate 0.01, and weight decay 0.1"),
+        (torch.optim.RMSprop, "RMSProp with learning rate 0.01"),
+        (torch.optim.Adagrad, "Adagrad with learning rate 0.01"),
     ],
     ids=range(9),
 )

@@ -163,11 +163,11 @@ def test_the_share_of_rows_that_dropout_cuts_off_is_that_of_the_masks():
 @pytest.mark.parametrize(
     ("link", "words"),
     [
-        ("rate=1 l2=500", "The penalty overshoots zero"),
-        ("rate=1 l2=500 momentum=0.5", "from 1. A momentum of 0.5 makes steps up to 2 times as long."),
-        ("rate=1 l2=700 momentum=0.5", "The penalty overshoots zero"),
+        ("rate=1 l2=500", "The L2 penalty pushes the weights past zero"),
+        ("rate=1 l2=500 momentum=0.5", "from 1. A momentum of 0.5 makes steps up to 2 times as large."),
+        ("rate=1 l2=700 momentum=0.5", "The L2 penalty pushes the weights past zero"),
         ("rate=1 l2=500 method=adam", "diverged. Lower the learning rate from 1."),
-        ("dropout=0.9", "that it keeps by 10."),
+        ("dropout=0.9", "remaining units by 10."),
         ("dataset=iris scale=off rate=1", "or scale the inputs"),
         ("dataset=iris scale=off rate=1 method=rbf", "diverged. Lower the learning rate from 1."),
     ],

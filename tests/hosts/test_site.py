@@ -127,7 +127,7 @@ def test_a_link_means_the_same_in_both_hosts(page, link):
 @pytest.mark.parametrize(
     ("page", "link", "said", "view"),
     [
-        ("train", {"method": "lbfgs", "epochs": "3"}, "trains by Adam", "train"),
+        ("train", {"method": "lbfgs", "epochs": "3"}, "uses Adam", "train"),
         ("train", {"dataset": "table", "upload": "abc"}, "need the dashboard", "train"),
         ("check", {"part": "code"}, "need the dashboard", None),
         ("compare", {"vs": "same|method:cg", "epochs": "3"}, "not on this site", "compare"),
@@ -152,4 +152,4 @@ def test_a_lesson_whose_page_cannot_show_a_links_settings_says_so(change):
 
 def test_a_run_with_no_gradient_to_check_says_so():
     header, _ = unpack(Tab(built_in(), "en").open("check", {"method": "perceptron"}))
-    assert ("view" in header, "slope" in header["shell"]["notes"]) == (False, True)
+    assert ("view" in header, "no gradient" in header["shell"]["notes"]) == (False, True)

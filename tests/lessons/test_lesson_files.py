@@ -71,7 +71,7 @@ def test_english_prose_does_not_decide_the_encoding_of_a_few_other_letters(tmp_p
         ("rate: 2", "rat: 2", 4, "Did you mean rate?"),
         ("rate: 2", "rate 2", 4, "not a header entry"),
         ("rate: 2", "rate: 2\nrate: 3", 5, "given twice"),
-        ("epoch=3", "epoch=x", 3, "“x” is not a value that epoch"),
+        ("epoch=3", "epoch=x", 3, "“x” is not a valid value for epoch"),
         ("dataset=xor", "dataset=table", 3, "uploaded data"),
         ("rate, seed", "rate, sead", 5, "sead"),
         ("rate: 2", "loss: cross_entropy\noutput: linear", 5, "ross-entropy"),

@@ -82,7 +82,7 @@ def test_the_centres_of_an_rbf_network_are_left_out():
 
 
 def test_an_overflowing_cost_is_refused():
-    with pytest.raises(bpviz.InputError, match="too large"):
+    with pytest.raises(bpviz.InputError, match="overflows"):
         bpviz.check_gradient(*problem(1, "linear", "linear", size=1e100))
 
 

@@ -53,7 +53,7 @@ def test_an_optimiser_with_nowhere_to_go_says_that_the_weights_settled():
 
 
 def test_more_iterations_than_can_be_kept_are_refused_at_once():
-    with pytest.raises(InputError, match=r"the limit is \d+ iterations"):
+    with pytest.raises(InputError, match=r"limited to \d+ iterations"):
         bpviz.train(IRIS, Config((400, 400), epochs=100, method=ConjugateGradient()))
 
 
@@ -113,7 +113,7 @@ def test_the_penalty_leaves_rbf_centres_alone():
     [
         (lambda: bpviz.train(XOR, Config(method=PerceptronRule())), "hidden layer"),
         (lambda: bpviz.train(bpviz.load_dataset("sine"), Config((), method=PerceptronRule())), "needs classes"),
-        (lambda: bpviz.train(XOR, Config(activation="step")), "Step units"),
+        (lambda: bpviz.train(XOR, Config(activation="step")), "no gradient"),
         (lambda: bpviz.train(XOR, Config(method=RadialBasis([[0, 0, 0]]))), "3 coordinates"),
         (lambda: bpviz.train(XOR, Config(loss="cross_entropy", method=RadialBasis())), "linear output"),
         (lambda: RadialBasis(width=0), "width"),

@@ -109,7 +109,7 @@ def saved_bytes(meta=None, **changes):
         (saved_bytes({"version": 3}), "version 3"),
         (saved_bytes({"format": "other"}), "not a run"),
         (saved_bytes({"stride": 0}), "damaged"),
-        (saved_bytes(scores=np.zeros((9, 4))), "history does not fit"),
+        (saved_bytes(scores=np.zeros((9, 4))), "history does not match"),
         (saved_bytes(x=np.array([{}], dtype=object)), "damaged"),
     ],
     ids=range(8),

@@ -22,7 +22,7 @@ from bpviz.text import catalogue
 from tests.packets import unpack
 
 TWINS = "dataset=xor init=typed w=1,1;1,1|1;1"
-REPLACES = "other weights or centres than those that you gave"
+REPLACES = "replaces the initial weights or centres that you gave"
 
 
 def advised(link, epoch=None):
@@ -97,8 +97,8 @@ def test_costs_are_compared_without_the_penalty_and_the_new_curves_end_is_given_
     settings, answer = settings_of("dataset=xor l2=0.01"), advised("dataset=xor l2=0.01")
     old, new = trained(settings), trained(settings | answer["offer"]["settings"])
     before, after = plain_cost(old, "squared"), plain_cost(new, "squared")
-    assert short_powers(f"ends at {after:.3g} in place of {before:.3g}. ") in answer["words"]
-    assert short_powers(f"own curve ends at {new.cost[-1]:.3g}.") in answer["words"]
+    assert short_powers(f"was {after:.3g} instead of {before:.3g}. ") in answer["words"]
+    assert short_powers(f"chart will show {new.cost[-1]:.3g}.") in answer["words"]
 
 
 def test_costs_are_compared_by_the_viewers_loss_when_the_offer_has_another():
@@ -106,7 +106,7 @@ def test_costs_are_compared_by_the_viewers_loss_when_the_offer_has_another():
     answer = advice_for(settings)[0]
     new = trained(settings | answer["offer"]["settings"])
     assert new.config.loss == "cross_entropy"
-    assert short_powers(f"ends at {plain_cost(new, 'squared'):.3g} in place of") in answer["words"]
+    assert short_powers(f"was {plain_cost(new, 'squared'):.3g} instead of") in answer["words"]
 
 
 def test_typed_weights_and_centres_are_replaced_only_by_an_offer_that_says_so():

@@ -150,7 +150,7 @@ def test_a_large_idle_run_goes_before_small_ones_that_have_been_idle_longer(time
 
 def test_too_many_rows_times_units_are_refused_before_any_pass(monkeypatch):
     monkeypatch.setattr(bpviz.Network, "forward", None)
-    with pytest.raises(bpviz.InputError, match=r"at most 6,000,000 here, and this makes 7,740,000"):
+    with pytest.raises(bpviz.InputError, match=r"is 7,740,000, but the limit here is 6,000,000"):
         Service().open(Experiment({"dataset": "digits", "hidden": "1,512,1,512,1,511"}))
 
 

@@ -78,9 +78,9 @@ def test_practice_keeps_the_right_value_to_itself():
     [
         ({"sheet": " "}, "empty"),
         ({"size": "9-9"}, "one page"),
-        ({"method": "adam"}, "has none"),
-        ({"method": "rbf"}, "has none"),
-        ({"epochs": "0"}, "has none"),
+        ({"method": "adam"}, "has no such update"),
+        ({"method": "rbf"}, "has no such update"),
+        ({"epochs": "0"}, "has no such update"),
     ],
 )
 def test_where_there_is_no_problem_the_page_says_why(link, cause):

@@ -120,7 +120,7 @@ def test_a_moved_run_is_saved_and_can_be_moved_again():
 @pytest.mark.parametrize(
     ("link", "cause"),
     [
-        ({"moved": "3,1"}, "a place and a value"),
+        ({"moved": "3,1"}, "an index and a value"),
         ({"moved": "3,-1,1"}, "whole numbers from 0"),
         ({"moved": "3,25,1"}, "from 0 to 24"),
         ({"moved": "3,4,1", "method": "rbf", "centers": "3"}, "from 9 to 12"),

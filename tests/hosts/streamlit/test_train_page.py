@@ -79,7 +79,7 @@ def test_a_link_whose_settings_clash_keeps_its_data_set_and_its_values():
     ("link", "advice"),
     [
         ({"dataset": "sine", "rate": "2"}, "from 2."),
-        ({"l2": "1000"}, "lower λ"),
+        ({"l2": "1000"}, "Lower λ"),
         ({"dataset": "iris", "scale": "off"}, "scale"),
     ],
 )

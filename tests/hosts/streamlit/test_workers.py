@@ -85,7 +85,7 @@ def test_a_slow_first_pass_holds_up_nobody_who_opens_another_run(monkeypatch):
 def test_a_comparison_that_is_too_large_names_the_limit_and_shows_the_runs_that_fit(monkeypatch):
     monkeypatch.setattr(workers.SERVICE, "cache", cache.Cache())  # earlier tests' runs may still count as in use
     app = open_app("compare", dataset="digits", hidden="1,512,1", epochs="1", vs="same|l2:0|l2:3|l2:10")
-    assert "at most 6,000,000" in errors(app)
+    assert "limit here is 6,000,000" in errors(app)
     assert len(scene(app)[0]["runs"]) == 2
 
 
