@@ -25,5 +25,5 @@ def test_links_lead_to_files(page):
 
 
 def test_every_setting_is_in_the_manual():
-    manual = (ROOT / "docs/using.md").read_text("utf-8")
+    manual = (ROOT / "docs/reference.md").read_text("utf-8")
     assert [name for name in SETTINGS if f"`{name}`" not in manual and name != "upload_key"] == []
