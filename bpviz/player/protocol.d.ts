@@ -2,7 +2,7 @@
  * Everything that passes between Python and the player. Only the type checker reads this file.
  *
  * A packet is a JSON header with named arrays under `arrays`; `core/packet.js` reads the bytes. Numbers that may be
- * NaN or infinite travel in the arrays. The player is given one scene, and then asks `Questions` about its run.
+ * NaN or infinite travel in the arrays. The player is given one scene, and then asks `Requests` about its run.
  */
 
 // Common words
@@ -358,7 +358,7 @@ export type StepArrays = Record<"netInputs" | "outputs" | "errors" | "rowTargets
 export type StepPacket = Progress & { step: Step; arrays: StepArrays };
 
 /** There is no step until the training reaches its epoch. */
-export type StepAnswer = (StepPacket | (Progress & { step: null })) & {
+export type StepResponse = (StepPacket | (Progress & { step: null })) & {
   /** Says so if a user's own loop made more updates than were kept. */
   notice?: string;
 };
@@ -367,7 +367,7 @@ export type TableStyle = Pick<Moment, "digits" | "results">;
 
 /** Only a perceptron with two inputs has a `result`, which is a surface. */
 export type StepScene = Scene &
-  StepAnswer &
+  StepResponse &
   (ResultScene | { result?: undefined }) & {
     view: "step";
     /** A book's values for the first update, by their cells' keys. */
@@ -613,36 +613,36 @@ export type SitePage = (PageScene | { view?: undefined }) & {
  * Each answer is one short turn of work. `after` and `done` say how much the player has already.
  * Any question or download may add `until`, an epoch, to be answered from the run as it stood there.
  */
-export type Questions = {
+export type Requests = {
   /** `ahead` is the seconds that playback can go on without them. */
-  more: { query: { after: number; row: Row; ahead?: string }; answer: Stacked<Frame> & RunProgress };
-  frame: { query: { epoch: number; row: Row }; answer: Stacked<Frame> };
+  more: { query: { after: number; row: Row; ahead?: string }; response: Stacked<Frame> & RunProgress };
+  frame: { query: { epoch: number; row: Row }; response: Stacked<Frame> };
   /** `epochs` and `runs` are lists with commas. */
-  row: { query: { epochs: string; row: Row }; answer: Stacked<RowSignals> };
+  row: { query: { epochs: string; row: Row }; response: Stacked<RowSignals> };
   /** `moved` lists places and their new values by turns. The slope is the cost's, by the parameter at `place`. */
   moved: {
     query: { epoch: number; row: Row; moved: string; place: number };
-    answer: Stacked<Frame> & { arrays: { slope: Float64Array } };
+    response: Stacked<Frame> & { arrays: { slope: Float64Array } };
   };
   /** `values` has all the points from -reach to reach, and `costs` goes on from the point `done`. */
   curve: {
     query: { epoch: number; moved: string; place: number; reach: number; done: number };
-    answer: { arrays: Record<"values" | "costs", Float64Array> };
+    response: { arrays: Record<"values" | "costs", Float64Array> };
   };
-  findings: { query: { trained: number }; answer: { findings: Finding[] } };
-  advice: { query: { trained: number; done: number }; answer: Advice };
-  step: { query: Position & TableStyle; answer: StepAnswer };
-  chain: { query: Position & { edge: number }; answer: ChainRule };
+  findings: { query: { trained: number }; response: { findings: Finding[] } };
+  advice: { query: { trained: number; done: number }; response: Advice };
+  step: { query: Position & TableStyle; response: StepResponse };
+  chain: { query: Position & { edge: number }; response: ChainRule };
   /** `values` has a line for each box. With `tell` at 0, the answer keeps the right value to itself. */
-  marking: { query: Position & { values: string; tell: number }; answer: Marking };
-  hint: { query: Position & { box: number }; answer: Equation };
-  dragged: { query: { drag: string; value: number }; answer: Dragged };
+  marking: { query: Position & { values: string; tell: number }; response: Marking };
+  hint: { query: Position & { box: number }; response: Equation };
+  dragged: { query: { drag: string; value: number }; response: Dragged };
   mean_errors: {
     query: { epochs: string; done: number };
-    answer: { finished: boolean; arrays: { errors: Float64Array } };
+    response: { finished: boolean; arrays: { errors: Float64Array } };
   };
-  figure: { query: FigureQuery & { until?: number; done: number }; answer: FigurePacket };
-  check: { query: { epoch: number; done: number }; answer: CheckPacket | CheckProgress };
+  figure: { query: FigureQuery & { until?: number; done: number }; response: FigurePacket };
+  check: { query: { epoch: number; done: number }; response: CheckPacket | CheckProgress };
 };
 
 /** The questions whose answer is a file, not a packet. */
@@ -660,7 +660,7 @@ export type Downloads = {
 /** The part of the moment that one view decides. */
 export type ViewMoment = { [Name in keyof Moment]?: string | number };
 
-export type Wish = {
+export type Action = {
   settings?: Settings;
   moment?: ViewMoment;
   /** Where to stand with the settings. */

@@ -18,13 +18,13 @@ function start() {
 
 test("a check waits for its epoch, and shows only once it is whole", async () => {
   const { feed, source, finished } = start();
-  await source.answer({ trained: 2 });
-  await source.answer({ trained: 5, done: 1, count: 2 });
+  await source.respond({ trained: 2 });
+  await source.respond({ trained: 5, done: 1, count: 2 });
   assert.equal(feed.check, undefined);
-  await source.answer(whole(9, 2, 3));
+  await source.respond(whole(9, 2, 3));
   assert.equal(await finished, true);
   assert.deepEqual(
-    source.asked.map(([, query]) => query.done),
+    source.requests.map(([, query]) => query.done),
     [0, 1, 2],
   );
   assert.deepEqual(feed.check.byPlace.get(9), { place: 9, backprop: 2, numeric: 3, difference: 1 });
@@ -32,11 +32,11 @@ test("a check waits for its epoch, and shows only once it is whole", async () =>
 
 test("dragging through epochs asks only for the last", async () => {
   const { feed, source } = start();
-  await source.answer({ trained: 2 });
+  await source.respond({ trained: 2 });
   for (const epoch of [6, 7, 8]) feed.fetchCheck(epoch);
-  await source.answer(whole(0, 1, 1));
+  await source.respond(whole(0, 1, 1));
   assert.deepEqual(
-    source.asked.map(([, query]) => query.epoch),
+    source.requests.map(([, query]) => query.epoch),
     [5, 5, 8],
   );
   assert.equal(feed.check, undefined);
@@ -44,12 +44,12 @@ test("dragging through epochs asks only for the last", async () => {
 
 test("a refusal ends the check and is kept for the viewer", async () => {
   const { feed, source, finished } = start();
-  await source.answer(new Error("Too large."));
-  assert.deepEqual([await finished, feed.problem.message, source.asked.length], [false, "Too large.", 1]);
+  await source.respond(new Error("Too large."));
+  assert.deepEqual([await finished, feed.problem.message, source.requests.length], [false, "Too large.", 1]);
 });
 
 test("a closed feed asks nothing", async () => {
   const { feed, source, finished } = start();
   feed.close();
-  assert.deepEqual([await finished, source.asked], [false, []]);
+  assert.deepEqual([await finished, source.requests], [false, []]);
 });

@@ -21,16 +21,16 @@ export function shapeOf(sizes, extras = {}) {
 
 /** A source whose questions wait until the test answers them. */
 export class ScriptedSource {
-  asked = [];
+  requests = [];
   #waiting = [];
 
-  ask(question, query) {
-    this.asked.push([question, query]);
+  request(name, query) {
+    this.requests.push([name, query]);
     return new Promise((resolve) => this.#waiting.push(resolve));
   }
 
   /** Answers the oldest open question, or fails it with an error, and lets the asker react. */
-  async answer(packet) {
+  async respond(packet) {
     await setImmediate();
     this.#waiting.shift()(packet instanceof Error ? Promise.reject(packet) : packet);
     await setImmediate();

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mock, test } from "node:test";
 
 import { FrameFeed } from "../../bpviz/player/core/frame-feed.js";
-import { Gone } from "../../bpviz/player/core/source.js";
+import { GoneError } from "../../bpviz/player/core/source.js";
 import { ScriptedSource, floats } from "./examples.mjs";
 
 /** Frames whose one weight and one output are their epoch. */
@@ -25,18 +25,18 @@ function start(moment) {
 
 async function trained() {
   const started = start();
-  await started.source.answer(packetOf([4, 8, 10], "max_epochs"));
-  started.source.asked.length = 0;
+  await started.source.respond(packetOf([4, 8, 10], "max_epochs"));
+  started.source.requests.length = 0;
   return started;
 }
 
 test("frames are asked for until the run's last has come", async () => {
   const { feed, source } = start();
-  await source.answer({ ...packetOf([4, 8], "max_epochs"), trained: 10 });
+  await source.respond({ ...packetOf([4, 8], "max_epochs"), trained: 10 });
   assert.equal(feed.complete, false);
-  await source.answer(packetOf([10], "max_epochs"));
+  await source.respond(packetOf([10], "max_epochs"));
   assert.equal(feed.complete, true);
-  assert.deepEqual(source.asked, [
+  assert.deepEqual(source.requests, [
     ["more", { after: 0, row: 0 }],
     ["more", { after: 8, row: 0 }],
   ]);
@@ -45,8 +45,8 @@ test("frames are asked for until the run's last has come", async () => {
 test("a request says how long playback can go on without it", async () => {
   const { feed, source } = start();
   feed.playback = { position: 3, speed: 10 };
-  await source.answer(packetOf([4, 8]));
-  assert.deepEqual(source.asked.at(-1), ["more", { after: 8, row: 0, ahead: "0.5" }]);
+  await source.respond(packetOf([4, 8]));
+  assert.deepEqual(source.requests.at(-1), ["more", { after: 8, row: 0, ahead: "0.5" }]);
 });
 
 test("an epoch gets the latest frame that is not after it", async () => {
@@ -61,8 +61,8 @@ test("an epoch between frames is fetched, and one that is held is not", async ()
   const { feed, source } = await trained();
   feed.wantEpoch(8);
   feed.wantEpoch(6);
-  await source.answer(packetOf([6]));
-  assert.deepEqual(source.asked, [["frame", { epoch: 6, row: 0 }]]);
+  await source.respond(packetOf([6]));
+  assert.deepEqual(source.requests, [["frame", { epoch: 6, row: 0 }]]);
   assert.deepEqual(
     [5, 6, 7, 8].map((epoch) => feed.at(epoch).epoch),
     [4, 6, 6, 8],
@@ -72,12 +72,12 @@ test("an epoch between frames is fetched, and one that is held is not", async ()
 test("exact frames take turns with training", async () => {
   const { feed, source } = start();
   feed.wantEpoch(1);
-  await source.answer(packetOf([4]));
+  await source.respond(packetOf([4]));
   feed.wantEpoch(2);
-  await source.answer(packetOf([1]));
-  await source.answer(packetOf([8]));
+  await source.respond(packetOf([1]));
+  await source.respond(packetOf([8]));
   assert.deepEqual(
-    source.asked.map(([question]) => question),
+    source.requests.map(([name]) => name),
     ["more", "frame", "more", "frame"],
   );
 });
@@ -85,29 +85,29 @@ test("exact frames take turns with training", async () => {
 test("another row changes every frame's signals, and none of its weights", async () => {
   const { feed, source } = await trained();
   feed.wantRow(3);
-  await source.answer({ epochs: [0, 4, 8, 10], row: 3, arrays: { "frame.outputs": floats(-1, -2, -3, -4) } });
-  assert.deepEqual(source.asked, [["row", { row: 3, epochs: "0,4,8,10" }]]);
+  await source.respond({ epochs: [0, 4, 8, 10], row: 3, arrays: { "frame.outputs": floats(-1, -2, -3, -4) } });
+  assert.deepEqual(source.requests, [["row", { row: 3, epochs: "0,4,8,10" }]]);
   assert.deepEqual(feed.at(8), { epoch: 8, row: 3, weights: floats(8), outputs: floats(-3) });
 });
 
 test("a halted feed asks for no more until it goes on", async () => {
   const { feed, source } = start();
   feed.halt(true);
-  await source.answer(packetOf([4]));
-  assert.equal(source.asked.length, 1);
+  await source.respond(packetOf([4]));
+  assert.equal(source.requests.length, 1);
   assert.deepEqual([feed.stop, feed.progress.trained], [0, 0]); // not moved by the answer that was on its way
   feed.halt(false);
-  assert.deepEqual(source.asked[1], ["more", { after: 0, row: 0 }]);
+  assert.deepEqual(source.requests[1], ["more", { after: 0, row: 0 }]);
 });
 
 test("a moment's stop is trained up to, with all its frames, and no further", async () => {
   const { feed, source } = start({ stop: "10" });
   assert.equal(feed.halted, false);
-  await source.answer({ ...packetOf([4]), trained: 10 });
-  await source.answer({ ...packetOf([8]), trained: 10 });
+  await source.respond({ ...packetOf([4]), trained: 10 });
+  await source.respond({ ...packetOf([8]), trained: 10 });
   assert.equal(feed.halted, true);
   assert.deepEqual(
-    source.asked,
+    source.requests,
     [0, 4].map((after) => ["more", { after, row: 0, until: 10 }]),
   );
 });
@@ -115,16 +115,16 @@ test("a moment's stop is trained up to, with all its frames, and no further", as
 test("a closed feed asks and tells nothing more", async () => {
   const { feed, source, listeners } = start();
   feed.close();
-  await source.answer(packetOf([4]));
-  assert.deepEqual([source.asked.length, listeners.onFrames.mock.callCount()], [1, 0]);
+  await source.respond(packetOf([4]));
+  assert.deepEqual([source.requests.length, listeners.onFrames.mock.callCount()], [1, 0]);
 });
 
 test("a run that is gone is reported, and asked for again after a pause", async (t) => {
   const pause = t.mock.method(globalThis, "setTimeout", () => {});
   const { feed, source, listeners } = start();
-  await source.answer(new Gone());
-  assert.deepEqual([feed.offline, listeners.onGone.mock.callCount(), source.asked.length], [true, 1, 1]);
+  await source.respond(new GoneError());
+  assert.deepEqual([feed.offline, listeners.onGone.mock.callCount(), source.requests.length], [true, 1, 1]);
   pause.mock.calls[0].arguments[0]();
-  await source.answer(packetOf([4], "diverged"));
+  await source.respond(packetOf([4], "diverged"));
   assert.deepEqual([feed.offline, feed.complete], [false, true]);
 });

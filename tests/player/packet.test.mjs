@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { framesOf, unpack } from "../../bpviz/player/core/packet.js";
-import { Gone } from "../../bpviz/player/core/source.js";
+import { GoneError } from "../../bpviz/player/core/source.js";
 import { ServerSource } from "../../bpviz/player/hosts/server-source.js";
 import { floats } from "./examples.mjs";
 
@@ -61,7 +61,7 @@ test("a packet with no epochs has no frames", () => {
 
 test("a question goes to the run's address with the display, and its answer is unpacked", async (t) => {
   const fetch = t.mock.method(globalThis, "fetch", async () => new Response(bytesOf({ trained: 3, arrays: [] })));
-  assert.deepEqual(await SERVER.ask("more", { after: 2 }), { trained: 3, arrays: {} });
+  assert.deepEqual(await SERVER.request("more", { after: 2 }), { trained: 3, arrays: {} });
   assert.deepEqual(fetch.mock.calls[0].arguments, ["_bpviz/run/abc/500/more?lang=zh&notation=ng&after=2"]);
 });
 
@@ -72,9 +72,9 @@ test("a compared run is on the same server", () => {
 test("a run that the server has dropped is told from a refusal, which keeps its words", async (t) => {
   const responses = [new Response("", { status: 410 }), new Response("Too large.", { status: 400 })];
   t.mock.method(globalThis, "fetch", async () => responses.shift());
-  await assert.rejects(SERVER.ask("findings", {}), Gone);
+  await assert.rejects(SERVER.request("findings", {}), GoneError);
   await assert.rejects(
-    SERVER.ask("findings", {}),
-    (error) => !(error instanceof Gone) && error.message === "Too large.",
+    SERVER.request("findings", {}),
+    (error) => !(error instanceof GoneError) && error.message === "Too large.",
   );
 });

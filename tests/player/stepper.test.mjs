@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mock, test } from "node:test";
 
-import { Gone } from "../../bpviz/player/core/source.js";
+import { GoneError } from "../../bpviz/player/core/source.js";
 import { Stepper } from "../../bpviz/player/pages/step/stepper.js";
 import { ScriptedSource } from "./examples.mjs";
 
@@ -14,7 +14,7 @@ function rowAt({ epoch, update, member }) {
   return { trained: 2, stopReason: "max_epochs", step: { ...position, updates: 2, members: 2, calculations } };
 }
 
-function stepperAt(place, source = { ask: async (_, position) => rowAt(position) }, extras = {}) {
+function stepperAt(place, source = { request: async (_, position) => rowAt(position) }, extras = {}) {
   const [epoch, update, member, calculation] = place.split(".").map(Number);
   const moment = { epoch: String(epoch), at: `${update}.${member}.${calculation}`, digits: "4", results: "filled" };
   const scene = { ...rowAt({ epoch, update, member }), moment, limit: 2, ...extras };
@@ -64,16 +64,16 @@ test("the update phase is found in the batch's last row", async () => {
   const source = new ScriptedSource();
   const stepper = stepperAt("1.0.0.0", source);
   stepper.toPhase("update");
-  await source.answer(rowAt(source.asked[0][1]));
+  await source.respond(rowAt(source.requests[0][1]));
   assert.equal(placeOf(stepper), "1.0.1.5");
 });
 
 test("a row that is not trained yet is asked for until it is", async () => {
   const [source, training] = [new ScriptedSource(), { step: null, trained: 1, stopReason: null }];
   const stepper = stepperAt("2.1.0.3", source, training);
-  await source.answer(training);
+  await source.respond(training);
   assert.equal(stepper.step, undefined);
-  await source.answer(rowAt(source.asked[1][1]));
+  await source.respond(rowAt(source.requests[1][1]));
   assert.equal(placeOf(stepper), "2.1.0.3");
 });
 
@@ -81,12 +81,12 @@ test("the answer to an older wish is dropped", async () => {
   const source = new ScriptedSource();
   const stepper = stepperAt("1.0.0.0", source);
   for (const update of [0, 1]) stepper.go({ epoch: 2, update, member: 0 });
-  await source.answer(rowAt(source.asked[0][1]));
+  await source.respond(rowAt(source.requests[0][1]));
   assert.equal(placeOf(stepper), "1.0.0.0");
 });
 
 test("a run that is gone is reported, and the row on screen stays", async () => {
-  const stepper = stepperAt("1.0.0.4", { ask: () => Promise.reject(new Gone()) });
+  const stepper = stepperAt("1.0.0.4", { request: () => Promise.reject(new GoneError()) });
   await stepper.move("unit", 1);
   assert.deepEqual(
     [placeOf(stepper), stepper.offline, stepper.listeners.onGone.mock.callCount()],

@@ -5,7 +5,7 @@
 
 import { html, pause, pointIn, saveFile, setText } from "../core/dom.js";
 import { RETRY_MS } from "../core/frame-feed.js";
-import { Gone } from "../core/source.js";
+import { GoneError } from "../core/source.js";
 import { ChartTools } from "./chart-tools.js";
 import { FigureLoader } from "./figure-loader.js";
 import { sized, themed, viewed } from "./figure.js";
@@ -80,10 +80,10 @@ export class Chart {
       onFigure: (figure) => this.#take(figure),
       onFailure: (error) => {
         this.#take(undefined);
-        if (error instanceof TypeError || error instanceof Gone || !error.message) this.#say("offline");
+        if (error instanceof TypeError || error instanceof GoneError || !error.message) this.#say("offline");
         else setText(this.note, error.message);
       },
-      onGone: () => set.player.request({}),
+      onGone: () => set.player.dispatch({}),
     });
     const { plot, overlay, note, tools } = this;
     plot.addEventListener("pointerdown", (event) => this.#press(event));

@@ -2,7 +2,7 @@
 
 import { pause } from "../core/dom.js";
 import { RETRY_MS } from "../core/frame-feed.js";
-import { Gone } from "../core/source.js";
+import { GoneError } from "../core/source.js";
 import { figureOf } from "./figure.js";
 
 /**
@@ -59,7 +59,7 @@ export class FigureLoader {
         if (!sameSubject(wanted, this.wanted)) continue;
         this.loaded = undefined;
         this.listeners.onFailure(/** @type {Error} */ (error));
-        if (error instanceof Gone) this.listeners.onGone();
+        if (error instanceof GoneError) this.listeners.onGone();
         pause(RETRY_MS).then(() => this.want(this.wanted));
         break;
       }
@@ -71,7 +71,7 @@ export class FigureLoader {
   async #fetch(wanted) {
     const { source, query, until, growing } = wanted;
     for (let done = Number(Boolean(growing) && !this.outdated); sameSubject(wanted, this.wanted); done++) {
-      const packet = await source.ask("figure", { ...query, ...(until !== undefined && { until }), done });
+      const packet = await source.request("figure", { ...query, ...(until !== undefined && { until }), done });
       if (!packet.figure || !sameSubject(wanted, this.wanted)) continue;
       this.loaded = wanted;
       return this.listeners.onFigure(figureOf(packet));

@@ -2,7 +2,7 @@
 
 import { lastOf } from "./arrays.js";
 import { framesOf } from "./packet.js";
-import { Gone, upTo } from "./source.js";
+import { GoneError, upTo } from "./source.js";
 
 /**
  * @import { Frame, Row, RunProgress, RunScene } from "../protocol.d.ts"
@@ -110,7 +110,7 @@ export class FrameFeed {
         if (this.offline) notify = this.listeners.onFrames;
         this.offline = false;
       } catch (error) {
-        if (error instanceof Gone && !this.closed) this.listeners.onGone();
+        if (error instanceof GoneError && !this.closed) this.listeners.onGone();
         this.offline = true;
       }
       if (!this.closed) notify();
@@ -138,7 +138,7 @@ export class FrameFeed {
   async #fetchRow() {
     const held = [...this.frames, this.exact];
     const epochs = new Set(held.map((frame) => frame.epoch));
-    const packet = await this.source.ask("row", { row: this.wantedRow, epochs: [...epochs].join() });
+    const packet = await this.source.request("row", { row: this.wantedRow, epochs: [...epochs].join() });
     const signals = new Map(framesOf(packet).map((frame) => [frame.epoch, frame]));
     for (const frame of held) Object.assign(frame, signals.get(frame.epoch));
     this.row = packet.row;
@@ -147,7 +147,7 @@ export class FrameFeed {
 
   /** @returns {Promise<() => void>} */
   async #fetchExact() {
-    [this.exact] = framesOf(await this.source.ask("frame", { epoch: this.wantedEpoch ?? 0, row: this.row }));
+    [this.exact] = framesOf(await this.source.request("frame", { epoch: this.wantedEpoch ?? 0, row: this.row }));
     return this.listeners.onExact;
   }
 
@@ -155,7 +155,7 @@ export class FrameFeed {
   async #fetchMore() {
     const [after, { playback }] = [lastOf(this.frames).epoch, this];
     const urgency = playback && { ahead: (Math.max(0, after - playback.position) / playback.speed).toFixed(1) };
-    const packet = await this.source.ask("more", { after, row: this.row, ...urgency });
+    const packet = await this.source.request("more", { after, row: this.row, ...urgency });
     if (packet.trained > (this.stop ?? Infinity)) return () => {}; // it was asked for before the stop
     /** @type {Frame[]} */
     const frames = framesOf(packet);

@@ -34,7 +34,7 @@ export class Playback {
   ready = Infinity;
   growing = false;
   playing = false;
-  request = 0;
+  animationId = 0;
 
   /**
    * @param {Translate} t
@@ -133,17 +133,17 @@ export class Playback {
     if (playing === this.playing) return;
     this.playing = playing;
     this.playButton.show(playing);
-    cancelAnimationFrame(this.request);
+    cancelAnimationFrame(this.animationId);
     if (!playing) {
       this.seek(this.drawn ?? this.current);
       return;
     }
     this.position = this.current === this.end && !this.growing ? 0 : this.current;
-    this.request = requestAnimationFrame((now) => this.#tick(now, now));
+    this.animationId = requestAnimationFrame((now) => this.#tick(now, now));
   }
 
   close() {
-    cancelAnimationFrame(this.request);
+    cancelAnimationFrame(this.animationId);
   }
 
   /** @param {number} now @param {number} before */
@@ -152,7 +152,7 @@ export class Playback {
     this.position = Math.min(this.end, Math.max(this.position, this.ready), this.position + seconds * this.speed);
     this.listeners.onMove();
     if (this.position < this.end || this.growing) {
-      this.request = requestAnimationFrame((next) => this.#tick(next, now));
+      this.animationId = requestAnimationFrame((next) => this.#tick(next, now));
     } else {
       this.play(false);
       this.seek(this.end);

@@ -6,7 +6,7 @@ import { queryString, translator } from "./format.js";
 import { makePalette, paletteFor } from "./palette.js";
 
 /**
- * @import { Scene, ViewMoment, Wish } from "../protocol.d.ts"
+ * @import { Scene, ViewMoment, Action } from "../protocol.d.ts"
  * @import { PlaybackControls } from "./controls.js"
  * @import { Host, Source } from "./source.js"
  */
@@ -146,11 +146,11 @@ export class Player {
 
   /**
    * Asks Python for other settings, another page or another moment.
-   * @param {Wish} wish
+   * @param {Action} action
    */
-  request(wish) {
+  dispatch(action) {
     clearTimeout(this.reporting);
-    this.host?.request({ moment: this.view?.moment, ...wish });
+    this.host?.dispatch({ moment: this.view?.moment, ...action });
   }
 
   close() {

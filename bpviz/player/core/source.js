@@ -1,27 +1,27 @@
 /** What the pages know of the host that answers their questions. */
 
-/** @import { Downloads, Questions, ViewMoment, Wish } from "../protocol.d.ts" */
+/** @import { Downloads, Requests, ViewMoment, Action } from "../protocol.d.ts" */
 
 /**
- * @typedef {<Q extends keyof Questions>(question: Q, query: Questions[Q]["query"]) =>
- *   Promise<Questions[Q]["answer"]>} Ask
+ * @typedef {<Q extends keyof Requests>(name: Q, query: Requests[Q]["query"]) =>
+ *   Promise<Requests[Q]["response"]>} SendRequest
  */
 
 /**
  * @typedef {object} Source Answers questions about one run.
- * @property {Ask} ask
- * @property {<Q extends keyof Downloads>(question: Q, query: Downloads[Q]) => string} [address] Where a file is.
+ * @property {SendRequest} request
+ * @property {<Q extends keyof Downloads>(name: Q, query: Downloads[Q]) => string} [address] Where a file is.
  * @property {(token: string, limit: number) => Source} ofRun The source of one of the compared runs.
  */
 
 /**
  * @typedef {object} Host Holds the settings and the URL. An exported page has none.
  * @property {(moment: ViewMoment & {id: string}) => void} report
- * @property {(wish: Wish) => void} request
+ * @property {(action: Action) => void} dispatch
  */
 
 /** The server has dropped the run, or has been restarted. */
-export class Gone extends Error {}
+export class GoneError extends Error {}
 
 /**
  * The same run as it stood at the epoch that `stop` gives, whenever that gives one.
@@ -34,8 +34,8 @@ export function upTo(source, stop) {
   const bounded = (query) => (stop() === null ? query : { ...query, until: stop() });
   const address = source.address?.bind(source);
   return {
-    ask: (question, query) => source.ask(question, bounded(query)),
-    address: address && ((question, query) => address(question, bounded(query))),
+    request: (name, query) => source.request(name, bounded(query)),
+    address: address && ((name, query) => address(name, bounded(query))),
     ofRun: (token, limit) => source.ofRun(token, limit),
   };
 }

@@ -16,7 +16,7 @@ export class Flow {
   canvas = html("canvas.flowing");
   context = contextOf(this.canvas);
   stillness = matchMedia("(prefers-reduced-motion: reduce)");
-  request = 0;
+  animationId = 0;
 
   /** @param {Graph} graph @param {boolean} back Whether the method sends errors back. */
   constructor(graph, back) {
@@ -39,15 +39,15 @@ export class Flow {
   /** @param {boolean} playing */
   play(playing) {
     const flowing = playing && !this.stillness.matches && this.gaps > 0;
-    if (flowing === Boolean(this.request)) return;
-    cancelAnimationFrame(this.request);
-    this.request = flowing ? requestAnimationFrame((now) => this.#tick(now, now)) : 0;
+    if (flowing === Boolean(this.animationId)) return;
+    cancelAnimationFrame(this.animationId);
+    this.animationId = flowing ? requestAnimationFrame((now) => this.#tick(now, now)) : 0;
     if (!flowing) this.canvas.removeAttribute("data-flow");
   }
 
   /** @param {number} now @param {number} start */
   #tick(now, start) {
-    this.request = requestAnimationFrame((next) => this.#tick(next, start));
+    this.animationId = requestAnimationFrame((next) => this.#tick(next, start));
     if (!this.shown) return;
     const { canvas, context, graph } = this;
     const { values, scales, palette } = this.shown;

@@ -70,16 +70,17 @@ function storedSource(packet, members, player) {
       members[back ? "findLast" : "find"]((n) => wanted >= 0 && (back ? n <= wanted : n >= wanted)) ?? members.at(-1)
     );
   };
-  /** @param {string} question @param {FigureQuery & {member?: number, edge?: number, results?: string}} query */
-  const ask = async (question, { chart, part = "", row, member = 0, edge = 0, results }) => {
+  /** @param {string} requestName @param {FigureQuery & {member?: number, edge?: number, results?: string}} query */
+  const request = async (requestName, { chart, part = "", row, member = 0, edge = 0, results }) => {
     if (chart === "history") return history(await packet("histories"), part, row, player);
-    if (question === "figure") return packet(`figure.${chart}`);
-    if (question === "step") return packet(`step${held(member)}${results}`);
-    if (question === "chain") return /** @type {{rules: ChainRule[]}} */ (await packet(`chains${member}`)).rules[edge];
-    return packet(["row", "moved"].includes(question) ? `${question}${row}` : question);
+    if (requestName === "figure") return packet(`figure.${chart}`);
+    if (requestName === "step") return packet(`step${held(member)}${results}`);
+    if (requestName === "chain")
+      return /** @type {{rules: ChainRule[]}} */ (await packet(`chains${member}`)).rules[edge];
+    return packet(["row", "moved"].includes(requestName) ? `${requestName}${row}` : requestName);
   };
   return {
-    ask: /** @type {Source["ask"]} */ (ask),
+    request: /** @type {Source["request"]} */ (request),
     ofRun() {
       throw new Error("An exported page holds only one run.");
     },

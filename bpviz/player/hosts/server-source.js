@@ -2,9 +2,9 @@
 
 import { queryString } from "../core/format.js";
 import { unpack } from "../core/packet.js";
-import { Gone } from "../core/source.js";
+import { GoneError } from "../core/source.js";
 
-/** @import { Downloads, Display, Questions } from "../protocol.d.ts" */
+/** @import { Downloads, Display, Requests } from "../protocol.d.ts" */
 
 export class ServerSource {
   /** @param {{source: string, display: Display}} scene */
@@ -25,22 +25,22 @@ export class ServerSource {
 
   /**
    * The address that answers a question.
-   * @param {keyof Questions | keyof Downloads} question
+   * @param {keyof Requests | keyof Downloads} name
    * @param {Record<string, string | number>} query
    */
-  address(question, query) {
-    return `${this.source}${question}?${queryString({ ...this.display, ...query })}`;
+  address(name, query) {
+    return `${this.source}${name}?${queryString({ ...this.display, ...query })}`;
   }
 
   /**
-   * @template {keyof Questions} Q
-   * @param {Q} question
-   * @param {Questions[Q]["query"]} query
+   * @template {keyof Requests} Q
+   * @param {Q} name
+   * @param {Requests[Q]["query"]} query
    */
-  async ask(question, query) {
-    const response = await fetch(this.address(question, query));
-    if (response.status === 410) throw new Gone();
+  async request(name, query) {
+    const response = await fetch(this.address(name, query));
+    if (response.status === 410) throw new GoneError();
     if (!response.ok) throw new Error(await response.text());
-    return /** @type {Questions[Q]["answer"]} */ (unpack(new Uint8Array(await response.arrayBuffer())));
+    return /** @type {Requests[Q]["response"]} */ (unpack(new Uint8Array(await response.arrayBuffer())));
   }
 }

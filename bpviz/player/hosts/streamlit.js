@@ -32,7 +32,7 @@ export function mount(component) {
   players.set(parent, player);
   player.host = {
     report: (moment) => component.setStateValue("moment", moment),
-    request: (wish) => component.setTriggerValue("action", wish),
+    dispatch: (action) => component.setTriggerValue("action", action),
   };
   keepMomentsOutOfHistory(Object.keys(scene.moment).filter((name) => !["vs", "sheet", "size"].includes(name)));
   const left = ["train", "compare"].includes(scene.view) && momentBefore(scene.standsAt ?? "");

@@ -11,7 +11,7 @@ import { loadFile, storeFile } from "./stored-files.js";
 
 /**
  * @typedef {{ticket?: string, file_secret?: string}} Kept The session. Python alone reads the rest of it.
- * @typedef {{kept: Kept, rerun: boolean, needed: string[], unsent: string[], wanted: string[]}} Answer
+ * @typedef {{kept: Kept, rerun: boolean, needed: string[], unsent: string[], wanted: string[]}} TabResponse
  * @typedef {object} Component What Streamlit passes.
  * @property {{address: string, text: Record<string, string>}} data
  * @property {(name: "rerun", value: boolean) => void} setTriggerValue
@@ -65,17 +65,17 @@ async function exchange() {
   if (!isIdle()) return; // it is called again when the run ends
   const { address } = component.data;
   const [sent, typedIn] = [{ ...copy.typing }, boxName(document.activeElement)];
-  /** @type {Answer} */
-  const answer = await (await send(address, greeted === address ? undefined : JSON.stringify(copy))).json();
+  /** @type {TabResponse} */
+  const response = await (await send(address, greeted === address ? undefined : JSON.stringify(copy))).json();
   for (const name of Object.keys(sent))
     if (name !== typedIn && sent[name] === copy.typing[name]) delete copy.typing[name];
-  [greeted, copy.kept] = [address, answer.kept];
+  [greeted, copy.kept] = [address, response.kept];
   store();
-  rerunDue ||= answer.rerun;
-  for (const name of answer.unsent) {
-    await storeFile(name, await (await send(`${address}/${name}`)).arrayBuffer(), answer.needed);
+  rerunDue ||= response.rerun;
+  for (const name of response.unsent) {
+    await storeFile(name, await (await send(`${address}/${name}`)).arrayBuffer(), response.needed);
   }
-  for (const name of answer.wanted) {
+  for (const name of response.wanted) {
     await send(`${address}/${name}`, (await loadFile(name).catch(() => undefined)) ?? "");
     rerunDue = true;
   }

@@ -21,7 +21,7 @@ const PICTURE_WIDTH = 1920;
 const SIZES = [...[19, 17, 15, 14, 13].map((type) => [960, type]), ...[1120, 1280, 1600, 1920].map((n) => [n, 14])];
 
 /** @type {Source} A copy is handed what its original has fetched. */
-const SILENT = { ask: () => new Promise(() => {}), ofRun: () => SILENT };
+const SILENT = { request: () => new Promise(() => {}), ofRun: () => SILENT };
 
 export class Slide {
   /** That at which the copy was last fitted. */

@@ -66,7 +66,7 @@ export function trainSlide(slide, view) {
   const frameAt = async (epoch) => {
     const held = copy.feed.at(epoch);
     if (!view.player.host || held.epoch === epoch) return held;
-    return framesOf(await view.source.ask("frame", { epoch, row: copy.feed.row }))[0];
+    return framesOf(await view.source.request("frame", { epoch, row: copy.feed.row }))[0];
   };
   return {
     still: () => show(view.frame ?? feed.exact, view.run.moves.frame && t("save.moved")),
@@ -115,7 +115,9 @@ export function stepSlide(slide, view) {
     film: async () => {
       const { members } = packet.step;
       const shown = members > MAX_ROWS ? [0, members - 1] : [...Array(members).keys()];
-      const rows = await Promise.all(shown.map((member) => view.source.ask("step", { ...position, ...style, member })));
+      const rows = await Promise.all(
+        shown.map((member) => view.source.request("step", { ...position, ...style, member })),
+      );
       const all = rows.flatMap((row) =>
         row.step ? row.step.calculations.map(({ phase, unit }, n) => ({ row, n, phase, unit })) : [],
       );

@@ -82,8 +82,8 @@ async function report() {
   const moment = { id: player.id, ...player.view?.moment };
   if (unanswered || JSON.stringify(moment) === heard) return;
   heard = JSON.stringify(moment);
-  const answer = await python.call(["report", moment]);
-  writeUrl(/** @type {Links} */ (unpack(answer)), false);
+  const response = await python.call(["report", moment]);
+  writeUrl(/** @type {Links} */ (unpack(response)), false);
 }
 
 /** Asks for the page anew. Of several answers in a row, only the last is drawn. @param {...unknown} message */
@@ -127,16 +127,15 @@ function storedSource({ display, limit }) {
     ready.then((page) => page.run),
     display,
   );
-  /** @param {string} question */
-  const stored = async (question) =>
-    /** @type {never} */ (unpack(await fetchZipped(`stored/${display.lang}/${question}`)));
+  /** @param {string} name */
+  const stored = async (name) => /** @type {never} */ (unpack(await fetchZipped(`stored/${display.lang}/${name}`)));
   return {
     ...live,
-    ask: (question, query) => {
+    request: (name, query) => {
       if ("chart" in query && STORED_CHARTS.includes(query.chart) && !query.zoom && query.until === limit)
         return stored(query.chart);
       const whole = "after" in query && query.after === 0 && "row" in query && query.row === 0;
-      return (whole || question === "findings") && !("until" in query) ? stored(question) : live.ask(question, query);
+      return (whole || name === "findings") && !("until" in query) ? stored(name) : live.request(name, query);
     },
   };
 }
@@ -174,7 +173,7 @@ takePlotlyFrom(() => fetchZipped("plotly.min.js"));
 const stored = await storedPage().catch(() => undefined);
 const python = new Python((bytes) => (progress.value += bytes));
 const ready = start(stored);
-player.host = { report: () => ready.then(report), request: (wish) => send("apply", wish) };
+player.host = { report: () => ready.then(report), dispatch: (action) => send("apply", action) };
 if (stored) show(stored, storedSource(stored));
 ready.then(report, apologise);
 addEventListener("popstate", () => send("open", arrival().page, arrival().link));

@@ -1,14 +1,14 @@
 /** The page's side of the worker. It sends one message at a time, so that the viewer's can go before further training. */
 
 import { unpack } from "../../core/packet.js";
-import { Gone } from "../../core/source.js";
+import { GoneError } from "../../core/source.js";
 
 /**
  * @import { Source } from "../../core/source.js"
  * @import { Display } from "../../protocol.d.ts"
  */
 
-/** @typedef {{message: unknown[], resolve: (answer: Uint8Array<ArrayBuffer>) => void, reject: (error: Error) => void}} Job */
+/** @typedef {{message: unknown[], resolve: (response: Uint8Array<ArrayBuffer>) => void, reject: (error: Error) => void}} Job */
 
 export const DOWNLOAD = "#download:";
 
@@ -55,20 +55,23 @@ export class Python {
    */
   source(run, display) {
     return {
-      ask: async (question, query) => {
-        const further = question === "more" || ("done" in query && query.done > 0);
-        const answer = await this.call(["respond", ...(await run), question, { ...display, ...query }], further);
-        return /** @type {never} */ (unpack(answer));
+      request: async (name, query) => {
+        const further = name === "more" || ("done" in query && query.done > 0);
+        const response = await this.call(["respond", ...(await run), name, { ...display, ...query }], further);
+        return /** @type {never} */ (unpack(response));
       },
-      address: (question, query) => DOWNLOAD + encodeURIComponent(JSON.stringify([question, { ...display, ...query }])),
+      address: (name, query) => DOWNLOAD + encodeURIComponent(JSON.stringify([name, { ...display, ...query }])),
       ofRun: (token, limit) => this.source([token, limit], display),
     };
   }
 
-  /** @param {{answer?: Uint8Array<ArrayBuffer>, error?: string}} outcome */
-  #finish({ answer, error }) {
-    if (answer) this.running?.resolve(answer);
-    else this.running?.reject(error?.includes("GoneError") ? new Gone() : new Error(error?.trim().split("\n").at(-1)));
+  /** @param {{response?: Uint8Array<ArrayBuffer>, error?: string}} outcome */
+  #finish({ response, error }) {
+    if (response) this.running?.resolve(response);
+    else
+      this.running?.reject(
+        error?.includes("GoneError") ? new GoneError() : new Error(error?.trim().split("\n").at(-1)),
+      );
     this.running = undefined;
     this.#next();
   }

@@ -39,7 +39,7 @@ async function start(lang) {
   pyodide.pyimport("importlib").invalidate_caches();
   return {
     files: pyodide.FS,
-    answer: pyodide.pyimport("bpviz.hosts.site.tab").serve(decoder.decode(await lessons), lang),
+    respond: pyodide.pyimport("bpviz.hosts.site.tab").serve(decoder.decode(await lessons), lang),
   };
 }
 
@@ -48,9 +48,9 @@ let started;
 
 /** @param {string} message @returns {Promise<Uint8Array>} */
 async function reply(message) {
-  const { files, answer } = await started;
+  const { files, respond } = await started;
   try {
-    const packet = answer(message);
+    const packet = respond(message);
     const bytes = packet.toJs();
     packet.destroy();
     return bytes;
@@ -67,7 +67,7 @@ self.onmessage = ({ data }) => {
   if (!started) started = start(data);
   else
     reply(data).then(
-      (answer) => postMessage({ answer }, { transfer: [answer.buffer] }),
+      (response) => postMessage({ response }, { transfer: [response.buffer] }),
       (error) => postMessage({ error: String(error) }),
     );
 };

@@ -1,6 +1,6 @@
 /** Fetches a gradient check, which may take Python several requests. A newer wish ends the older one. */
 
-import { Gone } from "../../core/source.js";
+import { GoneError } from "../../core/source.js";
 
 /**
  * @import { Source } from "../../core/source.js"
@@ -53,15 +53,15 @@ export class CheckFeed {
     for (let done = 0; ; done++) {
       await this.asking; // one question at a time, so that dragging the epoch does not flood the server
       if (turn !== this.turn) return false;
-      const asking = this.source.ask("check", { epoch, done }).catch((/** @type {Error} */ error) => error);
+      const asking = this.source.request("check", { epoch, done }).catch((/** @type {Error} */ error) => error);
       this.asking = asking;
-      const answer = await asking;
+      const response = await asking;
       if (turn !== this.turn) return false;
-      if (answer instanceof Gone) this.listeners.onGone();
-      this.problem = answer instanceof Error ? answer : null;
-      if (answer instanceof Error) [this.check, this.progress] = [undefined, null];
-      else if (answer.entries) [this.check, this.progress] = [checkOf(answer), null];
-      else this.progress = answer;
+      if (response instanceof GoneError) this.listeners.onGone();
+      this.problem = response instanceof Error ? response : null;
+      if (response instanceof Error) [this.check, this.progress] = [undefined, null];
+      else if (response.entries) [this.check, this.progress] = [checkOf(response), null];
+      else this.progress = response;
       this.listeners.onChange();
       if (!this.progress) return !this.problem;
     }

@@ -35,7 +35,7 @@ export class CheckView {
     this.quantity = quantity;
     this.place = scene.parts[scene.moment.select];
     this.epoch = Number(scene.moment.epoch);
-    this.feed = new CheckFeed(source, { onChange: redraw, onGone: () => player.request({}) });
+    this.feed = new CheckFeed(source, { onChange: redraw, onGone: () => player.dispatch({}) });
     this.playback = new CheckBar(scene, t, (epoch) => this.#seek(epoch));
     this.graph = new Graph(scene.graph, t, { onSelect: (part) => onSelect(scene.parts[part]), onHover: redraw });
     this.lists = new CheckLists(scene, t, { pane, onSelect, onPane: () => player.report() });
@@ -154,11 +154,11 @@ export class CheckView {
     this.plots.show(source, check.epoch, this.place ?? steepest.place);
   }
 
-  /** @param {number} wish */
-  async #seek(wish) {
+  /** @param {number} epoch */
+  async #seek(epoch) {
     const { feed, player } = this;
     const { epoch: before } = this;
-    this.epoch = Number.isNaN(wish) ? before : Math.max(0, Math.min(wish, this.scene.limit));
+    this.epoch = Number.isNaN(epoch) ? before : Math.max(0, Math.min(epoch, this.scene.limit));
     if (this.epoch !== before) this.#unzoom(this.charts.all.values());
     player.redraw();
     player.report();

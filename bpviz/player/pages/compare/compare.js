@@ -172,7 +172,7 @@ export class CompareView {
     const feed = new FrameFeed(own, source, {
       onFrames: () => this.#arrived(),
       onExact: redraw,
-      onGone: () => player.request({}),
+      onGone: () => player.dispatch({}),
     });
     const badge = () => html("span.badge", { style: `background: var(--bp-run-${n})` }, String(n + 1));
     const kind = own.result.kind === "images" ? "confusion" : own.result.kind;
@@ -239,7 +239,7 @@ export class CompareView {
     });
     /** @param {ShownRun} gone */
     const onRemove = (gone) =>
-      player.request({
+      player.dispatch({
         afterwards: {
           vs: [...runs.filter((run) => run !== gone).map((run) => run.written), this.scene.leftOut]
             .filter(Boolean)
@@ -250,7 +250,7 @@ export class CompareView {
       outcomesTable(runs, t, {
         fork,
         onRemove,
-        onOpen: ({ settings }) => player.request({ settings, page: "train" }),
+        onOpen: ({ settings }) => player.dispatch({ settings, page: "train" }),
       }),
     );
     player.redraw();

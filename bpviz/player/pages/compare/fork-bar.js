@@ -25,7 +25,7 @@ function oneChange({ changeable }, player) {
   /** @param {Event} event */
   const onsubmit = (event) => {
     event.preventDefault();
-    player.request({ add: [changeable[what.selectedIndex].name, value] });
+    player.dispatch({ add: [changeable[what.selectedIndex].name, value] });
   };
   // A button without a type would send the form, and those of a switcher must not.
   /** @param {MouseEvent} event */
@@ -63,7 +63,7 @@ function origin({ fork, moment, restarts }, player) {
     value,
     label: t(value ? "compare.from_epoch" : "compare.from_start", { epoch: whole(value) }),
   }));
-  const choice = switcher(options, fork, (fork) => player.request({ afterwards: { fork } }));
+  const choice = switcher(options, fork, (fork) => player.dispatch({ afterwards: { fork } }));
   choice.setAttribute("aria-label", t("compare.from"));
   return choice;
 }
@@ -72,6 +72,6 @@ function origin({ fork, moment, restarts }, player) {
 export function forkBar(scene, player) {
   /** @param {string} vs */
   const ready = (vs) =>
-    html("button", { onclick: () => player.request({ afterwards: { vs } }) }, player.t(`compare.ready.${vs}`));
+    html("button", { onclick: () => player.dispatch({ afterwards: { vs } }) }, player.t(`compare.ready.${vs}`));
   return html("div.forking", {}, scene.ready.map(ready), oneChange(scene, player), origin(scene, player));
 }

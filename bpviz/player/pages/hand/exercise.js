@@ -4,7 +4,7 @@ import { present } from "../../core/arrays.js";
 import { html, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
 import { largestOf, linearScale } from "../../core/scales.js";
-import { Gone, latestOnly } from "../../core/source.js";
+import { GoneError, latestOnly } from "../../core/source.js";
 import { Graph } from "../../graph/graph.js";
 import { blockNode } from "../report/report.js";
 import { Boxes } from "./boxes.js";
@@ -101,7 +101,7 @@ export class Exercise {
   /** @param {() => Promise<void>} job */
   async #asking(job) {
     await job().catch((error) => {
-      if (error instanceof Gone) this.player.request({});
+      if (error instanceof GoneError) this.player.dispatch({});
       else this.verdict.replaceChildren(html("p.alarm", {}, this.player.t("hand.offline")));
     });
   }
@@ -110,7 +110,7 @@ export class Exercise {
   async #mark(turn) {
     const { values } = this.boxes;
     const query = { ...this.scene.problem.position, values: values.join("\n"), tell: Number(!this.practice) };
-    this.marking = await this.source.ask("marking", query);
+    this.marking = await this.source.request("marking", query);
     this.boxes.mark(this.marking, values);
     this.verdict.replaceChildren(...this.marking.blocks.map(blockNode));
     if (turn) this.#turnTo(this.marking.first ?? this.current);
@@ -120,7 +120,7 @@ export class Exercise {
   async #nextHint() {
     const box = this.current;
     const hint = this.hints.get(box) ?? {
-      equation: await this.source.ask("hint", { ...this.scene.problem.position, box }),
+      equation: await this.source.request("hint", { ...this.scene.problem.position, box }),
       steps: 0,
     };
     this.hints.set(box, { ...hint, steps: Math.min(hint.steps + 1, HINT_STEPS) });

@@ -23,7 +23,7 @@ export class HandView {
     const { t } = player;
     const practice = scene.moment.work === "practice";
     /** @param {ViewMoment} moment */
-    const go = (moment) => player.request({ moment });
+    const go = (moment) => player.dispatch({ moment });
     this.exercise = scene.problem && new Exercise(scene, player, source.ofRun(scene.problem.token, scene.limit));
     this.graph = this.exercise?.graph;
     const kinds = /** @type {const} */ ([
@@ -48,7 +48,7 @@ export class HandView {
           html("label", {}, t("hand.size"), size),
           html("button", { onclick: () => go({ sheet: following(scene.sheet) }) }, t("hand.another")),
         ]
-      : [html("button", { onclick: () => player.request({ page: "step" }) }, t("hand.to_step"))];
+      : [html("button", { onclick: () => player.dispatch({ page: "step" }) }, t("hand.to_step"))];
     const task = scene.problem && practice;
     this.element = html(
       practice ? "div.by-hand" : "div.by-hand.hand-own",

@@ -29,7 +29,7 @@ export class LessonPanel {
     const { t } = player;
     this.lesson = lesson;
     this.player = player;
-    this.form = new Form((settings) => player.request({ settings }));
+    this.form = new Form((settings) => player.dispatch({ settings }));
     /** @type {number[]} The answer that was chosen last, for each question so far. */
     this.answers = kept.answers?.[lesson.name] ?? [];
     /** @type {HTMLElement[]} The text up to the first question's end, then up to the next, and so on. */
@@ -49,7 +49,7 @@ export class LessonPanel {
     const [previous, next] = [-1, 1].map((by) => order[order.indexOf(lesson.name) + by]);
     const onNext = () => {
       if (this.parts.length === 1) markDone(lesson.name);
-      player.request({ lesson: next ?? order[0] });
+      player.dispatch({ lesson: next ?? order[0] });
     };
     const short = view === "weight" || lesson.reveal.length > 0;
     const pages = short || view === "hand" ? [] : ["train", view === "compare" ? view : "step"];
@@ -57,7 +57,7 @@ export class LessonPanel {
     const opener = (page) =>
       html(
         "button.link",
-        { title: t("lesson.open_help"), onclick: () => player.request({ page }) },
+        { title: t("lesson.open_help"), onclick: () => player.dispatch({ page }) },
         t(`lesson.open_${page}`),
       );
     const faults = lesson.faults.map((fault) => html("p", {}, fault));
@@ -83,7 +83,7 @@ export class LessonPanel {
       html(
         "div.turn",
         {},
-        html("button", { onclick: () => player.request({ lesson: previous ?? order[0] }) }, t("lesson.back")),
+        html("button", { onclick: () => player.dispatch({ lesson: previous ?? order[0] }) }, t("lesson.back")),
         html("button.play", { onclick: onNext }, t("lesson.next")),
       ),
     );
@@ -101,7 +101,7 @@ export class LessonPanel {
     const variants = lesson.body.find((node) => is(node, "variants"));
     if (variants && (lesson.variant !== this.lesson.variant || !this.sceneId))
       this.#showVariants(variants, lesson.variant);
-    const reset = html("button.link", { onclick: () => this.player.request({ reset: true }) }, t("lesson.reset"));
+    const reset = html("button.link", { onclick: () => this.player.dispatch({ reset: true }) }, t("lesson.reset"));
     this.notes.replaceChildren(
       ...present([
         lesson.refusal !== "" && html("p.alarm", {}, lesson.refusal),
@@ -117,7 +117,7 @@ export class LessonPanel {
 
   /** @param {TextNode} node */
   #build(node) {
-    return build(node, (wish) => this.player.request(wish));
+    return build(node, (action) => this.player.dispatch(action));
   }
 
   /** @param {TextElement} question @param {number} n */
@@ -162,7 +162,7 @@ export class LessonPanel {
     const { lesson, player, answers, parts } = this;
     for (const [n, part] of parts.entries()) part.hidden = n > answers.length;
     if (parts.length > 1 && answers.length >= parts.length - 1) markDone(lesson.name);
-    this.top.replaceChildren(...contents(lesson, player.t, (name) => player.request({ lesson: name })));
+    this.top.replaceChildren(...contents(lesson, player.t, (name) => player.dispatch({ lesson: name })));
     const waiting = parts.length > 1 && !answers.length;
     Object.assign(player.root.dataset, {
       hide: [...lesson.hide, ...(waiting ? lesson.reveal : [])].join(" "),
@@ -178,7 +178,7 @@ export class LessonPanel {
     );
     const focused = this.variants.contains(document.activeElement);
     const options = choices.map(([, { name }, [label]]) => {
-      const onchange = () => this.player.request({ variant: String(name) });
+      const onchange = () => this.player.dispatch({ variant: String(name) });
       const radio = html("input", { type: "radio", name: "bp-variant", checked: name === chosen, onchange });
       return html("label", {}, radio, this.#build(label));
     });
@@ -213,7 +213,7 @@ export class LessonPanel {
         cells.map((cell) => html(tag, {}, cell)),
       );
     for (let [done, finished] = [0, false]; !finished; done++) {
-      const answer = await source.ask("mean_errors", { epochs, done });
+      const answer = await source.request("mean_errors", { epochs, done });
       if (sceneId !== this.sceneId || !this.element.isConnected) return;
       const rows = Array.from(answer.arrays.errors, (error, n) => {
         const [epoch, printed] = lesson.printedErrors[n];

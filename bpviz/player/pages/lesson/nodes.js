@@ -2,14 +2,14 @@
 
 import { html } from "../../core/dom.js";
 
-/** @import { TextNode, Wish } from "../../protocol.d.ts" */
+/** @import { TextNode, Action } from "../../protocol.d.ts" */
 
 const MATHML = "http://www.w3.org/1998/Math/MathML";
 const PAGE = /^(?:\.?\/)?(train|step|compare|check|lessons|)\/?(?:\?(.*))?$/;
 
 /**
  * @param {TextNode} node
- * @param {(wish: Wish) => void} go Follows a link to one of bpviz's own pages.
+ * @param {(action: Action) => void} go Follows a link to one of bpviz's own pages.
  * @returns {Node | string}
  */
 export function build(node, go) {
@@ -24,17 +24,17 @@ export function build(node, go) {
   return element;
 }
 
-/** @param {string} href @param {(Node | string)[]} label @param {(wish: Wish) => void} go */
+/** @param {string} href @param {(Node | string)[]} label @param {(action: Action) => void} go */
 function link(href, label, go) {
   const [own, page, query] = PAGE.exec(href) ?? [];
   if (!own)
     return html("a", { href: /^data:/i.test(href) ? undefined : href, target: "_blank", rel: "noreferrer" }, label);
-  const wish = { page: page || "train", link: Object.fromEntries(new URLSearchParams(query)) };
+  const action = { page: page || "train", link: Object.fromEntries(new URLSearchParams(query)) };
   /** @param {MouseEvent} event */
   const onclick = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    go(wish);
+    go(action);
   };
   return html("a", { href: `${page === "train" || !page ? "./" : page}?${query ?? ""}`, onclick }, label);
 }

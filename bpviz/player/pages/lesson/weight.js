@@ -5,7 +5,7 @@ import { lastOf } from "../../core/arrays.js";
 import { html, plain, symbols } from "../../core/dom.js";
 import { precise } from "../../core/format.js";
 import { largestOf, linearScale, outputScale } from "../../core/scales.js";
-import { Gone, latestOnly } from "../../core/source.js";
+import { GoneError, latestOnly } from "../../core/source.js";
 import { Graph } from "../../graph/graph.js";
 
 /**
@@ -49,16 +49,16 @@ export class WeightView {
     this.player = player;
     /** @type {Dragged} */
     this.shown = scene;
-    const ask = latestOnly(async (/** @type {number} */ value) => {
-      this.shown = await source.ask("dragged", { drag: scene.drag, value });
+    const request = latestOnly(async (/** @type {number} */ value) => {
+      this.shown = await source.request("dragged", { drag: scene.drag, value });
       player.redraw();
     });
     const oninput = () => {
       this.alarm.hidden = true;
       this.moment.slider = this.slider.value;
       player.report();
-      ask(this.slider.valueAsNumber).catch((error) =>
-        error instanceof Gone ? player.request({}) : this.alarm.removeAttribute("hidden"),
+      request(this.slider.valueAsNumber).catch((error) =>
+        error instanceof GoneError ? player.dispatch({}) : this.alarm.removeAttribute("hidden"),
       );
     };
     const range = rate

@@ -52,7 +52,7 @@ export class StepView {
     this.source = source;
     this.t = t;
     this.edge = select[0] === "e" && scene.graph.edges[Number(select.slice(1))] ? Number(select.slice(1)) : null;
-    this.stepper = new Stepper(scene, source, { onMove: () => this.#moved(), onGone: () => player.request({}) });
+    this.stepper = new Stepper(scene, source, { onMove: () => this.#moved(), onGone: () => player.dispatch({}) });
     this.playback = new StepBar(this.stepper, t);
     this.playback.element.firstElementChild?.append(stepMenu(this));
     this.graph = new Graph(scene.graph, t, { onSelect: (part) => this.#select(part), onHover: () => player.redraw() });
@@ -263,7 +263,7 @@ export class StepView {
   async #fetchChain() {
     const { edge, stepper } = this;
     if (edge === null || !stepper.step) return;
-    const chain = await this.source.ask("chain", { ...stepper.position, edge }).catch(() => null);
+    const chain = await this.source.request("chain", { ...stepper.position, edge }).catch(() => null);
     if (edge !== this.edge) return;
     this.chain = chain;
     this.player.redraw();

@@ -1,11 +1,11 @@
 /** The way through a run's updates, calculation by calculation. The calculations of one row are at hand; another row is one request. */
 
 import { lastOf } from "../../core/arrays.js";
-import { Gone } from "../../core/source.js";
+import { GoneError } from "../../core/source.js";
 
 /**
  * @import { Source } from "../../core/source.js"
- * @import { Calculation, Phase, Position, Step, StepAnswer, StepPacket, StepScene, TableStyle } from "../../protocol.d.ts"
+ * @import { Calculation, Phase, Position, Step, StepResponse, StepPacket, StepScene, TableStyle } from "../../protocol.d.ts"
  */
 
 /** @typedef {"unit" | "phase" | "update"} Stride */
@@ -37,7 +37,7 @@ export class Stepper {
     this.limit = scene.limit;
     this.alone = Boolean(scene.held);
     this.style = { digits, results };
-    /** @type {StepAnswer} The latest answer, which may have no row yet. */
+    /** @type {StepResponse} The latest answer, which may have no row yet. */
     this.progress = scene;
     /** @param {Calculation[]} calculations */
     const pick = (calculations) =>
@@ -111,7 +111,7 @@ export class Stepper {
     const turn = ++this.turn;
     try {
       do {
-        const packet = await this.source.ask("step", { ...position, ...this.style });
+        const packet = await this.source.request("step", { ...position, ...this.style });
         if (turn !== this.turn) return;
         this.progress = packet;
         this.offline = false;
@@ -120,7 +120,7 @@ export class Stepper {
       } while (!this.progress.step && !this.progress.stopReason);
     } catch (error) {
       if (turn !== this.turn) return;
-      if (error instanceof Gone) this.listeners.onGone();
+      if (error instanceof GoneError) this.listeners.onGone();
       this.offline = true;
       this.listeners.onMove();
     }

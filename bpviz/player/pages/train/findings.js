@@ -54,7 +54,7 @@ export class Findings {
     this.advice.replaceChildren();
     this.#show();
     const { subject } = this;
-    const packet = subject && (await this.source.ask("findings", { trained: subject.trained }).catch(() => null));
+    const packet = subject && (await this.source.request("findings", { trained: subject.trained }).catch(() => null));
     if (!subject || subject !== this.subject) return;
     if (packet) subject.findings = packet.findings;
     else this.subject = null; // so that the next call asks again
@@ -100,7 +100,7 @@ export class Findings {
     subject.trying = true;
     // A piece with `done` above 0 yields to what other viewers are waiting to see, as all of these should.
     for (let done = 1; this.open && !subject.advised; done++) {
-      const advice = await this.source.ask("advice", { trained: subject.trained, done }).catch(() => null);
+      const advice = await this.source.request("advice", { trained: subject.trained, done }).catch(() => null);
       if (subject !== this.subject) return;
       if (!advice) {
         const again = html("button.link", { onclick: () => this.#advise() }, t("health.again"));

@@ -15,7 +15,7 @@ export function intro({ result, display }, player) {
   const onclick = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    player.request({ page: "lessons" });
+    player.dispatch({ page: "lessons" });
   };
   const link = player.host && html("a.link", { href: `lessons?lang=${display.lang}`, onclick }, t("intro.start"));
   return html("p.intro", {}, t(`intro.${kind}`), " ", link);

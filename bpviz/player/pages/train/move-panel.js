@@ -63,11 +63,11 @@ export class MovePanel {
 
   draw() {
     const { moves, slider } = this;
-    const { part, place, reach, origin, answer, curve } = moves;
+    const { part, place, reach, origin, response, curve } = moves;
     this.element.hidden = !moves.recorded || !part;
     if (!moves.recorded || !part) return;
     if (part !== this.part) this.#turnTo(part);
-    const known = place !== undefined && answer?.place === place ? answer : undefined;
+    const known = place !== undefined && response?.place === place ? response : undefined;
     slider.hidden = place === undefined;
     Object.assign(slider, { min: -reach, max: reach, value: moves.value });
     for (const button of this.buttons)

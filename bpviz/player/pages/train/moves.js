@@ -3,12 +3,12 @@
 import { RETRY_MS } from "../../core/frame-feed.js";
 import { framesOf } from "../../core/packet.js";
 import { linearScale } from "../../core/scales.js";
-import { Gone, latestOnly } from "../../core/source.js";
+import { GoneError, latestOnly } from "../../core/source.js";
 
 /**
  * @import { Points } from "../../charts/weight-curve.js"
  * @import { Source } from "../../core/source.js"
- * @import { Frame, Part, Questions, TrainScene } from "../../protocol.d.ts"
+ * @import { Frame, Part, Requests, TrainScene } from "../../protocol.d.ts"
  */
 
 const MIN_REACH = 5;
@@ -25,8 +25,8 @@ export class Moves {
   part = "";
   /** @type {Frame | undefined} The run's own frame. */
   recorded;
-  /** @type {(Questions["moved"]["query"] & {frame: Frame, slope: number}) | undefined} The latest answer. */
-  answer;
+  /** @type {(Requests["moved"]["query"] & {frame: Frame, slope: number}) | undefined} The latest answer. */
+  response;
   /** @type {(Points & {place: number}) | undefined} */
   curve;
   asked = { frame: "", curve: "" };
@@ -40,14 +40,14 @@ export class Moves {
     this.restore(scene.moment.dragged);
     /** @param {unknown} error */
     const fail = (error) => {
-      if (error instanceof Gone && this.recorded) listeners.onGone();
+      if (error instanceof GoneError && this.recorded) listeners.onGone();
       this.offline = true;
-      this.answer = undefined;
+      this.response = undefined;
       listeners.onChange();
       setTimeout(() => this.#askAgain(), RETRY_MS);
     };
-    this.askFrame = latestOnly((/** @type {Questions["moved"]["query"]} */ query) => this.#frame(query).catch(fail));
-    this.askCurve = latestOnly((/** @type {Questions["curve"]["query"]} */ query) => this.#curve(query).catch(fail));
+    this.askFrame = latestOnly((/** @type {Requests["moved"]["query"]} */ query) => this.#frame(query).catch(fail));
+    this.askCurve = latestOnly((/** @type {Requests["curve"]["query"]} */ query) => this.#curve(query).catch(fail));
   }
 
   /** The part's place among the parameters, if it can be moved. */
@@ -71,7 +71,9 @@ export class Moves {
 
   /** The frame to show in place of the run's own. */
   get frame() {
-    return this.#onScreen && this.answer?.moved && this.answer.epoch === this.epoch ? this.answer.frame : undefined;
+    return this.#onScreen && this.response?.moved && this.response.epoch === this.epoch
+      ? this.response.frame
+      : undefined;
   }
 
   /** Whether there are moves, and the run has come as far as their epoch. */
@@ -103,7 +105,7 @@ export class Moves {
    * @param {boolean} withCurve
    */
   follow(part, recorded, withCurve) {
-    if (!recorded) [this.answer, this.curve, this.asked] = [undefined, undefined, { frame: "", curve: "" }];
+    if (!recorded) [this.response, this.curve, this.asked] = [undefined, undefined, { frame: "", curve: "" }];
     Object.assign(this, { part, recorded });
     const { place, reach } = this;
     const values = this.#onScreen ? this.values : new Map();
@@ -148,27 +150,27 @@ export class Moves {
     return before !== this.asked[kind];
   }
 
-  /** @param {Questions["moved"]["query"]} query */
+  /** @param {Requests["moved"]["query"]} query */
   async #frame(query) {
-    const packet = await this.source.ask("moved", query);
+    const packet = await this.source.request("moved", query);
     if (query.epoch !== this.recorded?.epoch) return;
     /** @type {Frame[]} */
     const [frame] = framesOf(packet);
-    this.answer = { ...query, frame, slope: packet.arrays.slope[0] };
+    this.response = { ...query, frame, slope: packet.arrays.slope[0] };
     this.offline = false;
     this.listeners.onChange();
   }
 
   /**
    * A large network's curve comes in pieces.
-   * @param {Questions["curve"]["query"]} query
+   * @param {Requests["curve"]["query"]} query
    */
   async #curve(query) {
     /** @type {number[]} */
     const costs = [];
     const wanted = () => this.asked.curve === JSON.stringify(query);
     while (wanted()) {
-      const { arrays } = await this.source.ask("curve", { ...query, done: costs.length });
+      const { arrays } = await this.source.request("curve", { ...query, done: costs.length });
       if (!wanted()) return;
       costs.push(...arrays.costs);
       this.curve = { place: query.place, values: arrays.values, costs: [...costs] };

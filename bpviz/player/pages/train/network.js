@@ -43,7 +43,7 @@ export class NetworkPicture {
     /** @param {number} layer @param {number} size */
     const onResize = (layer, size) => {
       const sizes = scene.graph.layers.map((one, n) => (n === layer ? size : one.size));
-      player.request({ settings: { hidden: sizes.slice(1, -1).filter(Boolean).join() } });
+      player.dispatch({ settings: { hidden: sizes.slice(1, -1).filter(Boolean).join() } });
     };
     /** @param {Part} part @returns {(pixels: number) => void} */
     const grab = (part) => {

@@ -7,7 +7,7 @@ import { precise, whole } from "../../core/format.js";
 /**
  * @import { Translate } from "../../core/format.js"
  * @import { FrameFeed } from "../../core/frame-feed.js"
- * @import { Moment, TrainScene, Wish } from "../../protocol.d.ts"
+ * @import { Moment, TrainScene, Action } from "../../protocol.d.ts"
  */
 
 const MAX_NAMED = 2;
@@ -39,9 +39,9 @@ export const draggedLine = (t, onPutBack) =>
  * For a run that goes on from moved weights: which they are, and the way back to the run before.
  * @param {TrainScene} scene
  * @param {Translate} t
- * @param {(wish: Wish) => void} [request]
+ * @param {(action: Action) => void} [dispatch]
  */
-export function originLine({ moves, movedSymbols, limit, moment }, t, request) {
+export function originLine({ moves, movedSymbols, limit, moment }, t, dispatch) {
   if (!moves.length) return null;
   const [epoch, ...pairs] = lastOf(moves);
   const named = movedSymbols.slice(0, MAX_NAMED).map((symbol, n) => `${symbol} = ${precise(pairs[2 * n + 1])}`);
@@ -53,7 +53,7 @@ export function originLine({ moves, movedSymbols, limit, moment }, t, request) {
     "div.status.origin-line",
     {},
     html("span", {}, symbols(t("move.origin", { epoch: whole(epoch), moves: named.join(", ") }))),
-    request && html("button.link", { onclick: () => request({ settings, afterwards }) }, t("move.back")),
+    dispatch && html("button.link", { onclick: () => dispatch({ settings, afterwards }) }, t("move.back")),
   );
 }
 

@@ -69,7 +69,7 @@ export class TrainView {
     const onRow = (row) => this.#chooseRow(row);
     const onChange = () => this.#invalidate();
     /** @param {string} points */
-    const onPoints = (points) => player.request({ settings: { points }, afterwards: { epoch: scene.limit } });
+    const onPoints = (points) => player.dispatch({ settings: { points }, afterwards: { epoch: scene.limit } });
     this.scene = scene;
     this.player = player;
     this.t = t;
@@ -228,7 +228,7 @@ export class TrainView {
     const { scene, player, playback, t } = this;
     const { graph, moment } = scene;
     const known = Number(moment.select.slice(1)) < ({ u: graph.units, e: graph.edges }[moment.select[0]]?.length ?? 0);
-    const onGone = () => player.request({});
+    const onGone = () => player.dispatch({});
     this.summary = moment.row === "all";
     this.selected = known ? moment.select : "";
     playback.stride = player.host ? scene.finest : scene.stride;
@@ -245,7 +245,7 @@ export class TrainView {
         feed.halt(halted);
         player.report(0);
       },
-      onMore: player.host && ((epochs) => player.request({ settings: { epochs } })),
+      onMore: player.host && ((epochs) => player.dispatch({ settings: { epochs } })),
     });
     const onMove = () => {
       if (moves.values.size) playback.position = moves.epoch;
@@ -273,7 +273,7 @@ export class TrainView {
     this.awaited = this.scene.moves.length + 1;
     const stops = [...earlierStops(this.scene.moment, this.scene.moves), this.feed.stop ?? ""];
     const afterwards = { epoch: 0, earlier_stops: joinStops(stops) };
-    this.player.request({ settings: { moved: this.run.moves.setting }, afterwards });
+    this.player.dispatch({ settings: { moved: this.run.moves.setting }, afterwards });
   }
 
   /**
@@ -302,7 +302,7 @@ export class TrainView {
   #makePlayback() {
     const { player, t } = this;
     const playback = new Playback(t, { onMove: () => player.redraw(), onRest: () => player.report() });
-    const onclick = () => player.request({ page: "step" });
+    const onclick = () => player.dispatch({ page: "step" });
     const inside = player.host ? [html("button.inside", { title: t("inside_help"), onclick }, t("inside"))] : [];
     playback.element.append(...inside);
     return playback;
@@ -328,7 +328,7 @@ export class TrainView {
         player.host &&
         ((settings) =>
           settings.epochs
-            ? player.request({ settings, afterwards: { epoch: settings.epochs } })
+            ? player.dispatch({ settings, afterwards: { epoch: settings.epochs } })
             : this.feed.halt(false)),
     });
   }
@@ -336,7 +336,7 @@ export class TrainView {
   #arrange() {
     const { scene, player, playback, t } = this;
     const { status, findings } = this.run;
-    const origin = originLine(scene, t, player.host && ((wish) => player.request(wish)));
+    const origin = originLine(scene, t, player.host && ((action) => player.dispatch(action)));
     playback.element.querySelector(".bp-save")?.remove();
     playback.element.append(trainMenu(this));
     status.element.append(findings.line);
