@@ -5,7 +5,7 @@ import { CheckFeed } from "../../bpviz/player/pages/check/check-feed.js";
 import { ScriptedSource } from "./examples.mjs";
 
 /** A whole check of one entry. */
-function whole(place, backprop, numeric) {
+function completeCheck(place, backprop, numeric) {
   const arrays = { backprop: [backprop], numeric: [numeric], difference: [numeric - backprop], relative: [0.2] };
   return { epoch: 5, count: 1, entries: [{ place }], arrays };
 }
@@ -21,7 +21,7 @@ test("a check waits for its epoch, and shows only once it is whole", async () =>
   await source.respond({ trained: 2 });
   await source.respond({ trained: 5, done: 1, count: 2 });
   assert.equal(feed.check, undefined);
-  await source.respond(whole(9, 2, 3));
+  await source.respond(completeCheck(9, 2, 3));
   assert.equal(await finished, true);
   assert.deepEqual(
     source.requests.map(([, query]) => query.done),
@@ -34,7 +34,7 @@ test("dragging through epochs asks only for the last", async () => {
   const { feed, source } = start();
   await source.respond({ trained: 2 });
   for (const epoch of [6, 7, 8]) feed.fetchCheck(epoch);
-  await source.respond(whole(0, 1, 1));
+  await source.respond(completeCheck(0, 1, 1));
   assert.deepEqual(
     source.requests.map(([, query]) => query.epoch),
     [5, 5, 8],

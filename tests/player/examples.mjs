@@ -8,8 +8,8 @@ export function shapeOf(sizes, extras = {}) {
     .flatMap((size, layer) => Array.from({ length: size }, (_, index) => ({ layer, index })))
     .map((unit, n) => {
       const j = n + 1;
-      const symbols = { netInputs: `I${j}`, outputs: `O${j}`, errors: `Err${j}`, biases: `θ${j}` };
-      return { ...unit, ...symbols, number: j, title: `Unit ${j}`, caption: "" };
+      const markupNodes = { netInputs: `I${j}`, outputs: `O${j}`, errors: `Err${j}`, biases: `θ${j}` };
+      return { ...unit, ...markupNodes, number: j, title: `Unit ${j}`, caption: "" };
     });
   const edges = units.flatMap((source, from) =>
     units.flatMap((unit, to) =>

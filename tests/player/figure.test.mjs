@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { figureOf, shareOf, themed, valueAt, viewed } from "../../bpviz/player/charts/figure.js";
+import { figureOf, fractionAlong, withTheme, valueAt, withView } from "../../bpviz/player/charts/figure.js";
 import { floats } from "./examples.mjs";
 
 const OVER_EPOCHS = {
@@ -16,24 +16,24 @@ test("a packet's arrays go back into their places, a table row by row", () => {
 });
 
 test("the dark theme changes colours, and never a name that looks like one", () => {
-  const [trace] = themed(OVER_EPOCHS, true).data;
+  const [trace] = withTheme(OVER_EPOCHS, true).data;
   assert.deepEqual([trace.line.color, trace.name], ["#e8ecf2", "#ffffff"]);
   assert.equal(OVER_EPOCHS.data[0].line.color, "#1f2937");
 });
 
 test("a zoom over epochs keeps the points that reach its ends, and lets the y axis fit them", () => {
-  const { data, layout } = viewed(OVER_EPOCHS, { zoom: [1.5, 3], hidden: [], span: [0, 4] });
+  const { data, layout } = withView(OVER_EPOCHS, { zoom: [1.5, 3], hidden: [], span: [0, 4] });
   assert.deepEqual(data[0].y, [8, 7, 6]);
   assert.deepEqual([layout.xaxis.range, layout.yaxis.range, layout.yaxis.rangemode], [[1.5, 3], undefined, undefined]);
 });
 
 test("any other chart zooms on both axes", () => {
-  const { data, layout } = viewed({ ...OVER_EPOCHS, layout: {} }, { zoom: [1, 2, 3, 4], hidden: [0] });
+  const { data, layout } = withView({ ...OVER_EPOCHS, layout: {} }, { zoom: [1, 2, 3, 4], hidden: [0] });
   assert.deepEqual([...layout.xaxis.range, ...layout.yaxis.range], [1, 2, 3, 4]);
   assert.deepEqual([data[0].x.length, data[0].visible], [5, "legendonly"]);
 });
 
 test("a place on a log axis goes by powers of ten", () => {
   const axis = { type: "log", range: [-2, 2] };
-  assert.deepEqual([shareOf(axis, 10), valueAt(axis, 0.75)], [0.75, 10]);
+  assert.deepEqual([fractionAlong(axis, 10), valueAt(axis, 0.75)], [0.75, 10]);
 });

@@ -1,52 +1,60 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { plain } from "../../bpviz/player/core/dom.js";
-import { brief, percent, precise, queryString, ticks, translator, whole } from "../../bpviz/player/core/format.js";
+import { plainText } from "../../bpviz/player/core/dom.js";
+import {
+  formatShort,
+  formatPercent,
+  formatPrecise,
+  queryString,
+  ticks,
+  translator,
+  formatInteger,
+} from "../../bpviz/player/core/format.js";
 import { fitText } from "../../bpviz/player/graph/unit-marks.js";
 import { rounded } from "./examples.mjs";
 
 test("a brief number gives up decimals as it grows", () => {
   const values = [0.01234, 0.1234, 1.2341, 12.341, 123.41, 1234.1];
-  assert.deepEqual(values.map(brief), ["0.0123", "0.123", "1.234", "12.34", "123.4", "1234"]);
+  assert.deepEqual(values.map(formatShort), ["0.0123", "0.123", "1.234", "12.34", "123.4", "1234"]);
 });
 
 test("a brief number that is very small or large has an exponent", () => {
-  assert.deepEqual([0.00052, 123456, 3.2e-12, -4.1e200].map(brief), ["5.2e−4", "1.2e5", "3e−12", "−4e200"]);
+  assert.deepEqual([0.00052, 123456, 3.2e-12, -4.1e200].map(formatShort), ["5.2e−4", "1.2e5", "3e−12", "−4e200"]);
 });
 
 test("a brief number of any size has at most eight characters", () => {
   for (let power = -300; power <= 300; power++) {
-    const text = brief(-1.234 * 10 ** power);
+    const text = formatShort(-1.234 * 10 ** power);
     assert.ok(text.length <= 8, text);
   }
 });
 
 test("zero has no sign, infinity has its symbol and NaN is left blank", () => {
-  for (const write of [brief, precise]) {
+  for (const write of [formatShort, formatPrecise]) {
     const written = [0, -0, Infinity, -Infinity, NaN].map((value) => write(value));
     assert.deepEqual(written, ["0", "0", "∞", "−∞", ""]);
   }
 });
 
 test("a precise number has its significant digits and no trailing zeros", () => {
-  assert.equal(precise(Math.PI), "3.14159");
-  assert.equal(precise(-2 / 3, 2), "−0.67");
-  assert.equal(precise(0.1 + 0.2), "0.3");
-  assert.equal(precise(1234, 2), "1200");
+  assert.equal(formatPrecise(Math.PI), "3.14159");
+  assert.equal(formatPrecise(-2 / 3, 2), "−0.67");
+  assert.equal(formatPrecise(0.1 + 0.2), "0.3");
+  assert.equal(formatPrecise(1234, 2), "1200");
 });
 
 test("a precise number has an exponent below 0.0001 and from a million", () => {
-  const written = [0.0001, 0.000025, 999999, 1e6].map((value) => precise(value));
+  const written = [0.0001, 0.000025, 999999, 1e6].map((value) => formatPrecise(value));
   assert.deepEqual(written, ["0.0001", "2.5e−5", "999999", "1e6"]);
 });
 
 test("a share is never rounded up to 100%", () => {
-  assert.deepEqual([0, 1 / 3, 0.99999, 1, NaN].map(percent), ["0.0%", "33.3%", "99.9%", "100%", ""]);
+  assert.deepEqual([0, 1 / 3, 0.99999, 1, NaN].map(formatPercent), ["0.0%", "33.3%", "99.9%", "100%", ""]);
 });
 
 test("a count is grouped in thousands", () => {
-  assert.deepEqual([999, 1234567].map(whole), ["999", "1,234,567"]);
+  assert.deepEqual([999, 1234567].map(formatInteger), ["999", "1,234,567"]);
 });
 
 test("blanks are filled by the caller first, and then by the notation", () => {
@@ -63,7 +71,7 @@ test("a user's text goes into a blank as it is", () => {
 });
 
 test("markup can be reduced to bare text", () => {
-  assert.equal(plain("Θ^{(1)}_{20} + w_{14}"), "Θ(1)20 + w14");
+  assert.equal(plainText("Θ^{(1)}_{20} + w_{14}"), "Θ(1)20 + w14");
 });
 
 test("ticks are the multiples of 1, 2 or 5 times a power of ten within the range", () => {

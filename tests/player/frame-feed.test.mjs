@@ -17,9 +17,12 @@ function packetOf(epochs, stopReason = null) {
 }
 
 function start(moment) {
-  const [source, listeners] = [new ScriptedSource(), { onFrames: mock.fn(), onExact: mock.fn(), onGone: mock.fn() }];
+  const [source, listeners] = [
+    new ScriptedSource(),
+    { onFrames: mock.fn(), onExactFrame: mock.fn(), onGone: mock.fn() },
+  ];
   const feed = new FrameFeed({ ...packetOf([0]), stride: 4, moment }, source, listeners);
-  feed.pump();
+  feed.fetchMissing();
   return { feed, source, listeners };
 }
 
@@ -92,20 +95,20 @@ test("another row changes every frame's signals, and none of its weights", async
 
 test("a halted feed asks for no more until it goes on", async () => {
   const { feed, source } = start();
-  feed.halt(true);
+  feed.setStopped(true);
   await source.respond(packetOf([4]));
   assert.equal(source.requests.length, 1);
   assert.deepEqual([feed.stop, feed.progress.trained], [0, 0]); // not moved by the answer that was on its way
-  feed.halt(false);
+  feed.setStopped(false);
   assert.deepEqual(source.requests[1], ["more", { after: 0, row: 0 }]);
 });
 
 test("a moment's stop is trained up to, with all its frames, and no further", async () => {
   const { feed, source } = start({ stop: "10" });
-  assert.equal(feed.halted, false);
+  assert.equal(feed.stopped, false);
   await source.respond({ ...packetOf([4]), trained: 10 });
   await source.respond({ ...packetOf([8]), trained: 10 });
-  assert.equal(feed.halted, true);
+  assert.equal(feed.stopped, true);
   assert.deepEqual(
     source.requests,
     [0, 4].map((after) => ["more", { after, row: 0, until: 10 }]),
@@ -120,11 +123,11 @@ test("a closed feed asks and tells nothing more", async () => {
 });
 
 test("a run that is gone is reported, and asked for again after a pause", async (t) => {
-  const pause = t.mock.method(globalThis, "setTimeout", () => {});
+  const sleep = t.mock.method(globalThis, "setTimeout", () => {});
   const { feed, source, listeners } = start();
   await source.respond(new GoneError());
   assert.deepEqual([feed.offline, listeners.onGone.mock.callCount(), source.requests.length], [true, 1, 1]);
-  pause.mock.calls[0].arguments[0]();
+  sleep.mock.calls[0].arguments[0]();
   await source.respond(packetOf([4], "diverged"));
   assert.deepEqual([feed.offline, feed.complete], [false, true]);
 });

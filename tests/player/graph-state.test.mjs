@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { keysOf, litByCalculation, litByEdge, revealed } from "../../bpviz/player/pages/step/graph-state.js";
+import { keysOf, highlightCalculation, highlightEdge, valuesSoFar } from "../../bpviz/player/pages/step/graph-state.js";
 import { shapeOf } from "./examples.mjs";
 
 const CHAIN = shapeOf([1, 1, 1]);
@@ -21,7 +21,7 @@ for (const [stage, tens] of Object.entries({ before: 10, after: 20, earlier: 30,
   ARRAYS[`${stage}.weights`] = [tens + 1, tens + 2];
   ARRAYS[`${stage}.biases`] = [NaN, tens + 3, tens + 4];
 }
-const at = (calculation) => revealed(CHAIN, { step: { calculations: BEATS }, arrays: ARRAYS }, calculation);
+const at = (calculation) => valuesSoFar(CHAIN, { step: { calculations: BEATS }, arrays: ARRAYS }, calculation);
 
 // Its edges are 0→2, 0→3, 1→2, 1→3, then 2→4 and 3→4.
 const XOR = shapeOf([2, 2, 1]);
@@ -61,19 +61,19 @@ test("a unit's weights and bias change at its own calculation of the update", ()
 });
 
 test("signals run in along a unit's edges, and errors come back along those that leave it", () => {
-  assert.deepEqual(litByCalculation(XOR, { phase: "forward", unit: 2 }), { edges: new Set([0, 2]), flow: 1 });
-  assert.deepEqual(litByCalculation(XOR, { phase: "hidden_errors", unit: 2 }), { edges: new Set([4]), flow: -1 });
+  assert.deepEqual(highlightCalculation(XOR, { phase: "forward", unit: 2 }), { edges: new Set([0, 2]), flow: 1 });
+  assert.deepEqual(highlightCalculation(XOR, { phase: "hidden_errors", unit: 2 }), { edges: new Set([4]), flow: -1 });
 });
 
 test("nothing flows in an update, and an output's error needs no edge", () => {
-  assert.deepEqual(litByCalculation(XOR, { phase: "update", unit: 4 }), { edges: new Set([4, 5]), flow: 0 });
-  assert.deepEqual(litByCalculation(XOR, { phase: "output_error", unit: 4 }), { edges: new Set(), flow: 0 });
+  assert.deepEqual(highlightCalculation(XOR, { phase: "update", unit: 4 }), { edges: new Set([4, 5]), flow: 0 });
+  assert.deepEqual(highlightCalculation(XOR, { phase: "output_error", unit: 4 }), { edges: new Set(), flow: 0 });
 });
 
 test("a chain rule lights every path from its edge to the outputs", () => {
   // 0→1, 0→2; 1→3, 1→4, 2→3, 2→4; 3→5, 4→5
-  assert.deepEqual(litByEdge(shapeOf([1, 2, 2, 1]), 1).edges, new Set([1, 4, 5, 6, 7]));
-  assert.deepEqual(litByEdge(XOR, 5).edges, new Set([5]));
+  assert.deepEqual(highlightEdge(shapeOf([1, 2, 2, 1]), 1).edges, new Set([1, 4, 5, 6, 7]));
+  assert.deepEqual(highlightEdge(XOR, 5).edges, new Set([5]));
 });
 
 test("a calculation marks the table cells that it computes", () => {

@@ -16,14 +16,14 @@ const NETWORKS = [
 const pairsOf = (items) => items.flatMap((one, n) => items.slice(n + 1).map((other) => [one, other]));
 
 function assertInsideAndApart({ units, radius, tile }, { width, height }) {
-  for (const { x, y, entry } of units) {
-    assert.ok(entry >= 0 && x + radius <= width, `x = ${x}`);
+  for (const { x, y, entryX } of units) {
+    assert.ok(entryX >= 0 && x + radius <= width, `x = ${x}`);
     assert.ok(y - radius >= HEADER && y + radius <= height, `y = ${y}`);
   }
   const reach = (unit) => Math.max(radius, unit.tile ? tile / 2 : 0);
   for (const [one, other] of pairsOf(units)) {
-    const beside = one.x + radius <= other.entry || other.x + radius <= one.entry;
-    assert.ok(beside || Math.abs(one.y - other.y) >= reach(one) + reach(other), JSON.stringify([one, other]));
+    const numbersBeside = one.x + radius <= other.entryX || other.x + radius <= one.entryX;
+    assert.ok(numbersBeside || Math.abs(one.y - other.y) >= reach(one) + reach(other), JSON.stringify([one, other]));
   }
 }
 
@@ -50,7 +50,9 @@ test("a layer with units that are not drawn leaves room to say so", () => {
 });
 
 test("numbers go over and under a unit, then beside it, then nowhere, as a layer grows", () => {
-  const styles = [4, 6, 7].map((size) => layOut(shapeOf([2, size, 1]), ROOM)).map(({ rich, beside }) => [rich, beside]);
+  const styles = [4, 6, 7]
+    .map((size) => layOut(shapeOf([2, size, 1]), ROOM))
+    .map(({ showsNumbers, numbersBeside }) => [showsNumbers, numbersBeside]);
   assert.deepEqual(styles, [
     [true, false],
     [true, true],
@@ -66,7 +68,7 @@ test("only hidden units have pictures", () => {
 test("an edge runs from its source's rim to where its target begins", () => {
   const { units, edges, radius } = layOut(shapeOf([2, 2, 1]), { ...ROOM, pictures: true });
   const { x1, y1, x2, y2 } = edges[1];
-  assert.deepEqual([x1, y1, x2, y2], [units[0].x + radius, units[0].y, units[3].entry, units[3].y]);
+  assert.deepEqual([x1, y1, x2, y2], [units[0].x + radius, units[0].y, units[3].entryX, units[3].y]);
 });
 
 test("every edge of the textbook's network has a label, which lies on it", () => {
@@ -113,7 +115,7 @@ test("a unit is found at its centre, an edge at its label, and nothing in the co
 });
 
 test("the nearest edge within 7 pixels is found, unless it is not drawn", () => {
-  const level = (y, shy) => ({ x1: 0, y1: y, x2: 100, y2: y, shy });
+  const level = (y, onDemand) => ({ x1: 0, y1: y, x2: 100, y2: y, onDemand });
   const layout = { radius: 5, tile: 0, units: [], edges: [level(0), level(10), level(50, true)] };
   assert.deepEqual(
     [4, 6, 16, 18, 50].map((y) => partAt(layout, 50, y)),
@@ -129,14 +131,14 @@ test("after an image, 25 units make a grid of five by five to its right", () => 
     ["x", "y"].map((axis) => new Set(grid.map((unit) => unit[axis])).size),
     [5, 5],
   );
-  assert.ok(grid.every((unit) => unit.tile && unit.entry > layout.image[0] + layout.image[2]));
+  assert.ok(grid.every((unit) => unit.tile && unit.entryX > layout.image[0] + layout.image[2]));
   assertInsideAndApart(layout, ROOM);
 });
 
 test("only the edges out of that grid wait to be pointed at", () => {
   const { edges } = layOutImage(shapeOf([0, 2, 1, 2]), ROOM);
   assert.deepEqual(
-    edges.map((edge) => edge.shy),
+    edges.map((edge) => edge.onDemand),
     [true, true, false, false],
   );
 });
@@ -144,7 +146,7 @@ test("only the edges out of that grid wait to be pointed at", () => {
 test("on a phone, outputs and errors stand under their units, unless the layers are too many", () => {
   const phone = { width: 338, height: 440, left: 27, right: 64, pictures: true };
   const layout = layOut(shapeOf([2, 4, 2, 1]), phone);
-  assert.ok(layout.under && layout.units.every(({ y }) => y + layout.radius + 32 <= phone.height));
+  assert.ok(layout.numbersBelow && layout.units.every(({ y }) => y + layout.radius + 32 <= phone.height));
   assertInsideAndApart(layout, phone);
-  assert.equal(layOut(shapeOf([2, 4, 4, 4, 1]), phone).under, false);
+  assert.equal(layOut(shapeOf([2, 4, 4, 4, 1]), phone).numbersBelow, false);
 });

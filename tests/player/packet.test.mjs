@@ -66,7 +66,7 @@ test("a question goes to the run's address with the display, and its answer is u
 });
 
 test("a compared run is on the same server", () => {
-  assert.equal(SERVER.ofRun("xyz", 40).address("findings", {}), "_bpviz/run/xyz/40/findings?lang=zh&notation=ng");
+  assert.equal(SERVER.ofRun("xyz", 40).urlOf("findings", {}), "_bpviz/run/xyz/40/findings?lang=zh&notation=ng");
 });
 
 test("a run that the server has dropped is told from a refusal, which keeps its words", async (t) => {

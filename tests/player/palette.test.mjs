@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Ramp, channels, makePalette, mix } from "../../bpviz/player/core/palette.js";
+import { ColourRamp, channels, makePalette, mix } from "../../bpviz/player/core/palette.js";
 
-const RED_TO_BLUE = new Ramp(["#ff0000", "#0000ff"], "#ffffff");
+const RED_TO_BLUE = new ColourRamp(["#ff0000", "#0000ff"], "#ffffff");
 
 /** The ratio of two colours' luminances, as WCAG 2 defines it. */
 function contrast(...colours) {
@@ -32,12 +32,12 @@ test("NaN has the colour of zero", () => {
 });
 
 test("a pixel from -127 to 127 finds its colour at 127 plus itself", () => {
-  const grey = new Ramp(["#000000", "#fefefe"], "#7f7f7f");
+  const grey = new ColourRamp(["#000000", "#fefefe"], "#7f7f7f");
   for (let pixel = -127; pixel <= 127; pixel++) assert.equal(grey.channels[127 + pixel][0], 127 + pixel);
 });
 
 test("text is white on a dark colour and dark on a light one", () => {
-  assert.deepEqual([RED_TO_BLUE.inkOn(1), RED_TO_BLUE.inkOn(0)], ["#ffffff", "#111827"]);
+  assert.deepEqual([RED_TO_BLUE.textColourOn(1), RED_TO_BLUE.textColourOn(0)], ["#ffffff", "#111827"]);
 });
 
 for (const theme of ["light", "dark"]) {

@@ -28,11 +28,11 @@ export class ChartSet {
   /** @param {Player} player @param {Moment} moment */
   constructor(player, moment) {
     this.player = player;
-    this.goTo(moment);
+    this.setMoment(moment);
   }
 
   /** @param {Moment} moment */
-  goTo({ zoom, hidden_lines, enlarged }) {
+  setMoment({ zoom, hidden_lines, enlarged }) {
     this.zooms = new Map(entriesOf(zoom));
     this.hidden = new Map();
     for (const [name, traces] of entriesOf(hidden_lines))

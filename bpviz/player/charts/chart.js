@@ -3,20 +3,20 @@
  * the size or the theme changes, and what follows playback is laid over it.
  */
 
-import { html, pause, pointIn, saveFile, setText } from "../core/dom.js";
+import { html, sleep, pointIn, saveFile, setText } from "../core/dom.js";
 import { RETRY_MS } from "../core/frame-feed.js";
 import { GoneError } from "../core/source.js";
 import { ChartTools } from "./chart-tools.js";
 import { FigureLoader } from "./figure-loader.js";
-import { sized, themed, viewed } from "./figure.js";
+import { withSize, withTheme, withView } from "./figure.js";
 import { Overlay, dotsIn3d } from "./overlay.js";
-import { pictureOf, savedLooks, svgOf } from "./picture.js";
+import { pictureOf, savedAppearance, svgOf } from "./picture.js";
 import { loadPlotly } from "./plotly.js";
 
 /**
  * @import { FigureQuery } from "../protocol.d.ts"
  * @import { ChartSet } from "./chart-set.js"
- * @import { Wanted } from "./figure-loader.js"
+ * @import { FigureRequest } from "./figure-loader.js"
  * @import { Camera, Figure, Plot, Plotly } from "./types.d.ts"
  * @import { ChartView } from "./figure.js"
  * @import { Dot } from "./overlay.js"
@@ -29,7 +29,7 @@ import { loadPlotly } from "./plotly.js";
  * @property {(figure: Figure | undefined) => void} [onFigure]
  */
 
-/** @typedef {Omit<Wanted, "query"> & {query?: Omit<FigureQuery, "chart">} & Pick<ChartView, "span" | "log">} Subject */
+/** @typedef {Omit<FigureRequest, "query"> & {query?: Omit<FigureQuery, "chart">} & Pick<ChartView, "span" | "log">} ChartRequest */
 
 const CONFIG = {
   displayModeBar: false,
@@ -45,24 +45,24 @@ const STALE_MS = 400;
 export class Chart {
   /** @type {ChartListeners} */
   listeners = {};
-  /** @type {Subject | undefined} */
-  subject;
+  /** @type {ChartRequest | undefined} */
+  request;
   /** @type {Figure | undefined} */
   figure;
   /** @type {Plotly | undefined} */
   plotly;
-  /** @type {{figure?: Figure, looks?: string}} What Plotly last drew. */
+  /** @type {{figure?: Figure, appearance?: string}} What Plotly last drew. */
   drawn = {};
   /** Resolves when Plotly has drawn all that it was given. */
   drawing = Promise.resolve();
   /** @type {{time: number, undo: unknown} | undefined} The last single click. */
   click;
-  blanking = 0;
+  blankTimer = 0;
   /** @type {Plot} */
   plot = html("div.plot", { role: "img" });
   overlay = new Overlay();
   note = html("div.chart-note.hint");
-  sizes = new ResizeObserver(() => this.#update());
+  resizeObserver = new ResizeObserver(() => this.#update());
 
   /** @param {string} name @param {ChartSet} set */
   constructor(name, set) {
@@ -70,17 +70,17 @@ export class Chart {
     this.set = set;
     this.tools = new ChartTools(set.player.t, {
       onReset: () => this.zoomTo([]),
-      onSave: (format) => this.#save(format).catch(() => this.#say("chart.not_saved")),
+      onSave: (format) => this.#save(format).catch(() => this.#showNote("chart.not_saved")),
       onEnlarge: (enlarged) => {
         set.enlarged = enlarged ? name : "";
-        this.#chosen();
+        this.#viewChanged();
       },
     });
     this.loader = new FigureLoader({
-      onFigure: (figure) => this.#take(figure),
+      onFigure: (figure) => this.#setFigure(figure),
       onFailure: (error) => {
-        this.#take(undefined);
-        if (error instanceof TypeError || error instanceof GoneError || !error.message) this.#say("offline");
+        this.#setFigure(undefined);
+        if (error instanceof TypeError || error instanceof GoneError || !error.message) this.#showNote("offline");
         else setText(this.note, error.message);
       },
       onGone: () => set.player.dispatch({}),
@@ -91,12 +91,12 @@ export class Chart {
     this.contents = html("div.chart-contents", {}, plot, note, tools.element);
     /** @type {HTMLElement} */
     this.element = html("div.chart", { "data-chart": name }, this.contents);
-    this.sizes.observe(this.contents);
+    this.resizeObserver.observe(this.contents);
   }
 
-  /** Shows a figure, which is fetched as soon as the chart is in sight. @param {Subject | undefined} subject */
-  show(subject) {
-    this.subject = subject;
+  /** Shows a figure, which is fetched as soon as the chart is in sight. @param {ChartRequest | undefined} request */
+  show(request) {
+    this.request = request;
     this.#update();
   }
 
@@ -117,23 +117,23 @@ export class Chart {
   zoomTo(zoom) {
     if (zoom.length) this.set.zooms.set(this.name, zoom);
     else this.set.zooms.delete(this.name);
-    this.#chosen();
+    this.#viewChanged();
   }
 
   /** The chart without its cursor and its dots, as SVG. */
   async asSvg() {
     await this.#drawSoon();
-    return svgOf(this.#plotlyOrFail, this.#laidOut());
+    return svgOf(this.#plotlyOrFail, this.#figureToDraw());
   }
 
   close() {
-    this.sizes.disconnect();
+    this.resizeObserver.disconnect();
     this.show(undefined);
     this.figure = undefined;
     this.plotly?.purge(this.plot);
   }
 
-  get inSight() {
+  get isVisible() {
     return this.element.clientWidth > 0 && this.element.clientHeight > 0;
   }
 
@@ -145,13 +145,13 @@ export class Chart {
     return Boolean(this.set.player.view?.playback?.playing);
   }
 
-  #chosen() {
+  #viewChanged() {
     this.#update();
     this.set.player.report();
   }
 
   /** @param {string} key Of the words to show in the chart's place, or "". */
-  #say(key) {
+  #showNote(key) {
     setText(this.note, key && this.set.player.t(key));
   }
 
@@ -163,28 +163,28 @@ export class Chart {
     const { dataset, classList } = this.element;
     if (dataset.state === state) return;
     dataset.state = state;
-    clearTimeout(this.blanking);
+    clearTimeout(this.blankTimer);
     if (state !== "waiting") return void classList.toggle("bp-no-figure", state === "empty");
-    this.blanking = setTimeout(() => {
+    this.blankTimer = setTimeout(() => {
       classList.add("bp-no-figure");
-      if (!this.note.textContent) this.#say("chart.drawing");
+      if (!this.note.textContent) this.#showNote("chart.drawing");
     }, STALE_MS);
   }
 
   /** @param {Figure | undefined} figure */
-  #take(figure) {
+  #setFigure(figure) {
     this.figure = figure;
     this.listeners.onFigure?.(figure);
     this.#drawSoon();
   }
 
   #update() {
-    const { subject, set, loader } = this;
-    if (!subject || !this.inSight) return loader.want(undefined);
+    const { request, set, loader } = this;
+    if (!request || !this.isVisible) return loader.want(undefined);
     this.tools.place(this.element, this.contents, set.enlarged === this.name);
     this.tools.reset.hidden = !this.#zoom.length;
     const zoom = this.#zoom.length === 2 ? this.#zoom.join(":") : ""; // a stretch of training, to be shown in more detail
-    if (!set.still) loader.want({ ...subject, query: { ...subject.query, chart: this.name, zoom } });
+    if (!set.still) loader.want({ ...request, query: { ...request.query, chart: this.name, zoom } });
     if (loader.outdated && loader.busy) this.#setState("waiting");
     this.#drawSoon();
   }
@@ -195,59 +195,59 @@ export class Chart {
   }
 
   async #draw() {
-    if (!this.subject || !this.inSight) return;
+    if (!this.request || !this.isVisible) return;
     this.plotly ??= await loadPlotly(() => this.#whenPaused()).catch(() => undefined);
     const { plotly, plot, figure, overlay, loader, contents, set } = this;
     if (!plotly) {
-      this.#say("chart.no_plotly");
+      this.#showNote("chart.no_plotly");
       return void setTimeout(() => this.#update(), RETRY_MS);
     }
     const unable = figure?.layout.scene && !hasWebGl();
-    if (unable) this.#say("chart.no_webgl");
+    if (unable) this.#showNote("chart.no_webgl");
     if (!figure || unable) {
       this.#setState(loader.busy ? "waiting" : "empty");
       return;
     }
     const dots = figure.layout.scene && !this.#playing && overlay.dots;
-    const looks = JSON.stringify([
+    const appearance = JSON.stringify([
       this.#view,
       contents.clientWidth,
       contents.clientHeight,
       set.player.palette.dark,
       dots,
     ]);
-    if (figure !== this.drawn.figure || looks !== this.drawn.looks) {
+    if (figure !== this.drawn.figure || appearance !== this.drawn.appearance) {
       const first = !plot.on;
-      this.drawn = { figure, looks };
-      await plotly.react(plot, { ...this.#laidOut(), config: CONFIG });
+      this.drawn = { figure, appearance };
+      await plotly.react(plot, { ...this.#figureToDraw(), config: CONFIG });
       if (first) this.#listen();
       plot.ariaLabel = figure.layout.title?.text.replace(/<[^>]*>/g, "") ?? "";
       overlay.measure(plot, this.#zoom.length > 0);
     }
     if (loader.outdated && !set.still) return;
-    this.#say("");
+    this.#showNote("");
     this.#setState(loader.busy ? "growing" : "drawn");
   }
 
   /** A chart that has left the page never sees a pause, and so loads nothing. */
   async #whenPaused() {
     while (this.#playing) {
-      this.#say("chart.paused_first");
-      await pause(100);
+      this.#showNote("chart.paused_first");
+      await sleep(100);
     }
     if (!this.element.isConnected) await new Promise(() => {});
   }
 
   /** @returns {ChartView} */
   get #view() {
-    const { span, log } = this.subject ?? {};
+    const { span, log } = this.request ?? {};
     return { zoom: this.#zoom, hidden: this.set.hidden.get(this.name) ?? [], span, log };
   }
 
-  /** @param {object} [looks] In place of those on screen. @returns {Figure} */
-  #laidOut(looks) {
+  /** @param {object} [appearance] In place of those on screen. @returns {Figure} */
+  #figureToDraw(appearance) {
     const { contents, set, figure = { data: [], layout: {} } } = this;
-    const seen = themed(viewed(figure, this.#view), set.player.palette.dark);
+    const seen = withTheme(withView(figure, this.#view), set.player.palette.dark);
     const dots = this.overlay.dots.filter((dot) => seen.data[dot.trace]?.visible !== "legendonly");
     if (seen.layout.scene && !this.#playing) seen.data.push(dotsIn3d(dots));
     const titled = set.enlarged === this.name;
@@ -256,7 +256,7 @@ export class Chart {
       contents.clientHeight,
       getComputedStyle(contents).fontFamily,
     ];
-    return sized(seen, { width, height, family, size: titled ? 16 : 12, titled, ...looks });
+    return withSize(seen, { width, height, family, size: titled ? 16 : 12, titled, ...appearance });
   }
 
   get #plotlyOrFail() {
@@ -270,7 +270,7 @@ export class Chart {
     plot.on?.("plotly_restyle", () => {
       const hidden = (plot.data ?? []).flatMap((trace, n) => (trace.visible === "legendonly" ? [n] : []));
       set.hidden.set(name, hidden);
-      this.#chosen();
+      this.#viewChanged();
     });
     plot.on?.("plotly_click", (/** @type {{points: {customdata: number}[]}} */ { points }) =>
       this.listeners.onPoint?.(points[0].customdata),
@@ -307,7 +307,7 @@ export class Chart {
   /** @param {string} format */
   async #save(format) {
     await this.#drawSoon();
-    const { data, layout } = this.#laidOut(savedLooks(this.contents));
+    const { data, layout } = this.#figureToDraw(savedAppearance(this.contents));
     const figure = { data, layout: { ...layout, ...this.overlay.asLayout(this.set.player.palette) } };
     saveFile(await pictureOf(this.#plotlyOrFail, figure, format), `${this.name}.${format}`);
   }

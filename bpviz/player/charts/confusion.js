@@ -1,7 +1,7 @@
 /** The confusion matrix, as a table. */
 
 import { lastOf } from "../core/arrays.js";
-import { html, setText, switcher } from "../core/dom.js";
+import { html, setText, segmentedButtons } from "../core/dom.js";
 
 /**
  * @import { Translate } from "../core/format.js"
@@ -24,8 +24,8 @@ export class Confusion {
     this.matrix = scene.moment?.matrix ?? "training";
     this.held = heldRows > 0 && this.matrix === "held";
     this.cells = names.flatMap((_, actual) => {
-      return names.map((__, given) =>
-        html("button", { title: t("cell_help"), onclick: () => this.#chooseIn(actual, given) }),
+      return names.map((__, predicted) =>
+        html("button", { title: t("cell_help"), onclick: () => this.#chooseIn(actual, predicted) }),
       );
     });
     /** @param {string} name @param {string} scope */
@@ -64,7 +64,7 @@ export class Confusion {
     this.element = html("div.matrix", {}, table);
     this.key = [
       shown < classes.length && t("folded", { shown, size: classes.length }),
-      heldRows > 0 && switcher(sets, this.held, choose),
+      heldRows > 0 && segmentedButtons(sets, this.held, choose),
     ];
   }
 
@@ -77,31 +77,31 @@ export class Confusion {
     const inSet = typeof chosen === "number" && chosen >= 0 && chosen >= this.scene.result.trainingRows === this.held;
     this.drawn = { frame, chosen };
     this.cells.forEach((cell, n) => {
-      const [actual, given] = [Math.floor(n / shown), n % shown];
-      const share =
+      const [actual, predicted] = [Math.floor(n / shown), n % shown];
+      const fraction =
         counts[n] / counts.subarray(actual * shown, (actual + 1) * shown).reduce((sum, count) => sum + count, 0);
-      const colour = actual === given ? palette.classColour(2) : palette.weights.colour(-1);
+      const colour = actual === predicted ? palette.classColour(2) : palette.weights.colour(-1);
       setText(cell, String(counts[n]));
       cell.disabled = !counts[n];
       cell.style.background = counts[n]
-        ? `color-mix(in srgb, ${colour} ${Math.round(10 + 45 * share)}%, transparent)`
+        ? `color-mix(in srgb, ${colour} ${Math.round(10 + 45 * fraction)}%, transparent)`
         : "";
-      cell.classList.toggle("bp-chosen", inSet && frame.verdict[0] === given && frame.verdict[1] === actual);
+      cell.classList.toggle("bp-chosen", inSet && frame.verdict[0] === predicted && frame.verdict[1] === actual);
     });
   }
 
   /**
    * Each click goes on to the cell's next row.
    * @param {number} actual
-   * @param {number} given
+   * @param {number} predicted
    */
-  #chooseIn(actual, given) {
+  #chooseIn(actual, predicted) {
     if (!this.drawn) return;
     const { frame, chosen } = this.drawn;
     const { counts, examples } = frame;
     const [each, cell] = [
       examples.length / counts.length,
-      ((this.held ? this.shown : 0) + actual) * this.shown + given,
+      ((this.held ? this.shown : 0) + actual) * this.shown + predicted,
     ];
     const inCell = [...examples.subarray(cell * each, (cell + 1) * each)].filter(Boolean).map((number) => number - 1);
     if (inCell.length) this.onRow(inCell.find((row) => row > Number(chosen)) ?? inCell[0]);

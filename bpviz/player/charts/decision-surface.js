@@ -9,13 +9,13 @@ import { channels } from "../core/palette.js";
  * @import { SurfaceFrame } from "../protocol.d.ts"
  */
 
-const STRONGEST_TINT = 0.5;
+const MAX_TINT = 0.5;
 
 /**
  * Undoes the packing of a `SurfaceFrame`.
  * @param {number} margin
  */
-const lead = (margin) => margin ** 2 / (255.5 ** 2 - margin ** 2);
+const unpackMargin = (margin) => margin ** 2 / (255.5 ** 2 - margin ** 2);
 
 export class SurfacePainter {
   /**
@@ -41,7 +41,7 @@ export class SurfacePainter {
     const colours = palette.classes.map(channels);
     for (let n = 0; n < winner.length; n++) {
       const colour = colours[winner[n] % colours.length];
-      const tint = STRONGEST_TINT * (this.flat ? 0.6 : (margin[n] / 255) ** 2);
+      const tint = MAX_TINT * (this.flat ? 0.6 : (margin[n] / 255) ** 2);
       for (let channel = 0; channel < 3; channel++)
         data[4 * n + channel] = paper[channel] + tint * (colour[channel] - paper[channel]);
       data[4 * n + 3] = 255;
@@ -71,10 +71,10 @@ export class SurfacePainter {
       const corners = [n, n + 1, n + grid + 1, n + grid];
       const crossings = corners.flatMap((from, side) => {
         const to = corners[(side + 1) % 4];
-        const share = lead(margin[from]) / (lead(margin[from]) + lead(margin[to]));
+        const fraction = unpackMargin(margin[from]) / (unpackMargin(margin[from]) + unpackMargin(margin[to]));
         return winner[from] === winner[to]
           ? []
-          : [place(from).map((value, axis) => value + share * (place(to)[axis] - value))];
+          : [place(from).map((value, axis) => value + fraction * (place(to)[axis] - value))];
       });
       const centre = [0, 1].map((axis) => crossings.reduce((sum, point) => sum + point[axis], 0) / crossings.length);
       for (const [x, y] of crossings) {

@@ -1,11 +1,11 @@
 /** The result card for handwritten digits: the confusion matrix, the misread digits, and a pad to draw on. */
 
 import { lastOf } from "../core/arrays.js";
-import { contextOf, fitCanvas, html, pointIn, setText, switcher } from "../core/dom.js";
-import { brief, percent, whole } from "../core/format.js";
+import { contextOf, fitCanvas, html, pointIn, setText, segmentedButtons } from "../core/dom.js";
+import { formatShort, formatPercent, formatInteger } from "../core/format.js";
 import { keep, kept } from "../core/kept.js";
-import { KeyPointer } from "../core/key-pointer.js";
-import { Sheet, inkColour } from "../core/pixels.js";
+import { KeyboardCrosshair } from "../core/keyboard-crosshair.js";
+import { SpriteSheet, inkColour } from "../core/pixels.js";
 import { Confusion } from "./confusion.js";
 
 /**
@@ -40,7 +40,7 @@ class Gallery {
     this.scene = scene;
     this.t = t;
     this.onRow = onRow;
-    this.sheet = new Sheet();
+    this.sheet = new SpriteSheet();
     this.count = html("div.hint");
     this.list = html("div.gallery");
     this.element = html("div.tab", {}, this.list, this.count);
@@ -53,16 +53,16 @@ class Gallery {
     for (let n = 0; n < misread.length / 3; n++) {
       this.items[n] ??= this.#item();
       const { button, canvas, label } = this.items[n];
-      const [number, actual, given] = misread.subarray(3 * n);
+      const [number, actual, predicted] = misread.subarray(3 * n);
       button.hidden = !number;
       button.value = String(number - 1);
-      button.title = this.t("misread_help", { actual: classes[actual], given: classes[given] });
+      button.title = this.t("misread_help", { actual: classes[actual], given: classes[predicted] });
       button.setAttribute("aria-pressed", String(number - 1 === chosen));
-      setText(label, `${classes[actual]} → ${classes[given]}`);
+      setText(label, `${classes[actual]} → ${classes[predicted]}`);
       this.sheet.draw(contextOf(canvas), n, [0, 0, canvas.width, canvas.height]);
     }
     const { heldRows, trainingRows } = this.scene.result;
-    const counts = { count: whole(misreadCount[0]), size: whole(heldRows || trainingRows) };
+    const counts = { count: formatInteger(misreadCount[0]), size: formatInteger(heldRows || trainingRows) };
     setText(this.count, this.t(heldRows ? "misread_held" : "misread_count", counts));
   }
 
@@ -78,7 +78,7 @@ class Gallery {
 class Pad {
   /** @type {number[][][]} */
   strokes;
-  down = false;
+  drawing = false;
 
   /** @param {ResultScene} scene @param {Translate} t @param {ResultListeners} listeners */
   constructor(scene, t, { onRow, onChange, onSeek }) {
@@ -88,55 +88,55 @@ class Pad {
     this.strokes = [...(kept.strokes ?? [])];
     /** @param {Point} place */
     const extend = (place) => {
-      if (!this.down) return;
+      if (!this.drawing) return;
       const [stroke, point] = [lastOf(this.strokes), place.map(Math.round)];
       const moved = !stroke.length || Math.hypot(point[0] - lastOf(stroke)[0], point[1] - lastOf(stroke)[1]) > 4;
       if (moved && this.strokes.flat().length < MAX_POINTS) stroke.push(point);
       onChange();
     };
     /** @param {Point} place */
-    const press = (place) => {
-      this.down = true;
+    const startStroke = (place) => {
+      this.drawing = true;
       this.strokes.push([]);
       extend(place);
     };
-    const lift = () => {
-      if (!this.down) return;
-      this.down = false;
+    const endStroke = () => {
+      if (!this.drawing) return;
+      this.drawing = false;
       keep({ strokes: this.strokes.filter((stroke) => stroke.length) });
       onRow(drawnRow());
     };
     this.canvas = html("canvas", {
       onpointerdown: (event) => {
         this.canvas.setPointerCapture(event.pointerId);
-        press(pointIn(this.canvas, event));
+        startStroke(pointIn(this.canvas, event));
       },
       onpointermove: (event) => this.canvas.hasPointerCapture(event.pointerId) && extend(pointIn(this.canvas, event)),
-      onpointerup: lift,
-      onpointercancel: lift,
+      onpointerup: endStroke,
+      onpointercancel: endStroke,
     });
-    const pad = html("div.pad", { onblur: lift }, this.canvas);
-    new KeyPointer(pad, {
+    const pad = html("div.pad", { onblur: endStroke }, this.canvas);
+    new KeyboardCrosshair(pad, {
       help: t("pad_keys"),
       box: () => [0, 0, pad.clientWidth, pad.clientHeight],
-      onPress: (place) => (this.down ? lift() : press(place)),
+      onPress: (place) => (this.drawing ? endStroke() : startStroke(place)),
       onMove: extend,
     });
     const clear = () => {
       this.strokes = [];
-      this.down = false;
+      this.drawing = false;
       keep({ strokes: [] });
       if (this.isChosen) onRow(0);
       onChange();
     };
-    this.answer = html("b", { role: "status" });
+    this.prediction = html("b", { role: "status" });
     this.caveat = html("span");
     this.skip = html("button.link", { onclick: () => onSeek?.(Infinity) }, t("pad_skip"));
     this.element = html(
       "div.tab",
       {},
       pad,
-      html("div.heading", {}, this.answer, html("button", { onclick: clear }, t("clear"))),
+      html("div.heading", {}, this.prediction, html("button", { onclick: clear }, t("clear"))),
       html("div.hint", {}, this.caveat, " ", this.skip),
     );
   }
@@ -151,12 +151,15 @@ class Pad {
       context.stroke();
     }
     const classes = this.scene.result.classes ?? [];
-    const [given] = frame.verdict;
-    const read = { digit: classes[given], output: brief(frame.outputs[frame.outputs.length - classes.length + given]) };
+    const [predicted] = frame.verdict;
+    const read = {
+      digit: classes[predicted],
+      output: formatShort(frame.outputs[frame.outputs.length - classes.length + predicted]),
+    };
     const [, accuracy] = frame.scores;
-    const caveat = this.t(frame.epoch ? "pad_poor" : "pad_untrained", { accuracy: percent(accuracy) });
+    const caveat = this.t(frame.epoch ? "pad_poor" : "pad_untrained", { accuracy: formatPercent(accuracy) });
     this.isChosen = typeof chosen === "string";
-    setText(this.answer, this.isChosen && this.strokes.length ? this.t("pad_answer", read) : this.t("pad_help"));
+    setText(this.prediction, this.isChosen && this.strokes.length ? this.t("pad_answer", read) : this.t("pad_help"));
     setText(this.caveat, accuracy < POOR_ACCURACY ? caveat : "");
     this.skip.hidden = accuracy >= POOR_ACCURACY || frame.epoch > 0;
   }
@@ -188,7 +191,7 @@ export class Digits {
     }));
     this.element = html("div.tab");
     const first = options.find(({ value }) => value === scene.moment?.tabs)?.value ?? "matrix";
-    this.title = switcher(options, first, (name) => {
+    this.title = segmentedButtons(options, first, (name) => {
       open(name);
       if (name === "pad" && drawnRow()) listeners.onRow(drawnRow());
       listeners.onTab?.();

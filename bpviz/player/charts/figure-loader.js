@@ -1,6 +1,6 @@
 /** Fetches one chart's figure. Python may need several requests for it, and a newer wish ends the older one. */
 
-import { pause } from "../core/dom.js";
+import { sleep } from "../core/dom.js";
 import { RETRY_MS } from "../core/frame-feed.js";
 import { GoneError } from "../core/source.js";
 import { figureOf } from "./figure.js";
@@ -12,7 +12,7 @@ import { figureOf } from "./figure.js";
  */
 
 /**
- * @typedef {object} Wanted
+ * @typedef {object} FigureRequest
  * @property {Source} source
  * @property {FigureQuery} query
  * @property {number} [until] The last epoch that the viewer has, if the figure is of one run.
@@ -20,14 +20,14 @@ import { figureOf } from "./figure.js";
  * @property {boolean} [growing] Whether it is still training, so that the figure can wait for other viewers' work.
  */
 
-/** @param {Wanted | undefined} one @param {Wanted | undefined} other */
-const sameSubject = (one, other) =>
+/** @param {FigureRequest | undefined} one @param {FigureRequest | undefined} other */
+const sameFigure = (one, other) =>
   one?.source === other?.source && JSON.stringify(one?.query) === JSON.stringify(other?.query);
 
 export class FigureLoader {
-  /** @type {Wanted | undefined} */
+  /** @type {FigureRequest | undefined} */
   wanted;
-  /** @type {Wanted | undefined} That of the last figure that came. */
+  /** @type {FigureRequest | undefined} That of the last figure that came. */
   loaded;
   /** Resolves when no request is under way. */
   settled = Promise.resolve();
@@ -40,10 +40,10 @@ export class FigureLoader {
 
   /** Whether the last figure is of something else than is wanted now. */
   get outdated() {
-    return !sameSubject(this.loaded, this.wanted);
+    return !sameFigure(this.loaded, this.wanted);
   }
 
-  /** @param {Wanted | undefined} wanted Nothing ends the requests. */
+  /** @param {FigureRequest | undefined} wanted Nothing ends the requests. */
   want(wanted) {
     this.wanted = wanted;
     if (!this.busy) this.settled = this.#load();
@@ -56,23 +56,23 @@ export class FigureLoader {
       try {
         await this.#fetch(wanted);
       } catch (error) {
-        if (!sameSubject(wanted, this.wanted)) continue;
+        if (!sameFigure(wanted, this.wanted)) continue;
         this.loaded = undefined;
         this.listeners.onFailure(/** @type {Error} */ (error));
         if (error instanceof GoneError) this.listeners.onGone();
-        pause(RETRY_MS).then(() => this.want(this.wanted));
+        sleep(RETRY_MS).then(() => this.want(this.wanted));
         break;
       }
     }
     this.busy = false;
   }
 
-  /** @param {Wanted} wanted */
+  /** @param {FigureRequest} wanted */
   async #fetch(wanted) {
     const { source, query, until, growing } = wanted;
-    for (let done = Number(Boolean(growing) && !this.outdated); sameSubject(wanted, this.wanted); done++) {
+    for (let done = Number(Boolean(growing) && !this.outdated); sameFigure(wanted, this.wanted); done++) {
       const packet = await source.request("figure", { ...query, ...(until !== undefined && { until }), done });
-      if (!packet.figure || !sameSubject(wanted, this.wanted)) continue;
+      if (!packet.figure || !sameFigure(wanted, this.wanted)) continue;
       this.loaded = wanted;
       return this.listeners.onFigure(figureOf(packet));
     }

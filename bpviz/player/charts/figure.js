@@ -16,7 +16,7 @@ import { DARK_COLOURS } from "../core/palette.js";
  */
 
 const TITLE_HEIGHT = 38;
-const CLEAR = "rgba(0,0,0,0)";
+const TRANSPARENT = "rgba(0,0,0,0)";
 
 /**
  * A copy in which `change` has replaced every value that it gives something for.
@@ -25,12 +25,12 @@ const CLEAR = "rgba(0,0,0,0)";
  * @param {(value: never, key: string) => unknown} change `key` is that of the nearest object around the value.
  * @returns {T}
  */
-function mapped(tree, change, key = "") {
+function mapTree(tree, change, key = "") {
   const changed = change(/** @type {never} */ (tree), key);
   if (changed !== undefined) return /** @type {T} */ (changed);
-  if (Array.isArray(tree)) return /** @type {T} */ (tree.map((item) => mapped(item, change, key)));
+  if (Array.isArray(tree)) return /** @type {T} */ (tree.map((item) => mapTree(item, change, key)));
   if (!tree || typeof tree !== "object" || ArrayBuffer.isView(tree)) return tree;
-  const entries = Object.entries(tree).map(([name, item]) => [name, mapped(item, change, name)]);
+  const entries = Object.entries(tree).map(([name, item]) => [name, mapTree(item, change, name)]);
   return Object.fromEntries(entries);
 }
 
@@ -43,15 +43,15 @@ export function figureOf({ figure, arrays }) {
     if (columns === undefined) return numbers;
     return Array.from({ length: rows }, (_, row) => Array.from(numbers.subarray(row * columns, (row + 1) * columns)));
   };
-  return /** @type {Figure} */ (mapped(figure, filled));
+  return /** @type {Figure} */ (mapTree(figure, filled));
 }
 
 /** A copy for Plotly, which writes into what it is given. @param {Figure} figure @param {boolean} dark */
-export function themed(figure, dark) {
+export function withTheme(figure, dark) {
   /** @param {unknown} value @param {string} key */
   const recoloured = (value, key) =>
     dark && typeof value === "string" && /color/.test(key) ? DARK_COLOURS.get(value) : undefined;
-  return mapped(figure, recoloured);
+  return mapTree(figure, recoloured);
 }
 
 /**
@@ -60,7 +60,7 @@ export function themed(figure, dark) {
  * @param {number[]} ends
  * @returns {Trace}
  */
-function cropped(trace, [low, high]) {
+function cropTrace(trace, [low, high]) {
   if (trace.type !== "scatter") return trace;
   const before = Array.prototype.findLastIndex.call(trace.x, (x) => x <= low);
   const after = Array.prototype.findIndex.call(trace.x, (x) => x >= high);
@@ -69,7 +69,7 @@ function cropped(trace, [low, high]) {
 }
 
 /** An axis that fits the values in sight. @param {Axis} axis @returns {Axis} */
-function fitted({ range, rangemode, autorangeoptions, ...others }) {
+function autoRanged({ range, rangemode, autorangeoptions, ...others }) {
   return { ...others, autorangeoptions: { ...autorangeoptions, include: undefined } };
 }
 
@@ -79,7 +79,7 @@ function fitted({ range, rangemode, autorangeoptions, ...others }) {
  * @param {ChartView} view
  * @returns {Figure}
  */
-export function viewed({ data, layout }, { zoom, hidden, span, log }) {
+export function withView({ data, layout }, { zoom, hidden, span, log }) {
   /** @type {Trace[]} */
   let traces = data.map((trace, n) => (hidden.includes(n) ? { ...trace, visible: "legendonly" } : trace));
   if (layout.scene) {
@@ -88,38 +88,38 @@ export function viewed({ data, layout }, { zoom, hidden, span, log }) {
     return { data: traces, layout: { ...layout, scene: { ...layout.scene, camera } } };
   }
   /** @type {Layout} */
-  const seen = { ...layout };
-  const [across, up] = [zoom.length ? zoom.slice(0, 2) : span, zoom.slice(2)];
-  if (across) seen.xaxis = { ...layout.xaxis, range: [...across] };
-  if (log !== undefined) seen.yaxis = { ...seen.yaxis, type: log ? "log" : "linear" };
+  const adjusted = { ...layout };
+  const [xRange, yRange] = [zoom.length ? zoom.slice(0, 2) : span, zoom.slice(2)];
+  if (xRange) adjusted.xaxis = { ...layout.xaxis, range: [...xRange] };
+  if (log !== undefined) adjusted.yaxis = { ...adjusted.yaxis, type: log ? "log" : "linear" };
   if (!layout.meta?.x) {
-    if (up.length === 2) seen.yaxis = { ...seen.yaxis, range: up };
-    return { data: traces, layout: seen };
+    if (yRange.length === 2) adjusted.yaxis = { ...adjusted.yaxis, range: yRange };
+    return { data: traces, layout: adjusted };
   }
   for (const name of /** @type {const} */ (["yaxis", "yaxis2"])) {
-    const axis = seen[name];
-    if (axis) seen[name] = { ...(zoom.length ? fitted(axis) : axis), fixedrange: true };
+    const axis = adjusted[name];
+    if (axis) adjusted[name] = { ...(zoom.length ? autoRanged(axis) : axis), fixedrange: true };
   }
   const ends = zoom.map((end) => (layout.xaxis?.type === "log" ? 10 ** end : end));
-  if (zoom.length) traces = traces.map((trace) => cropped(trace, ends));
-  return { data: traces, layout: seen };
+  if (zoom.length) traces = traces.map((trace) => cropTrace(trace, ends));
+  return { data: traces, layout: adjusted };
 }
 
 /**
  * A figure with narrow margins. Plotly widens those where the labels need it.
  * @param {Figure} figure
- * @param {{width: number, height: number, family: string, size: number, titled: boolean}} looks
+ * @param {{width: number, height: number, family: string, size: number, titled: boolean}} appearance
  *   Without a title the chart is in a card, whose legend has the traces' short names.
  * @returns {Figure}
  */
-export function sized({ data, layout }, { width, height, family, size, titled }) {
+export function withSize({ data, layout }, { width, height, family, size, titled }) {
   const hasLegend = layout.showlegend ?? data.length > 1;
   const above = titled ? TITLE_HEIGHT : 0;
   const top = above + (hasLegend ? 28 : 8);
   const margin = titled ? { l: 70, r: 40, t: top + 12, b: 60 } : { l: 50, r: 18, t: top, b: 36 };
-  const room = Math.floor((height - margin.t - margin.b) / 26);
+  const tickCount = Math.floor((height - margin.t - margin.b) / 26);
   // With more than three, a log axis of one decade names 1 to 9, of which the last few touch.
-  const nticks = Math.max(2, Math.min(layout.yaxis?.type === "log" && room < 14 ? 3 : 10, room));
+  const nticks = Math.max(2, Math.min(layout.yaxis?.type === "log" && tickCount < 14 ? 3 : 10, tickCount));
   const axisTitle = { title: { font: { size } } };
   const corner = { xref: "container", yref: "container", x: 0, y: 1 - above / height, yanchor: "top" };
   const settings = {
@@ -129,8 +129,8 @@ export function sized({ data, layout }, { width, height, family, size, titled })
     margin: layout.scene ? { l: 0, r: 0, t: top, b: 0 } : margin,
     font: { ...layout.font, family, size },
     template: { layout: { xaxis: axisTitle, yaxis: { ...axisTitle, nticks } } },
-    legend: { ...layout.legend, ...corner, itemdoubleclick: false, bgcolor: CLEAR, tracegroupgap: 0 },
-    ...(!titled && { paper_bgcolor: CLEAR }),
+    legend: { ...layout.legend, ...corner, itemdoubleclick: false, bgcolor: TRANSPARENT, tracegroupgap: 0 },
+    ...(!titled && { paper_bgcolor: TRANSPARENT }),
     ...(!titled && matchMedia("(pointer: coarse)").matches && { dragmode: false }), // a finger scrolls the page
   };
   const traces = data.map((trace) => (titled || !trace.meta?.short ? trace : { ...trace, name: trace.meta.short }));
@@ -142,12 +142,12 @@ export function sized({ data, layout }, { width, height, family, size, titled })
  * @param {Axis} axis Its range is in powers of ten if it is logarithmic.
  * @param {number} value
  */
-export function shareOf({ type, range: [start, end] = [0, 1] }, value) {
+export function fractionAlong({ type, range: [start, end] = [0, 1] }, value) {
   return ((type === "log" ? Math.log10(value) : value) - start) / (end - start);
 }
 
-/** The inverse of `shareOf`. @param {Axis} axis @param {number} share */
-export function valueAt({ type, range: [start, end] = [0, 1] }, share) {
-  const value = start + share * (end - start);
+/** The inverse of `fractionAlong`. @param {Axis} axis @param {number} fraction */
+export function valueAt({ type, range: [start, end] = [0, 1] }, fraction) {
+  const value = start + fraction * (end - start);
   return type === "log" ? 10 ** value : value;
 }

@@ -1,7 +1,7 @@
 /** What moves over a chart while Plotly's picture stays: the cursor, or a numbered dot for each run. */
 
 import { html } from "../core/dom.js";
-import { shareOf, valueAt } from "./figure.js";
+import { fractionAlong, valueAt } from "./figure.js";
 
 /**
  * @import { Box, Point } from "../core/dom.js"
@@ -11,12 +11,12 @@ import { shareOf, valueAt } from "./figure.js";
 
 /** @typedef {{x: number, y: number, z?: number, colour: string, label: number, trace: number}} Dot */
 
-const DOT = 15; // pixels across
+const DOT_SIZE = 15; // pixels across
 
-/** @param {number} share */
-const within = (share) => Math.max(0, Math.min(1, share || 0));
-/** @param {number} share */
-const inSight = (share) => share > -0.002 && share < 1.002;
+/** @param {number} fraction */
+const clampFraction = (fraction) => Math.max(0, Math.min(1, fraction || 0));
+/** @param {number} fraction */
+const isOnAxis = (fraction) => fraction > -0.002 && fraction < 1.002;
 
 export class Overlay {
   /** @type {number | undefined} Of the cursor. */
@@ -26,7 +26,7 @@ export class Overlay {
   /** @type {{box: Box, x: Axis, y: Axis, zoomed: boolean, traces: Trace[]} | undefined} As Plotly last drew them. */
   axes;
   /** Whether dots step aside rather than cover one another, as they must in a still picture. */
-  apart = false;
+  avoidOverlap = false;
   line = html("div.cursor", { hidden: true });
   marks = html("div");
 
@@ -41,15 +41,15 @@ export class Overlay {
 
   draw() {
     const { axes, epoch } = this;
-    const share = axes && epoch !== undefined ? shareOf(axes.x, epoch) : Number.NaN;
-    this.line.hidden = !inSight(share);
-    if (axes && inSight(share)) {
+    const fraction = axes && epoch !== undefined ? fractionAlong(axes.x, epoch) : Number.NaN;
+    this.line.hidden = !isOnAxis(fraction);
+    if (axes && isOnAxis(fraction)) {
       const [left, top, width, height] = axes.box;
-      this.line.style.cssText = `transform: translate(${left + share * width}px, ${top}px); height: ${height}px`;
+      this.line.style.cssText = `transform: translate(${left + fraction * width}px, ${top}px); height: ${height}px`;
     }
     if (!this.dots.length && !this.marks.firstChild) return;
     this.marks.replaceChildren(
-      ...this.#placed(this.apart).map(({ colour, label, at: [x, y] }) =>
+      ...this.#placedDots(this.avoidOverlap).map(({ colour, label, at: [x, y] }) =>
         html("span.dot", { style: `background: ${colour}; transform: translate(${x}px, ${y}px)` }, String(label)),
       ),
     );
@@ -59,7 +59,7 @@ export class Overlay {
   xAt([x, y]) {
     if (!this.axes) return;
     const [left, top, width, height] = this.axes.box;
-    if (inSight((x - left) / width) && inSight((y - top) / height)) return valueAt(this.axes.x, (x - left) / width);
+    if (isOnAxis((x - left) / width) && isOnAxis((y - top) / height)) return valueAt(this.axes.x, (x - left) / width);
   }
 
   /** The cursor and the dots as parts of a layout, for a saved picture. @param {Palette} palette @returns {Layout} */
@@ -67,32 +67,32 @@ export class Overlay {
     if (!this.axes) return {};
     const [left, top, width, height] = this.axes.box;
     const paper = { xref: "paper", yref: "paper" };
-    const x = shareOf(this.axes.x, this.epoch ?? Number.NaN);
+    const x = fractionAlong(this.axes.x, this.epoch ?? Number.NaN);
     const cursor = { type: "line", ...paper, x0: x, x1: x, y0: 0, y1: 1, line: { color: palette.accent, width: 2 } };
-    const annotations = this.#placed(true).map(({ colour, label, at }) => ({
+    const annotations = this.#placedDots(true).map(({ colour, label, at }) => ({
       ...paper,
       ...{ x: (at[0] - left) / width, y: 1 - (at[1] - top) / height, xanchor: "center", yanchor: "middle" },
       ...{ text: `<b>${label}</b>`, showarrow: false, bgcolor: colour, font: { color: palette.paper } },
     }));
-    return { shapes: inSight(x) ? [cursor] : [], annotations };
+    return { shapes: isOnAxis(x) ? [cursor] : [], annotations };
   }
 
   /**
    * A dot outside the whole chart stands at its edge. One outside a zoom, or of a hidden line, is left out.
-   * @param {boolean} apart
+   * @param {boolean} avoidOverlap
    */
-  #placed(apart) {
+  #placedDots(avoidOverlap) {
     if (!this.axes) return [];
     const { box, x, y, zoomed, traces } = this.axes;
     /** @type {(Dot & {at: Point})[]} */
     const placed = [];
     for (const dot of this.dots) {
-      const shares = [shareOf(x, dot.x), shareOf(y, dot.y)];
-      if (traces[dot.trace]?.visible === "legendonly" || (zoomed && !shares.every(inSight))) continue;
+      const fractions = [fractionAlong(x, dot.x), fractionAlong(y, dot.y)];
+      if (traces[dot.trace]?.visible === "legendonly" || (zoomed && !fractions.every(isOnAxis))) continue;
       /** @type {Point} */
-      const at = [box[0] + box[2] * within(shares[0]), box[1] + box[3] * (1 - within(shares[1]))];
-      while (apart && placed.some((other) => Math.hypot(other.at[0] - at[0], other.at[1] - at[1]) < DOT))
-        at[0] += shares[0] > 0.5 ? -1 : 1;
+      const at = [box[0] + box[2] * clampFraction(fractions[0]), box[1] + box[3] * (1 - clampFraction(fractions[1]))];
+      while (avoidOverlap && placed.some((other) => Math.hypot(other.at[0] - at[0], other.at[1] - at[1]) < DOT_SIZE))
+        at[0] += fractions[0] > 0.5 ? -1 : 1;
       placed.push({ ...dot, at });
     }
     return placed;

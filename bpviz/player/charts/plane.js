@@ -1,8 +1,8 @@
 /** A pair of axes with the data's points. What moves is on one canvas; the points lie over it on another. */
 
 import { contextOf, fitCanvas, html, pointIn } from "../core/dom.js";
-import { precise, ticks } from "../core/format.js";
-import { KeyPointer } from "../core/key-pointer.js";
+import { formatPrecise, ticks } from "../core/format.js";
+import { KeyboardCrosshair } from "../core/keyboard-crosshair.js";
 import { fitText } from "../graph/unit-marks.js";
 
 /**
@@ -26,28 +26,28 @@ export const CLASS_SHAPES = ["●", "▲", "■", "◆"];
  * @param {number} radius
  */
 function outline(context, shape, x, y, radius) {
-  const [corners, turn, size] = [[0], [3, -Math.PI / 2, 1.35], [4, Math.PI / 4, 1.25], [4, 0, 1.3]][
+  const [corners, rotation, size] = [[0], [3, -Math.PI / 2, 1.35], [4, Math.PI / 4, 1.25], [4, 0, 1.3]][
     shape % CLASS_SHAPES.length
   ];
   context.beginPath();
   if (!corners) context.arc(x, y, radius, 0, 2 * Math.PI);
   for (let n = 0; n < corners; n++) {
-    const angle = turn + (2 * Math.PI * n) / corners;
+    const angle = rotation + (2 * Math.PI * n) / corners;
     context.lineTo(x + size * radius * Math.cos(angle), y + size * radius * Math.sin(angle));
   }
   context.closePath();
 }
 
 /** @typedef {{x: number, y: number, row: number, held: boolean, shape: number, colour: string}} DataPoint */
-/** @typedef {{text: string, x: number, y: number, align?: "right", upright?: boolean}} Word */
+/** @typedef {{text: string, x: number, y: number, align?: "right", vertical?: boolean}} AxisLabel */
 /** @typedef {[low: number, high: number]} Interval */
 /** @typedef {{x: Interval, y: Interval, titles: string[], help: string}} PlaneAxes */
 
 export class Plane {
   /** @type {DataPoint[]} */
   points = [];
-  /** @type {Word[]} On the axes. */
-  words = [];
+  /** @type {AxisLabel[]} On the axes. */
+  labels = [];
   /** @type {Box} Inside the axes. */
   box = [0, 0, 1, 1];
 
@@ -93,12 +93,12 @@ export class Plane {
    * From now on a click, or the key pointer that this returns, gives a place in the axes' units rather than a row.
    * @param {(x: number, y: number) => void} onPlace
    * @param {Translate} t
-   * @param {KeyPointer} [previousPointer]
+   * @param {KeyboardCrosshair} [previousPointer]
    */
   placeWith(onPlace, t, previousPointer) {
     this.onPlace = onPlace;
     this.element.title = t("place.help");
-    return new KeyPointer(
+    return new KeyboardCrosshair(
       this.element,
       { help: t("place.keys"), box: () => this.box, onPress: (point) => this.#place(point) },
       previousPointer,
@@ -108,8 +108,8 @@ export class Plane {
   /** @param {Point} point */
   #place(point) {
     const [x, y] = point.map((pixel, axis) => (pixel - this.box[axis]) / this.box[axis + 2]);
-    /** @param {Interval} range @param {number} share */
-    const along = ([low, high], share) => low + share * (high - low);
+    /** @param {Interval} range @param {number} fraction */
+    const along = ([low, high], fraction) => low + fraction * (high - low);
     if (x >= 0 && x <= 1 && y >= 0 && y <= 1) this.onPlace?.(along(this.axes.x, x), along(this.axes.y, 1 - y));
   }
 
@@ -148,7 +148,7 @@ export class Plane {
     for (const { x, y } of this.points.filter((point) => point.row === chosen)) {
       const ring = new Path2D();
       ring.arc(this.toX(x), this.toY(y), radius + 5.5, 0, 2 * Math.PI);
-      this.#strokeBoldly(ring, palette);
+      this.#strokeWithHalo(ring, palette);
     }
   }
 
@@ -159,12 +159,12 @@ export class Plane {
   drawCrosses(places, palette) {
     for (let n = 0; n < places.length; n += 2) {
       const [x, y] = [this.toX(places[n]), this.toY(places[n + 1])];
-      this.#strokeBoldly(new Path2D(`M${x - 7} ${y}h14M${x} ${y - 7}v14`), palette);
+      this.#strokeWithHalo(new Path2D(`M${x - 7} ${y}h14M${x} ${y - 7}v14`), palette);
     }
   }
 
   /** @param {Path2D} path @param {Palette} palette */
-  #strokeBoldly(path, palette) {
+  #strokeWithHalo(path, palette) {
     Object.assign(this.front, { strokeStyle: palette.paper, lineWidth: 5 }).stroke(path);
     Object.assign(this.front, { strokeStyle: palette.ink, lineWidth: 2.5 }).stroke(path);
   }
@@ -180,20 +180,20 @@ export class Plane {
       textBaseline: "middle",
     });
     context.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
-    const [across, up] = [width, height].map((room, axis) => fitText(context, this.axes.titles[axis], room));
-    /** @param {Interval} range @param {(value: number) => Omit<Word, "text">} place */
+    const [xTitle, yTitle] = [width, height].map((length, axis) => fitText(context, this.axes.titles[axis], length));
+    /** @param {Interval} range @param {(value: number) => Omit<AxisLabel, "text">} place */
     const marks = (range, place) =>
-      ticks(...range, TICKS).map((value) => ({ text: precise(value, 4), ...place(value) }));
-    this.words = [
+      ticks(...range, TICKS).map((value) => ({ text: formatPrecise(value, 4), ...place(value) }));
+    this.labels = [
       ...marks(this.axes.x, (value) => ({ x: this.toX(value), y: top + height + 10 })),
       ...marks(this.axes.y, (value) => ({ x: left - 5, y: Math.max(6, this.toY(value)), align: "right" })),
-      { text: across, x: left + width / 2, y: top + height + 24 },
-      { text: up, x: -top - height / 2, y: 8, upright: true },
+      { text: xTitle, x: left + width / 2, y: top + height + 24 },
+      { text: yTitle, x: -top - height / 2, y: 8, vertical: true },
     ];
-    for (const { text, x, y, align, upright } of this.words) {
+    for (const { text, x, y, align, vertical } of this.labels) {
       context.save();
       context.textAlign = align ?? "center";
-      if (upright) context.rotate(-Math.PI / 2);
+      if (vertical) context.rotate(-Math.PI / 2);
       context.fillText(text, x, y, align && left - 20);
       context.restore();
     }

@@ -5,7 +5,7 @@ import { holdPlayback } from "../core/playback.js";
 
 /** @import { Plotly } from "./types.d.ts" */
 
-const BREAK_MS = 30; // in which the page is painted, between running the script and drawing the first chart
+const PAINT_MS = 30; // in which the page is painted, between running the script and drawing the first chart
 
 /** @type {() => Promise<string>} */
 let download = async () => {
@@ -21,7 +21,7 @@ let downloaded;
 let running;
 
 /** For a host that has the script's bytes, and no address for it. @param {() => Promise<Uint8Array<ArrayBuffer>>} bytes */
-export function takePlotlyFrom(bytes) {
+export function setPlotlySource(bytes) {
   download = async () => URL.createObjectURL(new Blob([await bytes()], { type: "text/javascript" }));
 }
 
@@ -29,7 +29,7 @@ export function takePlotlyFrom(bytes) {
 function run(src) {
   return new Promise((resolve, reject) => {
     const global = /** @type {{Plotly: Plotly}} */ (/** @type {unknown} */ (window));
-    const onload = () => setTimeout(resolve, BREAK_MS, global.Plotly);
+    const onload = () => setTimeout(resolve, PAINT_MS, global.Plotly);
     document.head.append(html("script", { src, charset: "utf-8", onload, onerror: reject }));
   });
 }

@@ -1,7 +1,7 @@
 /** The picture of what the network has learned, of the kind that Python chose. */
 
 import { html } from "../core/dom.js";
-import { precise, whole } from "../core/format.js";
+import { formatPrecise, formatInteger } from "../core/format.js";
 import { channels, mix } from "../core/palette.js";
 import { term } from "../core/terms.js";
 import { Confusion } from "./confusion.js";
@@ -12,7 +12,7 @@ import { CLASS_SHAPES, Plane } from "./plane.js";
 /**
  * @import { Child, Children } from "../core/elements.d.ts"
  * @import { Translate } from "../core/format.js"
- * @import { KeyPointer } from "../core/key-pointer.js"
+ * @import { KeyboardCrosshair } from "../core/keyboard-crosshair.js"
  * @import { Palette } from "../core/palette.js"
  * @import { FitFrame, Frame, ResultScene, Row, SurfaceFrame } from "../protocol.d.ts"
  * @import { Interval, PlaneAxes } from "./plane.js"
@@ -26,7 +26,7 @@ const MAX_KEYS = 5;
  * @property {() => void} onChange The picture needs drawing again.
  * @property {() => void} [onTab]
  * @property {(epoch: number) => void} [onSeek]
- * @property {{element: HTMLElement, refusal: HTMLElement, pointer?: KeyPointer, click(x: number, y: number): void}} [editor]
+ * @property {{element: HTMLElement, refusal: HTMLElement, pointer?: KeyboardCrosshair, click(x: number, y: number): void}} [editor]
  *   Takes the clicks on a surface, in place of `onRow`.
  */
 
@@ -156,7 +156,7 @@ class Surface extends PlaneResult {
     this.title = t("quantity_surface");
     this.range = extent(scene.arrays.targets);
     this.swatches = this.range.map(() => html("i", {}, CLASS_SHAPES[0]));
-    this.key.unshift(...this.range.map((value, n) => html("span", {}, this.swatches[n], precise(value, 3))));
+    this.key.unshift(...this.range.map((value, n) => html("span", {}, this.swatches[n], formatPrecise(value, 3))));
   }
 
   /** @override @param {number} n @param {SurfaceFrame} _frame @param {Palette} palette */
@@ -273,7 +273,9 @@ function card(scene, t, picture) {
   const { kind, trainingRows, heldRows } = scene.result;
   const [shown, size] = [scene.arrays.rows.length, trainingRows + heldRows];
   const sampled =
-    shown < size && picture instanceof PlaneResult && t("sampled", { shown: whole(shown), size: whole(size) });
+    shown < size &&
+    picture instanceof PlaneResult &&
+    t("sampled", { shown: formatInteger(shown), size: formatInteger(size) });
   const heading = html(
     "div.heading",
     {},

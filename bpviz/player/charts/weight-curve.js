@@ -1,8 +1,8 @@
 /** The cost as a curve of one weight, with a dot where the weight stands and the slope as a tangent there. */
 
 import { lastOf } from "../core/arrays.js";
-import { html, pointIn, svg, symbols } from "../core/dom.js";
-import { precise, ticks } from "../core/format.js";
+import { html, pointIn, svg, markupNodes } from "../core/dom.js";
+import { formatPrecise, ticks } from "../core/format.js";
 import { largestOf } from "../core/scales.js";
 
 /** @import { Markup } from "../protocol.d.ts" */
@@ -14,7 +14,7 @@ import { largestOf } from "../core/scales.js";
  * @property {number} value
  * @property {number} cost
  * @property {number} [slope] Is drawn as the tangent.
- * @property {number} [origin] Where the weight stood before it was dragged.
+ * @property {number} [original] Where the weight stood before it was dragged.
  * @property {Points} [steps] A path of descent.
  */
 
@@ -26,7 +26,7 @@ const TANGENT = 70; // pixels to either side of the dot
  * @param {SVGElement} mark
  * @param {Record<string, string | number> | false} where
  */
-function place(mark, where) {
+function placeMark(mark, where) {
   for (const [name, value] of Object.entries({ ...where, display: where ? "inline" : "none" }))
     mark.setAttribute(name, String(value));
 }
@@ -37,7 +37,7 @@ export class WeightCurve {
   /** @type {Marks | undefined} */
   shown;
   axes = svg("g");
-  origin = svg("path", { class: "bp-origin", display: "none" });
+  original = svg("path", { class: "bp-origin", display: "none" });
   tangent = svg("line", { class: "bp-tangent", display: "none" });
   descent = svg("g");
   handle = svg("circle", { r: 8, class: "bp-handle", display: "none" });
@@ -47,7 +47,7 @@ export class WeightCurve {
   y = (cost) => cost;
 
   /**
-   * @param {{label: string, across: Markup, up: Markup}} titles
+   * @param {{label: string, xTitle: Markup, yTitle: Markup}} titles
    * @param {(value: number) => void} [onDrag] Whoever gives this also offers a slider, for the keys.
    */
   constructor(titles, onDrag) {
@@ -56,7 +56,7 @@ export class WeightCurve {
       "svg",
       { role: "img", "aria-label": titles.label },
       this.axes,
-      this.origin,
+      this.original,
       this.tangent,
       this.descent,
       this.handle,
@@ -65,8 +65,8 @@ export class WeightCurve {
       onDrag ? "div.weight-curve.draggable" : "div.weight-curve",
       {},
       this.picture,
-      html("span.up", {}, symbols(titles.up)),
-      html("span.across", {}, symbols(titles.across)),
+      html("span.up", {}, markupNodes(titles.yTitle)),
+      html("span.across", {}, markupNodes(titles.xTitle)),
     );
     /** @param {PointerEvent} event */
     const drag = (event) => {
@@ -90,20 +90,20 @@ export class WeightCurve {
     const { clientWidth: width, clientHeight: height } = this.element;
     if (!curve || !width) return;
     const [values, costs] = [Array.from(curve.values), Array.from(curve.costs)];
-    const [low, high, most] = [values[0], lastOf(values), largestOf(costs)];
-    const least = Math.min(most, ...costs.filter(Number.isFinite));
-    const floor = least < most / 2 ? 0 : least - 0.1 * (most - least); // a shallow curve is still seen to bend
-    const ceiling = Math.max(most, floor + 1e-6 * (most || 1));
+    const [low, high, highest] = [values[0], lastOf(values), largestOf(costs)];
+    const lowest = Math.min(highest, ...costs.filter(Number.isFinite));
+    const floor = lowest < highest / 2 ? 0 : lowest - 0.1 * (highest - lowest); // a shallow curve is still seen to bend
+    const ceiling = Math.max(highest, floor + 1e-6 * (highest || 1));
     const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
     this.x = (value) => MARGIN.left + ((value - low) / (high - low)) * (right - MARGIN.left);
     this.y = (cost) => bottom - ((cost - floor) / (ceiling - floor)) * (bottom - MARGIN.top);
     this.axes.replaceChildren(
       ...ticks(floor, ceiling, Math.max(2, height / 70)).flatMap((cost) => [
         svg("path", { d: `M${MARGIN.left} ${this.y(cost)}H${right}`, class: "bp-gridline" }),
-        svg("text", { x: MARGIN.left - 6, y: this.y(cost), "text-anchor": "end" }, precise(cost)),
+        svg("text", { x: MARGIN.left - 6, y: this.y(cost), "text-anchor": "end" }, formatPrecise(cost)),
       ]),
       ...ticks(low, high, Math.max(3, width / 70)).map((value) =>
-        svg("text", { x: this.x(value), y: bottom + 12, "text-anchor": "middle" }, precise(value)),
+        svg("text", { x: this.x(value), y: bottom + 12, "text-anchor": "middle" }, formatPrecise(value)),
       ),
       svg("polyline", { points: this.#pixels(curve).join(" "), class: "bp-cost-line" }),
     );
@@ -114,15 +114,15 @@ export class WeightCurve {
   draw(shown) {
     this.shown = shown;
     if (!this.curve) return;
-    const { value, cost, slope, origin, steps } = shown;
+    const { value, cost, slope, original, steps } = shown;
     const [x, y] = [this.x(value), this.y(cost)];
     const [run, rise] = [this.x(value + 1) - x, this.y(cost + (slope ?? Number.NaN)) - y];
     const [dx, dy] = [run, rise].map((part) => (TANGENT * part) / Math.hypot(run, rise));
     const path = steps ? this.#pixels(steps) : [];
     const bottom = this.element.clientHeight - MARGIN.bottom;
-    place(this.origin, origin !== undefined && { d: `M${this.x(origin)} ${MARGIN.top}V${bottom}` });
-    place(this.tangent, Number.isFinite(dy) && { x1: x - dx, y1: y - dy, x2: x + dx, y2: y + dy });
-    place(this.handle, Number.isFinite(y) && { cx: x, cy: y });
+    placeMark(this.original, original !== undefined && { d: `M${this.x(original)} ${MARGIN.top}V${bottom}` });
+    placeMark(this.tangent, Number.isFinite(dy) && { x1: x - dx, y1: y - dy, x2: x + dx, y2: y + dy });
+    placeMark(this.handle, Number.isFinite(y) && { cx: x, cy: y });
     if (steps || this.descent.firstChild)
       this.descent.replaceChildren(
         ...path.slice(1).map(([cx, cy]) => svg("circle", { cx, cy, r: 4.5, class: "bp-landing" })),

@@ -12,4 +12,4 @@ export const lastOf = (items) => items[items.length - 1];
  * @template T
  * @param {(T | false | "" | null | undefined)[]} items
  */
-export const present = (items) => /** @type {T[]} */ (items.filter(Boolean));
+export const compact = (items) => /** @type {T[]} */ (items.filter(Boolean));

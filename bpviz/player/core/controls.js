@@ -1,7 +1,7 @@
 /** The buttons, counters and keys that every player has. */
 
 import { closest, html, icon, setText } from "./dom.js";
-import { whole } from "./format.js";
+import { formatInteger } from "./format.js";
 
 /** @import { Translate } from "./format.js" */
 
@@ -12,13 +12,13 @@ const ICONS = {
   play: "M4 2v12l10-6z",
   pause: "M3 2h4v12H3zM9 2h4v12H9z",
   forward: "M5.5 2.5 11 8l-5.5 5.5-1.4-1.4L8.2 8 4.1 3.9z",
-  hurry: "M8 3v10l7-5zM1 3v10l7-5z",
+  fastForward: "M8 3v10l7-5zM1 3v10l7-5z",
   last: "M12 3h2v10h-2zM2 3v10l9-5z",
 };
 
-/** @param {keyof typeof ICONS} picture @param {string} label @param {() => void} onclick */
-export function roundButton(picture, label, onclick) {
-  return html("button.round", { "aria-label": label, title: label, onclick }, icon(ICONS[picture]));
+/** @param {keyof typeof ICONS} iconName @param {string} label @param {() => void} onclick */
+export function roundButton(iconName, label, onclick) {
+  return html("button.round", { "aria-label": label, title: label, onclick }, icon(ICONS[iconName]));
 }
 
 /**
@@ -79,13 +79,13 @@ export class Counter {
   /** @param {number} total */
   setTotal(total) {
     this.field.style.width = `${String(total).length + 2.2}ch`;
-    setText(this.total, `/ ${whole(total)}`);
+    setText(this.total, `/ ${formatInteger(total)}`);
   }
 }
 
 /** @typedef {{playing?: boolean, onToggle(): void, onArrow(direction: number, far: boolean): void}} PlaybackControls */
 
-const TAKES_KEYS =
+const CONTROLS_USING_KEYS =
   "input:not(.bp-scrub, [type=checkbox]), textarea, select, [role=slider], [role=radio], [role=tab], [role=dialog], [role=application]";
 
 /**
@@ -94,7 +94,7 @@ const TAKES_KEYS =
  * @param {PlaybackControls} controls
  */
 export function handleKey(event, controls) {
-  if (closest(document.activeElement, TAKES_KEYS) || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (closest(document.activeElement, CONTROLS_USING_KEYS) || event.altKey || event.ctrlKey || event.metaKey) return;
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (direction) controls.onArrow(direction, event.shiftKey);
   else if (event.key === " " && !closest(document.activeElement, "button, summary, input[type=checkbox]"))

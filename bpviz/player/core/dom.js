@@ -14,7 +14,7 @@
  * @param {Attributes} attributes
  * @param {Children[]} children
  */
-function fill(node, attributes, children) {
+function populate(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
     else if (value !== false && value !== undefined) node.setAttribute(name, value === true ? "" : String(value));
@@ -34,7 +34,7 @@ export function html(tag, attributes = {}, ...children) {
   const [name, ...classes] = tag.split(".");
   const className = classes.map((one) => `bp-${one}`).join(" ") || undefined;
   const element = /** @type {ElementOf<Tag>} */ (document.createElement(name));
-  return fill(element, { class: className, ...attributes }, children);
+  return populate(element, { class: className, ...attributes }, children);
 }
 
 /**
@@ -44,7 +44,7 @@ export function html(tag, attributes = {}, ...children) {
  * @returns {SVGElement}
  */
 export function svg(tag, attributes = {}, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /**
@@ -75,7 +75,7 @@ export function setChildren(parent, children) {
  * @param {string} markup
  * @returns {(Node | string)[]}
  */
-export function symbols(markup) {
+export function markupNodes(markup) {
   return markup.split(/(\^\{[^}]*\}_\{[^}]*\}|[_^]\{[^}]*\})/).map((part, index) => {
     if (index % 2 === 0) return part;
     const scripts = [...part.matchAll(/([_^])\{([^}]*)\}/g)].map(([, sign, text]) =>
@@ -89,7 +89,7 @@ export function symbols(markup) {
  * The same markup as bare text, for a place that takes no elements.
  * @param {Markup} markup
  */
-export const plain = (markup) => markup.replace(/[_^]\{([^}]*)\}/g, "$1");
+export const plainText = (markup) => markup.replace(/[_^]\{([^}]*)\}/g, "$1");
 
 /** @param {string} path An outline on a 16 by 16 grid. */
 export function icon(path) {
@@ -103,9 +103,9 @@ export function icon(path) {
  * @param {NoInfer<T>} pressed
  * @param {(value: NoInfer<T>) => void} onChoose
  */
-export function switcher(options, pressed, onChoose) {
+export function segmentedButtons(options, pressed, onChoose) {
   /** @param {T} value */
-  const press = (value) => pressWhere(buttons, (n) => options[n].value === value);
+  const press = (value) => setPressed(buttons, (n) => options[n].value === value);
   const buttons = options.map(({ value, label, help }) => {
     const onclick = () => {
       press(value);
@@ -118,7 +118,7 @@ export function switcher(options, pressed, onChoose) {
 }
 
 /** @param {Iterable<Element>} buttons @param {(n: number) => boolean} pressed */
-export function pressWhere(buttons, pressed) {
+export function setPressed(buttons, pressed) {
   for (const [n, button] of [...buttons].entries()) button.setAttribute("aria-pressed", String(pressed(n)));
 }
 
@@ -187,15 +187,15 @@ export function closest(target, selector) {
  * @param {Element} control
  * @param {Element} parent
  */
-export function successorOf(control, parent) {
+export function findReplacement(control, parent) {
   /** @param {Element} node */
   const name = (node) => `${node.className} ${node.ariaLabel ?? node.textContent}`;
-  const alike = /** @type {NodeListOf<HTMLElement>} */ (parent.querySelectorAll(control.localName));
-  return [...alike].find((node) => name(node) === name(control));
+  const candidates = /** @type {NodeListOf<HTMLElement>} */ (parent.querySelectorAll(control.localName));
+  return [...candidates].find((node) => name(node) === name(control));
 }
 
 /** @param {number} [ms] @returns {Promise<void>} */
-export const pause = (ms = 0) => new Promise((resolve) => setTimeout(resolve, ms));
+export const sleep = (ms = 0) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Has the browser download a file. @param {Blob} blob @param {string} download Its name. */
 export function saveFile(blob, download) {

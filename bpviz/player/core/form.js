@@ -1,13 +1,13 @@
 /** The controls of some settings. They are described by Python, and each change goes back to it. */
 
-import { html, pressWhere, setChildren, switcher } from "./dom.js";
+import { html, setPressed, setChildren, segmentedButtons } from "./dom.js";
 
 /** @import { Control } from "../protocol.d.ts" */
 
 /** @typedef {{element: HTMLElement, show: (value: string) => void}} Widget */
-/** @typedef {(control: Control, id: string, change: (value: string) => void) => Widget} Maker */
+/** @typedef {(control: Control, id: string, change: (value: string) => void) => Widget} WidgetFactory */
 
-/** @type {Record<Control["kind"], Maker>} */
+/** @type {Record<Control["kind"], WidgetFactory>} */
 const WIDGETS = {
   text({ empty }, id, change) {
     const box = html("input", { id, placeholder: empty, autocomplete: "off", onchange: () => change(box.value) });
@@ -30,13 +30,13 @@ const WIDGETS = {
     return { element: menu, show: (value) => (menu.value = value) };
   },
   buttons({ choices, label, value }, _, change) {
-    const element = switcher(
+    const element = segmentedButtons(
       choices.map(([value, label]) => ({ value, label })),
       value,
       change,
     );
     element.setAttribute("aria-label", label);
-    return { element, show: (value) => pressWhere(element.children, (n) => choices[n][0] === value) };
+    return { element, show: (value) => setPressed(element.children, (n) => choices[n][0] === value) };
   },
   several({ choices, label }, _, change) {
     /** @type {string[]} */
@@ -49,7 +49,7 @@ const WIDGETS = {
     /** @param {string} value */
     const show = (value) => {
       chosen = value.split(",").filter(Boolean);
-      pressWhere(buttons, (n) => chosen.includes(choices[n][0]));
+      setPressed(buttons, (n) => chosen.includes(choices[n][0]));
     };
     const buttons = choices.map(([value, name]) => html("button", { onclick: () => toggle(value) }, name));
     const element = html("span.several", { role: "group", "aria-label": label }, buttons);
@@ -57,11 +57,11 @@ const WIDGETS = {
   },
 };
 
-let made = 0;
+let controlCount = 0;
 
 export class Form {
   element = html("div.form");
-  /** @type {Map<string, Widget & {value: string, looks: string}>} By each control's key. */
+  /** @type {Map<string, Widget & {value: string, description: string}>} By each control's key. */
   fields = new Map();
 
   /** @param {(settings: Record<string, string>) => void} onChange */
@@ -75,22 +75,23 @@ export class Form {
    */
   show(controls) {
     const [before, focused] = [this.fields, document.activeElement];
-    const held = [...before].find(([, field]) => field.element.contains(focused))?.[0];
+    const focusedKey = [...before].find(([, field]) => field.element.contains(focused))?.[0];
     this.fields = new Map();
     for (const control of controls) {
-      const [known, looks] = [before.get(control.key), JSON.stringify({ ...control, value: "" })];
-      const field = known?.looks === looks ? known : { ...this.#field(control), looks, value: "\0" };
+      const [existing, description] = [before.get(control.key), JSON.stringify({ ...control, value: "" })];
+      const field =
+        existing?.description === description ? existing : { ...this.#field(control), description, value: "\0" };
       if (field.value !== control.value) field.show(control.value);
       this.fields.set(control.key, Object.assign(field, { value: control.value }));
     }
     const elements = [...this.fields.values()].map((field) => field.element);
     setChildren(this.element, elements);
-    if (held && !focused?.isConnected) this.fields.get(held)?.element.querySelector("select")?.focus();
+    if (focusedKey && !focused?.isConnected) this.fields.get(focusedKey)?.element.querySelector("select")?.focus();
   }
 
   /** @param {Control} control @returns {Widget} */
   #field(control) {
-    const id = `bp-control-${++made}`;
+    const id = `bp-control-${++controlCount}`;
     const widget = WIDGETS[control.kind](control, id, (value) => {
       Object.assign(this.fields.get(control.key) ?? {}, { value });
       this.onChange({ [control.name]: value });

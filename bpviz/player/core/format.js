@@ -3,26 +3,26 @@
 /** @typedef {(key: string, params?: Record<string, string | number>) => string} Translate */
 
 /** @param {string} text */
-const minus = (text) => text.replaceAll("-", "−").replace("e+", "e");
+const withMinusSign = (text) => text.replaceAll("-", "−").replace("e+", "e");
 
 /**
  * NaN, zero or an infinity.
  * @param {number} value
  */
-function special(value) {
+function formatSpecial(value) {
   if (Number.isNaN(value)) return "";
-  return value === 0 ? "0" : minus(value > 0 ? "∞" : "-∞");
+  return value === 0 ? "0" : withMinusSign(value > 0 ? "∞" : "-∞");
 }
 
 /**
  * About seven characters, for the graph.
  * @param {number} value
  */
-export function brief(value) {
+export function formatShort(value) {
   const size = Math.abs(value);
-  if (!value || !Number.isFinite(size)) return special(value);
-  if (size >= 1e5 || size < 1e-3) return minus(value.toExponential(size > 1e-10 && size < 1e10 ? 1 : 0));
-  return minus(value.toFixed([0.1, 10, 100, 1000].reduce((places, step) => places - Number(size >= step), 4)));
+  if (!value || !Number.isFinite(size)) return formatSpecial(value);
+  if (size >= 1e5 || size < 1e-3) return withMinusSign(value.toExponential(size > 1e-10 && size < 1e10 ? 1 : 0));
+  return withMinusSign(value.toFixed([0.1, 10, 100, 1000].reduce((places, step) => places - Number(size >= step), 4)));
 }
 
 /**
@@ -30,35 +30,35 @@ export function brief(value) {
  * @param {number} value
  * @param {number} [digits]
  */
-export function precise(value, digits = 6) {
+export function formatPrecise(value, digits = 6) {
   const size = Math.abs(value);
-  if (!value || !Number.isFinite(size)) return special(value);
+  if (!value || !Number.isFinite(size)) return formatSpecial(value);
   const rounded = Number(value.toPrecision(digits));
-  return minus(size >= 1e6 || size < 1e-4 ? rounded.toExponential() : String(rounded));
+  return withMinusSign(size >= 1e6 || size < 1e-4 ? rounded.toExponential() : String(rounded));
 }
 
 /**
  * Never 100% unless all are right.
- * @param {number} share
+ * @param {number} fraction
  */
-export function percent(share) {
-  if (Number.isNaN(share)) return "";
-  return share === 1 ? "100%" : `${Math.min(100 * share, 99.9).toFixed(1)}%`;
+export function formatPercent(fraction) {
+  if (Number.isNaN(fraction)) return "";
+  return fraction === 1 ? "100%" : `${Math.min(100 * fraction, 99.9).toFixed(1)}%`;
 }
 
-const grouped = new Intl.NumberFormat("en");
+const INTEGER_FORMAT = new Intl.NumberFormat("en");
 /** @param {number} count */
-export const whole = (count) => grouped.format(count);
+export const formatInteger = (count) => INTEGER_FORMAT.format(count);
 
 /**
  * @param {Record<string, string>} catalogue
- * @param {Record<string, string>} general The notation's symbols, which any string may use.
+ * @param {Record<string, string>} symbols The notation's symbols, which any string may use.
  * @returns {Translate}
  */
-export function translator(catalogue, general) {
+export function translator(catalogue, symbols) {
   return (key, params = {}) =>
     catalogue[key].replace(/(?<![_^])\{(\w+)\}/g, (_, /** @type {string} */ name) =>
-      String(params[name] ?? general[name]),
+      String(params[name] ?? symbols[name]),
     );
 }
 

@@ -2,7 +2,7 @@
 
 import { lastOf } from "./arrays.js";
 import { framesOf } from "./packet.js";
-import { GoneError, upTo } from "./source.js";
+import { GoneError, limitToEpoch } from "./source.js";
 
 /**
  * @import { Frame, Row, RunProgress, RunScene } from "../protocol.d.ts"
@@ -14,7 +14,7 @@ export const RETRY_MS = 2000;
 /** @typedef {(this: FrameFeed) => Promise<() => void>} Job One request. It gives the listener to call afterwards. */
 
 /** What a packet says of the whole run. @param {RunProgress} packet */
-const progressIn = ({ trained, stopReason, seconds, arrays }) => ({
+const progressOf = ({ trained, stopReason, seconds, arrays }) => ({
   trained,
   stopReason,
   seconds,
@@ -33,22 +33,22 @@ export class FrameFeed {
   /**
    * @param {RunScene} scene
    * @param {Source} source
-   * @param {{onFrames: () => void, onExact: () => void, onGone: () => void}} listeners
+   * @param {{onFrames: () => void, onExactFrame: () => void, onGone: () => void}} listeners
    */
   constructor(scene, source, listeners) {
     /** @type {Frame[]} */
     const first = framesOf(scene);
     /** @type {number | null} The epoch that the viewer stopped the training at. */
     this.stop = scene.moment?.stop ? Number(scene.moment.stop) : null;
-    this.source = upTo(source, () => this.stop);
+    this.source = limitToEpoch(source, () => this.stop);
     this.listeners = listeners;
     this.stride = scene.stride;
     this.finest = scene.finest;
     this.frames = [first[0]]; // one every stride, and the run's last
-    this.exact = lastOf(first); // the one frame that may lie between them
+    this.exactFrame = lastOf(first); // the one frame that may lie between them
     this.row = scene.row;
     this.wantedRow = scene.row;
-    this.progress = progressIn(scene);
+    this.progress = progressOf(scene);
   }
 
   /**
@@ -58,7 +58,7 @@ export class FrameFeed {
   at(epoch) {
     const last = lastOf(this.frames);
     const strided = epoch >= last.epoch ? last : this.frames[Math.floor(epoch / this.stride)];
-    return this.exact.epoch > strided.epoch && this.exact.epoch <= epoch ? this.exact : strided;
+    return this.exactFrame.epoch > strided.epoch && this.exactFrame.epoch <= epoch ? this.exactFrame : strided;
   }
 
   /**
@@ -68,27 +68,27 @@ export class FrameFeed {
   wantEpoch(epoch) {
     this.wantedEpoch =
       epoch && this.finest > 1 && epoch < this.progress.trained ? epoch - (epoch % this.finest) : epoch;
-    this.pump();
+    this.fetchMissing();
   }
 
   /** @param {Row} row */
   wantRow(row) {
     this.wantedRow = row;
-    this.pump();
+    this.fetchMissing();
   }
 
   /**
    * Stop asking for more training, or go on.
-   * @param {boolean} halted
+   * @param {boolean} stopped
    */
-  halt(halted) {
-    this.stop = halted ? this.progress.trained : null;
+  setStopped(stopped) {
+    this.stop = stopped ? this.progress.trained : null;
     this.listeners.onFrames();
-    this.pump();
+    this.fetchMissing();
   }
 
   /** Whether the training stands at its stop. A server that has lost the run trains up to there first. */
-  get halted() {
+  get stopped() {
     return this.stop !== null && this.progress.trained >= this.stop;
   }
 
@@ -100,7 +100,7 @@ export class FrameFeed {
     this.closed = true;
   }
 
-  async pump() {
+  async fetchMissing() {
     if (this.busy) return;
     this.busy = true;
     for (let job = this.#nextJob(); job && !this.closed; job = this.#nextJob(job)) {
@@ -128,7 +128,7 @@ export class FrameFeed {
     const epoch = this.wantedEpoch;
     const missing = epoch !== null && epoch <= this.progress.trained && this.at(epoch).epoch !== epoch;
     const { trained, stopReason } = this.progress;
-    const more = this.halted && !stopReason ? lastOf(this.frames).epoch + this.stride <= trained : !this.complete;
+    const more = this.stopped && !stopReason ? lastOf(this.frames).epoch + this.stride <= trained : !this.complete;
     if (this.wantedRow !== this.row) return this.#fetchRow;
     if (missing && !(more && previous === this.#fetchExact)) return this.#fetchExact;
     return more ? this.#fetchMore : null;
@@ -136,19 +136,19 @@ export class FrameFeed {
 
   /** @returns {Promise<() => void>} */
   async #fetchRow() {
-    const held = [...this.frames, this.exact];
-    const epochs = new Set(held.map((frame) => frame.epoch));
+    const loaded = [...this.frames, this.exactFrame];
+    const epochs = new Set(loaded.map((frame) => frame.epoch));
     const packet = await this.source.request("row", { row: this.wantedRow, epochs: [...epochs].join() });
     const signals = new Map(framesOf(packet).map((frame) => [frame.epoch, frame]));
-    for (const frame of held) Object.assign(frame, signals.get(frame.epoch));
+    for (const frame of loaded) Object.assign(frame, signals.get(frame.epoch));
     this.row = packet.row;
     return this.listeners.onFrames;
   }
 
   /** @returns {Promise<() => void>} */
   async #fetchExact() {
-    [this.exact] = framesOf(await this.source.request("frame", { epoch: this.wantedEpoch ?? 0, row: this.row }));
-    return this.listeners.onExact;
+    [this.exactFrame] = framesOf(await this.source.request("frame", { epoch: this.wantedEpoch ?? 0, row: this.row }));
+    return this.listeners.onExactFrame;
   }
 
   /** @returns {Promise<() => void>} */
@@ -160,7 +160,7 @@ export class FrameFeed {
     /** @type {Frame[]} */
     const frames = framesOf(packet);
     this.frames.push(...frames);
-    this.progress = progressIn(packet);
+    this.progress = progressOf(packet);
     return this.listeners.onFrames;
   }
 }

@@ -74,13 +74,13 @@ const STEPS = 127;
  * @returns {number[]} Red, green and blue.
  */
 export const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
-/** @param {number[]} from @param {number[]} to @param {number} share */
-export const mix = (from, to, share) => from.map((value, n) => Math.round(value + (to[n] - value) * share));
+/** @param {number[]} from @param {number[]} to @param {number} fraction */
+export const mix = (from, to, fraction) => from.map((value, n) => Math.round(value + (to[n] - value) * fraction));
 /** @param {number[]} colour */
 const isDark = ([red, green, blue]) => 0.299 * red + 0.587 * green + 0.114 * blue < 140;
 
 /** Colours for levels from -1 to 1. */
-export class Ramp {
+export class ColourRamp {
   /** @param {string[]} ends @param {string} zero @param {number} [ease] */
   constructor([negative, positive], zero, ease = 1) {
     this.channels = Array.from({ length: 2 * STEPS + 1 }, (_, n) => {
@@ -103,7 +103,7 @@ export class Ramp {
    * A text colour that reads on that level's colour.
    * @param {number} level
    */
-  inkOn(level) {
+  textColourOn(level) {
     return isDark(this.channels[this.index(level)]) ? "#ffffff" : "#111827";
   }
 }
@@ -116,11 +116,11 @@ export function makePalette(dark) {
   return {
     ...theme,
     dark,
-    weights: new Ramp(theme.weights, theme.faint, 0.45),
-    errors: new Ramp(theme.errors, theme.zero, 0.8),
-    outputs: new Ramp(theme.outputs, theme.zero),
-    pen: new Ramp([theme.ink, theme.ink], theme.paper),
-    pictures: new Ramp(theme.weights, theme.paper),
+    weights: new ColourRamp(theme.weights, theme.faint, 0.45),
+    errors: new ColourRamp(theme.errors, theme.zero, 0.8),
+    outputs: new ColourRamp(theme.outputs, theme.zero),
+    pen: new ColourRamp([theme.ink, theme.ink], theme.paper),
+    pictures: new ColourRamp(theme.weights, theme.paper),
     /** @param {number} index */
     classColour: (index) => theme.classes[index % theme.classes.length],
   };

@@ -10,7 +10,7 @@ import { contextOf, html } from "./dom.js";
 const ZOOM = 5;
 
 /** Holds images one under another, so that one upload serves them all. */
-export class Sheet {
+export class SpriteSheet {
   constructor() {
     this.canvas = html("canvas");
     this.side = 0;
@@ -55,16 +55,16 @@ export class Sheet {
 export const inkColour = (palette) => (value) => palette.pen.channels[127 + Math.max(0, value)];
 
 /** One image on a canvas of its own, with a box around some of its pixels. */
-export class Picture {
+export class PixelImage {
   /**
    * @param {number} side
    * @param {string} label
-   * @param {number[]} boxed Pixels count column by column.
+   * @param {number[]} outlined Pixels count column by column.
    */
-  constructor(side, label, boxed) {
+  constructor(side, label, outlined) {
     this.side = side;
-    this.boxed = boxed;
-    this.sheet = new Sheet();
+    this.outlined = outlined;
+    this.sheet = new SpriteSheet();
     this.canvas = html("canvas", { width: ZOOM * side, height: ZOOM * side, role: "img", "aria-label": label });
   }
 
@@ -75,7 +75,7 @@ export class Picture {
     sheet.fill(values, side, inkColour(palette));
     Object.assign(context, { imageSmoothingEnabled: false, strokeStyle: palette.classColour(1) });
     context.drawImage(sheet.canvas, 0, 0, canvas.width, canvas.height);
-    for (const n of this.boxed)
+    for (const n of this.outlined)
       context.strokeRect(ZOOM * Math.floor(n / side) - 0.5, ZOOM * (n % side) - 0.5, ZOOM + 1, ZOOM + 1);
   }
 }

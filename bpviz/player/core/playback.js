@@ -2,7 +2,7 @@
 
 import { Counter, playButton, roundButton } from "./controls.js";
 import { html } from "./dom.js";
-import { whole } from "./format.js";
+import { formatInteger } from "./format.js";
 import { keep, kept } from "./kept.js";
 import { term } from "./terms.js";
 
@@ -10,7 +10,7 @@ import { term } from "./terms.js";
 
 const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10000, 30000, 100000];
 
-let held = false;
+let suspended = false;
 
 /**
  * Keeps playback from starting until some work is done that would freeze it.
@@ -18,8 +18,8 @@ let held = false;
  * @param {Promise<T>} work
  */
 export function holdPlayback(work) {
-  held = true;
-  return work.finally(() => (held = false));
+  suspended = true;
+  return work.finally(() => (suspended = false));
 }
 
 export class Playback {
@@ -38,7 +38,7 @@ export class Playback {
 
   /**
    * @param {Translate} t
-   * @param {{onMove: () => void, onRest: () => void}} listeners `onRest` follows a move that is not playback.
+   * @param {{onMove: () => void, onSeekEnd: () => void}} listeners `onSeekEnd` follows a move that is not playback.
    */
   constructor(t, listeners) {
     this.listeners = listeners;
@@ -57,7 +57,7 @@ export class Playback {
     this.speedChoice = html(
       "select",
       { "aria-label": t("speed"), title: t("speed"), onchange: () => keep({ speed: this.speed }) },
-      SPEEDS.map((n) => html("option", { value: n }, t("speed_option", { n: whole(n) }))),
+      SPEEDS.map((n) => html("option", { value: n }, t("speed_option", { n: formatInteger(n) }))),
     );
     const buttons = [
       roundButton("first", t("first"), () => this.seek(0)),
@@ -115,7 +115,7 @@ export class Playback {
   seek(position) {
     this.position = Math.max(0, Math.min(this.growing ? this.limit : this.end, Math.round(position)));
     this.listeners.onMove();
-    this.listeners.onRest();
+    this.listeners.onSeekEnd();
   }
 
   onToggle() {
@@ -148,7 +148,7 @@ export class Playback {
 
   /** @param {number} now @param {number} before */
   #tick(now, before) {
-    const seconds = held ? 0 : Math.min(now - before, 250) / 1000; // a hidden tab must not skip the run
+    const seconds = suspended ? 0 : Math.min(now - before, 250) / 1000; // a hidden tab must not skip the run
     this.position = Math.min(this.end, Math.max(this.position, this.ready), this.position + seconds * this.speed);
     this.listeners.onMove();
     if (this.position < this.end || this.growing) {

@@ -1,7 +1,7 @@
 /** The player's root element. It outlives the views on it, and gives them size, theme, keys and a way to Python. */
 
 import { handleKey } from "./controls.js";
-import { closest, html, successorOf } from "./dom.js";
+import { closest, html, findReplacement } from "./dom.js";
 import { queryString, translator } from "./format.js";
 import { makePalette, paletteFor } from "./palette.js";
 
@@ -18,7 +18,7 @@ import { makePalette, paletteFor } from "./palette.js";
  * @property {PlaybackControls} [playback] Gets the space bar and the arrow keys.
  * @property {{element: HTMLElement}} [graph] Watched for changes of size, in place of the root.
  * @property {() => void} start Called once it is on the page.
- * @property {(scene: never, source: Source) => boolean} [turnTo] Shows another scene in place, if it can.
+ * @property {(scene: never, source: Source) => boolean} [showInPlace] Shows another scene in place, if it can.
  * @property {() => void} resize Called when the size or the theme has changed.
  * @property {() => void} draw
  * @property {() => void} close
@@ -44,16 +44,16 @@ const CSS_COLOURS = /** @type {const} */ ([
 
 // A control that was used by mouse has no claim to the keys. Streamlit may focus it again at any time, so this is
 // settled when a key is pressed. The state outlives a player, since choosing a lesson can replace that.
-let byMouse = true; // the click may have come while this module was still loading
-document.addEventListener("pointerdown", () => (byMouse = true), { capture: true });
+let lastInputWasMouse = true; // the click may have come while this module was still loading
+document.addEventListener("pointerdown", () => (lastInputWasMouse = true), { capture: true });
 document.addEventListener(
   "keydown",
   (event) => {
-    const free = byMouse && PLAYER_KEYS.includes(event.key) && !closest(event.target, "[role=dialog]");
-    const control = free ? closest(document.activeElement, CONTROLS) : undefined;
+    const forPlayer = lastInputWasMouse && PLAYER_KEYS.includes(event.key) && !closest(event.target, "[role=dialog]");
+    const control = forPlayer ? closest(document.activeElement, CONTROLS) : undefined;
     control?.blur();
     if (control) event.stopPropagation();
-    byMouse &&= WINDOW_KEYS.test(event.key) || event.ctrlKey || event.metaKey;
+    lastInputWasMouse &&= WINDOW_KEYS.test(event.key) || event.ctrlKey || event.metaKey;
   },
   { capture: true },
 );
@@ -69,28 +69,28 @@ export class Player {
   id = "";
   t = translator({}, {});
   palette = makePalette(false);
-  reporting = 0;
-  fitting = 0;
+  reportTimer = 0;
+  fitAnimationId = 0;
 
   /** @param {HTMLElement} parent @param {{still?: boolean}} [options] A still one is only there to be pictured. */
   constructor(parent, { still } = {}) {
     this.stage = html("div.stage");
     this.root = html("div.player", { "data-testid": !still && "bpviz-player" }, html("div.frame", {}, this.stage));
-    this.closing = new AbortController();
-    this.sizes = new ResizeObserver(() => this.#resized());
-    Object.assign(this.root, { whereItStands: () => this.view?.moment }); // for the Copy link button
+    this.listening = new AbortController();
+    this.resizeObserver = new ResizeObserver(() => this.#resized());
+    Object.assign(this.root, { currentMoment: () => this.view?.moment }); // for the Copy link button
     parent.append(this.root);
     if (still) return;
-    const { signal } = this.closing;
+    const { signal } = this.listening;
     document.addEventListener("keydown", (event) => this.view?.playback && handleKey(event, this.view.playback), {
       signal,
       capture: true,
     });
     for (const type of ["pointerover", "pointerdown", "keydown"]) {
-      document.addEventListener(type, (event) => this.#forewarn(event), { signal, capture: true });
+      document.addEventListener(type, (event) => this.#reportBeforePress(event), { signal, capture: true });
     }
     document.addEventListener("keydown", (event) => event.key === "Escape" && this.#closePopups(), { signal });
-    addEventListener("resize", () => this.#enlarge(), { signal });
+    addEventListener("resize", () => this.#applyZoom(), { signal });
     // The root has transitions only so that a change of theme or of the presentation view raises this event.
     this.root.addEventListener("transitionend", (event) => event.target === this.root && this.fit());
   }
@@ -105,41 +105,41 @@ export class Player {
    */
   show(Page, scene, source) {
     const previous = this.view;
-    const refocus = this.#holdFocus();
-    clearTimeout(this.reporting);
+    const refocus = this.#rememberFocus();
+    clearTimeout(this.reportTimer);
     this.id = scene.id;
     this.standsAt = scene.standsAt;
     this.t = translator(scene.text, scene.symbols);
-    if (!(previous instanceof Page && previous.turnTo?.(/** @type {never} */ (scene), source))) {
+    if (!(previous instanceof Page && previous.showInPlace?.(/** @type {never} */ (scene), source))) {
       previous?.close();
       this.view = new Page(scene, this, source, previous instanceof Page ? previous : undefined);
-      this.#enlarge();
-      this.#theme();
+      this.#applyZoom();
+      this.#applyTheme();
       this.stage.replaceChildren(this.view.element);
       this.view.start();
-      this.fitted = this.#size;
+      this.fittedSize = this.#size;
       this.view.resize();
     }
     refocus();
-    this.sizes.disconnect();
-    for (const element of [this.root, this.view?.graph?.element]) if (element) this.sizes.observe(element);
+    this.resizeObserver.disconnect();
+    for (const element of [this.root, this.view?.graph?.element]) if (element) this.resizeObserver.observe(element);
   }
 
   /** Has the view drawn once before the next paint, however often this is called. */
   redraw() {
-    if (this.due) return;
-    this.due = true;
+    if (this.redrawPending) return;
+    this.redrawPending = true;
     queueMicrotask(() => {
-      this.due = false;
-      if (!this.closing.signal.aborted) this.view?.draw();
+      this.redrawPending = false;
+      if (!this.listening.signal.aborted) this.view?.draw();
     });
   }
 
   /** Tells Python where the view stands, once it has stood still for `wait` milliseconds. */
   report(wait = REPORT_MS) {
-    clearTimeout(this.reporting);
-    this.reporting = setTimeout(() => {
-      this.reporting = 0;
+    clearTimeout(this.reportTimer);
+    this.reportTimer = setTimeout(() => {
+      this.reportTimer = 0;
       this.host?.report({ id: this.id, ...this.view?.moment });
     }, wait);
   }
@@ -149,15 +149,15 @@ export class Player {
    * @param {Action} action
    */
   dispatch(action) {
-    clearTimeout(this.reporting);
+    clearTimeout(this.reportTimer);
     this.host?.dispatch({ moment: this.view?.moment, ...action });
   }
 
   close() {
-    clearTimeout(this.reporting);
-    cancelAnimationFrame(this.fitting);
-    this.closing.abort();
-    this.sizes.disconnect();
+    clearTimeout(this.reportTimer);
+    cancelAnimationFrame(this.fitAnimationId);
+    this.listening.abort();
+    this.resizeObserver.disconnect();
     this.view?.close();
     this.root.remove();
   }
@@ -168,10 +168,11 @@ export class Player {
    * This goes around Streamlit, which would drop a press that came together with a report.
    * @param {Event} event
    */
-  #forewarn({ type, target }) {
-    const near = type !== "pointerover" || closest(target, "a, button, label");
-    const unheard = this.view?.playback?.playing || this.reporting;
-    if (!this.standsAt || !this.view || !unheard || !near || closest(target, ".bp-player") === this.root) return;
+  #reportBeforePress({ type, target }) {
+    const mayBePress = type !== "pointerover" || closest(target, "a, button, label");
+    const unreported = this.view?.playback?.playing || this.reportTimer;
+    if (!this.standsAt || !this.view || !unreported || !mayBePress || closest(target, ".bp-player") === this.root)
+      return;
     navigator.sendBeacon(`${this.standsAt}?${queryString({ id: this.id, ...this.view.moment })}`);
   }
 
@@ -188,25 +189,25 @@ export class Player {
   }
 
   /** Gives a function that moves the keyboard's focus to its control's successor in a new view. */
-  #holdFocus() {
+  #rememberFocus() {
     const { activeElement } = document;
-    const held = !byMouse && this.root.contains(activeElement) && activeElement;
-    return () => held && !held.isConnected && successorOf(held, this.root)?.focus();
+    const focused = !lastInputWasMouse && this.root.contains(activeElement) && activeElement;
+    return () => focused && !focused.isConnected && findReplacement(focused, this.root)?.focus();
   }
 
   #resized() {
-    cancelAnimationFrame(this.fitting);
-    if (this.#size !== this.fitted) this.fitting = requestAnimationFrame(() => this.fit());
+    cancelAnimationFrame(this.fitAnimationId);
+    if (this.#size !== this.fittedSize) this.fitAnimationId = requestAnimationFrame(() => this.fit());
   }
 
-  #theme() {
+  #applyTheme() {
     this.palette = paletteFor(this.root);
     for (const name of CSS_COLOURS) this.root.style.setProperty(`--bp-${name}`, this.palette[name]);
     this.root.style.colorScheme = this.palette.dark ? "dark" : "light";
   }
 
   /** A large screen gets a larger player, not a sparser one, and the presentation view a larger one still. */
-  #enlarge() {
+  #applyZoom() {
     const presenting = getComputedStyle(this.root).getPropertyValue("--bp-presenting") === "1";
     const [width, height] = presenting ? [1060, 614] : [1500, 850];
     const zoom = Math.max(1, Math.min(innerWidth / width, innerHeight / height));
@@ -217,9 +218,9 @@ export class Player {
 
   /** Has the view take the size and the theme that there are now. */
   fit() {
-    this.#enlarge();
-    this.fitted = this.#size;
-    this.#theme();
+    this.#applyZoom();
+    this.fittedSize = this.#size;
+    this.#applyTheme();
     this.view?.resize();
   }
 }

@@ -4,13 +4,13 @@
 
 const DECADES = 6;
 
-/** @typedef {{limit: number, level: (value: number) => number, marks: number[], log?: boolean}} Scale */
+/** @typedef {{limit: number, level: (value: number) => number, ticks: number[], log?: boolean}} Scale */
 
 /** @param {number} largest @returns {Scale} */
 export function linearScale(largest) {
   const power = 10 ** Math.floor(Math.log10(largest));
   const limit = power * ([1, 1.5, 2, 3, 4, 5, 6, 8].find((factor) => factor * power >= largest) ?? 10);
-  return { limit, level: (value) => Math.max(-1, Math.min(1, value / limit)), marks: [-limit, 0, limit] };
+  return { limit, level: (value) => Math.max(-1, Math.min(1, value / limit)), ticks: [-limit, 0, limit] };
 }
 
 /**
@@ -18,14 +18,14 @@ export function linearScale(largest) {
  * @returns {Scale} Outputs up to 1 keep most of the colours, so a sigmoid beside large ReLUs does not fade.
  */
 export function outputScale(largest) {
-  const plain = linearScale(Math.max(1, largest));
-  if (plain.limit < 2) return linearScale(1);
+  const linear = linearScale(Math.max(1, largest));
+  if (linear.limit < 2) return linearScale(1);
   /** @param {number} value */
-  const size = (value) => (value <= 1 ? 0.6 * value : Math.min(1, 0.6 + (0.4 * (value - 1)) / (plain.limit - 1)));
+  const size = (value) => (value <= 1 ? 0.6 * value : Math.min(1, 0.6 + (0.4 * (value - 1)) / (linear.limit - 1)));
   return {
-    ...plain,
+    ...linear,
     level: (value) => Math.sign(value) * size(Math.abs(value)),
-    marks: [-plain.limit, -1, 0, 1, plain.limit],
+    ticks: [-linear.limit, -1, 0, 1, linear.limit],
   };
 }
 
@@ -39,7 +39,7 @@ export function logScale(largest) {
   const level = (value) =>
     Math.sign(value) * Math.max(0, Math.min(1, 1 + (Math.log10(Math.abs(value)) - top) / DECADES));
   const limit = Number(`1e${top}`);
-  return { limit, level, log: true, marks: [-limit, -limit / 1000, 0, limit / 1000, limit] };
+  return { limit, level, log: true, ticks: [-limit, -limit / 1000, 0, limit / 1000, limit] };
 }
 
 /**
@@ -60,7 +60,7 @@ export function largestOf(values, from = 0) {
  * @param {NetworkFrame[]} frames
  * @param {(frame: NetworkFrame) => number} sizeOf
  */
-function usual(frames, sizeOf) {
+function typicalSize(frames, sizeOf) {
   const sizes = frames.map(sizeOf);
   const [first] = sizes;
   const high = sizes.sort((a, b) => a - b)[Math.ceil(0.95 * (sizes.length - 1))];
@@ -74,13 +74,13 @@ function usual(frames, sizeOf) {
  */
 export function scalesFor(frames, inputs) {
   /** @param {(frame: NetworkFrame) => Float64Array[]} read @param {number} [from] */
-  const usualOf = (read, from = 0) =>
-    usual(frames, (frame) => Math.max(...read(frame).map((values) => largestOf(values, from))));
+  const typicalSizeOf = (read, from = 0) =>
+    typicalSize(frames, (frame) => Math.max(...read(frame).map((values) => largestOf(values, from))));
   return {
-    weights: linearScale(usualOf((frame) => [frame.weights, frame.biases]) || 1),
-    changes: logScale(usualOf((frame) => [frame.weightChanges, frame.biasChanges])),
-    outputs: outputScale(usualOf((frame) => [frame.outputs, frame.meanOutputs], inputs)),
-    errors: logScale(usualOf((frame) => [frame.errors, frame.meanErrors])),
-    pictures: frames[0].pictureScale && linearScale(usual(frames, (frame) => frame.pictureScale?.[0] ?? 0) / 2),
+    weights: linearScale(typicalSizeOf((frame) => [frame.weights, frame.biases]) || 1),
+    changes: logScale(typicalSizeOf((frame) => [frame.weightChanges, frame.biasChanges])),
+    outputs: outputScale(typicalSizeOf((frame) => [frame.outputs, frame.meanOutputs], inputs)),
+    errors: logScale(typicalSizeOf((frame) => [frame.errors, frame.meanErrors])),
+    pictures: frames[0].pictureScale && linearScale(typicalSize(frames, (frame) => frame.pictureScale?.[0] ?? 0) / 2),
   };
 }

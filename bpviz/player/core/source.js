@@ -10,7 +10,7 @@
 /**
  * @typedef {object} Source Answers questions about one run.
  * @property {SendRequest} request
- * @property {<Q extends keyof Downloads>(name: Q, query: Downloads[Q]) => string} [address] Where a file is.
+ * @property {<Q extends keyof Downloads>(name: Q, query: Downloads[Q]) => string} [urlOf] Where a file is.
  * @property {(token: string, limit: number) => Source} ofRun The source of one of the compared runs.
  */
 
@@ -29,13 +29,13 @@ export class GoneError extends Error {}
  * @param {() => number | null} stop
  * @returns {Source}
  */
-export function upTo(source, stop) {
+export function limitToEpoch(source, stop) {
   /** @template {object} Q @param {Q} query */
-  const bounded = (query) => (stop() === null ? query : { ...query, until: stop() });
-  const address = source.address?.bind(source);
+  const limited = (query) => (stop() === null ? query : { ...query, until: stop() });
+  const urlOf = source.urlOf?.bind(source);
   return {
-    request: (name, query) => source.request(name, bounded(query)),
-    address: address && ((name, query) => address(name, bounded(query))),
+    request: (name, query) => source.request(name, limited(query)),
+    urlOf: urlOf && ((name, query) => urlOf(name, limited(query))),
     ofRun: (token, limit) => source.ofRun(token, limit),
   };
 }

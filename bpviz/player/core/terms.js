@@ -1,6 +1,6 @@
 /** A term that explains itself in a line, when it is pointed at, touched or given the focus. */
 
-import { boxOf, closest, html, symbols } from "./dom.js";
+import { boxOf, closest, html, markupNodes } from "./dom.js";
 
 /** @import { Translate } from "./format.js" */
 
@@ -11,7 +11,7 @@ import { boxOf, closest, html, symbols } from "./dom.js";
  * @param {Term} name
  * @param {string} key Of the words that stand for it here.
  */
-export const term = (t, name, key) => explaining(html("span", { tabindex: 0 }, symbols(t(key))), t, name);
+export const term = (t, name, key) => addExplanation(html("span", { tabindex: 0 }, markupNodes(t(key))), t, name);
 
 /**
  * Makes an element that can take the focus explain a term.
@@ -19,19 +19,19 @@ export const term = (t, name, key) => explaining(html("span", { tabindex: 0 }, s
  * @param {Translate} t
  * @param {Term} name
  */
-export function explaining(element, t, name) {
-  const meaning = html("span.meaning", { role: "tooltip", "aria-hidden": "true" }, t(`term.${name}`));
+export function addExplanation(element, t, name) {
+  const tooltip = html("span.meaning", { role: "tooltip", "aria-hidden": "true" }, t(`term.${name}`));
   const show = () => {
     element.classList.add("bp-explaining");
-    meaning.style.left = "0";
-    const room = boxOf(closest(element, ".bp-player") ?? document.body).right - boxOf(meaning).right;
-    meaning.style.left = `${Math.min(0, room)}px`;
+    tooltip.style.left = "0";
+    const spaceRight = boxOf(closest(element, ".bp-player") ?? document.body).right - boxOf(tooltip).right;
+    tooltip.style.left = `${Math.min(0, spaceRight)}px`;
   };
   const hide = () => element.classList.remove("bp-explaining");
   element.classList.add("bp-term");
   element.dataset.term = name;
   element.setAttribute("aria-description", t(`term.${name}`));
-  element.append(meaning);
+  element.append(tooltip);
   for (const type of ["pointerenter", "focus"]) element.addEventListener(type, show);
   for (const type of ["pointercancel", "blur"]) element.addEventListener(type, hide);
   element.addEventListener("pointerleave", (event) => event.pointerType === "touch" || hide());

@@ -2,16 +2,16 @@
 
 /** @import { Part } from "../protocol.d.ts" */
 
-const SLACK = 4; // pixels that a click may move
+const CLICK_TOLERANCE = 4; // pixels that a click may move
 
 /**
  * @typedef {object} DragListeners
- * @property {(part: Part) => boolean} takes Whether a part can be dragged.
- * @property {(part: Part) => (pixels: number) => void} onGrab Gives the listener for how far it is pulled up or right.
+ * @property {(part: Part) => boolean} isDraggable Whether a part can be dragged.
+ * @property {(part: Part) => (pixels: number) => void} onDragStart Gives the listener for how far it is pulled up or right.
  */
 
 export class EdgeDrag {
-  /** @type {{part: Part, down: PointerEvent, onPull?: (pixels: number) => void} | undefined} */
+  /** @type {{part: Part, down: PointerEvent, onDrag?: (pixels: number) => void} | undefined} */
   press;
 
   /**
@@ -20,14 +20,14 @@ export class EdgeDrag {
    * @param {() => Part} selected
    * @param {DragListeners} listeners
    */
-  constructor(surface, partUnder, selected, { takes, onGrab }) {
+  constructor(surface, partUnder, selected, { isDraggable, onDragStart }) {
     const release = () => (this.press = undefined);
     let dragged = false;
     surface.classList.add("bp-pullable");
     surface.addEventListener("pointerdown", (down) => {
       const part = partUnder(down);
       dragged = false;
-      this.press = down.isPrimary && down.button === 0 && takes(part) ? { part, down } : undefined;
+      this.press = down.isPrimary && down.button === 0 && isDraggable(part) ? { part, down } : undefined;
     });
     surface.addEventListener("pointermove", (event) => {
       const { press } = this;
@@ -35,11 +35,11 @@ export class EdgeDrag {
       if (!event.buttons) return release();
       const [right, up] = [event.clientX - press.down.clientX, press.down.clientY - event.clientY];
       const scrolls = event.pointerType === "touch" && press.part !== selected() && Math.abs(up) > Math.abs(right);
-      if (!press.onPull && (scrolls || Math.hypot(right, up) < SLACK)) return;
+      if (!press.onDrag && (scrolls || Math.hypot(right, up) < CLICK_TOLERANCE)) return;
       surface.setPointerCapture(event.pointerId);
       dragged = true;
-      press.onPull ??= onGrab(press.part);
-      press.onPull(right + up);
+      press.onDrag ??= onDragStart(press.part);
+      press.onDrag(right + up);
     });
     surface.addEventListener("pointerup", release);
     surface.addEventListener("pointercancel", release);
@@ -51,7 +51,7 @@ export class EdgeDrag {
   }
 
   /** The part that is being dragged, or "". */
-  get held() {
-    return this.press?.onPull ? this.press.part : "";
+  get draggedPart() {
+    return this.press?.onDrag ? this.press.part : "";
   }
 }

@@ -8,28 +8,28 @@ import { contextOf, fitCanvas, html } from "../core/dom.js";
  */
 
 const PASS_MS = 1500; // through all the layers, whatever the speed of playback
-const SMALLEST = 2;
+const MIN_RADIUS = 2;
 
 export class Flow {
   /** @type {{values: Values, scales: Scales, palette: Palette} | undefined} What the graph shows. */
   shown;
   canvas = html("canvas.flowing");
   context = contextOf(this.canvas);
-  stillness = matchMedia("(prefers-reduced-motion: reduce)");
+  reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
   animationId = 0;
 
-  /** @param {Graph} graph @param {boolean} back Whether the method sends errors back. */
-  constructor(graph, back) {
+  /** @param {Graph} graph @param {boolean} flowsBack Whether the method sends errors back. */
+  constructor(graph, flowsBack) {
     const { layers, units, edges, fixed } = graph.shape;
     const gaps = layers
       .map((_, layer) => ({ layer, edges: [...edges.keys()].filter((n) => units[edges[n].to].layer === layer) }))
       .filter((gap) => gap.edges.length);
     this.graph = graph;
     this.gaps = gaps.length;
-    this.legs = [
+    this.stages = [
       ...gaps.map((gap) => ({ ...gap, forward: true })),
       ...gaps
-        .filter((gap) => back && gap.layer > fixed)
+        .filter((gap) => flowsBack && gap.layer > fixed)
         .map((gap) => ({ ...gap, forward: false }))
         .reverse(),
     ];
@@ -38,7 +38,7 @@ export class Flow {
 
   /** @param {boolean} playing */
   play(playing) {
-    const flowing = playing && !this.stillness.matches && this.gaps > 0;
+    const flowing = playing && !this.reducedMotion.matches && this.gaps > 0;
     if (flowing === Boolean(this.animationId)) return;
     cancelAnimationFrame(this.animationId);
     this.animationId = flowing ? requestAnimationFrame((now) => this.#tick(now, now)) : 0;
@@ -51,11 +51,11 @@ export class Flow {
     if (!this.shown) return;
     const { canvas, context, graph } = this;
     const { values, scales, palette } = this.shown;
-    const legs = (this.gaps * (now - start)) / PASS_MS;
-    const { edges, forward } = this.legs[Math.floor(legs) % this.legs.length];
-    const along = forward ? legs % 1 : 1 - (legs % 1);
+    const stages = (this.gaps * (now - start)) / PASS_MS;
+    const { edges, forward } = this.stages[Math.floor(stages) % this.stages.length];
+    const along = forward ? stages % 1 : 1 - (stages % 1);
     const kind = forward ? "outputs" : "errors";
-    const largest = graph.layout.rich ? 7 : 3.5;
+    const maxRadius = graph.layout.showsNumbers ? 7 : 3.5;
     canvas.dataset.flow = forward ? "forward" : "back";
     if (canvas.width !== graph.canvas.width || canvas.height !== graph.canvas.height) fitCanvas(canvas);
     context.clearRect(0, 0, canvas.width, canvas.height);
@@ -68,7 +68,7 @@ export class Flow {
       context.arc(
         x1 + along * (x2 - x1),
         y1 + along * (y2 - y1),
-        SMALLEST + (largest - SMALLEST) * Math.abs(level),
+        MIN_RADIUS + (maxRadius - MIN_RADIUS) * Math.abs(level),
         0,
         2 * Math.PI,
       );

@@ -1,9 +1,9 @@
 /** The network. Edges and pictures are on a canvas, which stays fast with hundreds; units and numbers are SVG. */
 
-import { lastOf, present } from "../core/arrays.js";
-import { closest, contextOf, fitCanvas, html, pointIn, setText, svg, symbols } from "../core/dom.js";
-import { brief, precise } from "../core/format.js";
-import { Sheet, inkColour } from "../core/pixels.js";
+import { lastOf, compact } from "../core/arrays.js";
+import { closest, contextOf, fitCanvas, html, pointIn, setText, svg, markupNodes } from "../core/dom.js";
+import { formatShort, formatPrecise } from "../core/format.js";
+import { SpriteSheet, inkColour } from "../core/pixels.js";
 import { EdgeDrag } from "./edge-drag.js";
 import { layOutImage } from "./image-layout.js";
 import { LABEL, layOut, partAt } from "./layout.js";
@@ -40,11 +40,11 @@ const CENTRE_DOTS = [2, 4];
 
 /** @typedef {{weights: Scale, outputs: Scale, errors: Scale, pictures?: Scale}} Scales */
 
-/** @typedef {{edges: Set<number>, flow: number}} Lit The other edges fade. Dots run along these: 1 is forwards. */
+/** @typedef {{edges: Set<number>, flow: number}} Highlight The other edges fade. Dots run along these: 1 is forwards. */
 
 export class Graph {
   /** @type {Layout} Empty until the first `resize`. */
-  layout = { rich: false, radius: 0, tile: 0, across: 0, columns: [], units: [], edges: [] };
+  layout = { showsNumbers: false, radius: 0, tile: 0, layerSpacing: 0, columns: [], units: [], edges: [] };
   /** @type {UnitMarks[]} */
   units = [];
   /** @type {(SVGElement | undefined)[]} For each edge that has room for one. */
@@ -56,15 +56,15 @@ export class Graph {
   /** @type {Part} */
   selected = "";
   /** Whether only the selected weight or bias has its number. A change takes a `resize`. */
-  quiet = false;
+  hideNumbers = false;
   /** How its numbers are written. */
-  format = brief;
+  format = formatShort;
   pointer = [0, 0];
   flow = svg("g");
   flowing = "";
   wrong = svg("g");
-  sheet = new Sheet();
-  input = new Sheet();
+  sheet = new SpriteSheet();
+  input = new SpriteSheet();
 
   /**
    * @param {Shape} shape
@@ -132,8 +132,8 @@ export class Graph {
       return new UnitMarks(unit, this.layout.units[n], this.layout, {
         caption: captions[n],
         output: unit.layer === last,
-        alone: shape.layers[unit.layer].shown === 1,
-        quiet: this.quiet,
+        onlyUnit: shape.layers[unit.layer].shown === 1,
+        hideNumbers: this.hideNumbers,
         format: this.format,
       });
     });
@@ -146,7 +146,7 @@ export class Graph {
     this.marks.replaceChildren(
       this.wrong,
       this.flow,
-      ...present(this.labels),
+      ...compact(this.labels),
       ...this.units.map((unit) => unit.element),
     );
     this.headers.replaceChildren(
@@ -160,20 +160,20 @@ export class Graph {
    * @param {Scales} scales
    * @param {Palette} palette
    * @param {string} selected
-   * @param {Lit} [lit]
+   * @param {Highlight} [highlight]
    */
-  draw(values, scales, palette, selected, lit) {
+  draw(values, scales, palette, selected, highlight) {
     /** @param {number} n */
-    const fade = (n) => (this.context.globalAlpha = !lit || lit.edges.has(n) ? 1 : 0.2);
-    this.#drawFlow(lit);
+    const fade = (n) => (this.context.globalAlpha = !highlight || highlight.edges.has(n) ? 1 : 0.2);
+    this.#drawFlow(highlight);
     this.selected = selected;
     this.strokes = [];
     const { context, layout } = this;
     context.clearRect(0, 0, this.canvas.width, this.canvas.height);
-    const thickest = layout.rich ? 7 : Math.min(4.5, Math.max(2.5, layout.across / 40));
+    const thickest = layout.showsNumbers ? 7 : Math.min(4.5, Math.max(2.5, layout.layerSpacing / 40));
     const edges = this.#edges;
     edges.forEach((edge, n) => {
-      if (edge.shy) return;
+      if (edge.onDemand) return;
       const level = scales.weights.level(values.weights[n]) || 0;
       const { to } = this.shape.edges[n];
       fade(n);
@@ -203,7 +203,7 @@ export class Graph {
     context.globalAlpha = 1;
     this.#drawPictures(values, scales, palette);
     this.units.forEach((unit, n) => {
-      unit.draw(n, values, scales, palette, this.t("target"), !this.quiet || `u${n}` === selected);
+      unit.draw(n, values, scales, palette, this.t("target"), !this.hideNumbers || `u${n}` === selected);
       unit.element.classList.toggle("bp-selected", `u${n}` === selected);
     });
   }
@@ -238,7 +238,7 @@ export class Graph {
    * Shows nodes beside the pointer, or nothing.
    * @param {(Node | string)[] | null} nodes
    */
-  showTip(nodes) {
+  showTooltip(nodes) {
     this.tip.hidden = !nodes;
     if (!nodes) return;
     const [x, y] = this.pointer;
@@ -250,20 +250,20 @@ export class Graph {
   /** The edges as they show now: a shy one only if it or a unit of its own is in question, and a label likewise. */
   get #edges() {
     return this.layout.edges.map((edge, n) => {
-      if (!edge.shy && (!edge.label || !this.quiet || `e${n}` === this.selected)) return edge;
+      if (!edge.onDemand && (!edge.label || !this.hideNumbers || `e${n}` === this.selected)) return edge;
       const { from, to } = this.shape.edges[n];
       const asked = [`u${from}`, `u${to}`, `e${n}`].some((part) => part === this.hovered || part === this.selected);
-      return { ...edge, label: undefined, shy: edge.shy && !asked };
+      return { ...edge, label: undefined, onDemand: edge.onDemand && !asked };
     });
   }
 
-  /** @param {Lit} [lit] */
-  #drawFlow(lit) {
-    const edges = lit?.flow ? [...lit.edges] : [];
-    const flowing = edges.length ? `${lit?.flow} ${edges}` : "";
+  /** @param {Highlight} [highlight] */
+  #drawFlow(highlight) {
+    const edges = highlight?.flow ? [...highlight.edges] : [];
+    const flowing = edges.length ? `${highlight?.flow} ${edges}` : "";
     if (flowing === this.flowing) return;
     this.flowing = flowing;
-    const style = `animation-direction: ${lit && lit.flow < 0 ? "reverse" : "normal"}`;
+    const style = `animation-direction: ${highlight && highlight.flow < 0 ? "reverse" : "normal"}`;
     this.flow.replaceChildren(
       ...edges.map((n) => {
         const { x1, y1, x2, y2 } = this.layout.edges[n];
@@ -301,7 +301,7 @@ export class Graph {
       scale && pictureScale
         ? (value) => palette.pictures.channels[palette.pictures.index(scale.level((value * pictureScale[0]) / 127))]
         : (value) => palette.outputs.channels[127 + value];
-    /** @param {Sheet} from @param {number} n @param {Box} box */
+    /** @param {SpriteSheet} from @param {number} n @param {Box} box */
     const boxed = (from, n, [left, top, width, height]) => {
       /** @type {Box} */
       const box = [Math.round(left) + 0.5, Math.round(top) + 0.5, width, height];
@@ -310,10 +310,10 @@ export class Graph {
     };
     Object.assign(context, { strokeStyle: palette.muted, lineWidth: 1 });
     sheet.fill(pictures, Math.sqrt(pictures.length / places.length), colourOf);
-    for (const [n, { entry, y }] of places.entries())
-      boxed(sheet, n, [entry, y - layout.tile / 2, layout.tile, layout.tile]);
+    for (const [n, { entryX, y }] of places.entries())
+      boxed(sheet, n, [entryX, y - layout.tile / 2, layout.tile, layout.tile]);
     if (!scale || !layout.image || !this.pictureNote) return;
-    setText(this.pictureNote, t("picture_note", { count: shape.layers[0].size, limit: precise(scale.limit) }));
+    setText(this.pictureNote, t("picture_note", { count: shape.layers[0].size, limit: formatPrecise(scale.limit) }));
     if (!image) return;
     this.input.fill(image, shape.image, inkColour(palette));
     boxed(this.input, 0, layout.image);
@@ -325,7 +325,7 @@ export class Graph {
     const note = (y, text) => html("div.image-note", { style: `top: ${y}px; width: ${side + 14}px` }, text);
     const left = lastOf(this.layout.columns) + this.layout.radius + 68;
     const style = `top: 22px; left: ${left}px; word-spacing: ${this.layout.oneLine ? 30 : 0}px`;
-    const columns = html("div.image-note", { style }, symbols(this.t("spelled")));
+    const columns = html("div.image-note", { style }, markupNodes(this.t("spelled")));
     this.pictureNote = note(top - 70, "");
     return [this.pictureNote, note(top + side + 10, this.t("image_note")), columns];
   }
@@ -336,7 +336,11 @@ export class Graph {
     const { title, size, shown } = shape.layers[index];
     const style = `left: ${layout.columns[index]}px`;
     const resizable =
-      this.options.onResize && shape.resizable && index > 0 && index < shape.layers.length - 1 && layout.across >= 70;
+      this.options.onResize &&
+      shape.resizable &&
+      index > 0 &&
+      index < shape.layers.length - 1 &&
+      layout.layerSpacing >= 70;
     /** @param {string} key @param {string} sign @param {number} by */
     const button = (key, sign, by) => {
       const label = t(key, { layer: title });
@@ -347,9 +351,9 @@ export class Graph {
       );
     };
     const count = html("span", {}, button("remove_unit", "−", -1), String(size), button("add_unit", "+", 1));
-    const note = layout.across >= 95 ? t("folded", { shown, size }) : `${shown}/${size}`;
+    const note = layout.layerSpacing >= 95 ? t("folded", { shown, size }) : `${shown}/${size}`;
     return [
-      html("div.header", { style }, html("b", {}, layout.across >= 62 || !index ? title : ""), count),
+      html("div.header", { style }, html("b", {}, layout.layerSpacing >= 62 || !index ? title : ""), count),
       ...(shown && shown < size ? [html("div.folded", { style, title: t("folded", { shown, size }) }, note)] : []),
     ];
   }
@@ -363,11 +367,11 @@ export class Graph {
 
   /** @param {MouseEvent | null} event */
   #hover(event) {
-    const part = this.drag?.held || this.#partUnder(event);
+    const part = this.drag?.draggedPart || this.#partUnder(event);
     if (!part && !this.hovered) return;
     this.hovered = part;
     if (event) this.pointer = pointIn(this.element, event);
-    this.element.style.cursor = this.options.drag?.takes(part) ? "ns-resize" : part ? "pointer" : "";
+    this.element.style.cursor = this.options.drag?.isDraggable(part) ? "ns-resize" : part ? "pointer" : "";
     this.options.onHover();
   }
 }

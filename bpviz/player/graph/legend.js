@@ -1,7 +1,7 @@
 /** What the graph's colours mean, in real numbers. */
 
-import { html, symbols } from "../core/dom.js";
-import { precise } from "../core/format.js";
+import { html, markupNodes } from "../core/dom.js";
+import { formatPrecise } from "../core/format.js";
 import { term } from "../core/terms.js";
 
 /**
@@ -15,26 +15,26 @@ import { term } from "../core/terms.js";
  * @param {string | (Node | string)[]} title
  * @param {Scale} scale
  * @param {Palette} palette
- * @param {boolean} [sizes] Whether the values are sizes, which need only the upper half.
+ * @param {boolean} [unsigned] Whether the values are sizes, which need only the upper half.
  */
-export function legendEntry(kind, title, scale, palette, sizes = false) {
-  const low = sizes ? 0 : -1;
+export function legendEntry(kind, title, scale, palette, unsigned = false) {
+  const low = unsigned ? 0 : -1;
   const stops = Array.from({ length: 21 }, (_, n) => palette[kind].colour(low + ((1 - low) * n) / 20));
   /** @param {number} value */
   const label = (value) =>
-    value && Math.abs(value) < 0.01 ? value.toExponential(0).replaceAll("-", "−") : precise(value, 2);
+    value && Math.abs(value) < 0.01 ? value.toExponential(0).replaceAll("-", "−") : formatPrecise(value, 2);
   const long = label(scale.limit).length > 3;
   /** @param {number} value */
-  const fits = (value) => (sizes ? value >= 0 : !long || !value || Math.abs(value) === scale.limit);
-  const marks = scale.marks
+  const fits = (value) => (unsigned ? value >= 0 : !long || !value || Math.abs(value) === scale.limit);
+  const ticks = scale.ticks
     .filter(fits)
     .map((value) => html("span", { style: `left: ${(100 * (scale.level(value) - low)) / (1 - low)}%` }, label(value)));
   return html(
     "div.legend-entry",
     {},
-    html("div", {}, html(`i.key.key-${kind}`), typeof title === "string" ? symbols(title) : title),
+    html("div", {}, html(`i.key.key-${kind}`), typeof title === "string" ? markupNodes(title) : title),
     html("div.ramp", { style: `background: linear-gradient(to right, ${stops})` }),
-    html("div.ramp-marks", {}, marks),
+    html("div.ramp-marks", {}, ticks),
   );
 }
 

@@ -1,8 +1,8 @@
 /** What there is to say about one unit or edge. */
 
-import { present } from "../core/arrays.js";
-import { html, symbols } from "../core/dom.js";
-import { precise } from "../core/format.js";
+import { compact } from "../core/arrays.js";
+import { html, markupNodes } from "../core/dom.js";
+import { formatPrecise } from "../core/format.js";
 
 /**
  * @import { Translate } from "../core/format.js"
@@ -23,11 +23,11 @@ const MEANS = /** @type {const} */ ({ netInputs: "meanNetInputs", outputs: "mean
 /**
  * @param {Shape} shape
  * @param {Part} part
- * @param {boolean} summary Whether to give the means over all rows.
+ * @param {boolean} showMeans Whether to give the means over all rows.
  * @param {Translate} t
  * @returns {Description}
  */
-export function describePart(shape, part, summary, t) {
+export function describePart(shape, part, showMeans, t) {
   const n = Number(part.slice(1));
   /** @type {(symbol: Markup, array: keyof PartValues) => PartRow} */
   const row = (symbol, array) => ({ symbol, read: (values) => values[array]?.[n] ?? Number.NaN });
@@ -39,11 +39,11 @@ export function describePart(shape, part, summary, t) {
   const unit = shape.units[n];
   /** @param {keyof typeof MEANS} name */
   const signal = (name) => {
-    const symbol = summary ? t(name === "errors" ? "mean_size" : "mean", { symbol: unit[name] }) : unit[name];
-    return row(symbol, summary ? MEANS[name] : name);
+    const symbol = showMeans ? t(name === "errors" ? "mean_size" : "mean", { symbol: unit[name] }) : unit[name];
+    return row(symbol, showMeans ? MEANS[name] : name);
   };
   const learns = unit.layer > shape.fixed;
-  const rows = present([
+  const rows = compact([
     unit.layer > 0 && signal("netInputs"),
     signal("outputs"),
     learns && signal("errors"),
@@ -57,9 +57,9 @@ export function describePart(shape, part, summary, t) {
  * @param {Description} description
  * @param {PartValues} values
  */
-export function tipFor({ title, rows }, values) {
+export function tooltipNodes({ title, rows }, values) {
   return [
     html("b", {}, title),
-    ...rows.map((row) => html("div", {}, symbols(row.symbol), ` = ${precise(row.read(values))}`)),
+    ...rows.map((row) => html("div", {}, markupNodes(row.symbol), ` = ${formatPrecise(row.read(values))}`)),
   ];
 }

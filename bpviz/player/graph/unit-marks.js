@@ -1,18 +1,18 @@
 /** The SVG marks of one unit: a disc for its output, a square for its bias and a diamond for its error. */
 
-import { present } from "../core/arrays.js";
+import { compact } from "../core/arrays.js";
 import { setText, svg } from "../core/dom.js";
-import { brief } from "../core/format.js";
+import { formatShort } from "../core/format.js";
 
 /**
- * @import { Palette, Ramp } from "../core/palette.js"
+ * @import { Palette, ColourRamp } from "../core/palette.js"
  * @import { Scale } from "../core/scales.js"
  * @import { Unit } from "../protocol.d.ts"
  * @import { Scales, Values } from "./graph.js"
  * @import { Layout, UnitPlace } from "./layout.js"
  */
 
-const ENDS = [2, 0, 1, 3, 4, 5, 6, 7, 8]; // how many of a caption's last characters stay, best first
+const SUFFIX_LENGTHS = [2, 0, 1, 3, 4, 5, 6, 7, 8]; // how many of a caption's last characters stay, best first
 
 /**
  * Shortens a caption to a width, measured on a canvas context, so that it cannot be read as one of the `others`.
@@ -28,18 +28,20 @@ export function fitText(context, text, width, others = []) {
   const fits = (shown) => context.measureText(shown).width <= width;
   if (fits(text)) return text;
   const letters = [...text];
-  const cuts = ENDS.map((count) => {
+  const cuts = SUFFIX_LENGTHS.map((count) => {
     const split = Math.max(0, letters.length - count);
     const [start, end] = [letters.slice(0, Math.min(split, 60)), letters.slice(split).join("")];
     while (start.length && !fits(`${start.join("")}…${end}`)) start.pop();
-    const alike = others.filter((other) => other !== text && other.startsWith(start.join("")) && other.endsWith(end));
-    return { shown: `${start.join("")}…${end}`, alike };
+    const confusable = others.filter(
+      (other) => other !== text && other.startsWith(start.join("")) && other.endsWith(end),
+    );
+    return { shown: `${start.join("")}…${end}`, confusable };
   });
-  const clear = cuts.find(({ shown, alike }) => fits(shown) && !alike.length);
-  const [{ shown, alike }] = cuts;
-  if (clear || !alike.length) return clear?.shown ?? shown;
+  const unambiguous = cuts.find(({ shown, confusable }) => fits(shown) && !confusable.length);
+  const [{ shown, confusable }] = cuts;
+  if (unambiguous || !confusable.length) return unambiguous?.shown ?? shown;
   // They differ only in the middle, so that is what is shown.
-  const first = letters.findIndex((letter, n) => alike.some((other) => [...other][n] !== letter));
+  const first = letters.findIndex((letter, n) => confusable.some((other) => [...other][n] !== letter));
   const middle = letters.slice(Math.max(0, first), first + 60);
   while (middle.length > 1 && !fits(`…${middle.join("")}…`)) middle.pop();
   return `…${middle.join("")}…`;
@@ -57,36 +59,36 @@ export function wrapText(context, text, width) {
   return [words.slice(0, count || 1), words.slice(count || 1)].map((line) => fitText(context, line.join(" "), width));
 }
 
-const LINE = 16;
+const LINE_HEIGHT = 16;
 const QUANTITIES = /** @type {const} */ (["biases", "errors", "outputs"]);
 
 /** @typedef {Partial<Record<(typeof QUANTITIES)[number], SVGElement>>} Marks */
 
 export class UnitMarks {
-  ink = "";
+  textColour = "";
 
   /**
    * @param {Unit} unit
    * @param {UnitPlace} place
    * @param {Layout} layout
-   * @param {{caption: string[], output: boolean, alone: boolean, quiet: boolean, format: (value: number) => string}} extras
+   * @param {{caption: string[], output: boolean, onlyUnit: boolean, hideNumbers: boolean, format: (value: number) => string}} extras
    *   The caption is in lines.
    */
-  constructor(unit, { x, y, entry }, layout, { caption, output, alone, quiet, format }) {
+  constructor(unit, { x, y, entryX }, layout, { caption, output, onlyUnit, hideNumbers, format }) {
     this.format = format;
-    const { radius, rich, under, spelled, oneLine } = layout;
-    const beside = layout.beside && !(output && alone);
+    const { radius, showsNumbers, numbersBelow, outputColumns, oneLine } = layout;
+    const numbersBeside = layout.numbersBeside && !(output && onlyUnit);
     /** @param {string} name @param {number} dx @param {number} dy @param {string} [anchor] */
     const text = (name, dx, dy, anchor = "middle") =>
       svg("text", { x: dx, y: dy, "text-anchor": anchor, "data-value": name });
-    const size = rich ? 11 : Math.max(6, Math.min(11, 0.65 * radius));
-    const roomy = !caption.length || spelled || alone || (radius >= 14 && !beside);
-    const lines = oneLine ? 1 : caption.length + Number(output && roomy);
-    const [middle, below] = [(entry + radius - x) / 2, Math.max(radius, (LINE * lines) / 2) + 9];
-    const corner = [(beside ? 0.9 : 0.72) * radius, (spelled ? 1 : 0.8) * radius];
-    const stacked = rich && !beside;
-    const [markX, markY] = stacked ? [-22, radius + 10] : under ? [middle - 24, below + 15] : corner;
-    const [squareX, squareY] = stacked && !quiet ? [markX, -markY] : [corner[0], -corner[1]];
+    const size = showsNumbers ? 11 : Math.max(6, Math.min(11, 0.65 * radius));
+    const hasTargetRoom = !caption.length || outputColumns || onlyUnit || (radius >= 14 && !numbersBeside);
+    const lines = oneLine ? 1 : caption.length + Number(output && hasTargetRoom);
+    const [middle, below] = [(entryX + radius - x) / 2, Math.max(radius, (LINE_HEIGHT * lines) / 2) + 9];
+    const corner = [(numbersBeside ? 0.9 : 0.72) * radius, (outputColumns ? 1 : 0.8) * radius];
+    const stacked = showsNumbers && !numbersBeside;
+    const [markX, markY] = stacked ? [-22, radius + 10] : numbersBelow ? [middle - 24, below + 15] : corner;
+    const [squareX, squareY] = stacked && !hideNumbers ? [markX, -markY] : [corner[0], -corner[1]];
     const half = 0.72 * size;
     this.disc = svg("circle", { r: radius, class: "bp-disc" });
     this.square = svg("rect", {
@@ -102,43 +104,47 @@ export class UnitMarks {
       class: "bp-mark",
     });
     // Where there is no room for numbers, a bar across a mark says that its value is negative.
-    /** @param {number} x @param {number} y @param {number} reach */
-    const bar = (x, y, reach) => svg("path", { d: `M${x - reach} ${y}h${2 * reach}`, "stroke-width": 1.6 });
+    /** @param {number} x @param {number} y @param {number} halfWidth */
+    const bar = (x, y, halfWidth) => svg("path", { d: `M${x - halfWidth} ${y}h${2 * halfWidth}`, "stroke-width": 1.6 });
     /** @type {Marks} */
-    this.bars = rich
+    this.bars = showsNumbers
       ? {}
       : {
           biases: bar(squareX, squareY, size / 3),
-          ...(!under && { errors: bar(markX, markY, size / 3), outputs: bar(-radius / 4, 0.62 * radius, radius / 5) }),
+          ...(!numbersBelow && {
+            errors: bar(markX, markY, size / 3),
+            outputs: bar(-radius / 4, 0.62 * radius, radius / 5),
+          }),
         };
     this.name = svg(
       "text",
-      { y: rich ? -10 : 0, "text-anchor": "middle", class: "bp-unit-name" },
+      { y: showsNumbers ? -10 : 0, "text-anchor": "middle", class: "bp-unit-name" },
       radius >= 10 ? unit.name : "",
     );
     /** @type {Marks} */
-    this.numbers = rich
+    this.numbers = showsNumbers
       ? {
           outputs: text("outputs", 0, 6),
           biases: text("biases", markX + 10, -markY, "start"),
           errors: text("errors", markX + 10, markY, "start"),
         }
       : {};
-    if (under)
+    if (numbersBelow)
       this.numbers = { outputs: text("outputs", middle, below), errors: text("errors", markX + 10, markY, "start") };
-    if (spelled && output)
+    if (outputColumns && output)
       this.numbers = {
         outputs: text("spelled-outputs", radius + 68, oneLine ? 0 : -8, "start"),
         errors: text("errors", radius + (oneLine ? 116 : 68), oneLine ? 0 : 8, "start"),
       };
-    this.inked = present([this.name, rich && this.numbers.outputs]);
+    this.textsOnDisc = compact([this.name, showsNumbers && this.numbers.outputs]);
     /** @param {number} n */
-    const line = (n) => LINE * (Math.min(n, lines - 1) - (lines - 1) / 2);
-    this.target = output && roomy ? text("targets", radius + (oneLine ? 25 : 7), line(caption.length), "start") : null;
+    const line = (n) => LINE_HEIGHT * (Math.min(n, lines - 1) - (lines - 1) / 2);
+    this.target =
+      output && hasTargetRoom ? text("targets", radius + (oneLine ? 25 : 7), line(caption.length), "start") : null;
     const side = { x: output ? radius + 7 : -radius - 6, "text-anchor": output ? "start" : "end", class: "bp-caption" };
     this.element = svg(
       "g",
-      { transform: `translate(${x} ${y})`, "data-unit": unit.name, class: under && "bp-under" },
+      { transform: `translate(${x} ${y})`, "data-unit": unit.name, class: numbersBelow && "bp-under" },
       [
         this.disc,
         this.square,
@@ -169,23 +175,26 @@ export class UnitMarks {
     for (const name of QUANTITIES) {
       const [value, number] = [values[name][n], this.numbers[name]];
       const kind = name === "biases" ? "weights" : name;
-      this.bars[name]?.setAttribute("stroke", value < 0 ? palette[kind].inkOn(scales[kind].level(value)) : "none");
+      this.bars[name]?.setAttribute(
+        "stroke",
+        value < 0 ? palette[kind].textColourOn(scales[kind].level(value)) : "none",
+      );
       if (number) setText(number, name === "biases" && !withBias ? "" : this.format(value));
     }
-    const ink = palette.outputs.inkOn(level);
-    if (ink !== this.ink) for (const node of this.inked) node.style.setProperty("fill", ink);
-    this.ink = ink;
+    const textColour = palette.outputs.textColourOn(level);
+    if (textColour !== this.textColour) for (const node of this.textsOnDisc) node.style.setProperty("fill", textColour);
+    this.textColour = textColour;
     if (this.target)
       setText(
         this.target,
         values.targets && !Number.isNaN(values.targets[n])
-          ? `${targetSymbol} = ${brief(values.targets[n]).replace(/\.0+$/, "")}`
+          ? `${targetSymbol} = ${formatShort(values.targets[n]).replace(/\.0+$/, "")}`
           : "",
       );
   }
 }
 
-/** @param {SVGElement} mark @param {number} value @param {Scale} scale @param {Ramp} ramp */
+/** @param {SVGElement} mark @param {number} value @param {Scale} scale @param {ColourRamp} ramp */
 function paint(mark, value, scale, ramp) {
   const absent = Number.isNaN(value);
   mark.classList.toggle("bp-absent", absent);

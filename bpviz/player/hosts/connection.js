@@ -24,13 +24,13 @@ export function watchApp({ onIdle, onOutage, onReconnect }) {
  * Streamlit's dialog asks about the internet, which bpviz never needs. React owns its nodes, so only their text changes.
  * @param {Record<string, string>} text
  */
-export function rewordOutage({ title, advice }) {
+export function rewordConnectionDialog({ title, advice }) {
   for (const dialog of document.querySelectorAll("[role=dialog]")) {
     if (!dialog.textContent?.includes("Connection error") && !dialog.classList.contains("bp-outage")) continue;
     dialog.classList.add("bp-outage");
-    const [walker, words] = [document.createTreeWalker(dialog, NodeFilter.SHOW_TEXT), [title, advice]];
+    const [walker, texts] = [document.createTreeWalker(dialog, NodeFilter.SHOW_TEXT), [title, advice]];
     while (walker.nextNode()) {
-      const wanted = words.shift() ?? "";
+      const wanted = texts.shift() ?? "";
       if (walker.currentNode.nodeValue !== wanted) walker.currentNode.nodeValue = wanted;
     }
   }

@@ -10,9 +10,9 @@
  */
 
 /** @param {Display} display */
-function exactLink(display) {
+function linkToMoment(display) {
   const url = new URL(location.href);
-  const moment = document.querySelector("[data-testid=bpviz-player]")?.whereItStands() ?? {};
+  const moment = document.querySelector("[data-testid=bpviz-player]")?.currentMoment() ?? {};
   for (const [name, value] of Object.entries({ ...moment, ...display })) {
     if (value === "" && !url.searchParams.has("lesson")) url.searchParams.delete(name);
     else url.searchParams.set(name, String(value));
@@ -41,7 +41,7 @@ export default function ({ parentElement, data }) {
   Object.assign(field, { readOnly: true, ariaLabel: data.text.field });
   panel.append(note, field);
   button.onclick = () => {
-    const url = exactLink(data.display);
+    const url = linkToMoment(data.display);
     Object.assign(field, { value: url.href, hidden: data.private.includes(url.searchParams.get("dataset")) });
     panel.hidden = false;
     note.textContent = data.text[field.hidden ? "private" : copy(field) ? "copied" : "by_hand"];

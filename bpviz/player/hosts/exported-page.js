@@ -1,7 +1,7 @@
 /** The entry point of an exported page, which answers the player's questions from the packets inside it. */
 
-import { takePlotlyFrom } from "../charts/plotly.js";
-import { html, pause } from "../core/dom.js";
+import { setPlotlySource } from "../charts/plotly.js";
+import { html, sleep } from "../core/dom.js";
 import { unpack } from "../core/packet.js";
 import { Player } from "../core/player.js";
 import { StepView } from "../pages/step/step.js";
@@ -41,11 +41,11 @@ function withFramesRestored(packet) {
  * @param {Player} player
  * @returns {Promise<FigurePacket>}
  */
-async function history(histories, part, row, player) {
+async function historyFigure(histories, part, row, player) {
   const { figures } = /** @type {{figures: Record<string, Figure>}} */ (histories);
   const { data, layout } = figures[row === "all" ? `${part} all` : part];
   const { feed } = /** @type {TrainView} */ (player.view);
-  if (feed.busy) return pause(20).then(() => ({ figure: null, arrays: {} })); // another row's signals are being read
+  if (feed.busy) return sleep(20).then(() => ({ figure: null, arrays: {} })); // another row's signals are being read
   const frames = /** @type {Record<string, Float64Array>[]} */ (/** @type {unknown} */ (feed.frames));
   const x = feed.frames.map((frame) => frame.epoch);
   /** @param {string} array */
@@ -64,7 +64,7 @@ async function history(histories, part, row, player) {
  */
 function storedSource(packet, members, player) {
   /** The next that is held, in the direction of the move. @param {number} wanted */
-  const held = (wanted) => {
+  const storedMember = (wanted) => {
     const back = wanted >= 0 && player.view instanceof StepView && wanted === player.view.stepper.position.member - 1;
     return (
       members[back ? "findLast" : "find"]((n) => wanted >= 0 && (back ? n <= wanted : n >= wanted)) ?? members.at(-1)
@@ -72,9 +72,9 @@ function storedSource(packet, members, player) {
   };
   /** @param {string} requestName @param {FigureQuery & {member?: number, edge?: number, results?: string}} query */
   const request = async (requestName, { chart, part = "", row, member = 0, edge = 0, results }) => {
-    if (chart === "history") return history(await packet("histories"), part, row, player);
+    if (chart === "history") return historyFigure(await packet("histories"), part, row, player);
     if (requestName === "figure") return packet(`figure.${chart}`);
-    if (requestName === "step") return packet(`step${held(member)}${results}`);
+    if (requestName === "step") return packet(`step${storedMember(member)}${results}`);
     if (requestName === "chain")
       return /** @type {{rules: ChainRule[]}} */ (await packet(`chains${member}`)).rules[edge];
     return packet(["row", "moved"].includes(requestName) ? `${requestName}${row}` : requestName);
@@ -89,25 +89,25 @@ function storedSource(packet, members, player) {
 
 /** @param {(name: string) => Promise<Uint8Array<ArrayBuffer>>} unzip Gives one of the parts inside the page. */
 export async function playFile(unzip) {
-  takePlotlyFrom(() => unzip("plotly"));
+  setPlotlySource(() => unzip("plotly"));
   /** @param {string} name */
   const packet = async (name) => withFramesRestored(unpack(await unzip(name)));
   const train = /** @type {TrainScene & {opens: string, hasStep: boolean}} */ (await packet("scene"));
   const step = train.hasStep ? /** @type {StepScene} */ (await packet("step")) : undefined;
   const player = new Player(document.querySelector("main") ?? document.body);
   const source = storedSource(packet, step?.held ?? [], player);
-  /** Either page opens as it was saved. @param {boolean} inside */
-  const turn = (inside) => {
-    if (step && inside) player.show(StepView, step, source);
+  /** Either page opens as it was saved. @param {boolean} showStep */
+  const showView = (showStep) => {
+    if (step && showStep) player.show(StepView, step, source);
     else player.show(TrainView, train, source);
     if (!step?.step) return;
-    const title = inside ? undefined : player.t("save.inside_help", { epoch: step.step.epoch });
+    const title = showStep ? undefined : player.t("save.inside_help", { epoch: step.step.epoch });
     const onclick = () => {
-      turn(!inside);
+      showView(!showStep);
       /** @type {HTMLElement | null} */ (player.root.querySelector(".bp-inside"))?.focus();
     };
-    const button = html("button.inside", { title, onclick }, player.t(inside ? "save.outside" : "inside"));
+    const button = html("button.inside", { title, onclick }, player.t(showStep ? "save.outside" : "inside"));
     player.root.querySelector(".bp-save")?.before(button);
   };
-  turn(train.opens === "step");
+  showView(train.opens === "step");
 }

@@ -2,39 +2,39 @@
 
 /** @import { Moment } from "../protocol.d.ts" */
 
-const LEFT_AT = "bpviz.leftAt";
+const STORAGE_KEY = "bpviz.leftAt";
 let patched = false;
 
-/** @typedef {{address: string, moment: Partial<Moment>}} Place */
+/** @typedef {{address: string, moment: Partial<Moment>}} SavedMoment */
 
-/** @returns {Place} */
-function place() {
-  const { epoch, since, dragged } = document.querySelector("[data-testid=bpviz-player]")?.whereItStands() ?? {};
+/** @returns {SavedMoment} */
+function captureMoment() {
+  const { epoch, since, dragged } = document.querySelector("[data-testid=bpviz-player]")?.currentMoment() ?? {};
   // As text, like the rest of a moment: a `since` of "0" is the start, but one of 0 would count as none.
   const parts = Object.entries({ epoch, since, dragged }).filter(([, value]) => value !== undefined);
   return { address: location.href, moment: Object.fromEntries(parts.map(([name, value]) => [name, String(value)])) };
 }
 
-const [arrival] = performance.getEntriesByType("navigation");
-const reloaded = arrival instanceof PerformanceNavigationTiming && arrival.type === "reload";
-/** @type {Place | null} */
-let left = reloaded ? JSON.parse(sessionStorage.getItem(LEFT_AT) ?? "null") : null;
+const [navigation] = performance.getEntriesByType("navigation");
+const reloaded = navigation instanceof PerformanceNavigationTiming && navigation.type === "reload";
+/** @type {SavedMoment | null} */
+let remembered = reloaded ? JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "null") : null;
 let lastSession = "";
-addEventListener("pagehide", () => sessionStorage.setItem(LEFT_AT, JSON.stringify(place())));
+addEventListener("pagehide", () => sessionStorage.setItem(STORAGE_KEY, JSON.stringify(captureMoment())));
 
 /** The next scene may come from a new session, which knows only the URL. */
 export function rememberMoment() {
-  left = place();
+  remembered = captureMoment();
 }
 
 /**
  * Where this page stood before its session ended; its URL lags playback.
  * @param {string} session Names the session of a scene.
  */
-export function momentBefore(session) {
+export function takeRememberedMoment(session) {
   if (session === lastSession) return undefined;
-  const moment = left?.address === location.href ? left.moment : undefined;
-  [lastSession, left] = [session, null];
+  const moment = remembered?.address === location.href ? remembered.moment : undefined;
+  [lastSession, remembered] = [session, null];
   return moment;
 }
 

@@ -28,7 +28,7 @@ export class ServerSource {
    * @param {keyof Requests | keyof Downloads} name
    * @param {Record<string, string | number>} query
    */
-  address(name, query) {
+  urlOf(name, query) {
     return `${this.source}${name}?${queryString({ ...this.display, ...query })}`;
   }
 
@@ -38,7 +38,7 @@ export class ServerSource {
    * @param {Requests[Q]["query"]} query
    */
   async request(name, query) {
-    const response = await fetch(this.address(name, query));
+    const response = await fetch(this.urlOf(name, query));
     if (response.status === 410) throw new GoneError();
     if (!response.ok) throw new Error(await response.text());
     return /** @type {Requests[Q]["response"]} */ (unpack(new Uint8Array(await response.arrayBuffer())));

@@ -3,7 +3,7 @@
 import { unpack } from "../core/packet.js";
 import { Player } from "../core/player.js";
 import { showPage } from "../pages/page.js";
-import { keepMomentsOutOfHistory, momentBefore } from "./history.js";
+import { keepMomentsOutOfHistory, takeRememberedMoment } from "./history.js";
 import { ServerSource } from "./server-source.js";
 
 /** @import { ServerScene } from "../protocol.d.ts" */
@@ -27,7 +27,7 @@ export function mount(component) {
   const parent = component.parentElement;
   const scene = /** @type {ServerScene} */ (unpack(component.data));
   // A lesson has no sidebar, but Streamlit keeps that of the page before until one more run has ended.
-  const arrived = scene.lesson && !players.has(parent);
+  const openedLesson = scene.lesson && !players.has(parent);
   const player = players.get(parent) ?? new Player(parent);
   players.set(parent, player);
   player.host = {
@@ -35,10 +35,10 @@ export function mount(component) {
     dispatch: (action) => component.setTriggerValue("action", action),
   };
   keepMomentsOutOfHistory(Object.keys(scene.moment).filter((name) => !["vs", "sheet", "size"].includes(name)));
-  const left = ["train", "compare"].includes(scene.view) && momentBefore(scene.standsAt ?? "");
-  Object.assign(scene.moment, left);
+  const remembered = ["train", "compare"].includes(scene.view) && takeRememberedMoment(scene.standsAt ?? "");
+  Object.assign(scene.moment, remembered);
   showPage(player, scene, new ServerSource(scene));
-  if (left || arrived) player.report(0);
+  if (remembered || openedLesson) player.report(0);
   return () => {
     players.delete(parent);
     player.close();

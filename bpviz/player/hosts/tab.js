@@ -4,9 +4,9 @@
  */
 
 import { closest } from "../core/dom.js";
-import { isIdle, rewordOutage, watchApp } from "./connection.js";
+import { isIdle, rewordConnectionDialog, watchApp } from "./connection.js";
 import { rememberMoment } from "./history.js";
-import { holdClicksAfterEdits } from "./held-click.js";
+import { holdClicksAfterEdits } from "./delayed-click.js";
 import { loadFile, storeFile } from "./stored-files.js";
 
 /**
@@ -17,29 +17,29 @@ import { loadFile, storeFile } from "./stored-files.js";
  * @property {(name: "rerun", value: boolean) => void} setTriggerValue
  */
 
-const [KEPT, SEEN] = ["bpviz.tab", "bpviz.tabSeen"];
+const [KEPT, LAST_SEEN] = ["bpviz.tab", "bpviz.tabSeen"];
 const [AWAY_MS, RETRY_MS] = [120_000, 1000];
 
 /** @type {Component} */
 let component;
 /** @type {{kept: Kept, typing: Record<string, string>}} `typing` stands in boxes that Python has not heard of yet. */
 const copy = JSON.parse(sessionStorage.getItem(KEPT) ?? "null") ?? { kept: {}, typing: {} };
-let [greeted, rerunDue, queue] = ["", false, Promise.resolve()];
+let [restoredAddress, rerunDue, queue] = ["", false, Promise.resolve()];
 
 const clicks = holdClicksAfterEdits();
 const store = () => sessionStorage.setItem(KEPT, JSON.stringify(copy));
 
 // A browser can reopen a closed tab with its sessionStorage, and the next person at this computer must not get its files.
 // A tab that the browser only put to sleep is still its owner's.
-const slept = "wasDiscarded" in document && document.wasDiscarded;
-if (!slept && Date.now() - Number(sessionStorage.getItem(SEEN) ?? 0) > AWAY_MS) {
+const wasDiscarded = "wasDiscarded" in document && document.wasDiscarded;
+if (!wasDiscarded && Date.now() - Number(sessionStorage.getItem(LAST_SEEN) ?? 0) > AWAY_MS) {
   copy.kept = { ...copy.kept, ticket: undefined, file_secret: undefined };
   store();
 }
-const stamp = () => sessionStorage.setItem(SEEN, String(Date.now()));
-stamp();
-setInterval(stamp, AWAY_MS / 4); // a browser that quits may not say so
-addEventListener("pagehide", stamp);
+const noteAlive = () => sessionStorage.setItem(LAST_SEEN, String(Date.now()));
+noteAlive();
+setInterval(noteAlive, AWAY_MS / 4); // a browser that quits may not say so
+addEventListener("pagehide", noteAlive);
 
 /** @param {EventTarget | null} target */
 const boxName = (target) => closest(target, "[class*=st-key-typed-]")?.className.match(/st-key-typed-(\S+)/)?.[1];
@@ -66,10 +66,10 @@ async function exchange() {
   const { address } = component.data;
   const [sent, typedIn] = [{ ...copy.typing }, boxName(document.activeElement)];
   /** @type {TabResponse} */
-  const response = await (await send(address, greeted === address ? undefined : JSON.stringify(copy))).json();
+  const response = await (await send(address, restoredAddress === address ? undefined : JSON.stringify(copy))).json();
   for (const name of Object.keys(sent))
     if (name !== typedIn && sent[name] === copy.typing[name]) delete copy.typing[name];
-  [greeted, copy.kept] = [address, response.kept];
+  [restoredAddress, copy.kept] = [address, response.kept];
   store();
   rerunDue ||= response.rerun;
   for (const name of response.unsent) {
@@ -102,7 +102,7 @@ export function mount(mounted) {
         synchronise();
         clicks.releaseIfIdle();
       },
-      onOutage: () => rewordOutage(component.data.text),
+      onOutage: () => rewordConnectionDialog(component.data.text),
       onReconnect() {
         // Streamlit would go on as if its session were still there, and lose whatever is pressed next.
         rememberMoment();

@@ -15,7 +15,7 @@ import { TrainView } from "./train/train.js";
  * @import { PageScene } from "../protocol.d.ts"
  */
 
-/** @type {WeakMap<Player, {panel: LessonPanel, words: string}>} */
+/** @type {WeakMap<Player, {panel: LessonPanel, content: string}>} */
 const panels = new WeakMap();
 
 /** @param {Player} player @param {PageScene} scene @param {Source} source */
@@ -32,24 +32,26 @@ function showView(player, scene, source) {
 /** @param {Player} player @param {PageScene} scene @param {Source} source */
 export function showPage(player, scene, source) {
   const { lesson } = scene;
-  const words = lesson ? JSON.stringify([lesson.name, lesson.title, lesson.body, lesson.chapters, lesson.faults]) : "";
+  const content = lesson
+    ? JSON.stringify([lesson.name, lesson.title, lesson.body, lesson.chapters, lesson.faults])
+    : "";
   const before = panels.get(player);
-  const stays = before?.words === words;
-  const turning = before?.panel.element.querySelector(".bp-turn :focus")?.textContent;
-  if (!stays) {
+  const sameLesson = before?.content === content;
+  const focusedLabel = before?.panel.element.querySelector(".bp-turn :focus")?.textContent;
+  if (!sameLesson) {
     before?.panel.element.remove();
     panels.delete(player);
     delete player.root.dataset.hide;
   }
   if (player.id !== scene.id) showView(player, scene, source);
   if (!lesson) return;
-  const panel = stays ? before.panel : new LessonPanel(lesson, scene.view, player);
-  panels.set(player, { panel, words });
+  const panel = sameLesson ? before.panel : new LessonPanel(lesson, scene.view, player);
+  panels.set(player, { panel, content });
   panel.update(lesson, scene.id, source);
-  if (stays) return;
+  if (sameLesson) return;
   player.stage.before(panel.element);
   player.fit();
   for (const button of panel.element.querySelectorAll("button"))
-    if (button.textContent === turning) button.focus({ preventScroll: true });
+    if (button.textContent === focusedLabel) button.focus({ preventScroll: true });
   if (before) player.root.scrollIntoView({ block: "start" });
 }

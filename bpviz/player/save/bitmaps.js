@@ -1,11 +1,11 @@
 /** A slide as a PNG, and a film as a GIF. */
 
-import { contextOf, html, pause } from "../core/dom.js";
+import { contextOf, html, sleep } from "../core/dom.js";
 import { GIFEncoder, applyPalette, quantize } from "../vendor/gifenc.js";
 
 /**
  * @import { Slide } from "./slide.js"
- * @import { Film } from "./slides.js"
+ * @import { SlideAnimation } from "./slides.js"
  */
 
 const [WIDTH, HEIGHT] = [1280, 720];
@@ -22,7 +22,7 @@ async function painted(slide, width) {
   await picture.decode();
   if (navigator.vendor.startsWith("Apple")) {
     paint(); // Safari decodes the images inside a picture only once that has been drawn
-    await pause(100);
+    await sleep(100);
   }
   paint();
   return canvas;
@@ -44,7 +44,7 @@ function paletteOf(samples) {
  * A frame holds only the pixels that change. One is left out if those before it have used more than their share of
  * the bytes, so the file always keeps to its limit.
  * @param {Slide} slide
- * @param {Film} film
+ * @param {SlideAnimation} animation
  * @param {(share: number) => void} onProgress It may throw, to cancel.
  */
 export async function asGif(slide, { frames, delay }, onProgress) {
@@ -53,7 +53,7 @@ export async function asGif(slide, { frames, delay }, onProgress) {
   const pixelsOf = async (n) => {
     await frames[n]();
     const canvas = await painted(slide, WIDTH);
-    await pause();
+    await sleep();
     return contextOf(canvas).getImageData(0, 0, WIDTH, HEIGHT).data;
   };
   const samples = new Map();
@@ -81,7 +81,7 @@ export async function asGif(slide, { frames, delay }, onProgress) {
       dispose: 1,
     });
     [shown, waited] = [pixels, 0];
-    await pause();
+    await sleep();
   }
   onProgress(1);
   gif.finish();

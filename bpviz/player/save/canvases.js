@@ -29,27 +29,29 @@ export function graphShapes({ canvas, layout, strokes }, palette) {
       "stroke-dasharray": dashes.join(" ") || undefined,
     }),
   );
-  const pills = [...new Map(strokes.map((one) => [one.edge.label, one]))].flatMap(([label, { colour, opacity }]) => {
-    if (!label) return [];
-    const place = { x: label.x - LABEL.width / 2, y: label.y - LABEL.height / 2, ...LABEL, rx: 7 };
-    return [svg("rect", { ...place, fill: palette.paper, stroke: colour, "stroke-opacity": opacity })];
-  });
+  const labelBoxes = [...new Map(strokes.map((one) => [one.edge.label, one]))].flatMap(
+    ([label, { colour, opacity }]) => {
+      if (!label) return [];
+      const place = { x: label.x - LABEL.width / 2, y: label.y - LABEL.height / 2, ...LABEL, rx: 7 };
+      return [svg("rect", { ...place, fill: palette.paper, stroke: colour, "stroke-opacity": opacity })];
+    },
+  );
   /** @type {Box[]} */
   const tiles = layout.units
     .filter((unit) => unit.tile)
-    .map(({ entry, y }) => [entry, y - layout.tile / 2, layout.tile, layout.tile]);
+    .map(({ entryX, y }) => [entryX, y - layout.tile / 2, layout.tile, layout.tile]);
   const images = [...tiles, ...(layout.image ? [layout.image] : [])].map(([x, y, width, height]) =>
     cutOut([canvas], [Math.round(x), Math.round(y), width + 1, height + 1]),
   );
-  return [...lines, ...pills, ...images];
+  return [...lines, ...labelBoxes, ...images];
 }
 
 /** @param {Plane} plane @param {Palette} palette */
-export function planeShapes({ canvases, box: [left, top, width, height], words }, palette) {
+export function planeShapes({ canvases, box: [left, top, width, height], labels }, palette) {
   const layers = canvases.toSorted((one, other) => Number(one.style.zIndex) - Number(other.style.zIndex));
-  const texts = words.map(({ text, x, y, align, upright }) => {
-    const looks = { "font-size": 12, fill: palette.muted, "text-anchor": align === "right" ? "end" : "middle" };
-    return svg("text", { x, y: y + 4, transform: upright && "rotate(-90)", ...looks }, text);
+  const texts = labels.map(({ text, x, y, align, vertical }) => {
+    const style = { "font-size": 12, fill: palette.muted, "text-anchor": align === "right" ? "end" : "middle" };
+    return svg("text", { x, y: y + 4, transform: vertical && "rotate(-90)", ...style }, text);
   });
   return [cutOut(layers, [left - 4, top - 4, width + 8, height + 8]), ...texts];
 }

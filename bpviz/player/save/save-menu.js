@@ -1,7 +1,7 @@
 /** The Save menu of Train, Step and Compare. */
 
 import { closest, html, saveFile, setText } from "../core/dom.js";
-import { whole } from "../core/format.js";
+import { formatInteger } from "../core/format.js";
 import { asGif, asPng } from "./bitmaps.js";
 import { lessonFile } from "./lesson-file.js";
 import { Slide } from "./slide.js";
@@ -13,7 +13,7 @@ import { compareSlide, stepSlide, trainSlide } from "./slides.js";
  * @import { StepView } from "../pages/step/step.js"
  * @import { TrainView } from "../pages/train/train.js"
  * @import { Downloads, Settings } from "../protocol.d.ts"
- * @import { Film } from "./slides.js"
+ * @import { SlideAnimation } from "./slides.js"
  */
 
 const OFFERED_ROWS = 8; // by an exported page
@@ -89,8 +89,8 @@ class SaveMenu {
     );
   }
 
-  /** @param {"training" | "update"} kind @param {(slide: Slide) => Promise<Film>} compose */
-  film(kind, compose) {
+  /** @param {"training" | "update"} kind @param {(slide: Slide) => Promise<SlideAnimation>} compose */
+  animation(kind, compose) {
     return this.picture(kind, `${kind}.gif`, async (slide) =>
       asGif(slide, await compose(slide), (share) => {
         if (!this.element.isConnected) throw new Error(this.t("save.interrupted"));
@@ -108,11 +108,11 @@ class SaveMenu {
    */
   file(kind, epoch, hint) {
     const { view } = this;
-    const address = view.source.address?.bind(view.source);
-    if (!address) return;
+    const urlOf = view.source.urlOf?.bind(view.source);
+    if (!urlOf) return;
     const onclick = () => {
       const opening = { ...view.moment, page: view.scene.view, name: view.scene.about?.name ?? "" };
-      anchor.href = address("file", { ...opening, kind, epoch: epoch() });
+      anchor.href = urlOf("file", { ...opening, kind, epoch: epoch() });
       this.element.open = false;
     };
     const anchor = this.link(kind, FILES[kind], onclick, hint);
@@ -168,7 +168,7 @@ class SaveMenu {
 }
 
 /** The two ends of a stretch of training. An empty one is the run's own. @param {TrainView} view */
-function stretch({ feed, t }) {
+function epochRange({ feed, t }) {
   const fields = ["from", "to"].map((key) =>
     html("input.position", { type: "number", min: 0, "aria-label": t(`save.${key}`), placeholder: 0 }),
   );
@@ -178,7 +178,7 @@ function stretch({ feed, t }) {
       field.value || field.validity.badInput ? field.valueAsNumber : n * trained,
     );
     if (Number.isInteger(from) && Number.isInteger(to) && from >= 0 && from < to && to <= trained) return [from, to];
-    throw new Error(t("save.bad_stretch", { last: whole(trained) }));
+    throw new Error(t("save.bad_stretch", { last: formatInteger(trained) }));
   };
   const update = () => (fields[1].placeholder = String(feed.progress.trained));
   return { element: html("div.group.hint", {}, t("epoch"), fields[0], "–", fields[1]), read, update };
@@ -189,21 +189,25 @@ export function trainMenu(view) {
   const { t } = view;
   const { result } = view.scene;
   const menu = new SaveMenu(view);
-  const ends = stretch(view);
+  const range = epochRange(view);
   menu.slides((slide) => trainSlide(slide, view));
-  menu.film("training", (slide) => {
-    const [from, to] = ends.read();
-    return trainSlide(slide, view).film(from, to);
+  menu.animation("training", (slide) => {
+    const [from, to] = range.read();
+    return trainSlide(slide, view).animation(from, to);
   });
-  menu.items.append(ends.element);
-  menu.element.addEventListener("toggle", ends.update);
+  menu.items.append(range.element);
+  menu.element.addEventListener("toggle", range.update);
   menu.picture("svg", "network.svg", async (slide) => {
     await trainSlide(slide, view).still();
     return svgOf(slide, slide.parts.graph?.element);
   });
   menu.lesson();
   const size = result.trainingRows + result.heldRows;
-  const counts = { size: whole(size), offered: Math.min(size, OFFERED_ROWS), drawn: whole(result.drawn) };
+  const counts = {
+    size: formatInteger(size),
+    offered: Math.min(size, OFFERED_ROWS),
+    drawn: formatInteger(result.drawn),
+  };
   const epoch = () => view.frame?.epoch ?? 0;
   menu.file("run", epoch, t("save.holds.run", counts));
   menu.file("html", epoch, `${t(`save.holds.${result.kind}`, counts)}${t("save.holds.and_names")}`);
@@ -217,7 +221,7 @@ export function trainMenu(view) {
 export function stepMenu(view) {
   const menu = new SaveMenu(view);
   menu.slides((slide) => stepSlide(slide, view));
-  menu.film("update", (slide) => stepSlide(slide, view).film());
+  menu.animation("update", (slide) => stepSlide(slide, view).animation());
   menu.lesson();
   menu.file("html", () => view.stepper.position.epoch, view.t("save.holds.step", { offered: OFFERED_ROWS }));
   return menu.element;

@@ -1,6 +1,6 @@
 /** A slide: a still copy of a view under a heading, laid out at 16:9 outside the window. */
 
-import { html, pause } from "../core/dom.js";
+import { html, sleep } from "../core/dom.js";
 import { Player } from "../core/player.js";
 import { graphShapes, planeShapes } from "./canvases.js";
 import { asSvg } from "./svg-file.js";
@@ -18,10 +18,13 @@ import { asSvg } from "./svg-file.js";
 
 const PICTURE_WIDTH = 1920;
 /** The width that it is laid out in, and the size of an equation. The first that holds everything is taken. */
-const SIZES = [...[19, 17, 15, 14, 13].map((type) => [960, type]), ...[1120, 1280, 1600, 1920].map((n) => [n, 14])];
+const SIZES = [
+  ...[19, 17, 15, 14, 13].map((fontSize) => [960, fontSize]),
+  ...[1120, 1280, 1600, 1920].map((n) => [n, 14]),
+];
 
 /** @type {Source} A copy is handed what its original has fetched. */
-const SILENT = { request: () => new Promise(() => {}), ofRun: () => SILENT };
+const NO_SOURCE = { request: () => new Promise(() => {}), ofRun: () => NO_SOURCE };
 
 export class Slide {
   /** That at which the copy was last fitted. */
@@ -46,7 +49,7 @@ export class Slide {
     const moment = Object.fromEntries(Object.entries(view.moment).map(([name, value]) => [name, String(value)]));
     document.body.append(this.element);
     this.player.root.prepend(this.heading);
-    this.player.show(Page, { ...view.scene, moment: { ...view.scene.moment, ...moment, enlarged: "" } }, SILENT);
+    this.player.show(Page, { ...view.scene, moment: { ...view.scene.moment, ...moment, enlarged: "" } }, NO_SOURCE);
     const copy = /** @type {V} */ (this.player.view);
     if (copy.charts && view.charts) {
       copy.charts.still = true;
@@ -58,8 +61,8 @@ export class Slide {
   /** Draws the copy as it stands now. @param {string | undefined} title @param {...Children} notes */
   async draw(title, ...notes) {
     this.heading.replaceChildren(html("b", {}, title), ...notes.map((note) => html("span", {}, note)));
-    for (const [width, type] of SIZES) {
-      this.element.style.cssText = `width: ${width}px; height: ${(9 * width) / 16}px; --bp-type: ${type}px`;
+    for (const [width, fontSize] of SIZES) {
+      this.element.style.cssText = `width: ${width}px; height: ${(9 * width) / 16}px; --bp-type: ${fontSize}px`;
       this.player.view?.draw();
       const boxes = [this.element, ...this.element.querySelectorAll(".bp-panel, .bp-matrix, .bp-stage")];
       if (boxes.every((box) => box.scrollHeight <= box.clientHeight + 2 && box.scrollWidth <= box.clientWidth + 2))
@@ -92,10 +95,10 @@ export class Slide {
   async #fit() {
     await this.charts?.own.copy(this.charts.original);
     this.player.fit();
-    await pause(80);
+    await sleep(80);
     for (const chart of this.charts?.own.all.values() ?? []) {
-      if (!chart.inSight || !chart.figure) continue;
-      chart.overlay.apart = true;
+      if (!chart.isVisible || !chart.figure) continue;
+      chart.overlay.avoidOverlap = true;
       const shapes = /** @type {SVGElement[]} */ ([...(await chart.asSvg()).children]);
       this.plots.set(chart.plot.querySelector(".plot-container") ?? chart.plot, shapes);
     }

@@ -1,8 +1,8 @@
 /** What each page puts on its slide, and the frames of its animation. */
 
 import { WeightCurve } from "../charts/weight-curve.js";
-import { html, symbols } from "../core/dom.js";
-import { whole } from "../core/format.js";
+import { html, markupNodes } from "../core/dom.js";
+import { formatInteger } from "../core/format.js";
 import { framesOf } from "../core/packet.js";
 import { originLine } from "../pages/train/status.js";
 
@@ -15,15 +15,15 @@ import { originLine } from "../pages/train/status.js";
  * @import { Slide } from "./slide.js"
  */
 
-/** @typedef {{delay: number, frames: (() => Promise<void>)[]}} Film Each frame draws the slide. `delay` is in ms. */
+/** @typedef {{delay: number, frames: (() => Promise<void>)[]}} SlideAnimation Each frame draws the slide. `delay` is in ms. */
 
 const TRAINING_FRAMES = 50;
 const MAX_ROWS = 4; // of a larger batch, only the first and the last are shown
 const MAX_CALCULATIONS = 80;
 
 /** @param {FrameFeed} copy @param {FrameFeed} feed */
-function handOver(copy, { frames, exact, row, wantedRow, progress, stop }) {
-  Object.assign(copy, { frames: [...frames], exact, row, wantedRow, progress, stop });
+function copyFrames(copy, { frames, exactFrame, row, wantedRow, progress, stop }) {
+  Object.assign(copy, { frames: [...frames], exactFrame, row, wantedRow, progress, stop });
   copy.listeners.onFrames();
 }
 
@@ -34,10 +34,10 @@ function handOver(copy, { frames, exact, row, wantedRow, progress, stop }) {
  * @returns {HTMLElement | undefined}
  */
 function copyWeightCurve(copy, view) {
-  const { mover, inspector } = view.network;
-  if (!mover?.curve?.shown || !inspector.element.classList.contains("bp-curved")) return;
-  const curve = new WeightCurve(mover.curve.titles);
-  Object.assign(curve, { curve: mover.curve.curve, shown: mover.curve.shown });
+  const { dragPanel, inspector } = view.network;
+  if (!dragPanel?.curve?.shown || !inspector.element.classList.contains("bp-curved")) return;
+  const curve = new WeightCurve(dragPanel.curve.titles);
+  Object.assign(curve, { curve: dragPanel.curve.curve, shown: dragPanel.curve.shown });
   copy.network.inspector.chart.element.replaceWith(curve.element);
   new ResizeObserver(() => curve.plot()).observe(curve.element);
   return curve.element;
@@ -47,41 +47,41 @@ function copyWeightCurve(copy, view) {
 export function trainSlide(slide, view) {
   const { scene, t, feed } = view;
   const copy = slide.copy(view);
-  copy.run.moves.putBack(); // the copy is handed its frames, with or without the dragged weights
+  copy.run.moves.reset(); // the copy is handed its frames, with or without the dragged weights
   const rows = view.toolbar.element.querySelector("select")?.selectedOptions[0]?.text;
-  handOver(copy.feed, feed);
+  copyFrames(copy.feed, feed);
   const recorded = copy.feed.frames;
   const curve = copyWeightCurve(copy, view);
   slide.parts = { graph: copy.graph, planes: [copy.result.picture.plane] };
   /** @param {Frame} frame @param {string} [note] */
   const show = (frame, note = "") => {
-    copy.feed.frames = recorded.map((held) => (held.epoch === frame.epoch ? frame : held));
-    copy.feed.exact = frame;
+    copy.feed.frames = recorded.map((loaded) => (loaded.epoch === frame.epoch ? frame : loaded));
+    copy.feed.exactFrame = frame;
     copy.playback.position = frame.epoch;
-    const title = [scene.about?.name, `${t("epoch")} ${whole(frame.epoch)}`].filter(Boolean).join(" · ");
-    const signals = [...symbols(["symbol_output", "signals_and", "symbol_error"].map((key) => t(key)).join(""))];
+    const title = [scene.about?.name, `${t("epoch")} ${formatInteger(frame.epoch)}`].filter(Boolean).join(" · ");
+    const signals = [...markupNodes(["symbol_output", "signals_and", "symbol_error"].map((key) => t(key)).join(""))];
     return slide.draw(title, [...signals, ` · ${rows}`], note || originLine(scene, t));
   };
   /** An exported page has only the frames that it holds. @param {number} epoch @returns {Promise<Frame>} */
   const frameAt = async (epoch) => {
-    const held = copy.feed.at(epoch);
-    if (!view.player.host || held.epoch === epoch) return held;
+    const loaded = copy.feed.at(epoch);
+    if (!view.player.host || loaded.epoch === epoch) return loaded;
     return framesOf(await view.source.request("frame", { epoch, row: copy.feed.row }))[0];
   };
   return {
-    still: () => show(view.frame ?? feed.exact, view.run.moves.frame && t("save.moved")),
-    /** @param {number} from @param {number} to @returns {Promise<Film>} */
-    film: async (from, to) => {
+    still: () => show(view.frame ?? feed.exactFrame, view.run.moves.frame && t("save.moved")),
+    /** @param {number} from @param {number} to @returns {Promise<SlideAnimation>} */
+    animation: async (from, to) => {
       curve?.closest(".bp-views")?.remove();
       const stride = view.player.host && to - from < TRAINING_FRAMES * feed.stride ? feed.finest : feed.stride;
       const epochs = Array.from({ length: TRAINING_FRAMES }, (_, n) => {
         const epoch = from + ((to - from) * n) / TRAINING_FRAMES;
         return n ? Math.min(to, stride * Math.ceil(epoch / stride)) : from;
       });
-      const kept = [...epochs, to].map((epoch) =>
+      const available = [...epochs, to].map((epoch) =>
         epoch < feed.progress.trained ? epoch - (epoch % feed.finest) : epoch,
       );
-      const frames = [...new Set(kept)].map((epoch) => async () => show(await frameAt(epoch)));
+      const frames = [...new Set(available)].map((epoch) => async () => show(await frameAt(epoch)));
       return { frames, delay: Math.min(600, 6000 / frames.length) };
     },
   };
@@ -100,19 +100,19 @@ export function stepSlide(slide, view) {
     Object.assign(copy.stepper, { packet, calculation, progress: packet });
     const title = [
       scene.about?.name,
-      `${t("epoch")} ${whole(epoch)}`,
-      updates > 1 && `${t("step.update")} ${whole(update + 1)} / ${whole(updates)}`,
-      members > 1 && `${t("step.member")} ${whole(member + 1)} / ${whole(members)}`,
+      `${t("epoch")} ${formatInteger(epoch)}`,
+      updates > 1 && `${t("step.update")} ${formatInteger(update + 1)} / ${formatInteger(updates)}`,
+      members > 1 && `${t("step.member")} ${formatInteger(member + 1)} / ${formatInteger(members)}`,
     ];
-    return slide.draw(title.filter(Boolean).join(" · "), t("step.data_row", { n: whole(row + 1) }));
+    return slide.draw(title.filter(Boolean).join(" · "), t("step.data_row", { n: formatInteger(row + 1) }));
   };
   return {
     still: () => {
       Object.assign(copy, { edge, chain });
       return show(packet, calculation);
     },
-    /** A long update shows each layer's last calculation of a phase. @returns {Promise<Film>} */
-    film: async () => {
+    /** A long update shows each layer's last calculation of a phase. @returns {Promise<SlideAnimation>} */
+    animation: async () => {
       const { members } = packet.step;
       const shown = members > MAX_ROWS ? [0, members - 1] : [...Array(members).keys()];
       const rows = await Promise.all(
@@ -133,13 +133,13 @@ export function stepSlide(slide, view) {
 export function compareSlide(slide, view) {
   const { scene, t, landscape } = view;
   const copy = slide.copy(view);
-  for (const [n, run] of copy.runs.entries()) handOver(run.feed, view.runs[n].feed);
+  for (const [n, run] of copy.runs.entries()) copyFrames(run.feed, view.runs[n].feed);
   copy.playback.position = view.playback.drawn ?? 0;
   copy.landscape.element.hidden = !landscape.ready;
   const axes = landscape.axes.filter((axis) => !axis.hidden).map((axis) => axis.selectedOptions[0].text);
   copy.landscape.axes[0].parentElement?.replaceChildren(axes.join(", "));
   slide.parts = { planes: copy.runs.map((run) => run.card.picture.plane) };
-  const epoch = `${t("epoch")} ${whole(scene.fork + copy.playback.position)}`;
+  const epoch = `${t("epoch")} ${formatInteger(scene.fork + copy.playback.position)}`;
   const keys = html("span.keys", {}, copy.runs[0].card.picture.key);
   return { still: () => slide.draw([scene.about?.name, epoch].filter(Boolean).join(" · "), keys) };
 }

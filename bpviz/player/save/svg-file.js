@@ -7,7 +7,7 @@ import { contextOf, html, svg } from "../core/dom.js";
 const SHAPE_STYLES = ["stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin"];
 const GEOMETRY = /^([xy][12]?|[cdr][xy]|[dr]|width|height|transform|points)$/;
 const COLOUR = /(rgba?|color)\([^)]*\)/g;
-const pen = contextOf(html("canvas", { width: 1, height: 1 }));
+const scratch = contextOf(html("canvas", { width: 1, height: 1 }));
 /** @type {Map<string, {hex: string, alpha: number}>} */
 const colours = new Map();
 
@@ -15,12 +15,12 @@ const colours = new Map();
 const round = (value) => Math.round(100 * value) / 100;
 
 /** Any CSS colour, in the one form that every reader knows. @param {string} colour */
-function plainColour(colour) {
+function toHex(colour) {
   const known = colours.get(colour);
   if (known) return known;
-  pen.clearRect(0, 0, 1, 1);
-  Object.assign(pen, { fillStyle: colour }).fillRect(0, 0, 1, 1);
-  const [red, green, blue, alpha] = pen.getImageData(0, 0, 1, 1).data;
+  scratch.clearRect(0, 0, 1, 1);
+  Object.assign(scratch, { fillStyle: colour }).fillRect(0, 0, 1, 1);
+  const [red, green, blue, alpha] = scratch.getImageData(0, 0, 1, 1).data;
   const hex = `#${((red << 16) | (green << 8) | blue).toString(16).padStart(6, "0")}`;
   colours.set(colour, { hex, alpha: alpha / 255 });
   return { hex, alpha: alpha / 255 };
@@ -28,13 +28,13 @@ function plainColour(colour) {
 
 /** @param {"fill" | "stroke"} name @param {string} colour */
 function paint(name, colour, opacity = 1) {
-  const { hex, alpha } = plainColour(colour === "none" ? "transparent" : colour);
-  const share = round(alpha * opacity);
-  return { [name]: share ? hex : "none", [`${name}-opacity`]: share % 1 ? share : undefined };
+  const { hex, alpha } = toHex(colour === "none" ? "transparent" : colour);
+  const totalOpacity = round(alpha * opacity);
+  return { [name]: totalOpacity ? hex : "none", [`${name}-opacity`]: totalOpacity % 1 ? totalOpacity : undefined };
 }
 
 /** @param {CSSStyleDeclaration} style */
-const type = (style) => ({
+const fontOf = (style) => ({
   "font-size": parseFloat(style.fontSize),
   "font-weight": Number(style.fontWeight) > 500 ? "bold" : undefined,
   "text-decoration": style.textDecorationLine === "line-through" ? "line-through" : undefined,
@@ -54,17 +54,17 @@ function copyOf(node) {
   if (style.display === "none") return [];
   const copy = svg(tag);
   for (const { name, value } of node.attributes) if (GEOMETRY.test(name)) copy.setAttribute(name, value);
-  const holder = tag === "g";
-  const looks = {
+  const isGroup = tag === "g";
+  const attributes = {
     opacity: style.opacity !== "1" && style.opacity,
-    ...(!holder && paint("fill", style.fill, Number(style.fillOpacity))),
-    ...(!holder && tag !== "text" && style.stroke !== "none" && strokeOf(style)),
-    ...(tag === "text" && { ...type(style), "text-anchor": style.textAnchor }),
+    ...(!isGroup && paint("fill", style.fill, Number(style.fillOpacity))),
+    ...(!isGroup && tag !== "text" && style.stroke !== "none" && strokeOf(style)),
+    ...(tag === "text" && { ...fontOf(style), "text-anchor": style.textAnchor }),
   };
-  for (const [name, value] of Object.entries(looks)) if (value) copy.setAttribute(name, String(value));
+  for (const [name, value] of Object.entries(attributes)) if (value) copy.setAttribute(name, String(value));
   if (node instanceof SVGTextElement) return textCopy(node, copy, style);
   copy.append(...[...node.children].flatMap(copyOf));
-  return holder && !copy.firstChild ? [] : [copy];
+  return isGroup && !copy.firstChild ? [] : [copy];
 }
 
 /** @param {CSSStyleDeclaration} style */
@@ -109,12 +109,12 @@ function linesOf(node) {
 
 /** @param {Text} node @param {CSSStyleDeclaration} style */
 function textOf(node, style) {
-  pen.font = `${style.fontSize} ${style.fontFamily}`;
-  const { fontBoundingBoxAscent: ascent } = pen.measureText("");
+  scratch.font = `${style.fontSize} ${style.fontFamily}`;
+  const { fontBoundingBoxAscent: ascent } = scratch.measureText("");
   return linesOf(node).map(({ text, box }) =>
     svg(
       "text",
-      { x: round(box.x), y: round(box.y + ascent), ...type(style), ...paint("fill", style.color) },
+      { x: round(box.x), y: round(box.y + ascent), ...fontOf(style), ...paint("fill", style.color) },
       text.replace(/\s+/g, " ").trimEnd(),
     ),
   );
@@ -122,11 +122,13 @@ function textOf(node, style) {
 
 /** An element's background and border. @param {HTMLElement} node @param {CSSStyleDeclaration} style */
 function boxOf(node, style) {
-  const seen = node.getBoundingClientRect();
+  const bounds = node.getBoundingClientRect();
   const { a, b } = new DOMMatrix(style.transform);
   const line = parseFloat(style.borderTopWidth);
-  const [width, height] = (b ? [node.offsetWidth, node.offsetHeight] : [seen.width, seen.height]).map((n) => n - line);
-  const [x, y] = [seen.x + (seen.width - width) / 2, seen.y + (seen.height - height) / 2].map(round);
+  const [width, height] = (b ? [node.offsetWidth, node.offsetHeight] : [bounds.width, bounds.height]).map(
+    (n) => n - line,
+  );
+  const [x, y] = [bounds.x + (bounds.width - width) / 2, bounds.y + (bounds.height - height) / 2].map(round);
   const dashes = { dotted: `${line} ${line}`, dashed: `${3 * line} ${2 * line}` }[style.borderTopStyle];
   const stroke = line
     ? { ...paint("stroke", style.borderTopColor), "stroke-width": line, "stroke-dasharray": dashes }
@@ -139,9 +141,7 @@ function boxOf(node, style) {
   const rx = Math.min(parseFloat(style.borderTopLeftRadius), height / 2);
   const transform = b ? `rotate(${(180 * Math.atan2(b, a)) / Math.PI} ${x + width / 2} ${y + height / 2})` : undefined;
   const box = svg("rect", { x, y, width: round(width), height: round(height), rx, transform, ...fill, ...stroke });
-  const ramp = stops.map((one, n) =>
-    svg("stop", { offset: n / (stops.length - 1), "stop-color": plainColour(one).hex }),
-  );
+  const ramp = stops.map((one, n) => svg("stop", { offset: n / (stops.length - 1), "stop-color": toHex(one).hex }));
   return ramp.length ? [svg("defs", {}, svg("linearGradient", { id }, ramp)), box] : [box];
 }
 

@@ -1,12 +1,12 @@
 /** The static site's entry point. It shows a stored page if one fits the URL, and then whatever Python gives. */
 
-import { takePlotlyFrom } from "../../charts/plotly.js";
+import { setPlotlySource } from "../../charts/plotly.js";
 import { closest, html, saveFile } from "../../core/dom.js";
 import { queryString } from "../../core/format.js";
 import { unpack } from "../../core/packet.js";
 import { Player } from "../../core/player.js";
 import { showPage } from "../../pages/page.js";
-import { DOWNLOAD, Python } from "./python.js";
+import { DOWNLOAD_PREFIX, Python } from "./python.js";
 import { ShellView, pathOf } from "./shell.js";
 import { fetchZipped } from "./unzip.js";
 
@@ -15,9 +15,9 @@ import { fetchZipped } from "./unzip.js";
  * @import { Links, SitePage } from "../../protocol.d.ts"
  */
 
-const OWN = "bpviz.own";
+const OWN_LINK_KEY = "bpviz.own";
 const STORED_CHARTS = ["cost", "accuracy"];
-const usual = navigator.language.startsWith("zh") ? "zh" : "en";
+const browserLang = navigator.language.startsWith("zh") ? "zh" : "en";
 const { pages = "", sizes = "", words = "" } = document.body.dataset;
 const shell = new ShellView(send);
 const player = new Player(shell.main);
@@ -25,14 +25,14 @@ const total = Object.values(JSON.parse(sizes)).reduce((sum, size) => sum + size)
 const progress = html("progress", { max: 1.2 * total, value: 0 }); // Python starts once all has arrived
 /** @type {SitePage | undefined} */
 let shown;
-let unanswered = 0;
-let heard = ""; // the last report
+let pendingCalls = 0;
+let lastReport = ""; // the last report
 
 /** A hidden tab paints nothing. */
-const painted = () =>
+const afterPaint = () =>
   new Promise((done) => (document.hidden ? done(0) : requestAnimationFrame(() => setTimeout(done))));
 
-function arrival() {
+function pageInUrl() {
   /** @type {string[]} */
   const [home, ...others] = JSON.parse(pages);
   const page = others.find((name) => location.pathname.startsWith(pathOf(name)));
@@ -40,16 +40,16 @@ function arrival() {
 }
 
 /** Words for the time before Python can give any. @param {"loading" | "no_python"} key @returns {string} */
-function early(key) {
-  const { lang = usual } = arrival().link;
+function startupText(key) {
+  const { lang = browserLang } = pageInUrl().link;
   return JSON.parse(words)[lang === "zh" ? lang : "en"][key];
 }
 
 /** A frame may have no storage. @param {object} [link] */
 function ownLink(link) {
   try {
-    if (link) sessionStorage.setItem(OWN, JSON.stringify(link));
-    return JSON.parse(sessionStorage.getItem(OWN) ?? "null");
+    if (link) sessionStorage.setItem(OWN_LINK_KEY, JSON.stringify(link));
+    return JSON.parse(sessionStorage.getItem(OWN_LINK_KEY) ?? "null");
   } catch {
     return null;
   }
@@ -71,17 +71,17 @@ function show(page, source) {
 }
 
 /** @param {Error} error */
-function apologise(error) {
+function showError(error) {
   const cause = error.message.replace(/^[\w.]*InputError: /, "");
-  const apology = document.body.dataset.ready ? shown?.shell.text.failed : early("no_python");
-  shell.tell(cause === error.message ? `${apology} (${cause})` : cause);
+  const summary = document.body.dataset.ready ? shown?.shell.text.failed : startupText("no_python");
+  shell.showNotices(cause === error.message ? `${summary} (${cause})` : cause);
 }
 
 /** Tells Python where the player stands. */
 async function report() {
   const moment = { id: player.id, ...player.view?.moment };
-  if (unanswered || JSON.stringify(moment) === heard) return;
-  heard = JSON.stringify(moment);
+  if (pendingCalls || JSON.stringify(moment) === lastReport) return;
+  lastReport = JSON.stringify(moment);
   const response = await python.call(["report", moment]);
   writeUrl(/** @type {Links} */ (unpack(response)), false);
 }
@@ -90,29 +90,29 @@ async function report() {
 async function send(...message) {
   document.body.classList.add("bp-busy");
   await ready.catch(() => {});
-  if (message[0] !== "open") report().catch(apologise);
-  unanswered++;
+  if (message[0] !== "open") report().catch(showError);
+  pendingCalls++;
   try {
     const page = /** @type {SitePage} */ (unpack(await python.call(message)));
-    if (unanswered > 1) return;
+    if (pendingCalls > 1) return;
     // Writing the URL and training on can both wait until the picture is on screen.
-    const run = painted().then(() => {
+    const run = afterPaint().then(() => {
       writeUrl(page.shell, message[0] !== "open");
       return page.run;
     });
     show(page, python.source(run, page.display));
     player.report();
   } catch (error) {
-    apologise(/** @type {Error} */ (error));
+    showError(/** @type {Error} */ (error));
   } finally {
-    document.body.classList.toggle("bp-busy", --unanswered > 0);
+    document.body.classList.toggle("bp-busy", --pendingCalls > 0);
   }
 }
 
 /** The stored page, if the URL asks for nothing else but a language and an epoch. */
 async function storedPage() {
-  const { page, link } = arrival();
-  const { lang = usual, epoch = "0", ...others } = link;
+  const { page, link } = pageInUrl();
+  const { lang = browserLang, epoch = "0", ...others } = link;
   if (!["train", "lessons"].includes(page) || !["en", "zh"].includes(lang) || !/^\d+$/.test(epoch)) return;
   const stored = /** @type {SitePage} */ (unpack(await fetchZipped(`stored/${lang}/${page}`)));
   if (!stored.view || Number(epoch) > stored.limit) return;
@@ -134,20 +134,20 @@ function storedSource({ display, limit }) {
     request: (name, query) => {
       if ("chart" in query && STORED_CHARTS.includes(query.chart) && !query.zoom && query.until === limit)
         return stored(query.chart);
-      const whole = "after" in query && query.after === 0 && "row" in query && query.row === 0;
-      return (whole || name === "findings") && !("until" in query) ? stored(name) : live.request(name, query);
+      const isFirstRequest = "after" in query && query.after === 0 && "row" in query && query.row === 0;
+      return (isFirstRequest || name === "findings") && !("until" in query) ? stored(name) : live.request(name, query);
     },
   };
 }
 
 /** @param {SitePage | undefined} stored */
 async function start(stored) {
-  const { page, link } = arrival();
-  const bar = html(stored ? "label.loading" : "label.loading.alone", {}, early("loading"), progress);
+  const { page, link } = pageInUrl();
+  const bar = html(stored ? "label.loading" : "label.loading.alone", {}, startupText("loading"), progress);
   document.body.append(bar);
   try {
-    if (stored) await painted();
-    python.start(usual);
+    if (stored) await afterPaint();
+    python.start(browserLang);
     const live = /** @type {SitePage} */ (unpack(await python.call(["open", page, link, ownLink()])));
     if (stored) await python.call(["catch_up"]);
     if (stored && live.view) player.id = live.id;
@@ -162,28 +162,28 @@ async function start(stored) {
 /** A file comes from the worker, not from an address. @param {MouseEvent} event */
 async function download(event) {
   const link = closest(event.target, "a[download]");
-  if (!(link instanceof HTMLAnchorElement) || !link.hash.startsWith(DOWNLOAD)) return;
+  if (!(link instanceof HTMLAnchorElement) || !link.hash.startsWith(DOWNLOAD_PREFIX)) return;
   event.preventDefault();
-  const asked = JSON.parse(decodeURIComponent(link.hash.slice(DOWNLOAD.length)));
+  const request = JSON.parse(decodeURIComponent(link.hash.slice(DOWNLOAD_PREFIX.length)));
   await ready;
-  saveFile(new Blob([await python.call(["respond", ...(shown?.run ?? []), ...asked])]), link.download);
+  saveFile(new Blob([await python.call(["respond", ...(shown?.run ?? []), ...request])]), link.download);
 }
 
-takePlotlyFrom(() => fetchZipped("plotly.min.js"));
+setPlotlySource(() => fetchZipped("plotly.min.js"));
 const stored = await storedPage().catch(() => undefined);
 const python = new Python((bytes) => (progress.value += bytes));
 const ready = start(stored);
 player.host = { report: () => ready.then(report), dispatch: (action) => send("apply", action) };
 if (stored) show(stored, storedSource(stored));
-ready.then(report, apologise);
-addEventListener("popstate", () => send("open", arrival().page, arrival().link));
-addEventListener("click", (event) => download(event).catch(apologise));
+ready.then(report, showError);
+addEventListener("popstate", () => send("open", pageInUrl().page, pageInUrl().link));
+addEventListener("click", (event) => download(event).catch(showError));
 addEventListener("pagehide", () => {
   const { epoch = 0, dragged = "" } = player.view?.moment ?? {};
   if (shown?.view !== "train" || !(epoch || dragged)) return;
   history.replaceState(
     null,
     "",
-    `${location.pathname}?${queryString({ ...arrival().link, epoch, ...(dragged && { dragged }) })}`,
+    `${location.pathname}?${queryString({ ...pageInUrl().link, epoch, ...(dragged && { dragged }) })}`,
   );
 });

@@ -10,22 +10,22 @@ import { GoneError } from "../../core/source.js";
 
 /** @typedef {{message: unknown[], resolve: (response: Uint8Array<ArrayBuffer>) => void, reject: (error: Error) => void}} Job */
 
-export const DOWNLOAD = "#download:";
+export const DOWNLOAD_PREFIX = "#download:";
 
 export class Python {
-  /** @type {[urgent: Job[], further: Job[]]} */
-  waiting = [[], []];
+  /** @type {[urgent: Job[], background: Job[]]} */
+  queues = [[], []];
   /** @type {Job | undefined} */
   running;
   /** @type {Error | undefined} */
-  broken;
+  crash;
 
   /** @param {(bytes: number) => void} onBytes */
   constructor(onBytes) {
     this.worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     this.worker.onmessage = ({ data }) => (data.bytes ? onBytes(data.bytes) : this.#finish(data));
     this.worker.onerror = ({ message }) => {
-      this.broken = new Error(message);
+      this.crash = new Error(message);
       this.#finish({ error: message });
     };
   }
@@ -38,12 +38,12 @@ export class Python {
   /**
    * Calls a method of the tab.
    * @param {unknown[]} message Its name and its arguments.
-   * @param {boolean} [further] Whether it may wait for all others.
+   * @param {boolean} [background] Whether it may wait for all others.
    * @returns {Promise<Uint8Array<ArrayBuffer>>}
    */
-  call(message, further = false) {
+  call(message, background = false) {
     return new Promise((resolve, reject) => {
-      this.waiting[Number(further)].push({ message, resolve, reject });
+      this.queues[Number(background)].push({ message, resolve, reject });
       this.#next();
     });
   }
@@ -56,11 +56,11 @@ export class Python {
   source(run, display) {
     return {
       request: async (name, query) => {
-        const further = name === "more" || ("done" in query && query.done > 0);
-        const response = await this.call(["respond", ...(await run), name, { ...display, ...query }], further);
+        const background = name === "more" || ("done" in query && query.done > 0);
+        const response = await this.call(["respond", ...(await run), name, { ...display, ...query }], background);
         return /** @type {never} */ (unpack(response));
       },
-      address: (name, query) => DOWNLOAD + encodeURIComponent(JSON.stringify([name, { ...display, ...query }])),
+      urlOf: (name, query) => DOWNLOAD_PREFIX + encodeURIComponent(JSON.stringify([name, { ...display, ...query }])),
       ofRun: (token, limit) => this.source([token, limit], display),
     };
   }
@@ -78,8 +78,8 @@ export class Python {
 
   #next() {
     if (this.running) return;
-    this.running = this.waiting[0].shift() ?? this.waiting[1].shift();
-    if (this.running && this.broken) this.#finish({ error: this.broken.message });
+    this.running = this.queues[0].shift() ?? this.queues[1].shift();
+    if (this.running && this.crash) this.#finish({ error: this.crash.message });
     else if (this.running) this.worker.postMessage(JSON.stringify(this.running.message));
   }
 }

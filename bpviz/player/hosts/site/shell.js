@@ -1,6 +1,6 @@
 /** What stands around the player: the pages' names, the tools, the settings and the notices. */
 
-import { html, setText, switcher } from "../../core/dom.js";
+import { html, setText, segmentedButtons } from "../../core/dom.js";
 import { Form } from "../../core/form.js";
 import copyLink from "../copy-link.js";
 
@@ -14,7 +14,7 @@ export class ShellView {
   settings = html("aside.player.shell.settings");
   problems = html("div", { role: "alert", hidden: true });
   /** On a narrow screen the settings are far below the notices. */
-  beside = html("div.refusal-beside", { "aria-hidden": "true" });
+  settingsProblem = html("div.refusal-beside", { "aria-hidden": "true" });
   notes = html("div", { role: "status", hidden: true });
   main = html("main", {}, html("div.notices", {}, this.problems, this.notes));
   parts = html("div.field");
@@ -26,14 +26,14 @@ export class ShellView {
   /** @param {(...message: unknown[]) => void} send */
   constructor(send) {
     this.send = send;
-    this.settings.append(this.beside, this.parts, this.footer);
+    this.settings.append(this.settingsProblem, this.parts, this.footer);
     document.body.replaceChildren(this.header, this.settings, this.main);
   }
 
   /** @param {Shell} shell */
   show(shell) {
     document.body.classList.toggle("bp-present", shell.presenting);
-    this.tell(shell.problems, shell.notes);
+    this.showNotices(shell.problems, shell.notes);
     const drawn = JSON.stringify([shell.page, shell.part, shell.display, shell.presenting]);
     if (drawn !== this.drawn) this.#drawTools(shell);
     this.drawn = drawn;
@@ -47,10 +47,10 @@ export class ShellView {
   }
 
   /** @param {string} problems @param {string} [notes] */
-  tell(problems, notes = "") {
+  showNotices(problems, notes = "") {
     this.main.classList.toggle("bp-noted", Boolean(problems || notes));
     Object.assign(this.problems, { textContent: problems, hidden: !problems });
-    this.beside.textContent = problems;
+    this.settingsProblem.textContent = problems;
     Object.assign(this.notes, { textContent: notes, hidden: !notes });
   }
 
@@ -82,7 +82,7 @@ export class ShellView {
     /** @param {string} label @param {[string, string][]} named @param {string} chosen @param {(value: string) => void} choose */
     const buttons = (label, named, chosen, choose) => {
       const options = named.map(([value, label]) => ({ value, label }));
-      const element = switcher(options, chosen, choose);
+      const element = segmentedButtons(options, chosen, choose);
       element.setAttribute("aria-label", text[label]);
       return element;
     };

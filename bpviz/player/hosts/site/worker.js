@@ -22,11 +22,11 @@ async function start(lang) {
   // Pyodide fetches these two by their own names, and would wait for ever if that failed, or if it could not compile.
   if (!WebAssembly.validate(await wasm)) throw new Error("WebAssembly.validate");
   const unzipped = { [`${ASSETS}${names[0]}`]: await wasm, [`${ASSETS}${names[1]}`]: await library };
-  const fetchPlainly = fetch;
+  const originalFetch = fetch;
   globalThis.fetch = async (address) =>
     String(address) in unzipped
       ? new Response(unzipped[String(address)], { headers: { "Content-Type": "application/wasm" } })
-      : fetchPlainly(address);
+      : originalFetch(address);
   const decoder = new TextDecoder();
   const pyodide = await loadPyodide({
     indexURL: ASSETS,
@@ -34,7 +34,7 @@ async function start(lang) {
     lockFileContents: decoder.decode(await lock),
     env: { PYTHONPATH: PACKAGES, PYTHONDONTWRITEBYTECODE: "1" },
   });
-  globalThis.fetch = fetchPlainly;
+  globalThis.fetch = originalFetch;
   pyodide.unpackArchive(await packages, "zip", { extractDir: PACKAGES });
   pyodide.pyimport("importlib").invalidate_caches();
   return {

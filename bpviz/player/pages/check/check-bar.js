@@ -2,7 +2,7 @@
 
 import { Counter, roundButton } from "../../core/controls.js";
 import { html, setText } from "../../core/dom.js";
-import { precise, whole } from "../../core/format.js";
+import { formatPrecise, formatInteger } from "../../core/format.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
@@ -76,35 +76,36 @@ export class CheckBar {
     this.epoch = epoch;
     this.scrub.value = String(epoch);
     this.counter.show(epoch);
-    setText(this.status, this.#news(feed));
+    setText(this.status, this.#statusText(feed));
     this.status.classList.toggle("bp-alarm", Boolean(feed.problem));
     if (!check) {
       for (const node of [this.verdict, this.scope, this.relative]) setText(node, "");
       return;
     }
     const [wrong, undecided, kinks] = FLAGS.map((flag) => check.entries.filter((entry) => entry[flag]).length);
-    const measured = whole(check.count - undecided);
-    const counts = { wrong, measured, count: whole(check.count), total: whole(check.total) };
-    const telling = check.entries.some((entry) => !entry.undecided && entry.backprop !== 0);
-    const verdict = wrong ? "disagrees" : !telling ? "unknown" : undecided ? "agrees_in_part" : "agrees";
+    const measured = formatInteger(check.count - undecided);
+    const counts = { wrong, measured, count: formatInteger(check.count), total: formatInteger(check.total) };
+    const informative = check.entries.some((entry) => !entry.undecided && entry.backprop !== 0);
+    const verdict = wrong ? "disagrees" : !informative ? "unknown" : undecided ? "agrees_in_part" : "agrees";
     const scope = [
       t(check.count < check.total ? "check.sample" : "check.all", counts),
-      check.rows < check.allRows && t("check.some_rows", { rows: whole(check.rows), all: whole(check.allRows) }),
+      check.rows < check.allRows &&
+        t("check.some_rows", { rows: formatInteger(check.rows), all: formatInteger(check.allRows) }),
       kinks && t("check.kinks", { count: kinks }),
       undecided && t("check.undecided", { count: undecided }),
     ];
     setText(this.verdict, t(`check.${verdict}`, counts));
     this.verdict.classList.toggle("bp-alarm", wrong > 0);
     setText(this.scope, scope.filter(Boolean).join(" "));
-    setText(this.relative, precise(check.relative, 2));
+    setText(this.relative, formatPrecise(check.relative, 2));
   }
 
   /** @param {CheckFeed} feed */
-  #news({ problem, progress, check }) {
+  #statusText({ problem, progress, check }) {
     const { t, scene } = this;
     if (problem) return problem instanceof TypeError || !problem.message ? t("check.offline") : problem.message;
     if (progress?.count) return t("check.working", { done: progress.done ?? 0, count: progress.count });
-    if (progress) return t("training", { trained: whole(progress.trained), limit: whole(scene.limit) });
+    if (progress) return t("training", { trained: formatInteger(progress.trained), limit: formatInteger(scene.limit) });
     if (!check?.stopReason || check.stopReason === "max_epochs" || check.epoch !== check.trained) return "";
     return scene.stops[check.stopReason];
   }

@@ -1,7 +1,7 @@
 /** The Check page's three charts: all entries, one entry's secant and tangent, and its error against ε. */
 
-import { html, setText, symbols } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
+import { html, setText, markupNodes } from "../../core/dom.js";
+import { formatPrecise } from "../../core/format.js";
 
 /**
  * @import { ChartSet } from "../../charts/chart-set.js"
@@ -43,20 +43,20 @@ export class CheckCharts {
       onFigure: (figure) => {
         const [place, symbol] = [this.secant.loader.loaded?.query.place, figure?.layout.meta?.symbol];
         this.chosen = place !== undefined && symbol ? { place, symbol } : undefined;
-        this.title.replaceChildren(...symbols(symbol ? t("check.secant", { symbol }) : ""));
+        this.title.replaceChildren(...markupNodes(symbol ? t("check.secant", { symbol }) : ""));
         onChange();
       },
     });
     /** @param {Children} heading @param {Chart} chart */
     const card = (heading, chart) => html("section.card", {}, html("div.heading", {}, heading), chart.element);
     /** @param {string} key @param {Chart} chart */
-    const plain = (key, chart) => card([html("b", {}, t(key)), html("span.hint", {}, t(`${key}_note`))], chart);
+    const cardWithNote = (key, chart) => card([html("b", {}, t(key)), html("span.hint", {}, t(`${key}_note`))], chart);
     this.element = html(
       "div.check-charts",
       {},
-      plain("check.scatter", this.agreement),
+      cardWithNote("check.scatter", this.agreement),
       card([this.title, html("label.group", { title: help }, this.size, this.slider)], this.secant),
-      plain("check.error", this.error),
+      cardWithNote("check.error", this.error),
     );
   }
 
@@ -67,7 +67,7 @@ export class CheckCharts {
 
   /** @param {Source} source @param {number} epoch @param {number} place In the unrolled vector. */
   show(source, epoch, place) {
-    setText(this.size, this.t("check.epsilon", { value: precise(this.epsilon) }));
+    setText(this.size, this.t("check.epsilon", { value: formatPrecise(this.epsilon) }));
     this.agreement.show({ source, query: { epoch, place } });
     for (const chart of [this.secant, this.error])
       chart.show({ source, query: { epoch, place, secant: this.epsilon } });

@@ -35,7 +35,7 @@ export class CheckFeed {
   problem = null;
   /** @type {Promise<unknown> | undefined} */
   asking;
-  turn = 0;
+  requestId = 0;
 
   /** @param {Source} source @param {{onChange: () => void, onGone: () => void}} listeners */
   constructor(source, listeners) {
@@ -49,14 +49,14 @@ export class CheckFeed {
    * @returns {Promise<boolean>} Whether it got that far.
    */
   async fetchCheck(epoch) {
-    const turn = ++this.turn;
+    const requestId = ++this.requestId;
     for (let done = 0; ; done++) {
       await this.asking; // one question at a time, so that dragging the epoch does not flood the server
-      if (turn !== this.turn) return false;
+      if (requestId !== this.requestId) return false;
       const asking = this.source.request("check", { epoch, done }).catch((/** @type {Error} */ error) => error);
       this.asking = asking;
       const response = await asking;
-      if (turn !== this.turn) return false;
+      if (requestId !== this.requestId) return false;
       if (response instanceof GoneError) this.listeners.onGone();
       this.problem = response instanceof Error ? response : null;
       if (response instanceof Error) [this.check, this.progress] = [undefined, null];
@@ -68,6 +68,6 @@ export class CheckFeed {
   }
 
   close() {
-    this.turn++;
+    this.requestId++;
   }
 }

@@ -1,7 +1,7 @@
 /** The checked entries as a table, and the unrolled vector beside the matrices that it comes from. */
 
-import { boxOf, html, switcher, symbols } from "../../core/dom.js";
-import { precise, whole } from "../../core/format.js";
+import { boxOf, html, segmentedButtons, markupNodes } from "../../core/dom.js";
+import { formatPrecise, formatInteger } from "../../core/format.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
@@ -45,7 +45,7 @@ export class CheckLists {
     this.located = html("span.located");
     this.mark = html("i");
     const segments = matrices.map(({ layer, first, last }) =>
-      html("span", { style: `flex-grow: ${last - first + 1}` }, symbols(t("check.segment", { layer }))),
+      html("span", { style: `flex-grow: ${last - first + 1}` }, markupNodes(t("check.segment", { layer }))),
     );
     this.vector = html("div.vector", {}, segments);
     this.panes = {
@@ -71,11 +71,11 @@ export class CheckLists {
     const open = (chosen) => {
       this.pane = chosen;
       for (const [name, element] of Object.entries(this.panes)) element.hidden = name !== chosen;
-      this.#reveal();
+      this.#scrollToSelected();
     };
     this.pane = pane === "unrolling" ? pane : "table";
     open(this.pane);
-    const tabs = switcher(options, this.pane, (chosen) => {
+    const tabs = segmentedButtons(options, this.pane, (chosen) => {
       open(chosen);
       onPane();
     });
@@ -96,16 +96,16 @@ export class CheckLists {
     const { place, symbol } = chosen;
     for (const node of this.element.querySelectorAll("[data-place]"))
       node.classList.toggle("bp-now", Number(node.getAttribute("data-place")) === place);
-    this.located.replaceChildren(...symbols(this.t("check.located", { symbol, place: whole(place + 1) })));
+    this.located.replaceChildren(...markupNodes(this.t("check.located", { symbol, place: formatInteger(place + 1) })));
     const index = this.matrices.findIndex(({ last }) => place <= last);
     const { first, last } = this.matrices[index];
     this.mark.style.left = `${(100 * (place - first + 0.5)) / (last - first + 1)}%`;
     this.vector.children[index].append(this.mark);
-    this.#reveal();
+    this.#scrollToSelected();
   }
 
   /** Scrolls a pane, and never the page, to the selected entry. */
-  #reveal() {
+  #scrollToSelected() {
     for (const pane of Object.values(this.panes)) {
       const now = pane.querySelector(".bp-now");
       const box = now instanceof HTMLElement && boxOf(now);
@@ -117,18 +117,18 @@ export class CheckLists {
   /** @param {Entry} entry */
   #row(entry) {
     const { place, symbol, backprop, numeric, difference } = entry;
-    const button = html("button.link", {}, symbols(symbol));
+    const button = html("button.link", {}, markupNodes(symbol));
     const cells = [
-      whole(place + 1),
+      formatInteger(place + 1),
       button,
-      precise(backprop, 8),
-      precise(numeric, 8),
-      precise(difference, 2),
+      formatPrecise(backprop, 8),
+      formatPrecise(numeric, 8),
+      formatPrecise(difference, 2),
       this.t(outcome(entry)),
     ];
     return html(
       entry.wrong ? "tr.alarm" : "tr",
-      this.#choice(place),
+      this.#selectable(place),
       cells.map((cell) => html("td", {}, cell)),
     );
   }
@@ -136,7 +136,13 @@ export class CheckLists {
   /** @param {Theta} theta @param {boolean} biases */
   #theta({ layer, shape: [rows, columns], first, last, places }, biases) {
     const cut = rows > places.length || columns > places[0].length;
-    const title = this.t("check.matrix", { layer, rows, columns, first: whole(first + 1), last: whole(last + 1) });
+    const title = this.t("check.matrix", {
+      layer,
+      rows,
+      columns,
+      first: formatInteger(first + 1),
+      last: formatInteger(last + 1),
+    });
     const head = html(
       "tr",
       {},
@@ -148,15 +154,15 @@ export class CheckLists {
         "tr",
         {},
         html("th", {}, String(n + 1)),
-        row.map((place) => html("td", this.#choice(place), String(place + 1))),
+        row.map((place) => html("td", this.#selectable(place), String(place + 1))),
       ),
     );
-    const caption = html("div", {}, symbols(title), cut && this.t("check.corner"));
+    const caption = html("div", {}, markupNodes(title), cut && this.t("check.corner"));
     return html("div", {}, caption, html("table.grid", {}, html("thead", {}, head), html("tbody", {}, body)));
   }
 
   /** @param {number} place */
-  #choice(place) {
+  #selectable(place) {
     return { "data-place": place, onclick: () => this.onSelect(place) };
   }
 }

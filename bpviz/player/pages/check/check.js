@@ -1,8 +1,8 @@
 /** The Check page's player: backprop against central differences at one epoch. */
 
 import { ChartSet } from "../../charts/chart-set.js";
-import { html, setText, switcher, symbols } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
+import { html, setText, segmentedButtons, markupNodes } from "../../core/dom.js";
+import { formatPrecise } from "../../core/format.js";
 import { largestOf, linearScale, logScale } from "../../core/scales.js";
 import { Graph } from "../../graph/graph.js";
 import { legendEntry } from "../../graph/legend.js";
@@ -51,7 +51,7 @@ export class CheckView {
       label: [t(`check.${value}`)],
       help: t(`check.${value}_help`),
     }));
-    const choice = switcher(options, this.quantity, (chosen) => {
+    const choice = segmentedButtons(options, this.quantity, (chosen) => {
       this.quantity = chosen;
       redraw();
       player.report();
@@ -119,24 +119,26 @@ export class CheckView {
     const none = biases.map(() => Number.NaN);
     // Differences keep the gradient's scale, so that small ones look small.
     const scale = logScale(largestOf(entries.flatMap((entry) => [entry.backprop, entry.numeric])));
-    const lit = { edges: new Set([...weights.keys()].filter((n) => entryOf(`e${n}`))), flow: 0 };
+    const highlight = { edges: new Set([...weights.keys()].filter((n) => entryOf(`e${n}`))), flow: 0 };
     const scales = { weights: scale, outputs: linearScale(1), errors: scale };
     const selected = this.#partAt(this.place ?? this.plots.chosen?.place);
-    graph.draw({ weights, biases, outputs: none, errors: none }, scales, player.palette, selected, lit);
+    graph.draw({ weights, biases, outputs: none, errors: none }, scales, player.palette, selected, highlight);
     /** @param {string} kind @param {unknown[]} parts */
     const wrongAmong = (kind, parts) => [...parts.keys()].filter((n) => entryOf(kind + n)?.wrong);
     const wrong = { edges: wrongAmong("e", weights), units: wrongAmong("u", biases) };
     graph.markWrong(wrong);
     setText(this.hint, t(wrong.edges.length || wrong.units.length ? "check.dotted" : "check.click"));
-    graph.showTip(graph.hovered in scene.parts ? this.#tip(entryOf(graph.hovered)) : null);
+    graph.showTooltip(graph.hovered in scene.parts ? this.#tip(entryOf(graph.hovered)) : null);
     this.legend.replaceChildren(legendEntry("weights", t(`check.legend_${quantity}`), scale, player.palette));
   }
 
   /** @param {Entry | undefined} entry */
   #tip(entry) {
     if (!entry) return [this.t("check.unchecked")];
-    const rows = QUANTITIES.map((name) => html("div", {}, `${this.t(`check.${name}`)} = ${precise(entry[name], 8)}`));
-    return [html("b", {}, symbols(entry.symbol)), ...rows];
+    const rows = QUANTITIES.map((name) =>
+      html("div", {}, `${this.t(`check.${name}`)} = ${formatPrecise(entry[name], 8)}`),
+    );
+    return [html("b", {}, markupNodes(entry.symbol)), ...rows];
   }
 
   /** @param {number | undefined} place */
@@ -148,10 +150,10 @@ export class CheckView {
   #plot() {
     const { check, source } = this.feed;
     if (!check) return;
-    const steepest = check.entries.reduce((best, one) =>
+    const largest = check.entries.reduce((best, one) =>
       Math.abs(one.backprop) > Math.abs(best.backprop) ? one : best,
     );
-    this.plots.show(source, check.epoch, this.place ?? steepest.place);
+    this.plots.show(source, check.epoch, this.place ?? largest.place);
   }
 
   /** @param {number} epoch */
@@ -159,7 +161,7 @@ export class CheckView {
     const { feed, player } = this;
     const { epoch: before } = this;
     this.epoch = Number.isNaN(epoch) ? before : Math.max(0, Math.min(epoch, this.scene.limit));
-    if (this.epoch !== before) this.#unzoom(this.charts.all.values());
+    if (this.epoch !== before) this.#resetZoom(this.charts.all.values());
     player.redraw();
     player.report();
     if (!(await feed.fetchCheck(this.epoch)) || !feed.check) return;
@@ -170,14 +172,14 @@ export class CheckView {
   }
 
   /** For charts that are about to show other numbers. @param {Iterable<{name: string}>} charts */
-  #unzoom(charts) {
+  #resetZoom(charts) {
     for (const { name } of charts) this.charts.zooms.delete(name);
   }
 
   /** @param {number | undefined} place */
   #select(place) {
     if (place === undefined || !this.feed.check) return;
-    if (place !== this.place) this.#unzoom([this.plots.secant, this.plots.error]);
+    if (place !== this.place) this.#resetZoom([this.plots.secant, this.plots.error]);
     this.place = place;
     this.#plot();
     this.player.redraw();

@@ -2,8 +2,8 @@
 
 import { ChartSet } from "../../charts/chart-set.js";
 import { resultCard } from "../../charts/result-card.js";
-import { html, setText, switcher } from "../../core/dom.js";
-import { precise, whole } from "../../core/format.js";
+import { html, setText, segmentedButtons } from "../../core/dom.js";
+import { formatPrecise, formatInteger } from "../../core/format.js";
 import { FrameFeed } from "../../core/frame-feed.js";
 import { unpack } from "../../core/packet.js";
 import { Playback } from "../../core/playback.js";
@@ -41,15 +41,15 @@ export class CompareView {
     this.axis = scene.moment.axis;
     this.costs = scene.moment.costs;
     this.charts = new ChartSet(player, scene.moment);
-    this.replot = 0;
-    this.runs = scene.runs.map((run, n) => this.#join(run, n));
-    this.playback = new Playback(t, { onMove: () => player.redraw(), onRest: () => player.report() });
+    this.plotTimer = 0;
+    this.runs = scene.runs.map((run, n) => this.#makeRun(run, n));
+    this.playback = new Playback(t, { onMove: () => player.redraw(), onSeekEnd: () => player.report() });
     this.playback.position = Number(scene.moment.since || scene.limit);
     this.playback.origin = scene.fork;
     this.playback.limit = scene.limit;
     this.playback.element.append(compareMenu(this));
     for (const { feed } of this.runs) feed.playback = this.playback;
-    this.resumes = previous?.playback.playing;
+    this.resumePlayback = previous?.playback.playing;
     this.chart = this.charts.chart("costs", { onClick: (x) => this.#seekTo(x), onFigure: () => player.redraw() });
     this.landscape = new Landscape(scene, player, this.runs[0].feed.source, this.charts);
     this.offline = html("div.status.alarm", { role: "status", hidden: true }, t("offline"));
@@ -70,7 +70,7 @@ export class CompareView {
       { value: "training", label: t("training_rows") },
       { value: "held", label: t("held_rows") },
     ]);
-    const rows = switcher(sets, this.costs, (costs) => {
+    const rows = segmentedButtons(sets, this.costs, (costs) => {
       this.costs = costs;
       this.#plot();
       player.report();
@@ -79,7 +79,7 @@ export class CompareView {
       "div.heading",
       {},
       html("span.group", {}, html("b", {}, t("cost")), this.#hasHeldRows && rows),
-      html("span.group", {}, t("compare.against"), switcher(axes, this.axis, choose)),
+      html("span.group", {}, t("compare.against"), segmentedButtons(axes, this.axis, choose)),
     );
     this.element = html(
       "div.compare",
@@ -95,7 +95,7 @@ export class CompareView {
         {},
         heading,
         this.chart.element,
-        scene.fork > 0 && html("div.hint", {}, t("compare.forked", { epoch: whole(scene.fork) })),
+        scene.fork > 0 && html("div.hint", {}, t("compare.forked", { epoch: formatInteger(scene.fork) })),
         scene.startsDiffer && html("div.hint", {}, t("compare.starts_differ")),
         scene.costsDiffer && html("div.hint", {}, t("compare.costs_differ")),
       ),
@@ -106,9 +106,9 @@ export class CompareView {
 
   start() {
     this.#plot(); // the table takes its room before the pictures are measured
-    this.#arrived();
-    for (const run of this.runs) run.feed.pump();
-    if (this.resumes) this.playback.play(true);
+    this.#onFrames();
+    for (const run of this.runs) run.feed.fetchMissing();
+    if (this.resumePlayback) this.playback.play(true);
   }
 
   get moment() {
@@ -136,12 +136,12 @@ export class CompareView {
       const frame = run.feed.at(epoch);
       run.feed.wantEpoch(playback.playing ? null : epoch);
       run.card.picture.draw(frame, -1, player.palette);
-      const lost = run.feed.progress.stopReason === "diverged" && epoch < playback.current;
+      const diverged = run.feed.progress.stopReason === "diverged" && epoch < playback.current;
       const behind = epoch < playback.current && !run.feed.complete;
-      const now = { cost: precise(frame.scores[0], 3), epoch: whole(this.scene.fork + frame.epoch) };
-      setText(run.now, t(`compare.${behind ? "behind" : lost ? "lost" : "now"}`, now));
-      run.now.classList.toggle("bp-alarm", lost);
-      const { start, step } = this.#placeOf(n);
+      const now = { cost: formatPrecise(frame.scores[0], 3), epoch: formatInteger(this.scene.fork + frame.epoch) };
+      setText(run.now, t(`compare.${behind ? "behind" : diverged ? "lost" : "now"}`, now));
+      run.now.classList.toggle("bp-alarm", diverged);
+      const { start, step } = this.#axisMapping(n);
       return {
         x: start + step * frame.epoch,
         y: frame.scores[this.#plotted === "held" ? 2 : 0],
@@ -159,19 +159,19 @@ export class CompareView {
   }
 
   close() {
-    clearTimeout(this.replot);
+    clearTimeout(this.plotTimer);
     for (const part of [this.playback, this.charts, ...this.runs.map((run) => run.feed)]) part.close();
   }
 
   /** @param {ComparedRun} run @param {number} n @returns {ShownRun} */
-  #join(run, n) {
+  #makeRun(run, n) {
     const { scene, player, t } = this;
     const own = /** @type {RunScene} */ (unpack(scene.arrays[`run${n}`]));
     const source = this.source.ofRun(run.token, own.limit);
     const redraw = () => player.redraw();
     const feed = new FrameFeed(own, source, {
-      onFrames: () => this.#arrived(),
-      onExact: redraw,
+      onFrames: () => this.#onFrames(),
+      onExactFrame: redraw,
       onGone: () => player.dispatch({}),
     });
     const badge = () => html("span.badge", { style: `background: var(--bp-run-${n})` }, String(n + 1));
@@ -196,18 +196,18 @@ export class CompareView {
   }
 
   /** Where the nth run starts on the chart's x axis, and how far each epoch takes it. @param {number} n */
-  #placeOf(n) {
+  #axisMapping(n) {
     return { start: Number.NaN, step: Number.NaN, ...this.chart.figure?.data[n].meta };
   }
 
   /** Goes to where the first run is at a place on the x axis. @param {number} x @returns {() => void} Undoes it. */
   #seekTo(x) {
-    const [{ position }, { start, step }] = [this.playback, this.#placeOf(0)];
+    const [{ position }, { start, step }] = [this.playback, this.#axisMapping(0)];
     if (step) this.playback.seek((x - start) / step);
     return () => this.playback.seek(position);
   }
 
-  #arrived() {
+  #onFrames() {
     const feeds = this.runs.map((run) => run.feed);
     const complete = feeds.every((feed) => feed.complete);
     const end = Math.max(...feeds.map((feed) => feed.progress.trained));
@@ -216,7 +216,7 @@ export class CompareView {
     this.offline.hidden = !feeds.some((feed) => feed.offline);
     this.player.root.dataset.complete = String(complete);
     this.player.redraw();
-    this.replot ||= setTimeout(() => this.#plot(), complete ? 0 : REPLOT_MS);
+    this.plotTimer ||= setTimeout(() => this.#plot(), complete ? 0 : REPLOT_MS);
     if (!complete || this.landscape.ready) return;
     this.landscape.ready = true;
     this.landscape.plot();
@@ -226,8 +226,8 @@ export class CompareView {
     const { player, runs, axis, t } = this;
     const { palette } = player;
     const { fork } = this.scene;
-    clearTimeout(this.replot);
-    this.replot = 0;
+    clearTimeout(this.plotTimer);
+    this.plotTimer = 0;
     for (const n of runs.keys()) this.element.style.setProperty(`--bp-run-${n}`, palette.classColour(n));
     const names = runs.map((run, n) => `${n + 1}. ${run.label}`).join("\n");
     this.chart.show({
@@ -237,11 +237,11 @@ export class CompareView {
       growing: runs.some((run) => !run.feed.progress.stopReason),
       span: axis === "epochs" ? [fork, fork + (1.02 * Number(this.playback.slider.max) || 1)] : undefined,
     });
-    /** @param {ShownRun} gone */
-    const onRemove = (gone) =>
+    /** @param {ShownRun} removed */
+    const onRemove = (removed) =>
       player.dispatch({
         afterwards: {
-          vs: [...runs.filter((run) => run !== gone).map((run) => run.written), this.scene.leftOut]
+          vs: [...runs.filter((run) => run !== removed).map((run) => run.written), this.scene.leftOut]
             .filter(Boolean)
             .join("|"),
         },

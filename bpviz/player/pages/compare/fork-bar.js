@@ -1,8 +1,8 @@
 /** What to compare: a ready comparison or one change more, and the epoch at which the runs part. */
 
-import { html, switcher } from "../../core/dom.js";
+import { html, segmentedButtons } from "../../core/dom.js";
 import { Form } from "../../core/form.js";
-import { whole } from "../../core/format.js";
+import { formatInteger } from "../../core/format.js";
 
 /**
  * @import { Player } from "../../core/player.js"
@@ -10,22 +10,22 @@ import { whole } from "../../core/format.js";
  */
 
 /** @param {CompareScene} scene @param {Player} player */
-function oneChange({ changeable }, player) {
+function addRunMenu({ changeable }, player) {
   const { t } = player;
   let value = "";
   const form = new Form((settings) => ([value] = Object.values(settings)));
   const onchange = () => {
-    const control = changeable[what.selectedIndex];
+    const control = changeable[setting.selectedIndex];
     value = control.value;
     form.show([control]);
   };
   const names = changeable.map(({ name, label }) => html("option", { selected: name === "rate" }, label));
-  const what = html("select", { onchange }, names);
+  const setting = html("select", { onchange }, names);
   onchange();
   /** @param {Event} event */
   const onsubmit = (event) => {
     event.preventDefault();
-    player.dispatch({ add: [changeable[what.selectedIndex].name, value] });
+    player.dispatch({ add: [changeable[setting.selectedIndex].name, value] });
   };
   // A button without a type would send the form, and those of a switcher must not.
   /** @param {MouseEvent} event */
@@ -40,7 +40,7 @@ function oneChange({ changeable }, player) {
       html(
         "form.form",
         { onsubmit },
-        html("label.field", {}, t("compare.what"), what),
+        html("label.field", {}, t("compare.what"), setting),
         html("div", { onclick }, form.element),
         html("input.offer", { type: "submit", value: t("compare.fork") }),
         html("span.hint", {}, t("compare.fork_help")),
@@ -54,16 +54,16 @@ function oneChange({ changeable }, player) {
  * @param {CompareScene} scene
  * @param {Player} player
  */
-function origin({ fork, moment, restarts }, player) {
+function forkChoice({ fork, moment, restarts }, player) {
   const { t } = player;
   const epochs = [...new Set([0, fork, Number(moment.epoch)])];
   if (restarts || epochs.length === 1)
     return html("span.hint", {}, t(restarts ? "compare.restarts" : "compare.from_help"));
   const options = epochs.map((value) => ({
     value,
-    label: t(value ? "compare.from_epoch" : "compare.from_start", { epoch: whole(value) }),
+    label: t(value ? "compare.from_epoch" : "compare.from_start", { epoch: formatInteger(value) }),
   }));
-  const choice = switcher(options, fork, (fork) => player.dispatch({ afterwards: { fork } }));
+  const choice = segmentedButtons(options, fork, (fork) => player.dispatch({ afterwards: { fork } }));
   choice.setAttribute("aria-label", t("compare.from"));
   return choice;
 }
@@ -73,5 +73,5 @@ export function forkBar(scene, player) {
   /** @param {string} vs */
   const ready = (vs) =>
     html("button", { onclick: () => player.dispatch({ afterwards: { vs } }) }, player.t(`compare.ready.${vs}`));
-  return html("div.forking", {}, scene.ready.map(ready), oneChange(scene, player), origin(scene, player));
+  return html("div.forking", {}, scene.ready.map(ready), addRunMenu(scene, player), forkChoice(scene, player));
 }

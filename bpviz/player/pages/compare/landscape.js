@@ -1,7 +1,7 @@
 /** A slice of the cost surface with the runs' paths on it, as a map or in 3D. */
 
 import { lastOf } from "../../core/arrays.js";
-import { html, plain, setText, switcher } from "../../core/dom.js";
+import { html, plainText, setText, segmentedButtons } from "../../core/dom.js";
 
 /**
  * @import { ChartSet } from "../../charts/chart-set.js"
@@ -28,7 +28,7 @@ export class Landscape {
     this.player = player;
     this.source = source;
     this.surface = scene.moment.surface;
-    const weights = () => scene.graph.edges.map((edge, n) => html("option", { value: n }, plain(edge.symbol)));
+    const weights = () => scene.graph.edges.map((edge, n) => html("option", { value: n }, plainText(edge.symbol)));
     const onchange = () => {
       charts.zooms.delete(this.chart.name);
       this.plot();
@@ -50,7 +50,7 @@ export class Landscape {
       { value: "off", label: t("compare.map") },
       { value: "on", label: t("compare.surface") },
     ]);
-    const view = switcher(views, this.surface, (surface) => {
+    const view = segmentedButtons(views, this.surface, (surface) => {
       this.surface = surface;
       onchange();
     });

@@ -1,7 +1,7 @@
 /** The table of what differs between the compared runs, and how each ended. */
 
 import { html } from "../../core/dom.js";
-import { percent, precise, whole } from "../../core/format.js";
+import { formatPercent, formatPrecise, formatInteger } from "../../core/format.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
@@ -23,13 +23,13 @@ export function outcomesTable(runs, t, { fork, onOpen, onRemove }) {
     const [cost, accuracy, held, heldAccuracy] = scores;
     const cells = [
       t(`compare.${stopReason ?? "training"}`),
-      fork ? `${whole(fork)}–${whole(fork + trained)}` : whole(trained),
-      whole(trained * run.updates),
-      precise(seconds * trained, 2),
-      precise(cost, 4),
-      hasAccuracy && percent(accuracy),
-      hasHeld && precise(held, 4),
-      hasHeld && hasAccuracy && percent(heldAccuracy),
+      fork ? `${formatInteger(fork)}–${formatInteger(fork + trained)}` : formatInteger(trained),
+      formatInteger(trained * run.updates),
+      formatPrecise(seconds * trained, 2),
+      formatPrecise(cost, 4),
+      hasAccuracy && formatPercent(accuracy),
+      hasHeld && formatPrecise(held, 4),
+      hasHeld && hasAccuracy && formatPercent(heldAccuracy),
     ].filter((cell) => cell !== false);
     const actions = [
       html(

@@ -1,6 +1,6 @@
 /** The boxes of one problem. What is typed into them belongs to the tab. */
 
-import { html, symbols } from "../../core/dom.js";
+import { html, markupNodes } from "../../core/dom.js";
 import { keep, kept } from "../../core/kept.js";
 
 /** @import { HandProblem, Marking } from "../../protocol.d.ts" */
@@ -48,7 +48,7 @@ export class Boxes {
       });
     });
     this.labels = this.all.map(({ symbol }, n) =>
-      html("label.hand-box", {}, html("span", {}, symbols(symbol), " ="), this.fields[n]),
+      html("label.hand-box", {}, html("span", {}, markupNodes(symbol), " ="), this.fields[n]),
     );
     this.groups = problem.groups.flatMap(({ title, boxes }, n) => [
       html("b", {}, `${n + 1}. ${title}`),

@@ -1,8 +1,8 @@
 /** One problem: its graph and givens, its boxes, and the verdict and the hints on them. */
 
-import { present } from "../../core/arrays.js";
-import { html, symbols } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
+import { compact } from "../../core/arrays.js";
+import { html, markupNodes } from "../../core/dom.js";
+import { formatPrecise } from "../../core/format.js";
 import { largestOf, linearScale } from "../../core/scales.js";
 import { GoneError, latestOnly } from "../../core/source.js";
 import { Graph } from "../../graph/graph.js";
@@ -31,11 +31,11 @@ export class Exercise {
     this.player = player;
     this.source = source;
     this.practice = scene.moment.work === "practice";
-    const marking = latestOnly((/** @type {boolean} */ turn) => this.#asking(() => this.#mark(turn)));
-    this.check = (turn = false) => marking(turn);
+    const marking = latestOnly((/** @type {boolean} */ selectWrong) => this.#asking(() => this.#mark(selectWrong)));
+    this.check = (selectWrong = false) => marking(selectWrong);
     const onHint = () => this.#asking(() => this.#nextHint());
     this.boxes = new Boxes(problem, {
-      onFocus: (box) => this.#turnTo(box),
+      onFocus: (box) => this.#selectBox(box),
       onChange: () => this.check(),
       onHint: this.practice ? onHint : undefined,
     });
@@ -58,8 +58,8 @@ export class Exercise {
         "section.card.hand-givens",
         { tabindex: 0, "aria-label": t("hand.givens") },
         html("b", {}, t("hand.givens")),
-        html("div.givens", {}, ...problem.givens.map((given) => html("span", {}, symbols(given)))),
-        html("p.hint", {}, symbols(problem.conditions)),
+        html("div.givens", {}, ...problem.givens.map((given) => html("span", {}, markupNodes(given)))),
+        html("p.hint", {}, markupNodes(problem.conditions)),
       ),
       html("section.card.hand-boxes", {}, this.boxes.groups),
       html(
@@ -75,7 +75,7 @@ export class Exercise {
         html("div.hand-words", { tabindex: 0 }, this.hint, this.verdict),
       ),
     ];
-    this.#turnTo(this.current);
+    this.#selectBox(this.current);
   }
 
   draw() {
@@ -86,7 +86,7 @@ export class Exercise {
     const scales = { weights: scale, outputs: linearScale(1), errors: scale };
     graph.draw(values, scales, player.palette, this.boxes.all[this.current].part);
     graph.markWrong(this.marking?.wrong ?? { edges: [], units: [] });
-    graph.showTip(this.#tip(graph.hovered));
+    graph.showTooltip(this.#tip(graph.hovered));
   }
 
   /** @param {Part} part */
@@ -95,7 +95,7 @@ export class Exercise {
     const n = Number(part.slice(1));
     const [symbol, value] =
       part[0] === "e" ? [graph.edges[n].symbol, arrays.weights[n]] : [graph.units[n].biases, arrays.biases[n]];
-    return !part || Number.isNaN(value) ? null : [...symbols(symbol), ` = ${precise(value, 6)}`];
+    return !part || Number.isNaN(value) ? null : [...markupNodes(symbol), ` = ${formatPrecise(value, 6)}`];
   }
 
   /** @param {() => Promise<void>} job */
@@ -106,14 +106,14 @@ export class Exercise {
     });
   }
 
-  /** @param {boolean} turn Whether the next hint is to be for the wrong value. */
-  async #mark(turn) {
+  /** @param {boolean} selectWrong Whether the next hint is to be for the wrong value. */
+  async #mark(selectWrong) {
     const { values } = this.boxes;
     const query = { ...this.scene.problem.position, values: values.join("\n"), tell: Number(!this.practice) };
     this.marking = await this.source.request("marking", query);
     this.boxes.mark(this.marking, values);
     this.verdict.replaceChildren(...this.marking.blocks.map(blockNode));
-    if (turn) this.#turnTo(this.marking.first ?? this.current);
+    if (selectWrong) this.#selectBox(this.marking.first ?? this.current);
     this.player.redraw();
   }
 
@@ -124,22 +124,22 @@ export class Exercise {
       steps: 0,
     };
     this.hints.set(box, { ...hint, steps: Math.min(hint.steps + 1, HINT_STEPS) });
-    this.#turnTo(this.current);
+    this.#selectBox(this.current);
   }
 
   /** @param {number} box */
-  #turnTo(box) {
+  #selectBox(box) {
     const { equation, steps = 0 } = this.hints.get(box) ?? {};
     const { symbol } = this.boxes.all[box];
     this.current = box;
     for (const [n, label] of this.boxes.labels.entries()) label.classList.toggle("bp-hand-current", n === box);
-    const words = this.player.t(`hand.hint_${Math.min(steps, HINT_STEPS - 1)}`, { symbol });
-    this.hintButton.replaceChildren(...symbols(words));
+    const caption = this.player.t(`hand.hint_${Math.min(steps, HINT_STEPS - 1)}`, { symbol });
+    this.hintButton.replaceChildren(...markupNodes(caption));
     this.hintButton.ariaDisabled = String(steps === HINT_STEPS);
     const sides = equation ? [equation.symbols, equation.numbers, equation.result].slice(0, steps) : [];
     this.hint.replaceChildren(
-      ...present([equation && html("b", {}, symbols(symbol))]),
-      ...sides.map((side) => html("span", {}, "= ", symbols(side))),
+      ...compact([equation && html("b", {}, markupNodes(symbol))]),
+      ...sides.map((side) => html("span", {}, "= ", markupNodes(side))),
     );
     this.player.redraw();
   }
@@ -147,7 +147,7 @@ export class Exercise {
   #clear() {
     this.boxes.clear();
     this.hints.clear();
-    this.#turnTo(0);
+    this.#selectBox(0);
     this.check();
   }
 }

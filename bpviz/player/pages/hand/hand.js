@@ -1,6 +1,6 @@
 /** An update worked by hand: the choice of a problem, above the problem itself. */
 
-import { html, switcher } from "../../core/dom.js";
+import { html, segmentedButtons } from "../../core/dom.js";
 import { Exercise } from "./exercise.js";
 
 /**
@@ -13,7 +13,7 @@ import { Exercise } from "./exercise.js";
  * Problems are numbered, so an earlier one is easy to return to. A student's name or number is followed by the first.
  * @param {string} sheet
  */
-const following = (sheet) => (/^\d{1,3}$/.test(sheet) ? Number(sheet) + 1 : 1);
+const nextSheet = (sheet) => (/^\d{1,3}$/.test(sheet) ? Number(sheet) + 1 : 1);
 
 export class HandView {
   moment = {};
@@ -46,7 +46,7 @@ export class HandView {
       ? [
           html("label", {}, t("hand.sheet"), sheet),
           html("label", {}, t("hand.size"), size),
-          html("button", { onclick: () => go({ sheet: following(scene.sheet) }) }, t("hand.another")),
+          html("button", { onclick: () => go({ sheet: nextSheet(scene.sheet) }) }, t("hand.another")),
         ]
       : [html("button", { onclick: () => player.dispatch({ page: "step" }) }, t("hand.to_step"))];
     const task = scene.problem && practice;
@@ -56,7 +56,7 @@ export class HandView {
       html(
         "div.toolbar",
         {},
-        switcher(kinds, scene.moment.work, (work) => go({ work })),
+        segmentedButtons(kinds, scene.moment.work, (work) => go({ work })),
         choices,
       ),
       html(

@@ -1,9 +1,9 @@
 /** A lesson's words, beside whichever view it shows. What follows a question waits for an answer. */
 
-import { present } from "../../core/arrays.js";
+import { compact } from "../../core/arrays.js";
 import { html } from "../../core/dom.js";
 import { Form } from "../../core/form.js";
-import { whole } from "../../core/format.js";
+import { formatInteger } from "../../core/format.js";
 import { keep, kept } from "../../core/kept.js";
 import { contents, markDone } from "./contents.js";
 import { build } from "./nodes.js";
@@ -54,7 +54,7 @@ export class LessonPanel {
     const short = view === "weight" || lesson.reveal.length > 0;
     const pages = short || view === "hand" ? [] : ["train", view === "compare" ? view : "step"];
     /** @param {string} page */
-    const opener = (page) =>
+    const openButton = (page) =>
       html(
         "button.link",
         { title: t("lesson.open_help"), onclick: () => player.dispatch({ page }) },
@@ -78,7 +78,7 @@ export class LessonPanel {
         html("h2", {}, lesson.title),
         this.notes,
         this.parts,
-        html("div.openers", {}, pages.map(opener)),
+        html("div.openers", {}, pages.map(openButton)),
       ),
       html(
         "div.turn",
@@ -103,16 +103,17 @@ export class LessonPanel {
       this.#showVariants(variants, lesson.variant);
     const reset = html("button.link", { onclick: () => this.player.dispatch({ reset: true }) }, t("lesson.reset"));
     this.notes.replaceChildren(
-      ...present([
+      ...compact([
         lesson.refusal !== "" && html("p.alarm", {}, lesson.refusal),
         lesson.otherNotation && html("p.hint", {}, t("lesson.other_notation")),
         lesson.changed && html("p.hint", {}, t("lesson.changed"), " ", reset),
       ]),
     );
     this.form.show(lesson.controls);
-    const anew = sceneId !== this.sceneId;
+    const isNewScene = sceneId !== this.sceneId;
     Object.assign(this, { lesson, sceneId });
-    if (anew && lesson.printedErrors.length) this.#compareErrors(source).catch(() => this.figures.replaceChildren());
+    if (isNewScene && lesson.printedErrors.length)
+      this.#compareErrors(source).catch(() => this.figures.replaceChildren());
   }
 
   /** @param {TextNode} node */
@@ -129,13 +130,13 @@ export class LessonPanel {
     const show = () => {
       for (const [k, button] of buttons.entries()) button.setAttribute("aria-pressed", String(k === this.answers[n]));
       if (!choices[this.answers[n]]) return;
-      const [, { right }, [, ...said]] = choices[this.answers[n]];
+      const [, { right }, [, ...explanation]] = choices[this.answers[n]];
       prompt.remove();
       reply.dataset.right = String(right);
       reply.replaceChildren(
         html("b", {}, t(right ? "lesson.right" : "lesson.wrong")),
         " ",
-        ...said.map((node) => this.#build(node)),
+        ...explanation.map((node) => this.#build(node)),
       );
     };
     /** @param {number} k */
@@ -182,13 +183,13 @@ export class LessonPanel {
       const radio = html("input", { type: "radio", name: "bp-variant", checked: name === chosen, onchange });
       return html("label", {}, radio, this.#build(label));
     });
-    const said = choices.find(([, { name }]) => name === chosen)?.[2].slice(1) ?? [];
+    const explanation = choices.find(([, { name }]) => name === chosen)?.[2].slice(1) ?? [];
     this.variants.replaceChildren(
       html("div.variants", { role: "radiogroup", "aria-label": this.player.t("lesson.variant") }, options),
       html(
         "div.reply",
         {},
-        said.map((node) => this.#build(node)),
+        explanation.map((node) => this.#build(node)),
       ),
     );
     if (focused)
@@ -217,7 +218,7 @@ export class LessonPanel {
       if (sceneId !== this.sceneId || !this.element.isConnected) return;
       const rows = Array.from(answer.arrays.errors, (error, n) => {
         const [epoch, printed] = lesson.printedErrors[n];
-        return row("td", [whole(epoch), Number(printed).toFixed(8), error.toFixed(8)]);
+        return row("td", [formatInteger(epoch), Number(printed).toFixed(8), error.toFixed(8)]);
       });
       const head = ["epoch", "lesson.printed", "lesson.this_run"].map((key) => player.t(key));
       this.figures.replaceChildren(html("table", {}, row("th", head), rows));

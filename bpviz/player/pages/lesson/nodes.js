@@ -9,14 +9,14 @@ const PAGE = /^(?:\.?\/)?(train|step|compare|check|lessons|)\/?(?:\?(.*))?$/;
 
 /**
  * @param {TextNode} node
- * @param {(action: Action) => void} go Follows a link to one of bpviz's own pages.
+ * @param {(action: Action) => void} dispatch Follows a link to one of bpviz's own pages.
  * @returns {Node | string}
  */
-export function build(node, go) {
+export function build(node, dispatch) {
   if (typeof node === "string") return node;
   const [tag, attributes, children] = node;
-  const inner = children.map((child) => build(child, go));
-  if (tag === "a") return link(String(attributes.href), inner, go);
+  const inner = children.map((child) => build(child, dispatch));
+  if (tag === "a") return link(String(attributes.href), inner, dispatch);
   if (tag[0] !== "m") return html(tag, attributes, inner);
   const element = document.createElementNS(MATHML, tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
@@ -24,8 +24,8 @@ export function build(node, go) {
   return element;
 }
 
-/** @param {string} href @param {(Node | string)[]} label @param {(action: Action) => void} go */
-function link(href, label, go) {
+/** @param {string} href @param {(Node | string)[]} label @param {(action: Action) => void} dispatch */
+function link(href, label, dispatch) {
   const [own, page, query] = PAGE.exec(href) ?? [];
   if (!own)
     return html("a", { href: /^data:/i.test(href) ? undefined : href, target: "_blank", rel: "noreferrer" }, label);
@@ -34,7 +34,7 @@ function link(href, label, go) {
   const onclick = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    go(action);
+    dispatch(action);
   };
   return html("a", { href: `${page === "train" || !page ? "./" : page}?${query ?? ""}`, onclick }, label);
 }

@@ -2,8 +2,8 @@
 
 import { WeightCurve } from "../../charts/weight-curve.js";
 import { lastOf } from "../../core/arrays.js";
-import { html, plain, symbols } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
+import { html, plainText, markupNodes } from "../../core/dom.js";
+import { formatPrecise } from "../../core/format.js";
 import { largestOf, linearScale, outputScale } from "../../core/scales.js";
 import { GoneError, latestOnly } from "../../core/source.js";
 import { Graph } from "../../graph/graph.js";
@@ -16,7 +16,7 @@ import { Graph } from "../../graph/graph.js";
  */
 
 const [RATES, WEIGHT_STEP] = [12, 0.1]; // the rate goes up to so many times its start
-const PULL = 400; // pixels that drag the weight through its range
+const DRAG_PIXELS = 400; // pixels that drag the weight through its range
 
 /** Never like 6e−5, which a beginner would take for the number e. @param {number} value @param {number} digits */
 const decimal = (value, digits) =>
@@ -62,7 +62,7 @@ export class WeightView {
       );
     };
     const range = rate
-      ? { min: 0, max: precise(RATES * scene.start), step: scene.start }
+      ? { min: 0, max: formatPrecise(RATES * scene.start), step: scene.start }
       : { min: values[0], max: lastOf([...values]), step: WEIGHT_STEP };
     /** @type {HTMLInputElement} */
     this.slider = html("input", { type: "range", ...range, value: scene.start, oninput });
@@ -75,20 +75,20 @@ export class WeightView {
     };
     if (scene.moment.slider) onDrag(Number(scene.moment.slider));
     /** @type {typeof t} */
-    const inWords = (key, params) => t(key === "target" ? "lesson.target" : key, params);
+    const beginnerText = (key, params) => t(key === "target" ? "lesson.target" : key, params);
     /** @type {DragListeners} */
     const drag = {
-      takes: (part) => !rate && part === `e${scene.edge}`,
-      onGrab: () => {
+      isDraggable: (part) => !rate && part === `e${scene.edge}`,
+      onDragStart: () => {
         const from = this.slider.valueAsNumber;
-        return (pixels) => onDrag(from + ((Number(range.max) - range.min) * pixels) / PULL);
+        return (pixels) => onDrag(from + ((Number(range.max) - range.min) * pixels) / DRAG_PIXELS);
       },
     };
     const units = scene.graph.units.map((unit) => ({ ...unit, caption: "" }));
-    this.graph = new Graph({ ...scene.graph, units }, inWords, { onSelect: () => {}, onHover: () => {}, drag });
+    this.graph = new Graph({ ...scene.graph, units }, beginnerText, { onSelect: () => {}, onHover: () => {}, drag });
     this.graph.format = (value) => decimal(value, 3);
-    const up = scene.curve === "cost" ? t("lesson.cost") : units[scene.graph.edges[scene.edge].to].outputs;
-    const titles = { label: plain(t("lesson.curve", { up })), across: t("lesson.weight"), up };
+    const yTitle = scene.curve === "cost" ? t("lesson.cost") : units[scene.graph.edges[scene.edge].to].outputs;
+    const titles = { label: plainText(t("lesson.curve", { up: yTitle })), xTitle: t("lesson.weight"), yTitle };
     this.curve = new WeightCurve(titles, rate ? undefined : onDrag);
     this.lines = html("div.lines", { "aria-live": "polite" });
     const label = html("b", {}, t(rate ? "lesson.drag_rate" : "lesson.drag_weight"));
@@ -109,7 +109,7 @@ export class WeightView {
   }
 
   resize() {
-    this.#write();
+    this.#drawWorking();
     this.graph.resize();
     this.curve.plot({ values: this.scene.arrays.values, costs: this.scene.arrays.heights });
     this.player.redraw();
@@ -119,16 +119,16 @@ export class WeightView {
     const { scene, player } = this;
     const { arrays } = this.shown;
     const hidden = player.root.dataset.hide?.split(" ") ?? [];
-    const numbers = this.#write();
-    const flowing = !hidden.includes("errors");
-    const errors = flowing ? arrays.errors : arrays.errors.map(() => Number.NaN);
+    const numbers = this.#drawWorking();
+    const showsErrors = !hidden.includes("errors");
+    const errors = showsErrors ? arrays.errors : arrays.errors.map(() => Number.NaN);
     const scales = {
       weights: linearScale(Math.max(largestOf(scene.arrays.values), largestOf(scene.arrays.weights))),
       outputs: outputScale(2 * largestOf(scene.arrays.outputs)),
       errors: linearScale(largestOf(scene.arrays.errors) || 1),
     };
-    const lit = { edges: new Set(scene.graph.edges.keys()), flow: flowing ? -1 : 0 };
-    this.graph.draw({ ...arrays, errors }, scales, player.palette, `e${scene.edge}`, lit);
+    const highlight = { edges: new Set(scene.graph.edges.keys()), flow: showsErrors ? -1 : 0 };
+    this.graph.draw({ ...arrays, errors }, scales, player.palette, `e${scene.edge}`, highlight);
     const costs = scene.curve === "cost";
     this.curve.draw({
       value: arrays.weights[scene.edge],
@@ -140,7 +140,7 @@ export class WeightView {
 
   close() {}
 
-  #write() {
+  #drawWorking() {
     const { names, arrays } = this.shown;
     const numbers = Object.fromEntries(names.map((name, n) => [name, arrays.numbers[n]]));
     const answered = Number(this.player.root.dataset.answered);
@@ -151,11 +151,11 @@ export class WeightView {
         return html(
           "div",
           {},
-          sides.flatMap((side) => [html("span", {}, symbols(side)), " "]),
+          sides.flatMap((side) => [html("span", {}, markupNodes(side)), " "]),
         );
       }),
     );
-    this.value.value = precise(this.scene.drag === "rate" ? numbers.rate : arrays.weights[this.scene.edge]);
+    this.value.value = formatPrecise(this.scene.drag === "rate" ? numbers.rate : arrays.weights[this.scene.edge]);
     return numbers;
   }
 }

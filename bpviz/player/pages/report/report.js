@@ -1,7 +1,7 @@
 /** A report on a student's numbers, beside the graph with the wrong parts marked. */
 
-import { html, symbols } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
+import { html, markupNodes } from "../../core/dom.js";
+import { formatPrecise } from "../../core/format.js";
 import { largestOf, linearScale } from "../../core/scales.js";
 import { Graph } from "../../graph/graph.js";
 import { legendEntry } from "../../graph/legend.js";
@@ -17,13 +17,13 @@ import { legendEntry } from "../../graph/legend.js";
  */
 export function blockNode({ kind, rows: [first, ...rest] }) {
   if (kind === "quote") return html("pre", {}, first[0]);
-  if (kind !== "table") return html(`p.report-${kind}`, {}, symbols(first[0]));
+  if (kind !== "table") return html(`p.report-${kind}`, {}, markupNodes(first[0]));
   /** @param {"th" | "td"} tag @param {string[]} cells */
   const row = (tag, cells) =>
     html(
       "tr",
       {},
-      cells.map((cell) => html(tag, {}, symbols(cell))),
+      cells.map((cell) => html(tag, {}, markupNodes(cell))),
     );
   return html("table", {}, row("th", first), ...rest.map((cells) => row("td", cells)));
 }
@@ -66,9 +66,9 @@ export class ReportView {
     const { arrays, wrong } = scene;
     const scale = linearScale(Math.max(largestOf(arrays.weights), largestOf(arrays.biases)) || 1);
     const values = { ...arrays, errors: arrays.outputs.map(() => Number.NaN) };
-    const lit = wrong.edges.length ? { edges: new Set(wrong.edges), flow: 0 } : undefined;
-    graph.draw(values, { weights: scale, outputs: linearScale(1), errors: scale }, player.palette, "", lit);
-    graph.showTip(this.#tip(graph.hovered));
+    const highlight = wrong.edges.length ? { edges: new Set(wrong.edges), flow: 0 } : undefined;
+    graph.draw(values, { weights: scale, outputs: linearScale(1), errors: scale }, player.palette, "", highlight);
+    graph.showTooltip(this.#tip(graph.hovered));
     const title = player.t("report.legend");
     this.legend.replaceChildren(legendEntry("weights", title, scale, player.palette));
   }
@@ -80,6 +80,6 @@ export class ReportView {
     const [symbol, value] =
       part[0] === "e" ? [graph.edges[n].symbol, arrays.weights[n]] : [graph.units[n].biases, arrays.biases[n]];
     if (!part || Number.isNaN(value)) return null;
-    return [...symbols(`∂J/∂${symbol}`), ` = ${precise(value, 6)}`];
+    return [...markupNodes(`∂J/∂${symbol}`), ` = ${formatPrecise(value, 6)}`];
   }
 }

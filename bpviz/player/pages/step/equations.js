@@ -1,7 +1,7 @@
 /** Equations with their numbers, a sentence, and the engine's own lines. */
 
-import { present } from "../../core/arrays.js";
-import { html, symbols } from "../../core/dom.js";
+import { compact } from "../../core/arrays.js";
+import { html, markupNodes } from "../../core/dom.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
@@ -11,20 +11,20 @@ import { html, symbols } from "../../core/dom.js";
 /** @param {Equation} equation @param {Translate} t */
 export function equationNode({ left, symbols: formula, numbers, result, mistaken, logged }, t) {
   const sides = [
-    html("span.formula", {}, "= ", symbols(formula)),
-    numbers !== result && html("span.numbers", {}, "= ", symbols(numbers)),
+    html("span.formula", {}, "= ", markupNodes(formula)),
+    numbers !== result && html("span.numbers", {}, "= ", markupNodes(numbers)),
     html("b.answer", {}, "= ", result),
     mistaken && html("span.alarm", {}, t("step.mistaken", { value: mistaken })),
     logged && html(logged.differs ? "span.alarm" : "span.hint", {}, t("step.logged", { value: logged.value })),
   ];
-  return html("div.equation", {}, html("span.left", {}, symbols(left)), html("span.sides", {}, sides));
+  return html("div.equation", {}, html("span.left", {}, markupNodes(left)), html("span.sides", {}, sides));
 }
 
-/** @param {Calculation | ChainRule} worked @param {Translate} t @returns {HTMLElement[]} */
+/** @param {Calculation | ChainRule} working @param {Translate} t @returns {HTMLElement[]} */
 export function workingNodes({ matrix, equations, sentence }, t) {
-  return present([
+  return compact([
     html("p.sentence", {}, sentence),
-    matrix && html("div.matrix-form", {}, symbols(matrix)),
+    matrix && html("div.matrix-form", {}, markupNodes(matrix)),
     equations.length > 0 &&
       html(
         "div.equations",
@@ -34,6 +34,6 @@ export function workingNodes({ matrix, equations, sentence }, t) {
   ]);
 }
 
-/** @param {Calculation | ChainRule} worked */
+/** @param {Calculation | ChainRule} working */
 export const codeNodes = ({ code }) =>
   code.map((line) => html("div", {}, html("code", {}, line.code), html("span.hint", {}, line.place)));

@@ -1,7 +1,7 @@
 /** What the graph shows at one calculation: only the values computed so far, and the part that is at work. */
 
 /**
- * @import { Lit, Values } from "../../graph/graph.js"
+ * @import { Highlight, Values } from "../../graph/graph.js"
  * @import { PartValues } from "../../graph/parts.js"
  * @import { Calculation, Edge, Phase, Shape, Stage, StepPacket } from "../../protocol.d.ts"
  */
@@ -20,7 +20,7 @@ const BACKWARDS = ["output_error", "hidden_errors"];
  * @param {number} calculation
  * @returns {Values & PartValues} NaN stands for "not yet".
  */
-export function revealed(shape, { step, arrays }, calculation) {
+export function valuesSoFar(shape, { step, arrays }, calculation) {
   const { phase } = step.calculations[calculation];
   /** @param {...Phase} phases */
   const done = (...phases) =>
@@ -50,9 +50,9 @@ export function revealed(shape, { step, arrays }, calculation) {
  * The edges that feed a calculation, and which way their signal runs.
  * @param {Shape} shape
  * @param {Calculation} calculation
- * @returns {Lit}
+ * @returns {Highlight}
  */
-export function litByCalculation(shape, { phase, unit }) {
+export function highlightCalculation(shape, { phase, unit }) {
   if (phase === "inputs" || phase === "output_error") return { edges: new Set(), flow: 0 };
   const end = phase === "hidden_errors" ? "from" : "to";
   const edges = new Set(shape.edges.flatMap((edge, n) => (edge[end] === unit ? [n] : [])));
@@ -63,9 +63,9 @@ export function litByCalculation(shape, { phase, unit }) {
  * An edge, and every edge by which error comes back to it.
  * @param {Shape} shape
  * @param {number} chosen
- * @returns {Lit}
+ * @returns {Highlight}
  */
-export function litByEdge(shape, chosen) {
+export function highlightEdge(shape, chosen) {
   const { to } = shape.edges[chosen];
   /** @param {Edge} edge */
   const onward = (edge) => edge.from === to || shape.units[edge.from].layer > shape.units[to].layer;

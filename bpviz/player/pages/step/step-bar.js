@@ -2,13 +2,13 @@
 
 import { Counter, playButton, roundButton } from "../../core/controls.js";
 import { html, setText } from "../../core/dom.js";
-import { whole } from "../../core/format.js";
+import { formatInteger } from "../../core/format.js";
 import { term } from "../../core/terms.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
  * @import { Phase, Position, Scene } from "../../protocol.d.ts"
- * @import { Stepper, Stride } from "./stepper.js"
+ * @import { Stepper, StepSize } from "./stepper.js"
  */
 
 const CALCULATION_MS = 1800;
@@ -20,18 +20,18 @@ export class StepBar {
     this.t = t;
     this.playing = false;
     this.timer = 0;
-    /** @param {Parameters<typeof roundButton>[0]} picture @param {Stride} by @param {number} direction */
-    const button = (picture, by, direction) => {
-      return roundButton(picture, t(`step.${direction > 0 ? "next" : "previous"}_${by}`), () =>
+    /** @param {Parameters<typeof roundButton>[0]} iconName @param {StepSize} by @param {number} direction */
+    const button = (iconName, by, direction) => {
+      return roundButton(iconName, t(`step.${direction > 0 ? "next" : "previous"}_${by}`), () =>
         this.#move(by, direction),
       );
     };
-    /** @param {Node | string} title @param {string} label @param {(typed: number) => Position} place */
-    const counter = (title, label, place) => {
+    /** @param {Node | string} title @param {string} label @param {(typed: number) => Position} positionOf */
+    const counter = (title, label, positionOf) => {
       /** @param {number} typed */
       const onEnter = (typed) =>
         stepper.step &&
-        stepper.go(Number.isFinite(typed) ? place(Math.max(1, Math.min(typed, 1e7))) : stepper.position);
+        stepper.go(Number.isFinite(typed) ? positionOf(Math.max(1, Math.min(typed, 1e7))) : stepper.position);
       return new Counter(title, label, { onEdit: () => this.play(false), onEnter });
     };
     this.playButton = playButton(t, () => this.onToggle());
@@ -45,7 +45,7 @@ export class StepBar {
     const buttons = [
       [button("first", "update", -1), button("rewind", "phase", -1), button("back", "unit", -1)],
       this.playButton.element,
-      [button("forward", "unit", 1), button("hurry", "phase", 1), button("last", "update", 1)],
+      [button("forward", "unit", 1), button("fastForward", "phase", 1), button("last", "update", 1)],
     ];
     this.element = html(
       "div.top",
@@ -85,8 +85,8 @@ export class StepBar {
   draw(stops) {
     const { t, stepper } = this;
     const { step, progress } = stepper;
-    let note = step ? t("step.data_row", { n: whole(step.row + 1) }) : "";
-    if (!progress.step) note = t("step.waiting", { trained: whole(progress.trained) });
+    let note = step ? t("step.data_row", { n: formatInteger(step.row + 1) }) : "";
+    if (!progress.step) note = t("step.waiting", { trained: formatInteger(progress.trained) });
     if (!progress.step && progress.stopReason) note = t("step.none", { reason: stops[progress.stopReason] });
     if (progress.notice) note = step ? `${progress.notice} ${note}` : progress.notice;
     setText(this.note, stepper.offline ? t("step.offline") : note);
@@ -122,7 +122,7 @@ export class StepBar {
       this.phases.children[n].setAttribute("aria-pressed", String(phase === current));
   }
 
-  /** @param {Stride} by @param {number} direction */
+  /** @param {StepSize} by @param {number} direction */
   #move(by, direction) {
     this.play(false);
     this.stepper.move(by, direction);

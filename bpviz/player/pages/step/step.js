@@ -1,18 +1,18 @@
 /** The Step page's player: the graph, the working and the tables of one calculation. */
 
 import { surfaceCard } from "../../charts/result-card.js";
-import { present } from "../../core/arrays.js";
-import { html, symbols } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
-import { Picture } from "../../core/pixels.js";
+import { compact } from "../../core/arrays.js";
+import { html, markupNodes } from "../../core/dom.js";
+import { formatPrecise } from "../../core/format.js";
+import { PixelImage } from "../../core/pixels.js";
 import { largestOf, linearScale, logScale, outputScale } from "../../core/scales.js";
 import { term } from "../../core/terms.js";
 import { Graph } from "../../graph/graph.js";
 import { legendEntry, weightsTitle } from "../../graph/legend.js";
-import { describePart, tipFor } from "../../graph/parts.js";
+import { describePart, tooltipNodes } from "../../graph/parts.js";
 import { stepMenu } from "../../save/save-menu.js";
 import { codeNodes, equationNode, workingNodes } from "./equations.js";
-import { STAGES, keysOf, litByCalculation, litByEdge, revealed } from "./graph-state.js";
+import { STAGES, keysOf, highlightCalculation, highlightEdge, valuesSoFar } from "./graph-state.js";
 import { StepBar } from "./step-bar.js";
 import { Stepper } from "./stepper.js";
 import { Tables } from "./tables.js";
@@ -27,21 +27,21 @@ import { Tables } from "./tables.js";
 /**
  * For a blank exercise.
  * @template {Calculation | ChainRule} W
- * @param {W} worked
+ * @param {W} working
  * @returns {W}
  */
-function withoutResults(worked) {
+function withoutResults(working) {
   /** @param {ChainRule["equations"]} [equations] */
   const blank = (equations) =>
     equations?.map((one) => ({ left: one.left, symbols: one.symbols, numbers: "?", result: "?" }));
-  return { ...worked, equations: blank(worked.equations), further: blank(worked.further) };
+  return { ...working, equations: blank(working.equations), further: blank(working.further) };
 }
 
 export class StepView {
   /** @type {ChainRule | null} The chosen edge's, once it has arrived. */
   chain = null;
   /** @type {Calculation | ChainRule | undefined} What the panel shows. */
-  worked;
+  working;
 
   /** @param {StepScene} scene @param {Player} player @param {Source} source */
   constructor(scene, player, source) {
@@ -52,7 +52,7 @@ export class StepView {
     this.source = source;
     this.t = t;
     this.edge = select[0] === "e" && scene.graph.edges[Number(select.slice(1))] ? Number(select.slice(1)) : null;
-    this.stepper = new Stepper(scene, source, { onMove: () => this.#moved(), onGone: () => player.dispatch({}) });
+    this.stepper = new Stepper(scene, source, { onMove: () => this.#onMove(), onGone: () => player.dispatch({}) });
     this.playback = new StepBar(this.stepper, t);
     this.playback.element.firstElementChild?.append(stepMenu(this));
     this.graph = new Graph(scene.graph, t, { onSelect: (part) => this.#select(part), onHover: () => player.redraw() });
@@ -75,7 +75,7 @@ export class StepView {
     );
     this.plane = scene.result && surfaceCard(scene, t);
     const inputs = scene.graph.units.flatMap((unit) => (unit.layer ? [] : [unit.number - 1]));
-    this.digit = scene.imageSide ? new Picture(scene.imageSide, t("step.digit"), inputs) : null;
+    this.digit = scene.imageSide ? new PixelImage(scene.imageSide, t("step.digit"), inputs) : null;
     const digit =
       this.digit && html("section.card.digit", {}, this.digit.canvas, html("div.hint", {}, t("step.digit")));
     const tallest = Math.max(...scene.graph.layers.map((layer) => layer.shown));
@@ -131,12 +131,12 @@ export class StepView {
     const known = chosen ? step.calculations.findLastIndex((one) => one.phase.includes("error")) : stepper.calculation;
     const shown = stepper.style.results === "blank" ? 0 : known;
     const { phase } = step.calculations[shown];
-    const values = revealed(scene.graph, packet, shown);
+    const values = valuesSoFar(scene.graph, packet, shown);
     const scales = this.#scales(arrays, phase);
-    const lit = chosen ? litByEdge(scene.graph, edge) : litByCalculation(scene.graph, calculation);
+    const highlight = chosen ? highlightEdge(scene.graph, edge) : highlightCalculation(scene.graph, calculation);
     const selected = chosen ? `e${edge}` : calculation.phase === "inputs" ? "" : `u${calculation.unit}`;
-    this.graph.draw(values, scales, player.palette, selected, selected ? lit : undefined);
-    this.graph.showTip(this.graph.hovered ? this.#tip(this.graph.hovered, values, arrays, phase) : null);
+    this.graph.draw(values, scales, player.palette, selected, selected ? highlight : undefined);
+    this.graph.showTooltip(this.graph.hovered ? this.#tip(this.graph.hovered, values, arrays, phase) : null);
     this.legend.replaceChildren(
       legendEntry(
         "weights",
@@ -197,44 +197,46 @@ export class StepView {
     };
     const { title, rows } = describePart(this.scene.graph, part, false, this.t);
     const known = (part[0] === "e" ? rows.slice(0, 1) : rows).filter((row) => !Number.isNaN(row.read(frame)));
-    return tipFor({ title, rows: known }, frame);
+    return tooltipNodes({ title, rows: known }, frame);
   }
 
-  /** @param {Calculation | ChainRule} worked @param {PartValues} values */
-  #drawPanel(worked, values) {
-    if (worked === this.worked) return;
+  /** @param {Calculation | ChainRule} working @param {PartValues} values */
+  #drawPanel(working, values) {
+    if (working === this.working) return;
     const { t, scene } = this;
-    this.worked = worked;
-    if (this.stepper.style.results === "blank") worked = withoutResults(worked);
-    const title = worked.phase ? [t(`phase.${worked.phase}`), worked.title].filter(Boolean).join(" · ") : worked.title;
-    const close = !worked.phase && html("button.link", { onclick: () => this.#select("") }, t("step.close"));
+    this.working = working;
+    if (this.stepper.style.results === "blank") working = withoutResults(working);
+    const title = working.phase
+      ? [t(`phase.${working.phase}`), working.title].filter(Boolean).join(" · ")
+      : working.title;
+    const close = !working.phase && html("button.link", { onclick: () => this.#select("") }, t("step.close"));
     /** @param {string} summary @param {...Node} body */
-    const fold = (summary, ...body) => html("details", {}, html("summary", {}, symbols(summary)), ...body);
+    const fold = (summary, ...body) => html("details", {}, html("summary", {}, markupNodes(summary)), ...body);
     const inputs = scene.graph.units.flatMap((unit, n) =>
-      unit.layer ? [] : [html("span", {}, symbols(unit.outputs), ` = ${precise(values.outputs[n], 4)}`)],
+      unit.layer ? [] : [html("span", {}, markupNodes(unit.outputs), ` = ${formatPrecise(values.outputs[n], 4)}`)],
     );
     const nodes = [
-      html("div.heading", {}, html("b", {}, symbols(title)), close),
-      ...workingNodes(worked, t),
-      worked.phase === "inputs" && html("div.inputs", {}, inputs),
-      worked.further &&
-        worked.further.length > 0 &&
+      html("div.heading", {}, html("b", {}, markupNodes(title)), close),
+      ...workingNodes(working, t),
+      working.phase === "inputs" && html("div.inputs", {}, inputs),
+      working.further &&
+        working.further.length > 0 &&
         fold(
           t("step.further"),
           html(
             "div.equations",
             {},
-            worked.further.map((one) => equationNode(one, t)),
+            working.further.map((one) => equationNode(one, t)),
           ),
         ),
       scene.notationNote && fold(t("step.why"), html("p.sentence", {}, scene.notationNote)),
     ];
-    this.panel.replaceChildren(...present(nodes));
+    this.panel.replaceChildren(...compact(nodes));
     this.panel.scrollTop = 0;
     const sign =
-      scene.notationNote && worked.phase !== "forward" && html("span.hint", {}, symbols(t("step.code_sign")));
-    this.code.replaceChildren(...codeNodes(worked), sign || "");
-    this.code.hidden = !worked.code.length;
+      scene.notationNote && working.phase !== "forward" && html("span.hint", {}, markupNodes(t("step.code_sign")));
+    this.code.replaceChildren(...codeNodes(working), sign || "");
+    this.code.hidden = !working.code.length;
   }
 
   /**
@@ -269,8 +271,8 @@ export class StepView {
     this.player.redraw();
   }
 
-  #moved() {
-    if (this.worked) [this.edge, this.chain] = [null, null];
+  #onMove() {
+    if (this.working) [this.edge, this.chain] = [null, null];
     this.#fetchChain();
     this.player.redraw();
     if (this.stepper.step) this.player.report();

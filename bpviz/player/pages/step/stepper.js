@@ -8,12 +8,12 @@ import { GoneError } from "../../core/source.js";
  * @import { Calculation, Phase, Position, Step, StepResponse, StepPacket, StepScene, TableStyle } from "../../protocol.d.ts"
  */
 
-/** @typedef {"unit" | "phase" | "update"} Stride */
+/** @typedef {"unit" | "phase" | "update"} StepSize */
 
 /**
  * The calculations of one row at which a move of this size stops.
  * @param {Calculation[]} calculations
- * @param {Stride} by
+ * @param {StepSize} by
  */
 function stopsAmong(calculations, by) {
   if (by === "update") return [];
@@ -24,7 +24,7 @@ export class Stepper {
   /** @type {StepPacket | undefined} The row on screen. */
   packet;
   calculation = 0;
-  turn = 0;
+  requestId = 0;
   offline = false;
   queue = Promise.resolve();
 
@@ -35,14 +35,14 @@ export class Stepper {
     this.source = source;
     this.listeners = listeners;
     this.limit = scene.limit;
-    this.alone = Boolean(scene.held);
+    this.singleUpdate = Boolean(scene.held);
     this.style = { digits, results };
     /** @type {StepResponse} The latest answer, which may have no row yet. */
     this.progress = scene;
     /** @param {Calculation[]} calculations */
     const pick = (calculations) =>
       scene.opening ? calculations.findIndex((one) => one.phase === scene.opening) : calculation;
-    if (scene.step) this.#arrive(scene, pick);
+    if (scene.step) this.#setRow(scene, pick);
     else this.go({ epoch: Number(epoch), update, member: scene.opening === "gradient" ? -1 : member }, pick);
   }
 
@@ -69,7 +69,7 @@ export class Stepper {
 
   /**
    * Moves wait for one another, so quick presses are not lost while a row is on its way.
-   * @param {Stride} by
+   * @param {StepSize} by
    * @param {number} direction
    * @returns {Promise<void>}
    */
@@ -97,7 +97,7 @@ export class Stepper {
   }
 
   /** @param {Partial<TableStyle>} style */
-  restyle(style) {
+  setStyle(style) {
     Object.assign(this.style, style);
     this.go(this.position, () => this.calculation);
   }
@@ -108,18 +108,18 @@ export class Stepper {
    * @param {(calculations: Calculation[]) => number} [pick]
    */
   async go(position, pick = () => 0) {
-    const turn = ++this.turn;
+    const requestId = ++this.requestId;
     try {
       do {
         const packet = await this.source.request("step", { ...position, ...this.style });
-        if (turn !== this.turn) return;
+        if (requestId !== this.requestId) return;
         this.progress = packet;
         this.offline = false;
-        if (packet.step) this.#arrive(packet, pick);
+        if (packet.step) this.#setRow(packet, pick);
         this.listeners.onMove();
       } while (!this.progress.step && !this.progress.stopReason);
     } catch (error) {
-      if (turn !== this.turn) return;
+      if (requestId !== this.requestId) return;
       if (error instanceof GoneError) this.listeners.onGone();
       this.offline = true;
       this.listeners.onMove();
@@ -127,16 +127,16 @@ export class Stepper {
   }
 
   close() {
-    this.turn++;
+    this.requestId++;
   }
 
   /** @param {StepPacket} packet @param {(calculations: Calculation[]) => number} pick */
-  #arrive(packet, pick) {
+  #setRow(packet, pick) {
     this.packet = packet;
     this.calculation = Math.max(0, Math.min(pick(packet.step.calculations), packet.step.calculations.length - 1));
   }
 
-  /** @param {Step} step @param {Stride} by @param {number} direction */
+  /** @param {Step} step @param {StepSize} by @param {number} direction */
   #moveNow(step, by, direction) {
     const ahead = stopsAmong(step.calculations, by).filter((n) => (n - this.calculation) * direction > 0);
     if (ahead.length) return this.toCalculation(direction > 0 ? ahead[0] : lastOf(ahead));
@@ -158,7 +158,7 @@ export class Stepper {
     const within = (index, count) => index + direction >= 0 && index + direction < count;
     const entry = direction > 0 || by === "update" ? 0 : -1;
     if (by === "member" && within(member, members)) return { epoch, update, member: member + direction };
-    if (this.alone) return null;
+    if (this.singleUpdate) return null;
     if (within(update, updates)) return { epoch, update: update + direction, member: entry };
     return within(epoch - 1, this.lastEpoch)
       ? { epoch: epoch + direction, update: direction > 0 ? 0 : -1, member: entry }

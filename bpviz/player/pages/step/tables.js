@@ -1,6 +1,6 @@
 /** The textbook's four tables, with a choice of digits, and their downloads. */
 
-import { html, switcher, symbols } from "../../core/dom.js";
+import { html, segmentedButtons, markupNodes } from "../../core/dom.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
@@ -22,19 +22,19 @@ function tableNode({ caption, header, rows }, printed, t) {
   const inBook = (value) => (typeof value === "string" ? undefined : printed?.[value.key]);
   const compared = header.map((_, column) => rows.some((row) => inBook(row[column])));
   const head = header.map((text, column) => [
-    text ? html("th", { scope: "col" }, symbols(text)) : html("td"),
+    text ? html("th", { scope: "col" }, markupNodes(text)) : html("td"),
     compared[column] && html("th.printed", { scope: "col" }, t("step.printed")),
   ]);
   /** @param {Cell} value @param {number} column */
   const cell = (value, column) => {
-    if (typeof value === "string") return value ? html("th", { scope: "row" }, symbols(value)) : html("td");
+    if (typeof value === "string") return value ? html("th", { scope: "row" }, markupNodes(value)) : html("td");
     const own = html(value.text ? "td" : "td.blank", { "data-key": value.key || undefined }, value.text);
     return [own, compared[column] && html("td.printed", {}, inBook(value))];
   };
   return html(
     "table.grid",
     {},
-    caption ? html("caption", {}, symbols(caption)) : null,
+    caption ? html("caption", {}, markupNodes(caption)) : null,
     html("thead", {}, html("tr", {}, head.flat())),
     html(
       "tbody",
@@ -61,7 +61,7 @@ export class Tables {
     this.t = t;
     const digits = html(
       "select",
-      { onchange: () => stepper.restyle({ digits: digits.value }) },
+      { onchange: () => stepper.setStyle({ digits: digits.value }) },
       DIGITS.map((n) => html("option", {}, String(n))),
     );
     digits.value = stepper.style.digits;
@@ -79,7 +79,7 @@ export class Tables {
         "span.group",
         {},
         !scene.held && html("label", {}, t("step.digits"), digits),
-        switcher(kinds, stepper.style.results, (results) => stepper.restyle({ results })),
+        segmentedButtons(kinds, stepper.style.results, (results) => stepper.setStyle({ results })),
       ),
       this.note,
       scene.noDownload
@@ -128,7 +128,7 @@ export class Tables {
       }),
     );
     FORMATS.forEach(([format], n) => {
-      this.links[n].href = stepper.source.address?.("tables", { ...stepper.position, ...stepper.style, format }) ?? "";
+      this.links[n].href = stepper.source.urlOf?.("tables", { ...stepper.position, ...stepper.style, format }) ?? "";
     });
   }
 }

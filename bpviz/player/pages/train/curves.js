@@ -1,12 +1,12 @@
 /** The scores now, and the curve of one of them. Each column's heading opens its chart. */
 
-import { html, pressWhere, setChildren, setText, symbols } from "../../core/dom.js";
-import { percent, precise } from "../../core/format.js";
-import { explaining, term } from "../../core/terms.js";
+import { html, setPressed, setChildren, setText, markupNodes } from "../../core/dom.js";
+import { formatPercent, formatPrecise } from "../../core/format.js";
+import { addExplanation, term } from "../../core/terms.js";
 
 /**
  * @import { ChartSet } from "../../charts/chart-set.js"
- * @import { Subject } from "../../charts/chart.js"
+ * @import { ChartRequest } from "../../charts/chart.js"
  * @import { Translate } from "../../core/format.js"
  * @import { Frame, TrainScene } from "../../protocol.d.ts"
  */
@@ -29,8 +29,8 @@ export class Curves {
    * @param {ChartSet} charts
    * @param {{onSeek: (epoch: number) => unknown, onChoose: () => void}} listeners
    */
-  constructor({ result, moment, scoreNames, charts: placed }, t, charts, { onSeek, onChoose }) {
-    const offered = placed.filter(({ place }) => place === "curves");
+  constructor({ result, moment, scoreNames, charts: allCharts }, t, charts, { onSeek, onChoose }) {
+    const offered = allCharts.filter(({ place }) => place === "curves");
     /** The chart that was chosen, which holds for later runs even if this one does not have it. */
     this.chosen = moment.chart;
     this.scale = moment.log;
@@ -47,14 +47,14 @@ export class Curves {
         this.#open();
         onChoose();
       };
-      const tab = html("button", { onclick }, symbols(title));
-      return name === "cost" || name === "accuracy" ? explaining(tab, t, name) : tab;
+      const tab = html("button", { onclick }, markupNodes(title));
+      return name === "cost" || name === "accuracy" ? addExplanation(tab, t, name) : tab;
     });
     /** @param {string} name */
     const cell = (name) => {
       const [element, index] = [html("td", { "data-score": name.replace("_", "-") }), scoreNames.indexOf(name)];
       /** @param {number} value */
-      const format = (value) => (name.endsWith("accuracy") ? percent(value) : precise(value, 4));
+      const format = (value) => (name.endsWith("accuracy") ? formatPercent(value) : formatPrecise(value, 4));
       if (index >= 0) this.cells.push({ cell: element, index, format });
       return element;
     };
@@ -79,10 +79,10 @@ export class Curves {
     return this.charts.find(({ name }) => name === this.chosen) ?? this.charts[0];
   }
 
-  /** @param {Subject} subject */
-  plot(subject) {
+  /** @param {ChartRequest} request */
+  plot(request) {
     const { chart, scale } = this;
-    chart.show({ ...subject, log: chart.name === "cost" && scale ? scale === "on" : undefined });
+    chart.show({ ...request, log: chart.name === "cost" && scale ? scale === "on" : undefined });
     this.#showScale();
   }
 
@@ -93,7 +93,7 @@ export class Curves {
   }
 
   #open() {
-    pressWhere(this.tabs, (n) => this.charts[n] === this.chart);
+    setPressed(this.tabs, (n) => this.charts[n] === this.chart);
     this.logLabel.hidden = this.chart.name !== "cost";
     setChildren(this.stage, [this.chart.element]);
   }

@@ -1,18 +1,18 @@
 /** Why is it not learning? One quiet line, which opens into the findings, the advice and two charts of the errors. */
 
-import { html, symbols } from "../../core/dom.js";
+import { html, markupNodes } from "../../core/dom.js";
 
 /**
  * @import { ChartSet } from "../../charts/chart-set.js"
- * @import { Subject } from "../../charts/chart.js"
+ * @import { ChartRequest } from "../../charts/chart.js"
  * @import { Translate } from "../../core/format.js"
  * @import { Source } from "../../core/source.js"
  * @import { Advice, Finding, Frame, Settings, TrainScene } from "../../protocol.d.ts"
  */
 
 export class Findings {
-  /** @type {{trained: number, findings?: Finding[], advised?: boolean, trying?: boolean} | null} A run at rest. */
-  subject = null;
+  /** @type {{trained: number, findings?: Finding[], advised?: boolean, searching?: boolean} | null} A run at rest. */
+  result = null;
 
   /**
    * @param {TrainScene} scene
@@ -37,41 +37,43 @@ export class Findings {
     this.advice = html("div.advice", { role: "status" });
     this.title = html("b");
     this.card = html("section.card.findings", {}, this.title, this.list, this.advice);
-    const placed = scene.charts.filter(({ place }) => place === "findings");
-    this.charts = placed.map(({ name }) => charts.chart(name, { onClick: listeners.onSeek }));
-    this.strip = html(
+    const chartsHere = scene.charts.filter(({ place }) => place === "findings");
+    this.charts = chartsHere.map(({ name }) => charts.chart(name, { onClick: listeners.onSeek }));
+    this.chartsCard = html(
       "section.card.errors",
       {},
-      placed.map(({ title }, n) => html("div.column", {}, html("b", {}, symbols(title)), this.charts[n].element)),
+      chartsHere.map(({ title }, n) =>
+        html("div.column", {}, html("b", {}, markupNodes(title)), this.charts[n].element),
+      ),
     );
     this.#show();
   }
 
   /** @param {number | null} trained The epoch at which the training rests, or null while it goes on. */
   async follow(trained) {
-    if (trained === (this.subject?.trained ?? null)) return;
-    this.subject = trained === null ? null : { trained };
+    if (trained === (this.result?.trained ?? null)) return;
+    this.result = trained === null ? null : { trained };
     this.advice.replaceChildren();
     this.#show();
-    const { subject } = this;
-    const packet = subject && (await this.source.request("findings", { trained: subject.trained }).catch(() => null));
-    if (!subject || subject !== this.subject) return;
-    if (packet) subject.findings = packet.findings;
-    else this.subject = null; // so that the next call asks again
+    const { result } = this;
+    const packet = result && (await this.source.request("findings", { trained: result.trained }).catch(() => null));
+    if (!result || result !== this.result) return;
+    if (packet) result.findings = packet.findings;
+    else this.result = null; // so that the next call asks again
     this.#show();
-    this.#advise();
+    this.#fetchAdvice();
   }
 
   toggle() {
     this.open = !this.open;
     this.line.setAttribute("aria-expanded", String(this.open));
     this.#showLine();
-    this.#advise();
+    this.#fetchAdvice();
   }
 
   #showLine() {
     const { t } = this;
-    const findings = this.subject?.findings;
+    const findings = this.result?.findings;
     const titles = findings?.map((finding) => finding.title).join(" · ");
     this.line.hidden = !findings && !this.open;
     this.line.textContent = titles || t(findings ? "health.none" : "health.waiting");
@@ -80,7 +82,7 @@ export class Findings {
 
   #show() {
     const { t, listeners } = this;
-    const findings = this.subject?.findings;
+    const findings = this.result?.findings;
     this.#showLine();
     this.title.textContent = t(!findings ? "health.waiting" : findings.length ? "health.title" : "health.none");
     /** @param {Finding} finding */
@@ -93,36 +95,36 @@ export class Findings {
   }
 
   /** The trials cost the server some seconds, so they go on only while the panel is open. */
-  async #advise() {
-    const { t, subject } = this;
-    if (!this.open || !this.listeners.onTry || !subject?.findings?.length || subject.advised || subject.trying) return;
+  async #fetchAdvice() {
+    const { t, result } = this;
+    if (!this.open || !this.listeners.onTry || !result?.findings?.length || result.advised || result.searching) return;
     this.advice.replaceChildren(html("p", {}, t("health.trying"), " ", html("progress", { "aria-hidden": "true" })));
-    subject.trying = true;
+    result.searching = true;
     // A piece with `done` above 0 yields to what other viewers are waiting to see, as all of these should.
-    for (let done = 1; this.open && !subject.advised; done++) {
-      const advice = await this.source.request("advice", { trained: subject.trained, done }).catch(() => null);
-      if (subject !== this.subject) return;
+    for (let done = 1; this.open && !result.advised; done++) {
+      const advice = await this.source.request("advice", { trained: result.trained, done }).catch(() => null);
+      if (result !== this.result) return;
       if (!advice) {
-        const again = html("button.link", { onclick: () => this.#advise() }, t("health.again"));
+        const again = html("button.link", { onclick: () => this.#fetchAdvice() }, t("health.again"));
         this.advice.replaceChildren(html("p", {}, t("health.failed"), " ", again));
         break;
       }
-      subject.advised = advice.finished;
-      if (advice.finished) this.#offer(advice);
+      result.advised = advice.finished;
+      if (advice.finished) this.#showAdvice(advice);
     }
-    subject.trying = false;
+    result.searching = false;
   }
 
   /** @param {Advice} advice */
-  #offer({ offer, words }) {
+  #showAdvice({ offer, words }) {
     const button =
       offer && html("button.offer", { onclick: () => this.listeners.onTry?.(offer.settings) }, offer.label);
     this.advice.replaceChildren(...(button ? [button] : []), html("p", {}, words));
   }
 
-  /** @param {Subject} subject */
-  plot(subject) {
-    for (const chart of this.charts) chart.show(this.open ? subject : undefined);
+  /** @param {ChartRequest} request */
+  plot(request) {
+    for (const chart of this.charts) chart.show(this.open ? request : undefined);
   }
 
   /** @param {Frame} frame */
@@ -131,6 +133,6 @@ export class Findings {
   }
 
   close() {
-    this.subject = null;
+    this.result = null;
   }
 }

@@ -1,16 +1,16 @@
 /** The selected unit or edge: its values now, and its history or the cost as a curve of it. With none, a hint. */
 
-import { html, setText, switcher, symbols } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
+import { html, setText, segmentedButtons, markupNodes } from "../../core/dom.js";
+import { formatPrecise } from "../../core/format.js";
 import { describePart } from "../../graph/parts.js";
 
 /**
  * @import { ChartSet } from "../../charts/chart-set.js"
- * @import { Subject } from "../../charts/chart.js"
+ * @import { ChartRequest } from "../../charts/chart.js"
  * @import { Translate } from "../../core/format.js"
  * @import { Description } from "../../graph/parts.js"
  * @import { Frame, Markup, Part, Row, Shape } from "../../protocol.d.ts"
- * @import { MovePanel } from "./move-panel.js"
+ * @import { DragPanel } from "./drag-panel.js"
  */
 
 export class Inspector {
@@ -19,9 +19,9 @@ export class Inspector {
   /** @type {Part} */
   part = "";
   /** Whether the cost's curve is wanted rather than the history. */
-  curved = false;
+  showsCurve = false;
   /** The tab that a link has open, for the first part that is shown. */
-  opening = "";
+  initialTab = "";
   tabs = html("span.tabs");
 
   /**
@@ -29,7 +29,7 @@ export class Inspector {
    * @param {Translate} t
    * @param {ChartSet} charts
    * @param {{onSeek: (epoch: number) => unknown, onSelect: (part: string) => void, onTab: () => void}} listeners
-   * @param {MovePanel} [panel] If there is an engine to ask.
+   * @param {DragPanel} [panel] If there is an engine to ask.
    */
   constructor(shape, t, charts, { onSeek, onSelect, onTab }, panel) {
     this.t = t;
@@ -59,29 +59,29 @@ export class Inspector {
 
   /** The moment's `inspect`, which is empty for a part's usual tab. */
   get tab() {
-    if (!this.part || this.curved === (this.part[0] === "e")) return this.opening;
-    return this.curved ? "cost" : "history";
+    if (!this.part || this.showsCurve === (this.part[0] === "e")) return this.initialTab;
+    return this.showsCurve ? "cost" : "history";
   }
 
-  /** @param {boolean} curved */
-  turn(curved) {
+  /** @param {boolean} showsCurve */
+  showTab(showsCurve) {
     const options = [
       { value: true, label: this.t("cost") },
       { value: false, label: this.t("tab_history") },
     ];
-    this.curved = curved;
+    this.showsCurve = showsCurve;
     this.tabs.replaceChildren(
-      switcher(options, curved, (value) => {
-        this.curved = value;
+      segmentedButtons(options, showsCurve, (value) => {
+        this.showsCurve = value;
         this.onTab();
       }),
     );
   }
 
   /** @param {boolean} movable Whether there is a curve to show. */
-  offerCurve(movable) {
+  setCurveAvailable(movable) {
     this.tabs.hidden = !movable;
-    this.element.classList.toggle("bp-curved", movable && this.curved);
+    this.element.classList.toggle("bp-curved", movable && this.showsCurve);
   }
 
   /**
@@ -90,23 +90,25 @@ export class Inspector {
    * @param {Description} description
    */
   select(part, { rows }) {
-    if (part !== this.part) this.turn(this.opening ? this.opening === "cost" : part[0] === "e");
-    this.opening = "";
+    if (part !== this.part) this.showTab(this.initialTab ? this.initialTab === "cost" : part[0] === "e");
+    this.initialTab = "";
     this.part = part;
     this.choice.value = part;
     this.rows = rows.map((row) => ({ ...row, cell: html("output", { "aria-live": "off" }) }));
-    this.values.replaceChildren(...this.rows.map(({ symbol, cell }) => html("div", {}, symbols(symbol), " = ", cell)));
+    this.values.replaceChildren(
+      ...this.rows.map(({ symbol, cell }) => html("div", {}, markupNodes(symbol), " = ", cell)),
+    );
   }
 
-  /** @param {Subject} subject @param {Row} row Whose signals a unit shows, or "all". */
-  plot(subject, row) {
+  /** @param {ChartRequest} request @param {Row} row Whose signals a unit shows, or "all". */
+  plot(request, row) {
     const { part } = this;
-    this.chart.show(part ? { ...subject, query: part[0] === "e" ? { part } : { part, row } } : undefined);
+    this.chart.show(part ? { ...request, query: part[0] === "e" ? { part } : { part, row } } : undefined);
   }
 
   /** @param {Frame} frame */
   draw(frame) {
-    for (const { cell, read } of this.rows) setText(cell, precise(read(frame)) || "–");
+    for (const { cell, read } of this.rows) setText(cell, formatPrecise(read(frame)) || "–");
     this.chart.cursor(frame.epoch);
   }
 }

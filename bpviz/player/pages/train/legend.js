@@ -23,24 +23,24 @@ export class Legend {
   /**
    * Only if it has changed, since one of its terms may have the focus.
    * @param {ReturnType<typeof scalesFor>} scales
-   * @param {{edges: Moment["edges"], summary: boolean, flowsBack: boolean}} shown
+   * @param {{edges: Moment["edges"], showMeans: boolean, flowsBack: boolean}} shown
    * @param {Palette} palette
    */
   draw(scales, shown, palette) {
     const { t } = this;
-    const { edges, summary, flowsBack } = shown;
+    const { edges, showMeans, flowsBack } = shown;
     const drawn = JSON.stringify([scales, shown, palette.dark]);
     if (drawn === this.drawn) return;
     this.drawn = drawn;
-    const mean = summary ? "mean_" : "";
+    const mean = showMeans ? "mean_" : "";
     /** @param {string} key */
-    const way = (key) => html("span.hint.way", {}, t(key));
-    const outputs = [term(t, "output", `legend_${mean}outputs`), way("flows_forward")];
-    const errors = [term(t, "error", `legend_${mean}errors`), flowsBack ? way("flows_back") : ""];
+    const direction = (key) => html("span.hint.way", {}, t(key));
+    const outputs = [term(t, "output", `legend_${mean}outputs`), direction("flows_forward")];
+    const errors = [term(t, "error", `legend_${mean}errors`), flowsBack ? direction("flows_back") : ""];
     this.element.replaceChildren(
       legendEntry("weights", edges === "weights" ? weightsTitle(t) : t("legend_changes"), scales[edges], palette),
       legendEntry("outputs", outputs, scales.outputs, palette),
-      legendEntry("errors", errors, scales.errors, palette, summary),
+      legendEntry("errors", errors, scales.errors, palette, showMeans),
     );
   }
 }

@@ -1,17 +1,17 @@
 /** Adds and erases points on the plane. */
 
 import { CLASS_SHAPES } from "../../charts/plane.js";
-import { html, setText, switcher } from "../../core/dom.js";
+import { html, setText, segmentedButtons } from "../../core/dom.js";
 import { keep, kept } from "../../core/kept.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
- * @import { KeyPointer } from "../../core/key-pointer.js"
+ * @import { KeyboardCrosshair } from "../../core/keyboard-crosshair.js"
  * @import { RunScene } from "../../protocol.d.ts"
  */
 
 const ERASER = -1;
-const PATIENCE_MS = 3000; // a request that is lost or refused brings no new scene
+const RESEND_MS = 3000; // a request that is lost or refused brings no new scene
 const MAX_TRIES = 3;
 
 /** Clicks can come faster than the runs that they start, so the points are held until a scene shows them all. */
@@ -20,7 +20,7 @@ export class PointEditor {
   points;
   /** @type {boolean} Whether they differ from those on screen. */
   pending;
-  /** @type {KeyPointer | undefined} */
+  /** @type {KeyboardCrosshair | undefined} */
   pointer;
   /** @type {HTMLElement} */
   refusal;
@@ -49,7 +49,7 @@ export class PointEditor {
       label: `${CLASS_SHAPES[value]} ${name}`,
       help: t("place.help"),
     }));
-    this.element = switcher([...tools, { value: ERASER, label: t("place.erase") }], kept.tool ?? 0, (tool) =>
+    this.element = segmentedButtons([...tools, { value: ERASER, label: t("place.erase") }], kept.tool ?? 0, (tool) =>
       keep({ tool }),
     );
   }
@@ -77,7 +77,7 @@ export class PointEditor {
   }
 
   #send() {
-    this.timer = ++this.tries < MAX_TRIES ? setTimeout(() => this.#send(), PATIENCE_MS) : 0;
+    this.timer = ++this.tries < MAX_TRIES ? setTimeout(() => this.#send(), RESEND_MS) : 0;
     this.onPoints(this.points.join(";"));
   }
 }

@@ -1,8 +1,8 @@
 /** One line on the training: how far it is or why it ended, and a button to stop it or go on. Also where it came from. */
 
 import { lastOf } from "../../core/arrays.js";
-import { html, setText, symbols } from "../../core/dom.js";
-import { precise, whole } from "../../core/format.js";
+import { html, setText, markupNodes } from "../../core/dom.js";
+import { formatPrecise, formatInteger } from "../../core/format.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
@@ -25,14 +25,14 @@ export const joinStops = (stops) => stops.join().replace(/,+$/, "");
 /**
  * Says that weights are dragged, while the inspector with its own buttons is closed.
  * @param {Translate} t
- * @param {() => void} onPutBack
+ * @param {() => void} onReset
  */
-export const draggedLine = (t, onPutBack) =>
+export const draggedLine = (t, onReset) =>
   html(
     "div.status.dragged-line",
     { hidden: true },
     t("move.dragged"),
-    html("button.link", { onclick: onPutBack }, t("move.put_back")),
+    html("button.link", { onclick: onReset }, t("move.put_back")),
   );
 
 /**
@@ -44,7 +44,7 @@ export const draggedLine = (t, onPutBack) =>
 export function originLine({ moves, movedSymbols, limit, moment }, t, dispatch) {
   if (!moves.length) return null;
   const [epoch, ...pairs] = lastOf(moves);
-  const named = movedSymbols.slice(0, MAX_NAMED).map((symbol, n) => `${symbol} = ${precise(pairs[2 * n + 1])}`);
+  const named = movedSymbols.slice(0, MAX_NAMED).map((symbol, n) => `${symbol} = ${formatPrecise(pairs[2 * n + 1])}`);
   if (movedSymbols.length > MAX_NAMED) named.push(t("move.more", { count: movedSymbols.length - MAX_NAMED }));
   const settings = { moved: moves.slice(0, -1).join(";"), epochs: Math.max(limit, epoch) };
   const stops = earlierStops(moment, moves);
@@ -52,7 +52,7 @@ export function originLine({ moves, movedSymbols, limit, moment }, t, dispatch) 
   return html(
     "div.status.origin-line",
     {},
-    html("span", {}, symbols(t("move.origin", { epoch: whole(epoch), moves: named.join(", ") }))),
+    html("span", {}, markupNodes(t("move.origin", { epoch: formatInteger(epoch), moves: named.join(", ") }))),
     dispatch && html("button.link", { onclick: () => dispatch({ settings, afterwards }) }, t("move.back")),
   );
 }
@@ -61,12 +61,12 @@ export class Status {
   /**
    * @param {TrainScene} scene
    * @param {Translate} t
-   * @param {{onHalt: (halted: boolean) => void, onMore?: (epochs: number) => void}} listeners
+   * @param {{onStop: (stopped: boolean) => void, onMore?: (epochs: number) => void}} listeners
    */
-  constructor(scene, t, { onHalt, onMore }) {
+  constructor(scene, t, { onStop, onMore }) {
     this.scene = scene;
     this.t = t;
-    this.onHalt = onHalt;
+    this.onStop = onStop;
     this.onMore = onMore;
     this.action = () => {};
     this.text = html("span", { "data-testid": "bpviz-status" });
@@ -79,19 +79,19 @@ export class Status {
   draw(feed) {
     const { t, scene, onMore } = this;
     const { trained, stopReason } = feed.progress;
-    const counts = { trained: whole(trained), limit: whole(scene.limit) };
-    const further = Math.min(scene.most, 2 * scene.limit || 100);
-    let [text, label] = [t(feed.halted ? "halted" : "training", counts), feed.halted ? "resume" : "stop"];
-    this.action = () => this.onHalt(!feed.halted);
+    const counts = { trained: formatInteger(trained), limit: formatInteger(scene.limit) };
+    const nextLimit = Math.min(scene.most, 2 * scene.limit || 100);
+    let [text, label] = [t(feed.stopped ? "halted" : "training", counts), feed.stopped ? "resume" : "stop"];
+    this.action = () => this.onStop(!feed.stopped);
     if (stopReason) {
       text = t(trained === 1 ? "ended_one" : "ended", { ...counts, reason: scene.stops[stopReason] });
-      label = stopReason === "max_epochs" && further > scene.limit && onMore ? "more" : "";
-      this.action = () => onMore?.(further);
+      label = stopReason === "max_epochs" && nextLimit > scene.limit && onMore ? "more" : "";
+      this.action = () => onMore?.(nextLimit);
     }
     setText(this.text, feed.offline ? t("offline") : text);
     setText(this.button, label ? t(label) : "");
     this.button.hidden = !label;
-    this.button.title = label === "more" ? t("more_help", { limit: whole(further) }) : "";
+    this.button.title = label === "more" ? t("more_help", { limit: formatInteger(nextLimit) }) : "";
     this.progress.hidden = Boolean(stopReason);
     this.progress.value = trained;
     this.element.classList.toggle("bp-alarm", feed.offline || stopReason === "diverged");

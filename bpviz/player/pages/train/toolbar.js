@@ -1,7 +1,7 @@
 /** The choices above the graph: whose signals it shows, what its edges stand for, and whether they have numbers. */
 
-import { html, switcher, symbols } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
+import { html, segmentedButtons, markupNodes } from "../../core/dom.js";
+import { formatPrecise } from "../../core/format.js";
 import { term } from "../../core/terms.js";
 
 /**
@@ -23,7 +23,7 @@ function rowName({ result, arrays }, listed, t) {
   const each = arrays.targets.length / arrays.rows.length;
   const targets = [...arrays.targets.subarray(listed * each, (listed + 1) * each)];
   /** @param {ArrayLike<number>} values */
-  const list = (values) => Array.from(values, (value) => precise(value, 3)).join(", ");
+  const list = (values) => Array.from(values, (value) => formatPrecise(value, 3)).join(", ");
   let target = result.classes ? result.classes[targets[0]] : list(targets);
   const { inputs } = result;
   const given = arrays.points.subarray(listed * inputs, (listed + 1) * inputs);
@@ -56,7 +56,7 @@ export function toolbar(scene, t, { onRow, onEdges, onNumbers }) {
         (scene.result.offered?.includes(row) ?? true) && html("option", { value: row }, rowName(scene, listed, t)),
     ),
   );
-  const kinds = EDGE_KINDS.map((value) => ({ value, label: symbols(t(value)), help: t(`${value}_help`) }));
+  const kinds = EDGE_KINDS.map((value) => ({ value, label: markupNodes(t(value)), help: t(`${value}_help`) }));
   const numbers = html("input", {
     type: "checkbox",
     checked: scene.moment.numbers === "on",
@@ -73,7 +73,7 @@ export function toolbar(scene, t, { onRow, onEdges, onNumbers }) {
     {},
     html("span.group.signals", {}, html("span", {}, signals), rows),
     html("label", { title: t("numbers_help") }, numbers, t("numbers")),
-    html("span.group", {}, t("edges"), switcher(kinds, scene.moment.edges, onEdges)),
+    html("span.group", {}, t("edges"), segmentedButtons(kinds, scene.moment.edges, onEdges)),
   );
   const unlisted = html("option");
   /** @param {Row} row */

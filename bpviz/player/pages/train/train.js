@@ -12,8 +12,8 @@ import { Curves } from "./curves.js";
 import { Findings } from "./findings.js";
 import { intro } from "./intro.js";
 import { Legend } from "./legend.js";
-import { sameData, sameNetwork } from "./likeness.js";
-import { Moves } from "./moves.js";
+import { sameData, sameNetwork } from "./scene-changes.js";
+import { DraggedWeights } from "./dragged-weights.js";
 import { NetworkPicture } from "./network.js";
 import { PointEditor } from "./point-editor.js";
 import { Status, draggedLine, earlierStops, joinStops, originLine } from "./status.js";
@@ -25,7 +25,7 @@ import { toolbar } from "./toolbar.js";
  * @import { Frame, Part, Row, TrainScene } from "../../protocol.d.ts"
  */
 
-/** @typedef {{feed: FrameFeed, status: Status, moves: Moves, findings: Findings}} RunParts */
+/** @typedef {{feed: FrameFeed, status: Status, moves: DraggedWeights, findings: Findings}} RunParts */
 
 const SMOOTH_FRAMES = 15; // a second; playback that the held frames cannot give this fetches epochs between them
 const REPLOT_MS = 500; // between the figures of a run that is still training
@@ -39,7 +39,7 @@ export class TrainView {
   /** @type {Frame | undefined} The same, but for any weights that are moved. */
   recorded;
   /** Whether the graph shows means over all rows. */
-  summary = false;
+  showMeans = false;
   /** @type {Part} */
   selected = "";
   replot = 0;
@@ -89,7 +89,7 @@ export class TrainView {
     this.run = this.#follow(source);
     this.network = this.#makeNetwork();
     this.curves = new Curves(scene, t, this.charts, { onSeek, onChoose: () => this.#choose({}) });
-    this.draggedLine = draggedLine(t, () => this.run.moves.putBack());
+    this.draggedLine = draggedLine(t, () => this.run.moves.reset());
     this.#arrange();
   }
 
@@ -97,7 +97,7 @@ export class TrainView {
     this.element.classList.remove("bp-examining");
     if (this.scene.moment.panel === "findings") this.#examine();
     this.#framesArrived();
-    this.feed.pump();
+    this.feed.fetchMissing();
     if (this.resumes) this.playback.play(true);
   }
 
@@ -106,7 +106,7 @@ export class TrainView {
    * @param {TrainScene} scene
    * @param {Source} source
    */
-  turnTo(scene, source) {
+  showInPlace(scene, source) {
     const same = sameNetwork(this.scene, scene);
     const chosen = /** @type {const} */ (["edges", "numbers", "tabs", "log", "matrix", "chart", "inspect"]).every(
       (name) => this.moment[name] === scene.moment[name],
@@ -115,7 +115,7 @@ export class TrainView {
     this.#leaveRun();
     this.resumes = this.awaited === scene.moves.length;
     Object.assign(this, { scene, frame: undefined, recorded: undefined, marked: [], awaited: -1 });
-    this.charts.goTo(scene.moment);
+    this.charts.setMoment(scene.moment);
     this.run = this.#follow(source);
     if (same) this.network.follow(this.run.moves);
     else this.network = this.#makeNetwork();
@@ -141,7 +141,7 @@ export class TrainView {
   /** Where the player stands, as the URL holds it. */
   get moment() {
     const { wantedRow } = this.feed;
-    const row = this.summary ? "all" : wantedRow;
+    const row = this.showMeans ? "all" : wantedRow;
     return {
       epoch: Math.floor(this.playback.position),
       stop: this.feed.stop ?? "",
@@ -154,7 +154,7 @@ export class TrainView {
       matrix: this.result.picture.matrix ?? this.scene.moment.matrix,
       select: this.selected,
       edges: this.edges,
-      numbers: this.graph.quiet ? "off" : "on",
+      numbers: this.graph.hideNumbers ? "off" : "on",
       tabs: this.result.picture.tabs ?? "",
       panel: this.run.findings.open ? "findings" : "",
     };
@@ -172,9 +172,9 @@ export class TrainView {
     const recorded = this.#frameFor(playback.current);
     const { moves } = this.run;
     // Dragged weights belong to one epoch.
-    if (moves.values.size && (playback.playing || Math.floor(playback.position) !== moves.epoch)) moves.putBack();
+    if (moves.values.size && (playback.playing || Math.floor(playback.position) !== moves.epoch)) moves.reset();
     this.draggedLine.hidden = !moves.values.size || Boolean(player.host && this.selected && !this.run.findings.open);
-    const frame = this.network.withMoves(recorded, this.selected, playback.playing);
+    const frame = this.network.withDraggedWeights(recorded, this.selected, playback.playing);
     this.network.flow.play(playback.playing);
     feed.wantEpoch(player.host && (!playback.playing || sparse) ? playback.current : null);
     playback.show(frame.epoch);
@@ -182,11 +182,11 @@ export class TrainView {
     this.frame = frame;
     this.stale = false;
     this.network.draw(frame, this, scales, player.palette);
-    this.result.picture.draw(frame, this.summary ? -1 : feed.row, player.palette);
+    this.result.picture.draw(frame, this.showMeans ? -1 : feed.row, player.palette);
     this.curves.draw(frame);
     this.run.findings.draw(frame);
     this.graph.mark(this.run.findings.open ? this.marked : []);
-    Object.assign(player.root.dataset, { epoch: frame.epoch, row: this.summary ? "all" : frame.row });
+    Object.assign(player.root.dataset, { epoch: frame.epoch, row: this.showMeans ? "all" : frame.row });
   }
 
   close() {
@@ -207,7 +207,7 @@ export class TrainView {
     const { playback } = this;
     return new NetworkPicture(this.scene, this.player, this.run.moves, this.charts, {
       onSelect: (selected) => this.#choose({ selected }),
-      onGrab: (selected) => {
+      onDragStart: (selected) => {
         playback.play(false);
         this.#choose({ selected });
         this.draw();
@@ -229,20 +229,20 @@ export class TrainView {
     const { graph, moment } = scene;
     const known = Number(moment.select.slice(1)) < ({ u: graph.units, e: graph.edges }[moment.select[0]]?.length ?? 0);
     const onGone = () => player.dispatch({});
-    this.summary = moment.row === "all";
+    this.showMeans = moment.row === "all";
     this.selected = known ? moment.select : "";
     playback.stride = player.host ? scene.finest : scene.stride;
     playback.limit = scene.limit;
     const feed = new FrameFeed(scene, source, {
       onFrames: () => this.#framesArrived(),
-      onExact: () => player.redraw(),
+      onExactFrame: () => player.redraw(),
       onGone,
     });
     feed.playback = playback;
     if (moment.row === "drawing" && scene.result.kind === "images") feed.wantedRow = drawnRow() || 0;
     const status = new Status(scene, t, {
-      onHalt: (halted) => {
-        feed.halt(halted);
+      onStop: (stopped) => {
+        feed.setStopped(stopped);
         player.report(0);
       },
       onMore: player.host && ((epochs) => player.dispatch({ settings: { epochs } })),
@@ -252,7 +252,7 @@ export class TrainView {
       player.redraw();
       player.report();
     };
-    const moves = new Moves(scene, feed.source, { onChange: () => player.redraw(), onMove, onGone });
+    const moves = new DraggedWeights(scene, feed.source, { onChange: () => player.redraw(), onMove, onGone });
     playback.position = moves.values.size ? moves.epoch : Number(moment.epoch);
     return { feed, status, moves, findings: this.#makeFindings(feed.source) };
   }
@@ -293,7 +293,7 @@ export class TrainView {
 
   /** @param {boolean} on */
   #showNumbers(on) {
-    this.graph.quiet = !on;
+    this.graph.hideNumbers = !on;
     this.resize();
     this.player.report();
   }
@@ -301,7 +301,7 @@ export class TrainView {
   /** @returns {Playback} */
   #makePlayback() {
     const { player, t } = this;
-    const playback = new Playback(t, { onMove: () => player.redraw(), onRest: () => player.report() });
+    const playback = new Playback(t, { onMove: () => player.redraw(), onSeekEnd: () => player.report() });
     const onclick = () => player.dispatch({ page: "step" });
     const inside = player.host ? [html("button.inside", { title: t("inside_help"), onclick }, t("inside"))] : [];
     playback.element.append(...inside);
@@ -321,7 +321,7 @@ export class TrainView {
       },
       onShow: ({ epoch, units }) => {
         this.playback.play(false);
-        this.#choose({ marked: units, summary: true });
+        this.#choose({ marked: units, showMeans: true });
         this.playback.seek(epoch);
       },
       onTry:
@@ -329,7 +329,7 @@ export class TrainView {
         ((settings) =>
           settings.epochs
             ? player.dispatch({ settings, afterwards: { epoch: settings.epochs } })
-            : this.feed.halt(false)),
+            : this.feed.setStopped(false)),
     });
   }
 
@@ -342,14 +342,14 @@ export class TrainView {
     status.element.append(findings.line);
     setChildren(this.top, [this.draggedLine, origin ?? this.intro, playback.element, status.element]);
     setChildren(this.card, [this.toolbar.element, this.graph.element, this.legend.element]);
-    setChildren(this.wide, [this.card, this.network.inspector.element, findings.strip]);
+    setChildren(this.wide, [this.card, this.network.inspector.element, findings.chartsCard]);
     setChildren(this.narrow, [this.result.element, findings.card, this.curves.element]);
   }
 
   /** The last epoch on the slider and the charts. It doubles while a long run trains, so its start can be read. */
   get #limit() {
     const { trained, stopReason } = this.feed.progress;
-    return stopReason || this.feed.halted
+    return stopReason || this.feed.stopped
       ? trained
       : Math.min(this.scene.limit, 2 ** Math.ceil(Math.log2(Math.max(trained, 2048))));
   }
@@ -359,7 +359,7 @@ export class TrainView {
     this.element.classList.toggle("bp-examining", this.run.findings.open);
   }
 
-  /** @param {Partial<Pick<TrainView, "selected" | "summary" | "edges" | "marked">>} choices */
+  /** @param {Partial<Pick<TrainView, "selected" | "showMeans" | "edges" | "marked">>} choices */
   #choose(choices) {
     Object.assign(this, choices);
     this.#refresh();
@@ -371,17 +371,17 @@ export class TrainView {
   #chooseRow(row) {
     if (row !== "all" && this.scene.result.offered?.includes(Number(row)) === false) return;
     if (row !== "all") this.feed.wantRow(row);
-    this.#choose({ summary: row === "all" });
+    this.#choose({ showMeans: row === "all" });
   }
 
   #framesArrived() {
     const { feed, playback } = this;
     const { trained, stopReason } = feed.progress;
-    playback.setRange(trained, this.#limit, !stopReason && !feed.halted);
+    playback.setRange(trained, this.#limit, !stopReason && !feed.stopped);
     playback.ready = feed.frames[feed.frames.length - 1].epoch + feed.stride - 1;
     playback.counter.setTotal(stopReason ? trained : this.scene.limit);
     this.run.status.draw(feed);
-    this.run.findings.follow(feed.complete || feed.halted ? trained : null);
+    this.run.findings.follow(feed.complete || feed.stopped ? trained : null);
     this.player.root.dataset.complete = String(feed.complete);
     this.#refresh(stopReason ? 0 : REPLOT_MS);
   }
@@ -392,14 +392,14 @@ export class TrainView {
    */
   #refresh(wait = 0) {
     const { player, scene, feed } = this;
-    this.scales = scalesFor([...feed.frames, feed.exact], scene.graph.layers[0].shown);
+    this.scales = scalesFor([...feed.frames, feed.exactFrame], scene.graph.layers[0].shown);
     this.legend.draw(
       this.scales,
-      { edges: this.edges, summary: this.summary, flowsBack: scene.flowsBack },
+      { edges: this.edges, showMeans: this.showMeans, flowsBack: scene.flowsBack },
       player.palette,
     );
     this.element.classList.toggle("bp-inspecting", Boolean(this.selected));
-    this.toolbar.showRow(this.summary ? "all" : feed.wantedRow);
+    this.toolbar.showRow(this.showMeans ? "all" : feed.wantedRow);
     this.network.choose(this);
     this.#plotSoon(wait);
     this.#invalidate();
@@ -414,12 +414,12 @@ export class TrainView {
   #plot() {
     const { feed, source } = this;
     const { trained, stopReason } = feed.progress;
-    const growing = !stopReason && !feed.halted;
+    const growing = !stopReason && !feed.stopped;
     const subject = { source, until: trained, revision: trained, growing, span: [0, this.#limit || 1] };
     this.replot = 0;
     this.curves.plot(subject);
     this.run.findings.plot(subject);
-    this.network.inspector.plot(subject, this.summary ? "all" : feed.wantedRow);
+    this.network.inspector.plot(subject, this.showMeans ? "all" : feed.wantedRow);
   }
 
   #invalidate() {

@@ -5,11 +5,11 @@ import { html } from "./dom.js";
 /** @import { Box, Point } from "./dom.js" */
 
 /** @type {Record<string, Point | undefined>} */
-const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const STEPS_ACROSS = 20;
-const FAR = 4;
+const SHIFT_STEPS = 4;
 
-export class KeyPointer {
+export class KeyboardCrosshair {
   /** @type {number[]} From the box's left and top. */
   steps;
 
@@ -21,23 +21,23 @@ export class KeyPointer {
    * @param {() => Box} options.box What it moves in.
    * @param {(point: Point) => void} options.onPress
    * @param {(point: Point) => void} [options.onMove]
-   * @param {KeyPointer} [previous] One whose place carries over.
+   * @param {KeyboardCrosshair} [previous] One whose place carries over.
    */
   constructor(surface, { help, box, onPress, onMove }, previous) {
     this.box = box;
     this.steps = previous?.steps ?? [STEPS_ACROSS / 2, STEPS_ACROSS / 2];
-    this.mark = html("div.crosshair");
+    this.element = html("div.crosshair");
     Object.assign(surface, { tabIndex: 0, role: "application", ariaLabel: help });
-    surface.append(this.mark, html("div.key-help", { "aria-hidden": "true" }, help));
+    surface.append(this.element, html("div.key-help", { "aria-hidden": "true" }, help));
     surface.addEventListener("focus", () => this.#draw());
     surface.addEventListener("pointerup", () => surface.blur()); // which gives the keys back to the player
     surface.addEventListener("keydown", (event) => {
-      const move = MOVES[event.key];
-      if (event.altKey || event.ctrlKey || event.metaKey || !(move || ["Enter", " "].includes(event.key))) return;
+      const direction = DIRECTIONS[event.key];
+      if (event.altKey || event.ctrlKey || event.metaKey || !(direction || ["Enter", " "].includes(event.key))) return;
       event.preventDefault();
-      if (move) {
+      if (direction) {
         /** @param {number} steps @param {number} axis */
-        const moved = (steps, axis) => steps + move[axis] * (event.shiftKey ? FAR : 1);
+        const moved = (steps, axis) => steps + direction[axis] * (event.shiftKey ? SHIFT_STEPS : 1);
         this.steps = this.steps.map((steps, axis) => Math.max(0, Math.min(STEPS_ACROSS, moved(steps, axis))));
         onMove?.(this.#point);
       } else if (!event.repeat) onPress(this.#point);
@@ -53,6 +53,6 @@ export class KeyPointer {
 
   #draw() {
     const [x, y] = this.#point;
-    this.mark.style.translate = `${x}px ${y}px`;
+    this.element.style.translate = `${x}px ${y}px`;
   }
 }

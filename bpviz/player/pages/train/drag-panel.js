@@ -1,32 +1,32 @@
 /** The controls for moving the selected weight or bias, with the cost as a curve of it. */
 
 import { WeightCurve } from "../../charts/weight-curve.js";
-import { html, plain, setText, symbols } from "../../core/dom.js";
-import { precise } from "../../core/format.js";
-import { valueIn } from "./moves.js";
+import { html, plainText, setText, markupNodes } from "../../core/dom.js";
+import { formatPrecise } from "../../core/format.js";
+import { valueIn } from "./dragged-weights.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
  * @import { Part, Shape } from "../../protocol.d.ts"
- * @import { Moves } from "./moves.js"
+ * @import { DraggedWeights } from "./dragged-weights.js"
  */
 
-const MEANINGS = ["falls", "flat", "rises"];
+const GRADIENT_SIGN_KEYS = ["falls", "flat", "rises"];
 
-export class MovePanel {
+export class DragPanel {
   /** @type {WeightCurve | undefined} */
   curve;
   /** @type {Part} */
   part = "";
   symbol = "";
   stage = html("div.move-stage");
-  words = "";
+  explanation = "";
   number = html("output", { "aria-live": "off" });
-  meaning = html("div");
+  explanationElement = html("div");
 
   /**
    * @param {Shape} shape
-   * @param {Moves} moves
+   * @param {DraggedWeights} moves
    * @param {Translate} t
    * @param {{onMove: (value: number) => void, onTrain: () => void}} listeners
    */
@@ -39,23 +39,23 @@ export class MovePanel {
       type: "range",
       step: "any",
       oninput: () => onMove(this.slider.valueAsNumber),
-      onkeydown: (event) => event.key === "Escape" && this.moves.putBack(),
+      onkeydown: (event) => event.key === "Escape" && this.moves.reset(),
     });
     /** @param {MouseEvent} event */
-    const putBack = (event) => {
+    const reset = (event) => {
       if (!event.detail) this.slider.focus(); // by keyboard, and this button is about to be disabled
-      this.moves.putBack();
+      this.moves.reset();
     };
     this.buttons = [
-      html("button", { onclick: putBack }, t("move.put_back")),
+      html("button", { onclick: reset }, t("move.put_back")),
       html("button.offer", { onclick: onTrain }, t("move.train_on")),
     ];
-    this.reading = html("div", {}, html("i.line"), t("move.slope"), " ", this.number);
-    const slope = html("div.slope", {}, this.reading, this.meaning);
+    this.gradientLine = html("div", {}, html("i.line"), t("move.slope"), " ", this.number);
+    const slope = html("div.slope", {}, this.gradientLine, this.explanationElement);
     this.element = html("div.move", {}, this.slider, slope, html("div.group", {}, this.buttons));
   }
 
-  /** @param {Moves} moves Of another run of the same network. */
+  /** @param {DraggedWeights} moves Of another run of the same network. */
   follow(moves) {
     this.moves = moves;
     this.part = "";
@@ -63,42 +63,48 @@ export class MovePanel {
 
   draw() {
     const { moves, slider } = this;
-    const { part, place, reach, origin, response, curve } = moves;
+    const { part, place, reach, original, response, curve } = moves;
     this.element.hidden = !moves.recorded || !part;
     if (!moves.recorded || !part) return;
-    if (part !== this.part) this.#turnTo(part);
-    const known = place !== undefined && response?.place === place ? response : undefined;
+    if (part !== this.part) this.#showPart(part);
+    const current = place !== undefined && response?.place === place ? response : undefined;
     slider.hidden = place === undefined;
     Object.assign(slider, { min: -reach, max: reach, value: moves.value });
     for (const button of this.buttons)
       Object.assign(button, { disabled: !moves.values.size, hidden: slider.hidden && !moves.values.size });
-    if (known && !moves.offline) this.#showSlope(known.slope, MEANINGS[Math.sign(known.slope) + 1] ?? "none");
-    else this.#showSlope(Number.NaN, moves.offline ? "offline" : slider.hidden && part[0] === "e" ? "fixed" : "");
+    if (current && !moves.offline)
+      this.#showGradient(current.slope, GRADIENT_SIGN_KEYS[Math.sign(current.slope) + 1] ?? "none");
+    else this.#showGradient(Number.NaN, moves.offline ? "offline" : slider.hidden && part[0] === "e" ? "fixed" : "");
     if (curve && curve.place === place && curve !== this.curve?.curve) this.curve?.plot(curve);
-    if (known)
-      this.curve?.draw({ value: valueIn(known.frame, part), cost: known.frame.scores[0], slope: known.slope, origin });
+    if (current)
+      this.curve?.draw({
+        value: valueIn(current.frame, part),
+        cost: current.frame.scores[0],
+        slope: current.slope,
+        original,
+      });
   }
 
   /** @param {Part} part */
-  #turnTo(part) {
+  #showPart(part) {
     const { t, shape } = this;
     const n = Number(part.slice(1));
     const symbol = part[0] === "e" ? shape.edges[n].symbol : shape.units[n].biases;
     Object.assign(this, { part, symbol });
-    this.slider.ariaLabel = plain(t("move.slider", { symbol }));
+    this.slider.ariaLabel = plainText(t("move.slider", { symbol }));
     this.curve = new WeightCurve(
-      { label: plain(t("move.curve", { symbol })), across: symbol, up: t("cost") },
+      { label: plainText(t("move.curve", { symbol })), xTitle: symbol, yTitle: t("cost") },
       this.onMove,
     );
     this.stage.replaceChildren(this.curve.element);
   }
 
   /** @param {number} slope NaN if there is none to show. @param {string} key Of the words on it, or "". */
-  #showSlope(slope, key) {
-    this.reading.hidden = Number.isNaN(slope);
-    setText(this.number, precise(slope, 3));
-    const words = key && this.t(`move.${key}`, { symbol: this.symbol });
-    if (words !== this.words) this.meaning.replaceChildren(...symbols(words));
-    this.words = words;
+  #showGradient(slope, key) {
+    this.gradientLine.hidden = Number.isNaN(slope);
+    setText(this.number, formatPrecise(slope, 3));
+    const explanation = key && this.t(`move.${key}`, { symbol: this.symbol });
+    if (explanation !== this.explanation) this.explanationElement.replaceChildren(...markupNodes(explanation));
+    this.explanation = explanation;
   }
 }

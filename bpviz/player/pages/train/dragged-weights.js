@@ -16,7 +16,7 @@ const MIN_REACH = 5;
 /** An edge's weight, or a unit's bias. @param {Frame} frame @param {Part} part */
 export const valueIn = (frame, part) => frame[part[0] === "e" ? "weights" : "biases"][Number(part.slice(1))];
 
-export class Moves {
+export class DraggedWeights {
   /** @type {Map<number, number>} The new values, by their places among the parameters. */
   values = new Map();
   /** The epoch that they belong to. */
@@ -29,7 +29,7 @@ export class Moves {
   response;
   /** @type {(Points & {place: number}) | undefined} */
   curve;
-  asked = { frame: "", curve: "" };
+  requested = { frame: "", curve: "" };
   offline = false;
 
   /** @param {TrainScene} scene @param {Source} source @param {{onChange: () => void, onMove: () => void, onGone: () => void}} listeners */
@@ -44,10 +44,14 @@ export class Moves {
       this.offline = true;
       this.response = undefined;
       listeners.onChange();
-      setTimeout(() => this.#askAgain(), RETRY_MS);
+      setTimeout(() => this.#retry(), RETRY_MS);
     };
-    this.askFrame = latestOnly((/** @type {Requests["moved"]["query"]} */ query) => this.#frame(query).catch(fail));
-    this.askCurve = latestOnly((/** @type {Requests["curve"]["query"]} */ query) => this.#curve(query).catch(fail));
+    this.requestFrame = latestOnly((/** @type {Requests["moved"]["query"]} */ query) =>
+      this.#fetchFrame(query).catch(fail),
+    );
+    this.requestCurve = latestOnly((/** @type {Requests["curve"]["query"]} */ query) =>
+      this.#fetchCurve(query).catch(fail),
+    );
   }
 
   /** The part's place among the parameters, if it can be moved. */
@@ -56,17 +60,17 @@ export class Moves {
   }
 
   /** Where the part stands in the run itself. */
-  get origin() {
+  get original() {
     return this.recorded ? valueIn(this.recorded, this.part) : Number.NaN;
   }
 
   get value() {
-    return (this.#onScreen ? this.values.get(this.place ?? -1) : undefined) ?? this.origin;
+    return (this.#onScreen ? this.values.get(this.place ?? -1) : undefined) ?? this.original;
   }
 
   /** How far from 0 the part can be moved. */
   get reach() {
-    return linearScale(Math.max(MIN_REACH, 1.5 * Math.abs(this.origin))).limit;
+    return linearScale(Math.max(MIN_REACH, 1.5 * Math.abs(this.original))).limit;
   }
 
   /** The frame to show in place of the run's own. */
@@ -105,17 +109,17 @@ export class Moves {
    * @param {boolean} withCurve
    */
   follow(part, recorded, withCurve) {
-    if (!recorded) [this.response, this.curve, this.asked] = [undefined, undefined, { frame: "", curve: "" }];
+    if (!recorded) [this.response, this.curve, this.requested] = [undefined, undefined, { frame: "", curve: "" }];
     Object.assign(this, { part, recorded });
     const { place, reach } = this;
     const values = this.#onScreen ? this.values : new Map();
     if (!recorded || (place === undefined && !values.size)) return;
     const { epoch, row } = recorded;
     const frame = { epoch, row, place: place ?? 0, moved: [...values].join() };
-    if (this.#isNew("frame", frame)) this.askFrame(frame);
+    if (this.#isNew("frame", frame)) this.requestFrame(frame);
     if (place === undefined || !withCurve) return;
     const curve = { epoch, place, reach, moved: [...values].filter(([other]) => other !== place).join(), done: 0 };
-    if (this.#isNew("curve", curve)) this.askCurve(curve);
+    if (this.#isNew("curve", curve)) this.requestCurve(curve);
   }
 
   /** @param {number} value It is rounded to about a thousandth of the reach, which keeps a link short. */
@@ -128,7 +132,7 @@ export class Moves {
     this.listeners.onMove();
   }
 
-  putBack() {
+  reset() {
     this.values.clear();
     this.listeners.onMove();
   }
@@ -137,21 +141,21 @@ export class Moves {
     this.follow("", undefined, false);
   }
 
-  #askAgain() {
+  #retry() {
     if (!this.recorded) return;
-    this.asked = { frame: "", curve: "" };
+    this.requested = { frame: "", curve: "" };
     this.listeners.onChange();
   }
 
   /** @param {"frame" | "curve"} kind @param {object} query */
   #isNew(kind, query) {
-    const before = this.asked[kind];
-    this.asked[kind] = JSON.stringify(query);
-    return before !== this.asked[kind];
+    const before = this.requested[kind];
+    this.requested[kind] = JSON.stringify(query);
+    return before !== this.requested[kind];
   }
 
   /** @param {Requests["moved"]["query"]} query */
-  async #frame(query) {
+  async #fetchFrame(query) {
     const packet = await this.source.request("moved", query);
     if (query.epoch !== this.recorded?.epoch) return;
     /** @type {Frame[]} */
@@ -165,10 +169,10 @@ export class Moves {
    * A large network's curve comes in pieces.
    * @param {Requests["curve"]["query"]} query
    */
-  async #curve(query) {
+  async #fetchCurve(query) {
     /** @type {number[]} */
     const costs = [];
-    const wanted = () => this.asked.curve === JSON.stringify(query);
+    const wanted = () => this.requested.curve === JSON.stringify(query);
     while (wanted()) {
       const { arrays } = await this.source.request("curve", { ...query, done: costs.length });
       if (!wanted()) return;

@@ -4,11 +4,11 @@
  * boxes. The player's buttons, too, would act on the run before.
  */
 
-import { closest, successorOf } from "../core/dom.js";
+import { closest, findReplacement } from "../core/dom.js";
 import { isIdle } from "./connection.js";
 
 const SETTING_BOX = "[data-testid=stSidebar] input[type=text]:not([role=combobox])";
-const WAITING = "a, .bp-copy, .bp-player :is(button, summary)";
+const DELAYED_CONTROLS = "a, .bp-copy, .bp-player :is(button, summary)";
 const TIMEOUT_MS = 5000;
 
 export function holdClicksAfterEdits() {
@@ -29,11 +29,11 @@ export function holdClicksAfterEdits() {
   };
   /** @param {MouseEvent} event */
   const onClick = (event) => {
-    const control = closest(event.target, WAITING);
+    const control = closest(event.target, DELAYED_CONTROLS);
     if (!edit || !control || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     event.stopPropagation();
-    edit.click = () => (control.isConnected ? control : successorOf(control, document.body))?.click();
+    edit.click = () => (control.isConnected ? control : findReplacement(control, document.body))?.click();
   };
   document.addEventListener("change", onChange, { capture: true });
   document.addEventListener("click", onClick, { capture: true });

@@ -1,0 +1,23 @@
+/** What two of Train's scenes have in common, and so need not be drawn again. */
+
+/** @import { TrainScene } from "../../protocol.d.ts" */
+
+const DATA_ARRAYS = /** @type {const} */ (["rows", "points", "targets", "bounds", "centers", "widths"]);
+
+/** @param {unknown} one @param {unknown} other */
+const sameJson = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/** @param {TrainScene} one @param {TrainScene} other */
+export const sameNetwork = (one, other) => sameJson([one.graph, one.flowsBack], [other.graph, other.flowsBack]);
+
+/** The rows, the words and the kinds of score. @param {TrainScene} one @param {TrainScene} other */
+export function sameData(one, other) {
+  /** @param {TrainScene} scene */
+  const dataDescription = ({ text, symbols, result, mostPoints, scoreNames, charts, arrays }) => {
+    return [text, symbols, result, mostPoints, scoreNames, charts, DATA_ARRAYS.map((name) => arrays[name]?.length)];
+  };
+  return (
+    sameJson(dataDescription(one), dataDescription(other)) &&
+    DATA_ARRAYS.every((name) => (one.arrays[name] ?? []).every((value, n) => value === other.arrays[name]?.[n]))
+  );
+}
