@@ -12,7 +12,7 @@ function completeCheck(place, backprop, numeric) {
 
 function start() {
   const source = new ScriptedSource();
-  const feed = new CheckFeed(source, { onChange() {}, onGone() {} });
+  const feed = new CheckFeed(source, () => {});
   return { feed, source, finished: feed.fetchCheck(5) };
 }
 

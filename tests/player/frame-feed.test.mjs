@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { mock, test } from "node:test";
 
 import { FrameFeed } from "../../bpviz/player/core/frame-feed.js";
-import { GoneError } from "../../bpviz/player/core/source.js";
 import { ScriptedSource, floats } from "./examples.mjs";
 
 /** Frames whose one weight and one output are their epoch. */
@@ -17,10 +16,7 @@ function packetOf(epochs, stopReason = null) {
 }
 
 function start(moment) {
-  const [source, listeners] = [
-    new ScriptedSource(),
-    { onFrames: mock.fn(), onExactFrame: mock.fn(), onGone: mock.fn() },
-  ];
+  const [source, listeners] = [new ScriptedSource(), { onFrames: mock.fn(), onExactFrame: mock.fn() }];
   const feed = new FrameFeed({ ...packetOf([0]), stride: 4, moment }, source, listeners);
   feed.fetchMissing();
   return { feed, source, listeners };
@@ -122,11 +118,11 @@ test("a closed feed asks and tells nothing more", async () => {
   assert.deepEqual([source.requests.length, listeners.onFrames.mock.callCount()], [1, 0]);
 });
 
-test("a run that is gone is reported, and asked for again after a pause", async (t) => {
+test("a request that fails is reported, and sent again after a pause", async (t) => {
   const sleep = t.mock.method(globalThis, "setTimeout", () => {});
   const { feed, source, listeners } = start();
-  await source.respond(new GoneError());
-  assert.deepEqual([feed.offline, listeners.onGone.mock.callCount(), source.requests.length], [true, 1, 1]);
+  await source.respond(new TypeError("Failed to fetch"));
+  assert.deepEqual([feed.offline, listeners.onFrames.mock.callCount(), source.requests.length], [true, 1, 1]);
   sleep.mock.calls[0].arguments[0]();
   await source.respond(packetOf([4], "diverged"));
   assert.deepEqual([feed.offline, feed.complete], [false, true]);

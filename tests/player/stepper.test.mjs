@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { mock, test } from "node:test";
+import { test } from "node:test";
 
-import { GoneError } from "../../bpviz/player/core/source.js";
 import { Stepper } from "../../bpviz/player/pages/step/stepper.js";
 import { ScriptedSource } from "./examples.mjs";
 
@@ -18,7 +17,7 @@ function stepperAt(place, source = { request: async (_, position) => rowAt(posit
   const [epoch, update, member, calculation] = place.split(".").map(Number);
   const moment = { epoch: String(epoch), at: `${update}.${member}.${calculation}`, digits: "4", results: "filled" };
   const scene = { ...rowAt({ epoch, update, member }), moment, limit: 2, ...extras };
-  return new Stepper(scene, source, { onMove: mock.fn(), onGone: mock.fn() });
+  return new Stepper(scene, source, () => {});
 }
 
 const placeOf = ({ step, calculation }) => [step.epoch, step.update, step.member, calculation].join(".");
@@ -85,11 +84,8 @@ test("the answer to an older wish is dropped", async () => {
   assert.equal(placeOf(stepper), "1.0.0.0");
 });
 
-test("a run that is gone is reported, and the row on screen stays", async () => {
-  const stepper = stepperAt("1.0.0.4", { request: () => Promise.reject(new GoneError()) });
+test("after a failed request the row on screen stays", async () => {
+  const stepper = stepperAt("1.0.0.4", { request: () => Promise.reject(new TypeError("Failed to fetch")) });
   await stepper.move("unit", 1);
-  assert.deepEqual(
-    [placeOf(stepper), stepper.offline, stepper.listeners.onGone.mock.callCount()],
-    ["1.0.0.4", true, 1],
-  );
+  assert.deepEqual([placeOf(stepper), stepper.offline], ["1.0.0.4", true]);
 });

@@ -4,8 +4,7 @@
  */
 
 import { html, sleep, pointIn, saveFile, setText } from "../core/dom.js";
-import { RETRY_MS } from "../core/frame-feed.js";
-import { GoneError } from "../core/source.js";
+import { RETRY_MS, isConnectionError } from "../core/source.js";
 import { ChartTools } from "./chart-tools.js";
 import { FigureLoader } from "./figure-loader.js";
 import { withSize, withTheme, withView } from "./figure.js";
@@ -80,10 +79,9 @@ export class Chart {
       onFigure: (figure) => this.#setFigure(figure),
       onFailure: (error) => {
         this.#setFigure(undefined);
-        if (error instanceof TypeError || error instanceof GoneError || !error.message) this.#showNote("offline");
+        if (isConnectionError(error)) this.#showNote("offline");
         else setText(this.note, error.message);
       },
-      onGone: () => set.player.dispatch({}),
     });
     const { plot, overlay, note, tools } = this;
     plot.addEventListener("pointerdown", (event) => this.#press(event));

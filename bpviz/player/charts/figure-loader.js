@@ -1,8 +1,7 @@
 /** Fetches one chart's figure. Python may need several requests for it, and a newer wish ends the older one. */
 
 import { sleep } from "../core/dom.js";
-import { RETRY_MS } from "../core/frame-feed.js";
-import { GoneError } from "../core/source.js";
+import { RETRY_MS, requestUntilDone } from "../core/source.js";
 import { figureOf } from "./figure.js";
 
 /**
@@ -33,7 +32,7 @@ export class FigureLoader {
   settled = Promise.resolve();
   busy = false;
 
-  /** @param {{onFigure: (figure: Figure) => void, onFailure: (error: Error) => void, onGone: () => void}} listeners */
+  /** @param {{onFigure: (figure: Figure) => void, onFailure: (error: Error) => void}} listeners */
   constructor(listeners) {
     this.listeners = listeners;
   }
@@ -56,10 +55,8 @@ export class FigureLoader {
       try {
         await this.#fetch(wanted);
       } catch (error) {
-        if (!sameFigure(wanted, this.wanted)) continue;
         this.loaded = undefined;
         this.listeners.onFailure(/** @type {Error} */ (error));
-        if (error instanceof GoneError) this.listeners.onGone();
         sleep(RETRY_MS).then(() => this.want(this.wanted));
         break;
       }
@@ -68,13 +65,20 @@ export class FigureLoader {
   }
 
   /** @param {FigureRequest} wanted */
-  async #fetch(wanted) {
+  #fetch(wanted) {
     const { source, query, until, growing } = wanted;
-    for (let done = Number(Boolean(growing) && !this.outdated); sameFigure(wanted, this.wanted); done++) {
-      const packet = await source.request("figure", { ...query, ...(until !== undefined && { until }), done });
-      if (!packet.figure || !sameFigure(wanted, this.wanted)) continue;
-      this.loaded = wanted;
-      return this.listeners.onFigure(figureOf(packet));
-    }
+    // The server gives a request with `done` above 0 a low priority. That suits the update of a figure that is on screen.
+    const first = growing && !this.outdated ? 1 : 0;
+    return requestUntilDone({
+      request: (count) =>
+        source.request("figure", { ...query, ...(until !== undefined && { until }), done: first + count }),
+      isWanted: () => sameFigure(wanted, this.wanted),
+      onResponse: (packet) => {
+        if (!packet.figure) return false;
+        this.loaded = wanted;
+        this.listeners.onFigure(figureOf(packet));
+        return true;
+      },
+    });
   }
 }

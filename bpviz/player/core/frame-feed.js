@@ -2,14 +2,12 @@
 
 import { lastOf } from "./arrays.js";
 import { framesOf } from "./packet.js";
-import { GoneError, limitToEpoch } from "./source.js";
+import { RETRY_MS, limitToEpoch } from "./source.js";
 
 /**
  * @import { Frame, Row, RunProgress, RunScene } from "../protocol.d.ts"
  * @import { Source } from "./source.js"
  */
-
-export const RETRY_MS = 2000;
 
 /** @typedef {(this: FrameFeed) => Promise<() => void>} Job One request. It gives the listener to call afterwards. */
 
@@ -33,7 +31,7 @@ export class FrameFeed {
   /**
    * @param {RunScene} scene
    * @param {Source} source
-   * @param {{onFrames: () => void, onExactFrame: () => void, onGone: () => void}} listeners
+   * @param {{onFrames: () => void, onExactFrame: () => void}} listeners
    */
   constructor(scene, source, listeners) {
     /** @type {Frame[]} */
@@ -109,8 +107,7 @@ export class FrameFeed {
         notify = await job.call(this);
         if (this.offline) notify = this.listeners.onFrames;
         this.offline = false;
-      } catch (error) {
-        if (error instanceof GoneError && !this.closed) this.listeners.onGone();
+      } catch {
         this.offline = true;
       }
       if (!this.closed) notify();

@@ -4,11 +4,18 @@ import { handleKey } from "./controls.js";
 import { closest, html, findReplacement } from "./dom.js";
 import { queryString, translator } from "./format.js";
 import { makePalette, paletteFor } from "./palette.js";
+import { watchForGone } from "./source.js";
 
 /**
  * @import { Scene, ViewMoment, Action } from "../protocol.d.ts"
  * @import { PlaybackControls } from "./controls.js"
- * @import { Host, Source } from "./source.js"
+ * @import { Source } from "./source.js"
+ */
+
+/**
+ * @typedef {object} Host Connects the player to Python, which holds the settings and the URL. An exported page has none.
+ * @property {(moment: ViewMoment & {id: string}) => void} report
+ * @property {(action: Action) => void} dispatch
  */
 
 /**
@@ -66,6 +73,8 @@ export class Player {
   host;
   /** @type {View | undefined} */
   view;
+  /** @type {Source | undefined} The source of the scene on screen. */
+  source;
   id = "";
   t = translator({}, {});
   palette = makePalette(false);
@@ -101,9 +110,12 @@ export class Player {
    * @template {View} V
    * @param {new (scene: S, player: Player, source: Source, previous?: V) => V} Page
    * @param {S} scene
-   * @param {Source} source
+   * @param {Source} hostSource
    */
-  show(Page, scene, source) {
+  show(Page, scene, hostSource) {
+    // An empty action makes Python start the lost run again, and send a new scene.
+    const source = watchForGone(hostSource, () => source === this.source && this.dispatch({}));
+    this.source = source;
     const previous = this.view;
     const refocus = this.#rememberFocus();
     clearTimeout(this.reportTimer);
@@ -154,6 +166,7 @@ export class Player {
   }
 
   close() {
+    this.source = undefined;
     clearTimeout(this.reportTimer);
     cancelAnimationFrame(this.fitAnimationId);
     this.listening.abort();

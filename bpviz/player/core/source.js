@@ -1,37 +1,59 @@
-/** What the pages know of the host that answers their questions. */
+/** How views get data from Python, whichever host carries the requests. */
 
-/** @import { Downloads, Requests, ViewMoment, Action } from "../protocol.d.ts" */
+/** @import { Downloads, Requests } from "../protocol.d.ts" */
 
 /**
- * @typedef {<Q extends keyof Requests>(name: Q, query: Requests[Q]["query"]) =>
- *   Promise<Requests[Q]["response"]>} SendRequest
+ * @typedef {<Name extends keyof Requests>(name: Name, query: Requests[Name]["query"]) =>
+ *   Promise<Requests[Name]["response"]>} SendRequest
  */
 
 /**
- * @typedef {object} Source Answers questions about one run.
+ * @typedef {object} Source Responds to requests about one run.
  * @property {SendRequest} request
- * @property {<Q extends keyof Downloads>(name: Q, query: Downloads[Q]) => string} [urlOf] Where a file is.
- * @property {(token: string, limit: number) => Source} ofRun The source of one of the compared runs.
+ * @property {<Name extends keyof Downloads>(name: Name, query: Downloads[Name]) => string} [urlOf]
+ *   Returns the URL of a file to download. An exported page has no such files.
+ * @property {(token: string, limit: number) => Source} ofRun Returns the source of another run, such as a compared one.
  */
 
-/**
- * @typedef {object} Host Holds the settings and the URL. An exported page has none.
- * @property {(moment: ViewMoment & {id: string}) => void} report
- * @property {(action: Action) => void} dispatch
- */
+/** How long to wait before a failed request is sent again. */
+export const RETRY_MS = 2000;
 
-/** The server has dropped the run, or has been restarted. */
+/** The server no longer has the run: it has dropped it to free memory, or has been restarted. */
 export class GoneError extends Error {}
 
 /**
- * The same run as it stood at the epoch that `stop` gives, whenever that gives one.
+ * Whether a failed request has no message from Python that could be shown to the viewer.
+ * @param {Error} error `fetch` rejects with a `TypeError` when the network fails.
+ */
+export const isConnectionError = (error) => error instanceof TypeError || !error.message;
+
+/**
+ * Wraps a source so that `onGone` is called whenever a request fails with `GoneError`. The request still fails.
  * @param {Source} source
- * @param {() => number | null} stop
+ * @param {() => void} onGone
  * @returns {Source}
  */
-export function limitToEpoch(source, stop) {
-  /** @template {object} Q @param {Q} query */
-  const limited = (query) => (stop() === null ? query : { ...query, until: stop() });
+export function watchForGone(source, onGone) {
+  return {
+    request: (name, query) =>
+      source.request(name, query).catch((error) => {
+        if (error instanceof GoneError) onGone();
+        throw error;
+      }),
+    urlOf: source.urlOf?.bind(source),
+    ofRun: (token, limit) => watchForGone(source.ofRun(token, limit), onGone),
+  };
+}
+
+/**
+ * Wraps a source so that it shows the run only up to an epoch, even if another viewer has trained it further.
+ * @param {Source} source
+ * @param {() => number | null} lastEpoch Is called for each request. Null means no limit.
+ * @returns {Source}
+ */
+export function limitToEpoch(source, lastEpoch) {
+  /** @template {object} Query @param {Query} query */
+  const limited = (query) => (lastEpoch() === null ? query : { ...query, until: lastEpoch() });
   const urlOf = source.urlOf?.bind(source);
   return {
     request: (name, query) => source.request(name, limited(query)),
@@ -41,7 +63,30 @@ export function limitToEpoch(source, stop) {
 }
 
 /**
- * For a hand that moves faster than answers come: one job runs at a time, and of the values that wait only the last.
+ * Repeats a request until its result is complete. Python works for only one time slice on each request, so that viewers
+ * take turns, and a long job needs several.
+ * @template Response
+ * @param {object} steps
+ * @param {(count: number) => Promise<Response>} steps.request Sends one request. `count` is the responses so far.
+ * @param {() => boolean} steps.isWanted Once it is false, nothing more is sent, and a late response or error is ignored.
+ * @param {(response: Response) => boolean} steps.onResponse Returns whether the result is complete.
+ * @returns {Promise<boolean>} Whether it was completed. Rejects if a request fails while it is still wanted.
+ */
+export async function requestUntilDone({ request, isWanted, onResponse }) {
+  try {
+    for (let count = 0; isWanted(); count++) {
+      const response = await request(count);
+      if (isWanted() && onResponse(response)) return true;
+    }
+  } catch (error) {
+    if (isWanted()) throw error;
+  }
+  return false;
+}
+
+/**
+ * Wraps an asynchronous job for input that comes faster than responses do, such as a drag. One job runs at a time, and
+ * of the values that arrive meanwhile only the last is used.
  * @template T
  * @param {(value: T) => Promise<void>} job
  * @returns {(value: T) => Promise<void>}

@@ -44,12 +44,12 @@ export function showPage(player, scene, source) {
     delete player.root.dataset.hide;
   }
   if (player.id !== scene.id) showView(player, scene, source);
-  if (!lesson) return;
+  if (!lesson || !player.source) return;
   const panel = sameLesson ? before.panel : new LessonPanel(lesson, scene.view, player);
   panels.set(player, { panel, content });
-  panel.update(lesson, scene.id, source);
+  if (!sameLesson) player.stage.before(panel.element);
+  panel.update(lesson, scene.id, player.source);
   if (sameLesson) return;
-  player.stage.before(panel.element);
   player.fit();
   for (const button of panel.element.querySelectorAll("button"))
     if (button.textContent === focusedLabel) button.focus({ preventScroll: true });

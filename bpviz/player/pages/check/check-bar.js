@@ -3,6 +3,7 @@
 import { Counter, roundButton } from "../../core/controls.js";
 import { html, setText } from "../../core/dom.js";
 import { formatPrecise, formatInteger } from "../../core/format.js";
+import { isConnectionError } from "../../core/source.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
@@ -103,7 +104,7 @@ export class CheckBar {
   /** @param {CheckFeed} feed */
   #statusText({ problem, progress, check }) {
     const { t, scene } = this;
-    if (problem) return problem instanceof TypeError || !problem.message ? t("check.offline") : problem.message;
+    if (problem) return isConnectionError(problem) ? t("check.offline") : problem.message;
     if (progress?.count) return t("check.working", { done: progress.done ?? 0, count: progress.count });
     if (progress) return t("training", { trained: formatInteger(progress.trained), limit: formatInteger(scene.limit) });
     if (!check?.stopReason || check.stopReason === "max_epochs" || check.epoch !== check.trained) return "";

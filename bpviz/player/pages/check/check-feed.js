@@ -1,6 +1,6 @@
 /** Fetches a gradient check, which may take Python several requests. A newer wish ends the older one. */
 
-import { GoneError } from "../../core/source.js";
+import { requestUntilDone } from "../../core/source.js";
 
 /**
  * @import { Source } from "../../core/source.js"
@@ -33,41 +33,55 @@ export class CheckFeed {
   progress = null;
   /** @type {Error | null} */
   problem = null;
-  /** @type {Promise<unknown> | undefined} */
-  asking;
-  requestId = 0;
+  /** Settles when the requests of all earlier calls have ended. */
+  queue = Promise.resolve(false);
+  /** Counts the calls of `fetchCheck`, of which only the latest is wanted. */
+  latestCall = 0;
 
-  /** @param {Source} source @param {{onChange: () => void, onGone: () => void}} listeners */
-  constructor(source, listeners) {
+  /** @param {Source} source @param {() => void} onChange */
+  constructor(source, onChange) {
     this.source = source;
-    this.listeners = listeners;
+    this.onChange = onChange;
   }
 
   /**
-   * Checks an epoch, training up to it if need be. The check before stays until this one is whole, or fails.
+   * Checks an epoch, training up to it if need be. The previous check stays until this one is complete, or fails.
+   * Only one request is sent at a time, so that dragging the epoch slider does not flood the server.
    * @param {number} epoch
-   * @returns {Promise<boolean>} Whether it got that far.
+   * @returns {Promise<boolean>} Whether the check was completed.
    */
-  async fetchCheck(epoch) {
-    const requestId = ++this.requestId;
-    for (let done = 0; ; done++) {
-      await this.asking; // one question at a time, so that dragging the epoch does not flood the server
-      if (requestId !== this.requestId) return false;
-      const asking = this.source.request("check", { epoch, done }).catch((/** @type {Error} */ error) => error);
-      this.asking = asking;
-      const response = await asking;
-      if (requestId !== this.requestId) return false;
-      if (response instanceof GoneError) this.listeners.onGone();
-      this.problem = response instanceof Error ? response : null;
-      if (response instanceof Error) [this.check, this.progress] = [undefined, null];
-      else if (response.entries) [this.check, this.progress] = [checkOf(response), null];
-      else this.progress = response;
-      this.listeners.onChange();
-      if (!this.progress) return !this.problem;
-    }
+  fetchCheck(epoch) {
+    const call = ++this.latestCall;
+    this.queue = this.queue.then(() =>
+      requestUntilDone({
+        request: (done) => this.source.request("check", { epoch, done }),
+        isWanted: () => call === this.latestCall,
+        onResponse: (response) => this.#receive(response),
+      }).catch((error) => this.#fail(error)),
+    );
+    return this.queue;
   }
 
   close() {
-    this.requestId++;
+    this.latestCall++;
+  }
+
+  /**
+   * @param {CheckPacket | CheckProgress} response
+   * @returns {boolean} Whether the check is complete.
+   */
+  #receive(response) {
+    this.problem = null;
+    if (response.entries) [this.check, this.progress] = [checkOf(response), null];
+    else this.progress = response;
+    this.onChange();
+    return !this.progress;
+  }
+
+  /** @param {Error} error */
+  #fail(error) {
+    [this.problem, this.check, this.progress] = [error, undefined, null];
+    this.onChange();
+    return false;
   }
 }

@@ -35,7 +35,7 @@ export class CheckView {
     this.quantity = quantity;
     this.place = scene.parts[scene.moment.select];
     this.epoch = Number(scene.moment.epoch);
-    this.feed = new CheckFeed(source, { onChange: redraw, onGone: () => player.dispatch({}) });
+    this.feed = new CheckFeed(source, redraw);
     this.playback = new CheckBar(scene, t, (epoch) => this.#seek(epoch));
     this.graph = new Graph(scene.graph, t, { onSelect: (part) => onSelect(scene.parts[part]), onHover: redraw });
     this.lists = new CheckLists(scene, t, { pane, onSelect, onPane: () => player.report() });

@@ -172,7 +172,6 @@ export class CompareView {
     const feed = new FrameFeed(own, source, {
       onFrames: () => this.#onFrames(),
       onExactFrame: redraw,
-      onGone: () => player.dispatch({}),
     });
     const badge = () => html("span.badge", { style: `background: var(--bp-run-${n})` }, String(n + 1));
     const kind = own.result.kind === "images" ? "confusion" : own.result.kind;

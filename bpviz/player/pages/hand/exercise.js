@@ -4,7 +4,7 @@ import { compact } from "../../core/arrays.js";
 import { html, markupNodes } from "../../core/dom.js";
 import { formatPrecise } from "../../core/format.js";
 import { largestOf, linearScale } from "../../core/scales.js";
-import { GoneError, latestOnly } from "../../core/source.js";
+import { latestOnly } from "../../core/source.js";
 import { Graph } from "../../graph/graph.js";
 import { blockNode } from "../report/report.js";
 import { Boxes } from "./boxes.js";
@@ -31,9 +31,11 @@ export class Exercise {
     this.player = player;
     this.source = source;
     this.practice = scene.moment.work === "practice";
-    const marking = latestOnly((/** @type {boolean} */ selectWrong) => this.#asking(() => this.#mark(selectWrong)));
+    const marking = latestOnly((/** @type {boolean} */ selectWrong) =>
+      this.#mark(selectWrong).catch(() => this.#showOffline()),
+    );
     this.check = (selectWrong = false) => marking(selectWrong);
-    const onHint = () => this.#asking(() => this.#nextHint());
+    const onHint = () => this.#nextHint().catch(() => this.#showOffline());
     this.boxes = new Boxes(problem, {
       onFocus: (box) => this.#selectBox(box),
       onChange: () => this.check(),
@@ -98,12 +100,8 @@ export class Exercise {
     return !part || Number.isNaN(value) ? null : [...markupNodes(symbol), ` = ${formatPrecise(value, 6)}`];
   }
 
-  /** @param {() => Promise<void>} job */
-  async #asking(job) {
-    await job().catch((error) => {
-      if (error instanceof GoneError) this.player.dispatch({});
-      else this.verdict.replaceChildren(html("p.alarm", {}, this.player.t("hand.offline")));
-    });
+  #showOffline() {
+    this.verdict.replaceChildren(html("p.alarm", {}, this.player.t("hand.offline")));
   }
 
   /** @param {boolean} selectWrong Whether the next hint is to be for the wrong value. */

@@ -5,6 +5,7 @@ import { html } from "../../core/dom.js";
 import { Form } from "../../core/form.js";
 import { formatInteger } from "../../core/format.js";
 import { keep, kept } from "../../core/kept.js";
+import { requestUntilDone } from "../../core/source.js";
 import { contents, markDone } from "./contents.js";
 import { build } from "./nodes.js";
 
@@ -213,16 +214,18 @@ export class LessonPanel {
         {},
         cells.map((cell) => html(tag, {}, cell)),
       );
-    for (let [done, finished] = [0, false]; !finished; done++) {
-      const answer = await source.request("mean_errors", { epochs, done });
-      if (sceneId !== this.sceneId || !this.element.isConnected) return;
-      const rows = Array.from(answer.arrays.errors, (error, n) => {
-        const [epoch, printed] = lesson.printedErrors[n];
-        return row("td", [formatInteger(epoch), Number(printed).toFixed(8), error.toFixed(8)]);
-      });
-      const head = ["epoch", "lesson.printed", "lesson.this_run"].map((key) => player.t(key));
-      this.figures.replaceChildren(html("table", {}, row("th", head), rows));
-      finished = answer.finished;
-    }
+    const head = ["epoch", "lesson.printed", "lesson.this_run"].map((key) => player.t(key));
+    await requestUntilDone({
+      request: (done) => source.request("mean_errors", { epochs, done }),
+      isWanted: () => sceneId === this.sceneId && this.element.isConnected,
+      onResponse: ({ arrays, finished }) => {
+        const rows = Array.from(arrays.errors, (error, n) => {
+          const [epoch, printed] = lesson.printedErrors[n];
+          return row("td", [formatInteger(epoch), Number(printed).toFixed(8), error.toFixed(8)]);
+        });
+        this.figures.replaceChildren(html("table", {}, row("th", head), rows));
+        return finished;
+      },
+    });
   }
 }

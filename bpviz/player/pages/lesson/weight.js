@@ -5,7 +5,7 @@ import { lastOf } from "../../core/arrays.js";
 import { html, plainText, markupNodes } from "../../core/dom.js";
 import { formatPrecise } from "../../core/format.js";
 import { largestOf, linearScale, outputScale } from "../../core/scales.js";
-import { GoneError, latestOnly } from "../../core/source.js";
+import { latestOnly } from "../../core/source.js";
 import { Graph } from "../../graph/graph.js";
 
 /**
@@ -49,7 +49,7 @@ export class WeightView {
     this.player = player;
     /** @type {Dragged} */
     this.shown = scene;
-    const request = latestOnly(async (/** @type {number} */ value) => {
+    const fetchNetwork = latestOnly(async (/** @type {number} */ value) => {
       this.shown = await source.request("dragged", { drag: scene.drag, value });
       player.redraw();
     });
@@ -57,9 +57,7 @@ export class WeightView {
       this.alarm.hidden = true;
       this.moment.slider = this.slider.value;
       player.report();
-      request(this.slider.valueAsNumber).catch((error) =>
-        error instanceof GoneError ? player.dispatch({}) : this.alarm.removeAttribute("hidden"),
-      );
+      fetchNetwork(this.slider.valueAsNumber).catch(() => this.alarm.removeAttribute("hidden"));
     };
     const range = rate
       ? { min: 0, max: formatPrecise(RATES * scene.start), step: scene.start }

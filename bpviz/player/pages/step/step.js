@@ -52,7 +52,7 @@ export class StepView {
     this.source = source;
     this.t = t;
     this.edge = select[0] === "e" && scene.graph.edges[Number(select.slice(1))] ? Number(select.slice(1)) : null;
-    this.stepper = new Stepper(scene, source, { onMove: () => this.#onMove(), onGone: () => player.dispatch({}) });
+    this.stepper = new Stepper(scene, source, () => this.#onMove());
     this.playback = new StepBar(this.stepper, t);
     this.playback.element.firstElementChild?.append(stepMenu(this));
     this.graph = new Graph(scene.graph, t, { onSelect: (part) => this.#select(part), onHover: () => player.redraw() });

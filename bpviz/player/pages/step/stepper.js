@@ -1,7 +1,7 @@
 /** The way through a run's updates, calculation by calculation. The calculations of one row are at hand; another row is one request. */
 
 import { lastOf } from "../../core/arrays.js";
-import { GoneError } from "../../core/source.js";
+import { requestUntilDone } from "../../core/source.js";
 
 /**
  * @import { Source } from "../../core/source.js"
@@ -28,12 +28,12 @@ export class Stepper {
   offline = false;
   queue = Promise.resolve();
 
-  /** @param {StepScene} scene @param {Source} source @param {{onMove: () => void, onGone: () => void}} listeners */
-  constructor(scene, source, listeners) {
+  /** @param {StepScene} scene @param {Source} source @param {() => void} onMove */
+  constructor(scene, source, onMove) {
     const { epoch, at, digits, results } = scene.moment;
     const [update, member, calculation] = at.split(".").map(Number);
     this.source = source;
-    this.listeners = listeners;
+    this.onMove = onMove;
     this.limit = scene.limit;
     this.singleUpdate = Boolean(scene.held);
     this.style = { digits, results };
@@ -93,7 +93,7 @@ export class Stepper {
   /** @param {number} calculation */
   toCalculation(calculation) {
     this.calculation = calculation;
-    this.listeners.onMove();
+    this.onMove();
   }
 
   /** @param {Partial<TableStyle>} style */
@@ -110,19 +110,20 @@ export class Stepper {
   async go(position, pick = () => 0) {
     const requestId = ++this.requestId;
     try {
-      do {
-        const packet = await this.source.request("step", { ...position, ...this.style });
-        if (requestId !== this.requestId) return;
-        this.progress = packet;
-        this.offline = false;
-        if (packet.step) this.#setRow(packet, pick);
-        this.listeners.onMove();
-      } while (!this.progress.step && !this.progress.stopReason);
-    } catch (error) {
-      if (requestId !== this.requestId) return;
-      if (error instanceof GoneError) this.listeners.onGone();
+      await requestUntilDone({
+        request: () => this.source.request("step", { ...position, ...this.style }),
+        isWanted: () => requestId === this.requestId,
+        onResponse: (packet) => {
+          this.progress = packet;
+          this.offline = false;
+          if (packet.step) this.#setRow(packet, pick);
+          this.onMove();
+          return Boolean(packet.step || packet.stopReason);
+        },
+      });
+    } catch {
       this.offline = true;
-      this.listeners.onMove();
+      this.onMove();
     }
   }
 

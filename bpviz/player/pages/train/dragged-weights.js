@@ -1,9 +1,8 @@
 /** The weights that the viewer has moved by hand at one epoch, and what the engine says of the network with them. */
 
-import { RETRY_MS } from "../../core/frame-feed.js";
 import { framesOf } from "../../core/packet.js";
 import { linearScale } from "../../core/scales.js";
-import { GoneError, latestOnly } from "../../core/source.js";
+import { RETRY_MS, latestOnly, requestUntilDone } from "../../core/source.js";
 
 /**
  * @import { Points } from "../../charts/weight-curve.js"
@@ -32,15 +31,13 @@ export class DraggedWeights {
   requested = { frame: "", curve: "" };
   offline = false;
 
-  /** @param {TrainScene} scene @param {Source} source @param {{onChange: () => void, onMove: () => void, onGone: () => void}} listeners */
+  /** @param {TrainScene} scene @param {Source} source @param {{onChange: () => void, onMove: () => void}} listeners */
   constructor(scene, source, listeners) {
     this.scene = scene;
     this.source = source;
     this.listeners = listeners;
     this.restore(scene.moment.dragged);
-    /** @param {unknown} error */
-    const fail = (error) => {
-      if (error instanceof GoneError && this.recorded) listeners.onGone();
+    const fail = () => {
       this.offline = true;
       this.response = undefined;
       listeners.onChange();
@@ -172,14 +169,15 @@ export class DraggedWeights {
   async #fetchCurve(query) {
     /** @type {number[]} */
     const costs = [];
-    const wanted = () => this.requested.curve === JSON.stringify(query);
-    while (wanted()) {
-      const { arrays } = await this.source.request("curve", { ...query, done: costs.length });
-      if (!wanted()) return;
-      costs.push(...arrays.costs);
-      this.curve = { place: query.place, values: arrays.values, costs: [...costs] };
-      this.listeners.onChange();
-      if (costs.length >= arrays.values.length) return;
-    }
+    await requestUntilDone({
+      request: () => this.source.request("curve", { ...query, done: costs.length }),
+      isWanted: () => this.requested.curve === JSON.stringify(query),
+      onResponse: ({ arrays }) => {
+        costs.push(...arrays.costs);
+        this.curve = { place: query.place, values: arrays.values, costs: [...costs] };
+        this.listeners.onChange();
+        return costs.length >= arrays.values.length;
+      },
+    });
   }
 }

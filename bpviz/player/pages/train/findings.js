@@ -1,6 +1,7 @@
 /** Why is it not learning? One quiet line, which opens into the findings, the advice and two charts of the errors. */
 
 import { html, markupNodes } from "../../core/dom.js";
+import { requestUntilDone } from "../../core/source.js";
 
 /**
  * @import { ChartSet } from "../../charts/chart-set.js"
@@ -100,17 +101,20 @@ export class Findings {
     if (!this.open || !this.listeners.onTry || !result?.findings?.length || result.advised || result.searching) return;
     this.advice.replaceChildren(html("p", {}, t("health.trying"), " ", html("progress", { "aria-hidden": "true" })));
     result.searching = true;
-    // A piece with `done` above 0 yields to what other viewers are waiting to see, as all of these should.
-    for (let done = 1; this.open && !result.advised; done++) {
-      const advice = await this.source.request("advice", { trained: result.trained, done }).catch(() => null);
-      if (result !== this.result) return;
-      if (!advice) {
-        const again = html("button.link", { onclick: () => this.#fetchAdvice() }, t("health.again"));
-        this.advice.replaceChildren(html("p", {}, t("health.failed"), " ", again));
-        break;
-      }
-      result.advised = advice.finished;
-      if (advice.finished) this.#showAdvice(advice);
+    try {
+      await requestUntilDone({
+        // The server gives a request with `done` above 0 a low priority, which all of these should have.
+        request: (count) => this.source.request("advice", { trained: result.trained, done: count + 1 }),
+        isWanted: () => this.open && result === this.result,
+        onResponse: (advice) => {
+          result.advised = advice.finished;
+          if (advice.finished) this.#showAdvice(advice);
+          return advice.finished;
+        },
+      });
+    } catch {
+      const again = html("button.link", { onclick: () => this.#fetchAdvice() }, t("health.again"));
+      this.advice.replaceChildren(html("p", {}, t("health.failed"), " ", again));
     }
     result.searching = false;
   }

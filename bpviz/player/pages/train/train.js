@@ -228,7 +228,6 @@ export class TrainView {
     const { scene, player, playback, t } = this;
     const { graph, moment } = scene;
     const known = Number(moment.select.slice(1)) < ({ u: graph.units, e: graph.edges }[moment.select[0]]?.length ?? 0);
-    const onGone = () => player.dispatch({});
     this.showMeans = moment.row === "all";
     this.selected = known ? moment.select : "";
     playback.stride = player.host ? scene.finest : scene.stride;
@@ -236,7 +235,6 @@ export class TrainView {
     const feed = new FrameFeed(scene, source, {
       onFrames: () => this.#framesArrived(),
       onExactFrame: () => player.redraw(),
-      onGone,
     });
     feed.playback = playback;
     if (moment.row === "drawing" && scene.result.kind === "images") feed.wantedRow = drawnRow() || 0;
@@ -252,7 +250,7 @@ export class TrainView {
       player.redraw();
       player.report();
     };
-    const moves = new DraggedWeights(scene, feed.source, { onChange: () => player.redraw(), onMove, onGone });
+    const moves = new DraggedWeights(scene, feed.source, { onChange: () => player.redraw(), onMove });
     playback.position = moves.values.size ? moves.epoch : Number(moment.epoch);
     return { feed, status, moves, findings: this.#makeFindings(feed.source) };
   }
