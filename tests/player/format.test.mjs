@@ -11,7 +11,7 @@ import {
   translator,
   formatInteger,
 } from "../../bpviz/player/core/format.js";
-import { fitText } from "../../bpviz/player/graph/unit-marks.js";
+import { fitText } from "../../bpviz/player/graph/captions.js";
 import { rounded } from "./examples.mjs";
 
 test("a brief number gives up decimals as it grows", () => {

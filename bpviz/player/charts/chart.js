@@ -3,20 +3,22 @@
  * the size or the theme changes, and what follows playback is laid over it.
  */
 
-import { html, sleep, pointIn, saveFile, setText } from "../core/dom.js";
-import { RETRY_MS, isConnectionError } from "../core/source.js";
+import { html, sleep, pointIn, saveFile } from "../core/dom.js";
+import { RETRY_MS } from "../core/source.js";
+import { listenForClicks, listenToPlotly } from "./chart-input.js";
+import { ChartStatus } from "./chart-status.js";
 import { ChartTools } from "./chart-tools.js";
 import { FigureLoader } from "./figure-loader.js";
 import { withSize, withTheme, withView } from "./figure.js";
 import { Overlay, dotsIn3d } from "./overlay.js";
 import { pictureOf, savedAppearance, svgOf } from "./picture.js";
-import { loadPlotly } from "./plotly.js";
+import { hasWebGl, loadPlotly } from "./plotly.js";
 
 /**
  * @import { FigureQuery } from "../protocol.d.ts"
  * @import { ChartSet } from "./chart-set.js"
  * @import { FigureRequest } from "./figure-loader.js"
- * @import { Camera, Figure, Plot, Plotly } from "./types.d.ts"
+ * @import { Figure, Plot, Plotly } from "./types.d.ts"
  * @import { ChartView } from "./figure.js"
  * @import { Dot } from "./overlay.js"
  */
@@ -37,9 +39,6 @@ const CONFIG = {
   doubleClick: false,
   showAxisDragHandles: false,
 };
-const DRAG = 6; // pixels; a press that moves less is a click
-const DOUBLE_CLICK_MS = 350;
-const STALE_MS = 400;
 
 export class Chart {
   /** @type {ChartListeners} */
@@ -54,22 +53,21 @@ export class Chart {
   drawn = {};
   /** Resolves when Plotly has drawn all that it was given. */
   drawing = Promise.resolve();
-  /** @type {{time: number, undo: unknown} | undefined} The last single click. */
-  click;
-  blankTimer = 0;
   /** @type {Plot} */
   plot = html("div.plot", { role: "img" });
   overlay = new Overlay();
-  note = html("div.chart-note.hint");
   resizeObserver = new ResizeObserver(() => this.#update());
 
   /** @param {string} name @param {ChartSet} set */
   constructor(name, set) {
     this.name = name;
     this.set = set;
+    /** @type {HTMLElement} */
+    this.element = html("div.chart", { "data-chart": name });
+    this.status = new ChartStatus(this.element, set.player.t);
     this.tools = new ChartTools(set.player.t, {
       onReset: () => this.zoomTo([]),
-      onSave: (format) => this.#save(format).catch(() => this.#showNote("chart.not_saved")),
+      onSave: (format) => this.#save(format).catch(() => this.status.showNote("chart.not_saved")),
       onEnlarge: (enlarged) => {
         set.enlarged = enlarged ? name : "";
         this.#viewChanged();
@@ -79,16 +77,19 @@ export class Chart {
       onFigure: (figure) => this.#setFigure(figure),
       onFailure: (error) => {
         this.#setFigure(undefined);
-        if (isConnectionError(error)) this.#showNote("offline");
-        else setText(this.note, error.message);
+        this.status.showError(error);
       },
     });
-    const { plot, overlay, note, tools } = this;
-    plot.addEventListener("pointerdown", (event) => this.#press(event));
+    const { plot, overlay, status, tools } = this;
+    listenForClicks(plot, {
+      xAt: (event) => overlay.xAt(pointIn(this.contents, event)),
+      onClick: (x) => this.listeners.onClick?.(x),
+      onDoubleClick: () => this.zoomTo([]),
+    });
     plot.append(overlay.line, overlay.marks);
-    this.contents = html("div.chart-contents", {}, plot, note, tools.element);
-    /** @type {HTMLElement} */
-    this.element = html("div.chart", { "data-chart": name }, this.contents);
+    /** @type {HTMLElement} Moves into a dialog while the chart is enlarged. */
+    this.contents = html("div.chart-contents", {}, plot, status.note, tools.element);
+    this.element.append(this.contents);
     this.resizeObserver.observe(this.contents);
   }
 
@@ -148,27 +149,6 @@ export class Chart {
     this.set.player.report();
   }
 
-  /** @param {string} key Of the words to show in the chart's place, or "". */
-  #showNote(key) {
-    setText(this.note, key && this.set.player.t(key));
-  }
-
-  /**
-   * The picture of another run goes while the new one is waited for, though not so soon that a quick change flickers.
-   * @param {"waiting" | "empty" | "growing" | "drawn"} state
-   */
-  #setState(state) {
-    const { dataset, classList } = this.element;
-    if (dataset.state === state) return;
-    dataset.state = state;
-    clearTimeout(this.blankTimer);
-    if (state !== "waiting") return void classList.toggle("bp-no-figure", state === "empty");
-    this.blankTimer = setTimeout(() => {
-      classList.add("bp-no-figure");
-      if (!this.note.textContent) this.#showNote("chart.drawing");
-    }, STALE_MS);
-  }
-
   /** @param {Figure | undefined} figure */
   #setFigure(figure) {
     this.figure = figure;
@@ -183,7 +163,7 @@ export class Chart {
     this.tools.reset.hidden = !this.#zoom.length;
     const zoom = this.#zoom.length === 2 ? this.#zoom.join(":") : ""; // a stretch of training, to be shown in more detail
     if (!set.still) loader.want({ ...request, query: { ...request.query, chart: this.name, zoom } });
-    if (loader.outdated && loader.busy) this.#setState("waiting");
+    if (loader.outdated && loader.busy) this.status.setState("waiting");
     this.#drawSoon();
   }
 
@@ -197,13 +177,13 @@ export class Chart {
     this.plotly ??= await loadPlotly(() => this.#whenPaused()).catch(() => undefined);
     const { plotly, plot, figure, overlay, loader, contents, set } = this;
     if (!plotly) {
-      this.#showNote("chart.no_plotly");
+      this.status.showNote("chart.no_plotly");
       return void setTimeout(() => this.#update(), RETRY_MS);
     }
     const unable = figure?.layout.scene && !hasWebGl();
-    if (unable) this.#showNote("chart.no_webgl");
+    if (unable) this.status.showNote("chart.no_webgl");
     if (!figure || unable) {
-      this.#setState(loader.busy ? "waiting" : "empty");
+      this.status.setState(loader.busy ? "waiting" : "empty");
       return;
     }
     const dots = figure.layout.scene && !this.#playing && overlay.dots;
@@ -223,14 +203,14 @@ export class Chart {
       overlay.measure(plot, this.#zoom.length > 0);
     }
     if (loader.outdated && !set.still) return;
-    this.#showNote("");
-    this.#setState(loader.busy ? "growing" : "drawn");
+    this.status.showNote("");
+    this.status.setState(loader.busy ? "growing" : "drawn");
   }
 
   /** A chart that has left the page never sees a pause, and so loads nothing. */
   async #whenPaused() {
     while (this.#playing) {
-      this.#showNote("chart.paused_first");
+      this.status.showNote("chart.paused_first");
       await sleep(100);
     }
     if (!this.element.isConnected) await new Promise(() => {});
@@ -263,43 +243,14 @@ export class Chart {
   }
 
   #listen() {
-    const { plot, set, name } = this;
-    plot.on?.("plotly_relayout", (/** @type {Record<string, unknown>} */ change) => this.#zoomed(change));
-    plot.on?.("plotly_restyle", () => {
-      const hidden = (plot.data ?? []).flatMap((trace, n) => (trace.visible === "legendonly" ? [n] : []));
-      set.hidden.set(name, hidden);
-      this.#viewChanged();
+    listenToPlotly(this.plot, {
+      onZoom: (zoom) => this.zoomTo(zoom),
+      onHide: (traces) => {
+        this.set.hidden.set(this.name, traces);
+        this.#viewChanged();
+      },
+      onPoint: (customdata) => this.listeners.onPoint?.(customdata),
     });
-    plot.on?.("plotly_click", (/** @type {{points: {customdata: number}[]}} */ { points }) =>
-      this.listeners.onPoint?.(points[0].customdata),
-    );
-  }
-
-  /** @param {Record<string, unknown>} change What the viewer has dragged. */
-  #zoomed(change) {
-    const { xaxis, yaxis, meta } = this.plot.layout ?? {};
-    const eye = /** @type {Camera | undefined} */ (change["scene.camera"])?.eye;
-    /** @param {number[]} numbers */
-    const short = (numbers) => numbers.map((number) => Number(number.toPrecision(7)));
-    if (eye) return this.zoomTo([eye.x, eye.y, eye.z].map((number) => Number(number.toFixed(2))));
-    if (!Object.keys(change).some((key) => key.includes("axis.range")) || !xaxis?.range) return;
-    const [low, high] = xaxis.range;
-    if (xaxis.tickformat === ",d") this.zoomTo([Math.floor(low), Math.ceil(high)]);
-    else this.zoomTo(short([low, high, ...(meta?.x ? [] : (yaxis?.range ?? []))]));
-  }
-
-  /** A double click resets the zoom, and takes back its first click. @param {PointerEvent} down */
-  #press(down) {
-    const x = this.overlay.xAt(pointIn(this.contents, down));
-    /** @param {PointerEvent} up */
-    const release = ({ clientX, clientY, timeStamp }) => {
-      if (x === undefined || Math.hypot(clientX - down.clientX, clientY - down.clientY) >= DRAG) return;
-      const first = this.click && timeStamp - this.click.time < DOUBLE_CLICK_MS ? this.click : undefined;
-      this.click = first ?? { time: timeStamp, undo: this.listeners.onClick?.(x) };
-      if (typeof first?.undo === "function") first.undo();
-      if (first) this.zoomTo([]);
-    };
-    if (!down.button) addEventListener("pointerup", release, { once: true });
   }
 
   /** @param {string} format */
@@ -310,7 +261,3 @@ export class Chart {
     saveFile(await pictureOf(this.#plotlyOrFail, figure, format), `${this.name}.${format}`);
   }
 }
-
-/** @type {boolean | undefined} */
-let webGl;
-const hasWebGl = () => (webGl ??= Boolean(html("canvas").getContext("webgl")));

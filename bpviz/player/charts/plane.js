@@ -3,7 +3,7 @@
 import { contextOf, fitCanvas, html, pointIn } from "../core/dom.js";
 import { formatPrecise, ticks } from "../core/format.js";
 import { KeyboardCrosshair } from "../core/keyboard-crosshair.js";
-import { fitText } from "../graph/unit-marks.js";
+import { fitText } from "../graph/captions.js";
 
 /**
  * @import { Box, Point } from "../core/dom.js"

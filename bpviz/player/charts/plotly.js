@@ -50,3 +50,8 @@ export async function loadPlotly(whenPaused) {
     throw error;
   }
 }
+
+/** @type {boolean | undefined} */
+let webGl;
+/** Plotly's 3D charts need it. */
+export const hasWebGl = () => (webGl ??= Boolean(html("canvas").getContext("webgl")));

@@ -12,53 +12,6 @@ import { formatShort } from "../core/format.js";
  * @import { Layout, UnitPlace } from "./layout.js"
  */
 
-const SUFFIX_LENGTHS = [2, 0, 1, 3, 4, 5, 6, 7, 8]; // how many of a caption's last characters stay, best first
-
-/**
- * Shortens a caption to a width, measured on a canvas context, so that it cannot be read as one of the `others`.
- * If it can, it keeps its end, which tells x from x².
- * @param {CanvasRenderingContext2D} context
- * @param {string} text
- * @param {number} width
- * @param {string[]} [others]
- * @returns {string}
- */
-export function fitText(context, text, width, others = []) {
-  /** @param {string} shown */
-  const fits = (shown) => context.measureText(shown).width <= width;
-  if (fits(text)) return text;
-  const letters = [...text];
-  const cuts = SUFFIX_LENGTHS.map((count) => {
-    const split = Math.max(0, letters.length - count);
-    const [start, end] = [letters.slice(0, Math.min(split, 60)), letters.slice(split).join("")];
-    while (start.length && !fits(`${start.join("")}…${end}`)) start.pop();
-    const confusable = others.filter(
-      (other) => other !== text && other.startsWith(start.join("")) && other.endsWith(end),
-    );
-    return { shown: `${start.join("")}…${end}`, confusable };
-  });
-  const unambiguous = cuts.find(({ shown, confusable }) => fits(shown) && !confusable.length);
-  const [{ shown, confusable }] = cuts;
-  if (unambiguous || !confusable.length) return unambiguous?.shown ?? shown;
-  // They differ only in the middle, so that is what is shown.
-  const first = letters.findIndex((letter, n) => confusable.some((other) => [...other][n] !== letter));
-  const middle = letters.slice(Math.max(0, first), first + 60);
-  while (middle.length > 1 && !fits(`…${middle.join("")}…`)) middle.pop();
-  return `…${middle.join("")}…`;
-}
-
-/**
- * A caption on one line, or else broken at a space into two.
- * @param {CanvasRenderingContext2D} context
- * @param {string} text
- * @param {number} width
- */
-export function wrapText(context, text, width) {
-  const words = text.split(" ");
-  const count = words.findLastIndex((_, n) => context.measureText(words.slice(0, n + 1).join(" ")).width <= width) + 1;
-  return [words.slice(0, count || 1), words.slice(count || 1)].map((line) => fitText(context, line.join(" "), width));
-}
-
 const LINE_HEIGHT = 16;
 const QUANTITIES = /** @type {const} */ (["biases", "errors", "outputs"]);
 

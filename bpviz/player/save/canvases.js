@@ -20,7 +20,8 @@ function cutOut(canvases, [x, y, width, height]) {
 }
 
 /** @param {Graph} graph @param {Palette} palette */
-export function graphShapes({ canvas, layout, strokes }, palette) {
+export function graphShapes({ canvas, layout, edges }, palette) {
+  const strokes = edges?.strokes ?? [];
   const lines = strokes.map(({ edge: { x1, y1, x2, y2 }, colour, width, dashes, opacity }) =>
     svg("line", {
       ...{ x1, y1, x2, y2, opacity },

@@ -4,7 +4,7 @@ import { WeightCurve } from "../charts/weight-curve.js";
 import { html, markupNodes } from "../core/dom.js";
 import { formatInteger } from "../core/format.js";
 import { framesOf } from "../core/packet.js";
-import { originLine } from "../pages/train/status.js";
+import { originLine } from "../pages/train/origin.js";
 
 /**
  * @import { FrameFeed } from "../core/frame-feed.js"
@@ -34,11 +34,11 @@ function copyFrames(copy, { frames, exactFrame, row, wantedRow, progress, stop }
  * @returns {HTMLElement | undefined}
  */
 function copyWeightCurve(copy, view) {
-  const { dragPanel, inspector } = view.network;
+  const { dragPanel, inspector } = view.panel.network;
   if (!dragPanel?.curve?.shown || !inspector.element.classList.contains("bp-curved")) return;
   const curve = new WeightCurve(dragPanel.curve.titles);
   Object.assign(curve, { curve: dragPanel.curve.curve, shown: dragPanel.curve.shown });
-  copy.network.inspector.chart.element.replaceWith(curve.element);
+  copy.panel.network.inspector.chart.element.replaceWith(curve.element);
   new ResizeObserver(() => curve.plot()).observe(curve.element);
   return curve.element;
 }
@@ -47,8 +47,8 @@ function copyWeightCurve(copy, view) {
 export function trainSlide(slide, view) {
   const { scene, t, feed } = view;
   const copy = slide.copy(view);
-  copy.run.moves.reset(); // the copy is handed its frames, with or without the dragged weights
-  const rows = view.toolbar.element.querySelector("select")?.selectedOptions[0]?.text;
+  copy.run.draggedWeights.reset(); // the copy is handed its frames, with or without the dragged weights
+  const rows = view.panel.toolbar.element.querySelector("select")?.selectedOptions[0]?.text;
   copyFrames(copy.feed, feed);
   const recorded = copy.feed.frames;
   const curve = copyWeightCurve(copy, view);
@@ -69,7 +69,7 @@ export function trainSlide(slide, view) {
     return framesOf(await view.source.request("frame", { epoch, row: copy.feed.row }))[0];
   };
   return {
-    still: () => show(view.frame ?? feed.exactFrame, view.run.moves.frame && t("save.moved")),
+    still: () => show(view.frame ?? feed.exactFrame, view.run.draggedWeights.frame && t("save.moved")),
     /** @param {number} from @param {number} to @returns {Promise<SlideAnimation>} */
     animation: async (from, to) => {
       curve?.closest(".bp-views")?.remove();

@@ -26,25 +26,25 @@ export class DragPanel {
 
   /**
    * @param {Shape} shape
-   * @param {DraggedWeights} moves
+   * @param {DraggedWeights} draggedWeights
    * @param {Translate} t
    * @param {{onMove: (value: number) => void, onTrain: () => void}} listeners
    */
-  constructor(shape, moves, t, { onMove, onTrain }) {
+  constructor(shape, draggedWeights, t, { onMove, onTrain }) {
     this.shape = shape;
-    this.moves = moves;
+    this.draggedWeights = draggedWeights;
     this.t = t;
     this.onMove = onMove;
     this.slider = html("input", {
       type: "range",
       step: "any",
       oninput: () => onMove(this.slider.valueAsNumber),
-      onkeydown: (event) => event.key === "Escape" && this.moves.reset(),
+      onkeydown: (event) => event.key === "Escape" && this.draggedWeights.reset(),
     });
     /** @param {MouseEvent} event */
     const reset = (event) => {
       if (!event.detail) this.slider.focus(); // by keyboard, and this button is about to be disabled
-      this.moves.reset();
+      this.draggedWeights.reset();
     };
     this.buttons = [
       html("button", { onclick: reset }, t("move.put_back")),
@@ -55,26 +55,33 @@ export class DragPanel {
     this.element = html("div.move", {}, this.slider, slope, html("div.group", {}, this.buttons));
   }
 
-  /** @param {DraggedWeights} moves Of another run of the same network. */
-  follow(moves) {
-    this.moves = moves;
+  /** @param {DraggedWeights} draggedWeights Of another run of the same network. */
+  setDraggedWeights(draggedWeights) {
+    this.draggedWeights = draggedWeights;
     this.part = "";
   }
 
   draw() {
-    const { moves, slider } = this;
-    const { part, place, reach, original, response, curve } = moves;
-    this.element.hidden = !moves.recorded || !part;
-    if (!moves.recorded || !part) return;
+    const { draggedWeights, slider } = this;
+    const { part, place, reach, original, response, curve } = draggedWeights;
+    this.element.hidden = !draggedWeights.recorded || !part;
+    if (!draggedWeights.recorded || !part) return;
     if (part !== this.part) this.#showPart(part);
     const current = place !== undefined && response?.place === place ? response : undefined;
     slider.hidden = place === undefined;
-    Object.assign(slider, { min: -reach, max: reach, value: moves.value });
+    Object.assign(slider, { min: -reach, max: reach, value: draggedWeights.value });
     for (const button of this.buttons)
-      Object.assign(button, { disabled: !moves.values.size, hidden: slider.hidden && !moves.values.size });
-    if (current && !moves.offline)
+      Object.assign(button, {
+        disabled: !draggedWeights.values.size,
+        hidden: slider.hidden && !draggedWeights.values.size,
+      });
+    if (current && !draggedWeights.offline)
       this.#showGradient(current.slope, GRADIENT_SIGN_KEYS[Math.sign(current.slope) + 1] ?? "none");
-    else this.#showGradient(Number.NaN, moves.offline ? "offline" : slider.hidden && part[0] === "e" ? "fixed" : "");
+    else
+      this.#showGradient(
+        Number.NaN,
+        draggedWeights.offline ? "offline" : slider.hidden && part[0] === "e" ? "fixed" : "",
+      );
     if (curve && curve.place === place && curve !== this.curve?.curve) this.curve?.plot(curve);
     if (current)
       this.curve?.draw({

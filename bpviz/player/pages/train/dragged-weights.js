@@ -83,16 +83,11 @@ export class DraggedWeights {
   }
 
   /** The moves as the moment's `dragged` holds them. */
-  get dragged() {
+  get serialised() {
     return this.values.size ? [this.epoch, ...this.values].join() : "";
   }
 
-  /** The setting that makes a run go on from here. */
-  get setting() {
-    return [...this.scene.moves, this.dragged].join(";");
-  }
-
-  /** @param {string} dragged What the getter of that name gave. */
+  /** @param {string} dragged An earlier value of `serialised`. */
   restore(dragged) {
     const [epoch, ...pairs] = dragged.split(",").map(Number);
     this.epoch = epoch;

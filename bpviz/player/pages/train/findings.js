@@ -51,7 +51,7 @@ export class Findings {
   }
 
   /** @param {number | null} trained The epoch at which the training rests, or null while it goes on. */
-  async follow(trained) {
+  async setFinalEpoch(trained) {
     if (trained === (this.result?.trained ?? null)) return;
     this.result = trained === null ? null : { trained };
     this.advice.replaceChildren();

@@ -14,9 +14,8 @@ import { DragPanel } from "./drag-panel.js";
  * @import { scalesFor } from "../../core/scales.js"
  * @import { Frame, Moment, Part, TrainScene } from "../../protocol.d.ts"
  * @import { DraggedWeights } from "./dragged-weights.js"
+ * @import { Selection } from "./selection.js"
  */
-
-/** @typedef {{selected: Part, showMeans: boolean, edges: Moment["edges"]}} Choices `showMeans` is means over all rows. */
 
 /**
  * @typedef {object} NetworkListeners
@@ -24,7 +23,7 @@ import { DragPanel } from "./drag-panel.js";
  * @property {(part: Part) => void} onDragStart The part must be selected and drawn, on a paused run, when this returns.
  * @property {(epoch: number) => unknown} onSeek
  * @property {() => void} onChange It needs drawing again.
- * @property {() => void} onTab The inspector shows another tab.
+ * @property {() => void} onChoose The viewer has changed a tab or a switch.
  * @property {() => void} onTrain On from the moved weights.
  */
 
@@ -34,11 +33,11 @@ export class NetworkPicture {
   /**
    * @param {TrainScene} scene
    * @param {Player} player
-   * @param {DraggedWeights} moves
+   * @param {DraggedWeights} draggedWeights
    * @param {ChartSet} charts
    * @param {NetworkListeners} listeners
    */
-  constructor(scene, player, moves, charts, { onSelect, onDragStart, onSeek, onChange, onTab, onTrain }) {
+  constructor(scene, player, draggedWeights, charts, { onSelect, onDragStart, onSeek, onChange, onChoose, onTrain }) {
     const { t, host } = player;
     /** @param {number} layer @param {number} size */
     const onResize = (layer, size) => {
@@ -48,29 +47,33 @@ export class NetworkPicture {
     /** @param {Part} part @returns {(pixels: number) => void} */
     const grab = (part) => {
       onDragStart(part);
-      const { value, reach } = this.moves;
+      const { value, reach } = this.draggedWeights;
       return (pixels) => this.#move(value + (reach * pixels) / DRAG_PIXELS);
     };
     this.t = t;
-    this.moves = moves;
+    this.draggedWeights = draggedWeights;
     this.graph = new Graph(scene.graph, t, {
       pictures: scene.result.kind === "surface",
       onSelect,
       onHover: onChange,
       onResize: host && onResize,
-      drag: host && { isDraggable: (part) => part[0] === "e" && part in this.moves.scene.places, onDragStart: grab },
+      drag: host && {
+        isDraggable: (part) => part[0] === "e" && part in this.draggedWeights.scene.places,
+        onDragStart: grab,
+      },
     });
     this.graph.hideNumbers = scene.moment.numbers !== "on";
     this.flow = new Flow(this.graph, scene.flowsBack);
-    this.dragPanel = host && new DragPanel(scene.graph, moves, t, { onMove: (value) => this.#move(value), onTrain });
-    this.inspector = new Inspector(scene.graph, t, charts, { onSeek, onSelect, onTab }, this.dragPanel);
+    this.dragPanel =
+      host && new DragPanel(scene.graph, draggedWeights, t, { onMove: (value) => this.#move(value), onTrain });
+    this.inspector = new Inspector(scene.graph, t, charts, { onSeek, onSelect, onTab: onChoose }, this.dragPanel);
     this.inspector.initialTab = scene.moment.inspect;
   }
 
-  /** @param {DraggedWeights} moves Of another run of the same network. */
-  follow(moves) {
-    this.moves = moves;
-    this.dragPanel?.follow(moves);
+  /** @param {DraggedWeights} draggedWeights Of another run of the same network. */
+  setDraggedWeights(draggedWeights) {
+    this.draggedWeights = draggedWeights;
+    this.dragPanel?.setDraggedWeights(draggedWeights);
   }
 
   resize() {
@@ -78,11 +81,11 @@ export class NetworkPicture {
     this.dragPanel?.curve?.plot();
   }
 
-  /** @param {Choices} choices */
-  choose({ selected, showMeans }) {
+  /** @param {Selection} selection */
+  select({ part, showMeans }) {
     const { graph, inspector, t } = this;
     const crowded = !graph.hideNumbers && graph.layout.edges.some((edge) => !edge.label);
-    inspector.select(selected, selected ? describePart(graph.shape, selected, showMeans, t) : { title: "", rows: [] });
+    inspector.select(part, part ? describePart(graph.shape, part, showMeans, t) : { title: "", rows: [] });
     setText(inspector.hint, t(crowded ? "numbers_crowded" : this.dragPanel ? "move.help" : "select_help"));
   }
 
@@ -93,15 +96,15 @@ export class NetworkPicture {
    * @param {boolean} playing
    */
   withDraggedWeights(recorded, selected, playing) {
-    const { moves, dragPanel, inspector } = this;
-    moves.follow(dragPanel ? selected : "", playing ? undefined : recorded, inspector.showsCurve);
-    inspector.setCurveAvailable(!playing && moves.place !== undefined);
+    const { draggedWeights, dragPanel, inspector } = this;
+    draggedWeights.follow(dragPanel ? selected : "", playing ? undefined : recorded, inspector.showsCurve);
+    inspector.setCurveAvailable(!playing && draggedWeights.place !== undefined);
     dragPanel?.draw();
-    return moves.frame ?? recorded;
+    return draggedWeights.frame ?? recorded;
   }
 
-  /** @param {Frame} frame @param {Choices} choices @param {ReturnType<typeof scalesFor>} scales @param {Palette} palette */
-  draw(frame, { selected, showMeans, edges }, scales, palette) {
+  /** @param {Frame} frame @param {Selection} selection @param {Moment["edges"]} edges @param {ReturnType<typeof scalesFor>} scales @param {Palette} palette */
+  draw(frame, { part, showMeans }, edges, scales, palette) {
     const { graph } = this;
     const { hovered, drag } = graph;
     const values = {
@@ -109,7 +112,7 @@ export class NetworkPicture {
       ...(edges === "changes" && { weights: frame.weightChanges, biases: frame.biasChanges }),
       ...(showMeans && { outputs: frame.meanOutputs, errors: frame.meanErrors, targets: undefined, image: undefined }),
     };
-    graph.draw(values, { ...scales, weights: scales[edges] }, palette, selected);
+    graph.draw(values, { ...scales, weights: scales[edges] }, palette, part);
     this.flow.shown = { values, scales, palette };
     graph.showTooltip(
       hovered && !drag?.draggedPart ? tooltipNodes(describePart(graph.shape, hovered, showMeans, this.t), frame) : null,
@@ -120,6 +123,6 @@ export class NetworkPicture {
   /** @param {number} value */
   #move(value) {
     if (!this.inspector.showsCurve) this.inspector.showTab(true);
-    this.moves.move(value);
+    this.draggedWeights.move(value);
   }
 }

@@ -1,8 +1,9 @@
 /** What two of Train's scenes have in common, and so need not be drawn again. */
 
-/** @import { TrainScene } from "../../protocol.d.ts" */
+/** @import { Moment, TrainScene, ViewMoment } from "../../protocol.d.ts" */
 
 const DATA_ARRAYS = /** @type {const} */ (["rows", "points", "targets", "bounds", "centers", "widths"]);
+const CHOICES = /** @type {const} */ (["edges", "numbers", "tabs", "log", "matrix", "chart", "inspect"]);
 
 /** @param {unknown} one @param {unknown} other */
 const sameJson = (one, other) => JSON.stringify(one) === JSON.stringify(other);
@@ -21,3 +22,10 @@ export function sameData(one, other) {
     DATA_ARRAYS.every((name) => (one.arrays[name] ?? []).every((value, n) => value === other.arrays[name]?.[n]))
   );
 }
+
+/**
+ * Whether the switches and tabs on screen already stand as a new scene wants them.
+ * @param {ViewMoment} shown
+ * @param {Moment} wanted
+ */
+export const sameChoices = (shown, wanted) => CHOICES.every((name) => shown[name] === wanted[name]);

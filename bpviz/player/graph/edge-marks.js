@@ -1,0 +1,55 @@
+/** SVG lines over some of the graph's edges: moving dots for a signal, and still dots for a wrong value. */
+
+import { svg } from "../core/dom.js";
+import { LABEL } from "./layout.js";
+
+/**
+ * @import { Highlight } from "./graph.js"
+ * @import { EdgePlace } from "./layout.js"
+ */
+
+export class EdgeMarks {
+  wrong = svg("g");
+  flow = svg("g");
+  /** Says what `flow` shows. Building it again would restart its animation. */
+  flowKey = "";
+
+  /** @param {EdgePlace[]} edges */
+  constructor(edges) {
+    this.edges = edges;
+  }
+
+  /**
+   * Lets dots run along the highlighted edges, if the highlight has a direction.
+   * @param {Highlight} [highlight]
+   */
+  showFlow(highlight) {
+    const direction = highlight?.flow ?? 0;
+    const edges = highlight && direction ? [...highlight.edges] : [];
+    const key = edges.length ? `${direction} ${edges}` : "";
+    if (key === this.flowKey) return;
+    this.flowKey = key;
+    const style = `animation-direction: ${direction < 0 ? "reverse" : "normal"}`;
+    this.flow.replaceChildren(...edges.map((n) => this.#line(n, { pathLength: 1, class: "bp-flow", style })));
+  }
+
+  /**
+   * Draws these edges dotted. A mask keeps the dots off the edges' labels.
+   * @param {number[]} edges
+   */
+  showWrong(edges) {
+    const lines = edges.map((n) => this.#line(n, { class: "bp-wrong-edge", mask: "url(#bp-around-labels)" }));
+    const holes = this.edges.flatMap(({ label }) =>
+      label ? [svg("rect", { ...LABEL, x: label.x - LABEL.width / 2, y: label.y - LABEL.height / 2, rx: 7 })] : [],
+    );
+    const all = svg("rect", { width: "100%", height: "100%", fill: "white" });
+    const mask = svg("mask", { id: "bp-around-labels", maskUnits: "userSpaceOnUse" }, all, holes);
+    this.wrong.replaceChildren(...(lines.length ? [mask, ...lines] : []));
+  }
+
+  /** @param {number} n The edge's index. @param {Record<string, string | number>} attributes */
+  #line(n, attributes) {
+    const { x1, y1, x2, y2 } = this.edges[n];
+    return svg("line", { x1, y1, x2, y2, ...attributes });
+  }
+}
