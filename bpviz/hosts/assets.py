@@ -39,12 +39,9 @@ def plotly_licence() -> str:
 
 
 def notices() -> str:
-    """The credits and licences that go with a copy of the built-in data, of gifenc and of plotly.js."""
-    data, gifenc = (
-        files("bpviz").joinpath(path).read_text("utf-8")
-        for path in ("data/files/NOTICE.md", "player/vendor/gifenc-license.txt")
-    )
-    return f"{data}\ngifenc 1.0.3\n{gifenc}\nplotly.js\n{plotly_licence()}"
+    """The credits and licences that go with a copy of the built-in data and of plotly.js."""
+    data = files("bpviz").joinpath("data/files/NOTICE.md").read_text("utf-8")
+    return f"{data}\nplotly.js\n{plotly_licence()}"
 
 
 def inlined_modules() -> dict[str, str]:

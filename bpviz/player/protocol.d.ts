@@ -157,8 +157,12 @@ export type Scene = SceneBase & {
 
 export type PageScene = TrainScene | StepScene | CompareScene | CheckScene | ReportScene | HandScene | WeightScene;
 
-/** `source` is the address of the run: a question's name is appended to it. */
-export type ServerScene = PageScene & { source: string };
+export type ServerScene = PageScene & {
+  /** The URL of the run. A request's name is appended to it. */
+  source: string;
+  /** The URL that turns frames into a GIF. */
+  gifUrl: string;
+};
 
 // The picture of what the network has learned
 

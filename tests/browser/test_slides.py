@@ -9,7 +9,7 @@ from PIL import Image, ImageSequence
 from playwright.sync_api import expect
 
 import bpviz
-from tests.driving import expect_epoch, open_trained, player, press, run_of, settled, type_into
+from tests.driving import expect_epoch, open_trained, player, press, settled, type_into
 from tests.exports.test_exports import NASTY
 from tests.harness import LAUNCHER, open_page, start_server
 
@@ -99,6 +99,7 @@ def test_step_saves_its_equation_its_update_and_a_page_that_opens_there(page, tm
     page.get_by_label("Edge", exact=True).select_option("e1")
     expect(page.get_by_role("button", name="Back to the step")).to_be_visible()
     chain = page.locator(".bp-panel").text_content()
+    assert len(frames_of(saved(page, "update.gif"))) > 20
 
     page.context.set_offline(True)
     page.goto((tmp_path / "run.html").as_uri())
@@ -108,11 +109,12 @@ def test_step_saves_its_equation_its_update_and_a_page_that_opens_there(page, tm
     for button, at in [("Update", r"2.9."), ("Next update", "2.9."), ("Previous update", "2.0.0")]:
         press(page, button)
         page.wait_for_selector(f"[data-at^='{at}']")
-    assert len(frames_of(saved(page, "update.gif"))) > 20
+    expect(page.locator("a[download='step.png']")).to_have_count(1)
+    expect(page.locator("a[download$='.gif']")).to_have_count(0)
     press(page, "Back to Train")
     expect_epoch(page, 3)
     assert "Iris flowers" in words(page, "train.svg")
-    expect(page.locator("a[download='lesson.md']")).to_have_count(0)
+    expect(page.locator("a[download='lesson.md'], a[download$='.gif'], .bp-save input")).to_have_count(0)
     press(page, "Step inside")
     expect(player(page)).to_have_attribute("data-at", "2.4.2")
 
@@ -151,21 +153,50 @@ def test_users_text_stays_text_on_a_slide(page):
     assert "<b>是</b>" in text
 
 
-def test_even_a_film_of_noise_keeps_to_the_limit_and_to_its_length(page):
-    page.set_content(bpviz.to_html(run_of(dataset="and", epochs=1)))
-    with page.expect_download(timeout=180_000) as started:
-        page.evaluate("""async () => {
-            const { asGif } = await import("bpviz/save/bitmaps.js");
-            let seed = 0;
-            const svg = () => `<svg xmlns="http://www.w3.org/2000/svg" width="1280" height="720"><filter id="f">
-                <feTurbulence baseFrequency="0.7" seed="${seed}"/></filter>
-                <rect width="1280" height="720" filter="url(#f)"/></svg>`;
-            const gif = await asGif({ svg }, { frames: Array(30).fill(() => seed++), delay: 100 }, () => {});
-            Object.assign(document.createElement("a"), { href: URL.createObjectURL(gif), download: "a.gif" }).click();
-        }""")
-    gif = started.value.path()
-    assert 5_000_000 < gif.stat().st_size < 10_000_000
-    assert sum(frame.info["duration"] for frame in ImageSequence.Iterator(Image.open(gif))) == 30 * 100 + 2500
+def test_the_server_makes_a_gif_under_a_path_prefix_and_refuses_what_it_should(browser):
+    with (
+        start_server((*LAUNCHER[:-1], "--base-path", "/ml/bpviz", "--port"), base="/ml/bpviz/") as url,
+        open_page(browser, url) as page,
+    ):
+        page.goto("/ml/bpviz/?dataset=xor&epochs=2")
+        expect(player(page)).to_have_attribute("data-complete", "true")
+        with page.expect_request("**/gif/*", timeout=180_000) as sent:
+            assert len(frames_of(saved(page, "training.gif"))) == 3
+        route = sent.value.url.partition("?")[0]
+        assert route.startswith(f"{url}/ml/bpviz/_bpviz/gif/")
+        for address, status, cause in [
+            (f"{route}?sizes=5&delays=100", 400, "not compressed"),
+            (f"{route}?sizes=99000000&delays=100", 400, "at most 64 MB"),
+            (f"{route}?sizes=4&delays=100", 413, ""),
+            (f"{route}-of-nobody?sizes=5&delays=100", 410, ""),
+        ]:
+            response = page.request.post(address, data=b"hello")
+            assert (response.status, cause in response.text()) == (status, True)
+
+        page.route("**/gif/*", lambda route: route.fulfill(status=413))
+        choose(page, "training.gif")
+        expect(page.locator(".bp-save [role=alert]")).to_contain_text("could not make the GIF (HTTP 413)")
+
+
+def test_on_the_site_even_an_animation_of_noise_keeps_to_the_limit_and_to_its_length(browser, site):
+    with open_page(browser, site) as page:
+        page.goto("./")
+        with page.expect_download(timeout=180_000) as started:
+            page.evaluate("""async () => {
+                const main = document.querySelector("script[type=module]").src;
+                const { encodeGif } = await import(new URL("gif.js", main));
+                const { gifFrames } = await import(new URL("../../save/bitmaps.js", main));
+                let seed = 0;
+                const svg = () => `<svg xmlns="http://www.w3.org/2000/svg" width="1280" height="720"><filter id="f">
+                    <feTurbulence baseFrequency="0.7" seed="${seed}"/></filter>
+                    <rect width="1280" height="720" filter="url(#f)"/></svg>`;
+                const animation = { frames: Array(30).fill(() => seed++), delay: 100 };
+                const href = URL.createObjectURL(await encodeGif(gifFrames({ svg }, animation, () => {})));
+                Object.assign(document.createElement("a"), { href, download: "a.gif" }).click();
+            }""")
+        gif = started.value.path()
+        assert 5_000_000 < gif.stat().st_size < 10_000_000
+        assert sum(frame.info["duration"] for frame in ImageSequence.Iterator(Image.open(gif))) == 30 * 100 + 2500
 
 
 def test_the_site_saves_compare_with_whole_labels_and_an_animation(browser, site):

@@ -115,7 +115,7 @@ def test_a_downloaded_table_is_marked_as_utf_8_and_a_downloaded_script_has_names
 def test_a_chinese_page_is_ascii_and_carries_its_notices():
     page = bpviz.to_html(run_of(mistake="sign_flipped", epochs=1), "zh")
     assert page.isascii()
-    assert [name for name in ("gifenc", "Permission is hereby granted", "MNIST") if name not in page] == []
+    assert [name for name in ("plotly.js", "Permission is hereby granted", "MNIST") if name not in page] == []
 
 
 def test_the_default_runs_page_is_small():

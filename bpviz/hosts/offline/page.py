@@ -1,4 +1,4 @@
-"""One HTML file that plays a run with no server: the player and the stored answers."""
+"""One HTML file that plays a run with no server: the player and the stored responses."""
 
 import json
 import re
@@ -23,7 +23,7 @@ _PAGE = """<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none';
   script-src 'unsafe-inline' data: blob:; style-src 'unsafe-inline'; img-src data: blob:">
 <title>bpviz</title>
-<!-- bpviz is under the MIT licence. The notices of plotly.js, gifenc and the built-in data are at the end. -->
+<!-- bpviz is under the MIT licence. The notices of plotly.js and the built-in data are at the end. -->
 <style>
 :root {{ --bp-above: {above}px; }}
 body {{ margin: 8px; background: #fff; font-family: system-ui, sans-serif; }}

@@ -23,7 +23,7 @@ from bpviz.text import LANGUAGES, t
 
 Files = dict[str, bytes]
 _EARLY = ("loading", "no_python")  # words that the page needs before Python runs
-_HOST = [f"hosts/{name}.js" for name in ("copy-link", "site/python", "site/shell", "site/unzip")]
+_HOST = [f"hosts/{name}.js" for name in ("copy-link", "site/gif", "site/python", "site/shell", "site/unzip")]
 _NOT_IN_WORKER = ("hosts/streamlit/", "text/lessons/")
 _IMPORTED_BY_API = ("hosts/streamlit/__init__.py", "hosts/streamlit/show.py")
 _DIGITS = "data/files/digits.npz"
@@ -42,6 +42,7 @@ def site_files(library: Library) -> Files:
         for name, content in (*_python(library, numpy), *_stored(library))
     }
     shared = large | {f"player/{name}": script for name, script in assets.scripts().items()} | dict(_pyodide_scripts())
+    shared["gifenc.js"] = _from_npm(runtime.GIFENC, "dist/gifenc.esm.js")
     shared["site.css"] = assets.stylesheet().encode() + _own("hosts/site/site.css")
     shared |= {"digits.npz.bin": gzip.compress(_own(_DIGITS), 1, mtime=0), "plotly.min.js.bin": assets.zipped_plotly()}
     shared |= {"logo.svg": _own("hosts/streamlit/logo.svg"), "icon.svg": _own("hosts/streamlit/icon.svg")}
@@ -71,19 +72,21 @@ def _without_scipy(library: Library) -> Library:
     return library._replace(lessons=lessons)
 
 
-def _pyodide(name: str) -> bytes:
-    with tarfile.open(fileobj=io.BytesIO(runtime.fetch(runtime.PYODIDE))) as archive:
+def _from_npm(package: runtime.Package, name: str) -> bytes:
+    """One file of an npm package."""
+    with tarfile.open(fileobj=io.BytesIO(runtime.fetch(package))) as archive:
         return (archive.extractfile(f"package/{name}") or io.BytesIO()).read()
 
 
 def _pyodide_scripts() -> Iterator[tuple[str, bytes]]:
     """Some hosts do not know that .mjs is JavaScript."""
-    return ((f"{name}.js", _pyodide(f"{name}.mjs")) for name in ("pyodide", "pyodide.asm"))
+    return ((f"{name}.js", _from_npm(runtime.PYODIDE, f"{name}.mjs")) for name in ("pyodide", "pyodide.asm"))
 
 
 def _python(library: Library, numpy: ZipFile) -> Iterator[tuple[str, bytes]]:
     """What the worker loads at its start."""
-    yield from ((name, _pyodide(name)) for name in ("pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"))
+    for name in ("pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"):
+        yield name, _from_npm(runtime.PYODIDE, name)
     kinds = (".py", ".toml", ".csv", ".template", ".txt", ".js", ".css", ".md")
     own = {path: text for kind in kinds for path, text in texts_in(".", kind).items()}
     packages = {
@@ -104,16 +107,16 @@ def _python(library: Library, numpy: ZipFile) -> Iterator[tuple[str, bytes]]:
 
 
 def _stored(library: Library) -> Iterator[tuple[str, bytes]]:
-    """The first page and the first lesson, and the default run's answers, to show while Python loads."""
+    """The first page and the first lesson, and the default run's responses, to show while Python loads."""
     for lang in LANGUAGES:
         tab = Tab(library, lang)
         yield f"stored/{lang}/lessons", _fixed(tab, tab.open("lessons", {}))
         token, limit = tab.service.open(tab.session.state.experiment), tab.session.state.experiment.config.epochs
         tab.session.state.reach(limit)
         yield f"stored/{lang}/train", _fixed(tab, tab.open("train", {}))
-        for question in ("more", "findings"):
+        for name in ("more", "findings"):
             query = {"after": "0", "row": "0", **tab.session.display._asdict()}
-            yield f"stored/{lang}/{question}", tab.service.respond(token, limit, question, query, math.inf)
+            yield f"stored/{lang}/{name}", tab.service.respond(token, limit, name, query, math.inf)
         for chart in ("cost", "accuracy"):
             yield f"stored/{lang}/{chart}", tab.service.respond(token, limit, "figure", query | {"chart": chart})
 
@@ -150,5 +153,5 @@ def _licences(numpy: ZipFile) -> Files:
     return {f"licenses/{name}": text.encode() for name, text in texts.items()} | {
         "licenses/numpy.txt": b"\n\n".join(of_numpy),
         "licenses/plotly.txt": assets.plotly_licence().encode(),
-        "licenses/gifenc.txt": _own("player/vendor/gifenc-license.txt"),
+        "licenses/gifenc.txt": _from_npm(runtime.GIFENC, "LICENSE.md"),
     }

@@ -1,4 +1,4 @@
-"""Pyodide and NumPy for the browser: fetched once through npm and pip, checked, and cached."""
+"""Pyodide, NumPy and gifenc for the browser: fetched once through npm and pip, checked, and cached."""
 
 import os
 import shutil
@@ -26,6 +26,11 @@ PYODIDE = Package(
     "pyodide-314.0.8.tgz",
     "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb",
     ("npm", "pack", "pyodide@314.0.8", "--fetch-retries=0", "--loglevel=error"),
+)
+GIFENC = Package(
+    "gifenc-1.0.3.tgz",
+    "29470c10132cd66ecac3b4da025b57ab9ec35df6e40215947f22eb2f14a128d4",
+    ("npm", "pack", "gifenc@1.0.3", "--fetch-retries=0", "--loglevel=error"),
 )
 NUMPY = Package(
     "numpy-2.6.0-cp314-cp314-pyemscripten_2026_0_wasm32.whl",

@@ -63,7 +63,9 @@ def show(session: StreamlitSession, key: str, make_scene: Handler) -> None:
     state, display = session.page_state, session.page_display
     packet = workers.run_job(state.experiment, make_scene, session.scene_query())
     address = f"{PREFIX}/run/{workers.SERVICE.open(state.experiment)}/{state.experiment.config.epochs}/"
-    addresses = Packet({"source": address, "standsAt": f"{PREFIX}/moment/{state.ticket}"}, {})
+    addresses = Packet(
+        {"source": address, "standsAt": f"{PREFIX}/moment/{state.ticket}", "gifUrl": f"{PREFIX}/gif/{state.ticket}"}, {}
+    )
     component = st.components.v2.component(
         "bpviz_player",
         js=_loader("streamlit", "launcher.no_scripts", (name for name in assets.scripts() if "hosts/" not in name)),

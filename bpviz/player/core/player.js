@@ -8,6 +8,7 @@ import { watchForGone } from "./source.js";
 
 /**
  * @import { Scene, ViewMoment, Action } from "../protocol.d.ts"
+ * @import { GifEncoder } from "../save/bitmaps.js"
  * @import { PlaybackControls } from "./controls.js"
  * @import { Source } from "./source.js"
  */
@@ -16,6 +17,7 @@ import { watchForGone } from "./source.js";
  * @typedef {object} Host Connects the player to Python, which holds the settings and the URL. An exported page has none.
  * @property {(moment: ViewMoment & {id: string}) => void} report
  * @property {(action: Action) => void} dispatch
+ * @property {GifEncoder} encodeGif
  */
 
 /**

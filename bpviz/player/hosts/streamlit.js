@@ -4,6 +4,7 @@ import { unpack } from "../core/packet.js";
 import { Player } from "../core/player.js";
 import { showPage } from "../pages/page.js";
 import { keepMomentsOutOfHistory, takeRememberedMoment } from "./history.js";
+import { encodeGifOnServer } from "./server-gif.js";
 import { ServerSource } from "./server-source.js";
 
 /** @import { ServerScene } from "../protocol.d.ts" */
@@ -33,6 +34,7 @@ export function mount(component) {
   player.host = {
     report: (moment) => component.setStateValue("moment", moment),
     dispatch: (action) => component.setTriggerValue("action", action),
+    encodeGif: (frames, signal) => encodeGifOnServer(scene.gifUrl, frames, signal, player.t),
   };
   keepMomentsOutOfHistory(Object.keys(scene.moment).filter((name) => !["vs", "sheet", "size"].includes(name)));
   const remembered = ["train", "compare"].includes(scene.view) && takeRememberedMoment(scene.standsAt ?? "");

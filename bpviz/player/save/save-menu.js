@@ -2,19 +2,22 @@
 
 import { closest, html, saveFile, setText } from "../core/dom.js";
 import { formatInteger } from "../core/format.js";
-import { asGif, asPng } from "./bitmaps.js";
+import { asPng, gifFrames } from "./bitmaps.js";
 import { lessonFile } from "./lesson-file.js";
 import { Slide } from "./slide.js";
 import { compareSlide, stepSlide, trainSlide } from "./slides.js";
 
 /**
  * @import { Translate } from "../core/format.js"
+ * @import { Host } from "../core/player.js"
  * @import { CompareView } from "../pages/compare/compare.js"
  * @import { StepView } from "../pages/step/step.js"
  * @import { TrainView } from "../pages/train/train.js"
  * @import { Downloads, Settings } from "../protocol.d.ts"
  * @import { SlideAnimation } from "./slides.js"
  */
+
+/** @typedef {(slide: Slide, signal: AbortSignal) => Promise<Blob>} MakePicture The signal says that it is cancelled. */
 
 const OFFERED_ROWS = 8; // by an exported page
 const FILES = { run: "run.npz", html: "run.html", curves: "curves.csv", weights: "weights.csv", script: "predict.py" };
@@ -66,7 +69,7 @@ class SaveMenu {
     return anchor;
   }
 
-  /** @param {string} kind @param {string} download @param {(slide: Slide) => Promise<Blob>} make */
+  /** @param {string} kind @param {string} download @param {MakePicture} make */
   picture(kind, download, make) {
     return this.link(kind, download, (event) => {
       event.preventDefault();
@@ -89,15 +92,24 @@ class SaveMenu {
     );
   }
 
-  /** @param {"training" | "update"} kind @param {(slide: Slide) => Promise<SlideAnimation>} compose */
-  animation(kind, compose) {
-    return this.picture(kind, `${kind}.gif`, async (slide) =>
-      asGif(slide, await compose(slide), (share) => {
+  /**
+   * Adds an item that saves a GIF, unless this is an exported page, which has no encoder.
+   * @param {"training" | "update"} kind
+   * @param {(slide: Slide) => Promise<SlideAnimation>} compose
+   * @param {HTMLElement} [options] Controls that go under the item.
+   */
+  animation(kind, compose, options) {
+    const { player } = this.view;
+    if (!player.host) return;
+    this.picture(kind, `${kind}.gif`, async (slide, signal) => {
+      const frames = gifFrames(slide, await compose(slide), (fraction) => {
         if (!this.element.isConnected) throw new Error(this.t("save.interrupted"));
-        this.job?.signal.throwIfAborted();
-        this.progress.value = share;
-      }),
-    );
+        signal.throwIfAborted();
+        this.progress.value = fraction;
+      });
+      return /** @type {Host} */ (player.host).encodeGif(frames, signal);
+    });
+    if (options) this.items.append(options);
   }
 
   /**
@@ -134,13 +146,13 @@ class SaveMenu {
     if (!this.job && !this.element.contains(document.activeElement)) this.element.open = false;
   }
 
-  /** @param {string} download @param {(slide: Slide) => Promise<Blob>} make */
+  /** @param {string} download @param {MakePicture} make */
   async #make(download, make) {
     const slide = new Slide();
     const job = new AbortController();
     this.#show(job);
     try {
-      const blob = await make(slide);
+      const blob = await make(slide, job.signal);
       if (!job.signal.aborted) saveFile(blob, download);
     } catch (error) {
       if (job.signal.aborted) return;
@@ -190,12 +202,13 @@ export function trainMenu(view) {
   const { result } = view.scene;
   const menu = new SaveMenu(view);
   const range = epochRange(view);
-  menu.slides((slide) => trainSlide(slide, view));
-  menu.animation("training", (slide) => {
+  /** @param {Slide} slide */
+  const animate = (slide) => {
     const [from, to] = range.read();
     return trainSlide(slide, view).animation(from, to);
-  });
-  menu.items.append(range.element);
+  };
+  menu.slides((slide) => trainSlide(slide, view));
+  menu.animation("training", animate, range.element);
   menu.element.addEventListener("toggle", range.update);
   menu.picture("svg", "network.svg", async (slide) => {
     await trainSlide(slide, view).still();

@@ -62,10 +62,10 @@ export function trainSlide(slide, view) {
     const signals = [...markupNodes(["symbol_output", "signals_and", "symbol_error"].map((key) => t(key)).join(""))];
     return slide.draw(title, [...signals, ` · ${rows}`], note || originLine(scene, t));
   };
-  /** An exported page has only the frames that it holds. @param {number} epoch @returns {Promise<Frame>} */
+  /** @param {number} epoch @returns {Promise<Frame>} */
   const frameAt = async (epoch) => {
     const loaded = copy.feed.at(epoch);
-    if (!view.player.host || loaded.epoch === epoch) return loaded;
+    if (loaded.epoch === epoch) return loaded;
     return framesOf(await view.source.request("frame", { epoch, row: copy.feed.row }))[0];
   };
   return {
@@ -73,7 +73,7 @@ export function trainSlide(slide, view) {
     /** @param {number} from @param {number} to @returns {Promise<SlideAnimation>} */
     animation: async (from, to) => {
       curve?.closest(".bp-views")?.remove();
-      const stride = view.player.host && to - from < TRAINING_FRAMES * feed.stride ? feed.finest : feed.stride;
+      const stride = to - from < TRAINING_FRAMES * feed.stride ? feed.finest : feed.stride;
       const epochs = Array.from({ length: TRAINING_FRAMES }, (_, n) => {
         const epoch = from + ((to - from) * n) / TRAINING_FRAMES;
         return n ? Math.min(to, stride * Math.ceil(epoch / stride)) : from;

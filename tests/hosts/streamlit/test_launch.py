@@ -200,7 +200,7 @@ def test_the_wheel_holds_every_file_of_the_package_and_their_licences(tmp_path):
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
         licences = {Path(name).name for name in wheel.namelist() if ".dist-info/licenses/" in name}
         metadata = wheel.read(next(name for name in wheel.namelist() if name.endswith("/METADATA"))).decode()
-    assert licences == {"LICENSE", "NOTICE.md", "gifenc-license.txt"}
+    assert licences == {"LICENSE", "NOTICE.md"}
     assert "License-Expression: MIT AND CC-BY-SA-3.0 AND CC-BY-4.0\n" in metadata
     files = (path for path in (ROOT / "bpviz").rglob("[!.]*") if path.is_file() and "__pycache__" not in path.parts)
     assert packed == {path.relative_to(ROOT).as_posix() for path in files}

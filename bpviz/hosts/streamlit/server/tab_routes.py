@@ -25,7 +25,8 @@ def _wanted(session: StreamlitSession) -> set[str]:
     return session.state.uploads.wanted(session.state.awaited.get("upload", ""))
 
 
-async def _body(request: Request, limit: int) -> bytearray:
+async def read_body(request: Request, limit: int) -> bytearray:
+    """Return a request's body. Raises `HTTPException` 413 as soon as it has more bytes than the limit."""
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
@@ -40,7 +41,7 @@ async def tab(request: Request) -> Response:
     uploads, rerun = session.state.uploads, False
     if request.method == "PUT" and session.returned is None:
         try:
-            copy = json.loads(await _body(request, MAX_KEPT))
+            copy = json.loads(await read_body(request, MAX_KEPT))
             session.accept_copy(copy["kept"], copy["typing"])
         except (ValueError, LookupError, TypeError, AttributeError):
             raise HTTPException(400) from None
@@ -58,7 +59,7 @@ async def file(request: Request) -> Response:
     if not (file_id := {uploads.public_name(one): one for one in ids}.get(request.path_params["name"])):
         raise HTTPException(404)
     if request.method == "PUT":
-        await asyncio.to_thread(uploads.take_encrypted, file_id, await _body(request, MAX_BYTES + ENCRYPTION_BYTES))
+        await asyncio.to_thread(uploads.take_encrypted, file_id, await read_body(request, MAX_BYTES + ENCRYPTION_BYTES))
         return Response(status_code=204)
     content = await asyncio.to_thread(uploads.encrypted, file_id)
     uploads.unsent.discard(file_id)

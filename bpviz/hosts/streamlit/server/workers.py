@@ -60,6 +60,11 @@ def respond(token: str, limit: int, name: str, query: Mapping[str, str]) -> Futu
     return _submit(pool, lambda seconds: SERVICE.respond(token, limit, name, query, seconds), due_in)
 
 
+def make_file(job: Callable[[], bytes]) -> Future[bytes]:
+    """Queue the making of a file that needs no run, in turn with the other downloads."""
+    return _submit("download", lambda _seconds: job())
+
+
 def _more_on_second_core(token: str, limit: int, query: Mapping[str, str], seconds: float) -> bytes:
     entry, last = SERVICE.cache.find(token), min(limit, int(query.get("until") or limit))
     SECOND_CORE.train(entry, last, seconds)
