@@ -1,18 +1,24 @@
 /**
  * Everything that passes between Python and the player. Only the type checker reads this file.
  *
- * A packet is a JSON header with named arrays under `arrays`; `core/packet.js` reads the bytes. Numbers that may be
- * NaN or infinite travel in the arrays. The player is given one scene, and then asks `Requests` about its run.
+ * A packet is a JSON header with named arrays under `arrays`. `bpviz/views/common/packet.py` writes it, and
+ * `core/packet.js` reads it. Numbers that may be NaN or infinite travel in the arrays.
+ *
+ * A scene is the first packet of a page, and has what is needed to draw it. The player then sends `Requests` for more
+ * data about the run, reports its `Moment`, and dispatches an `Action` when the viewer wants another scene.
  */
 
-// Common words
+// Common types
 
 export type NumberArray = Float64Array | Int8Array | Uint8Array | Uint16Array | Uint32Array;
 
-/** Text in which `_{...}` is a subscript and `^{...}` a superscript. It never holds a user's own words. */
+/** Text in which `_{...}` is a subscript and `^{...}` a superscript. It never holds text from a user. */
 export type Markup = string;
 
-/** A row of the data, held-out rows last. Or a drawn digit: "d", then strokes of x,y,x,y... between semicolons. */
+/**
+ * The index of a row of the data, where held-out rows come last. Or a drawn digit: "d", then its strokes as x,y,x,y...
+ * with semicolons between them.
+ */
 export type Row = number | string;
 
 /** A drawn unit ("u3") or edge ("e7") by its index in the `Shape`, or "" for none. */
@@ -26,21 +32,24 @@ export type Progress = { trained: number; stopReason: StopReason | null };
 /** Settings by name, as a link writes them. */
 export type Settings = Record<string, string | number>;
 
-/** The language and the notation. They go with every question. */
+/** The language and the notation. They are sent with every request. */
 export type Display = { lang: string; notation: string };
 
-/** Where the player stands, as the URL holds it: all text, even the numbers. */
+/**
+ * The state of the view that a link restores, such as the epoch and the selection. All values are text, as in the URL.
+ * `bpviz/experiments/moment.py` has their defaults.
+ */
 export type Moment = {
   epoch: string;
   /** The epoch that the viewer stopped the training at, or "". */
   stop: string;
-  /** The same for each run that this one went on from, with commas between them. */
+  /** The `stop` of each run that this one was continued from, with commas between them. */
   earlier_stops: string;
   /** A `Row`, "all" for the means, or "drawing" for the digit that this tab keeps. */
   row: string;
-  /** The epoch at which weights are dragged, then each one's place and value: "20,7,-1.5". Or "". */
+  /** The epoch at which weights are dragged, then each one's parameter index and value: "20,7,-1.5". Or "". */
   dragged: string;
-  /** The value that a lesson's slider was dragged to, or "". */
+  /** The value of a lesson's slider, or "". */
   slider: string;
   /** Whether the cost is on a log scale, or "" for whichever suits the run. */
   log: "" | "on" | "off";
@@ -50,11 +59,15 @@ export type Moment = {
   edges: "weights" | "changes";
   /** Whether Train writes out every weight and bias. */
   numbers: "on" | "off";
-  /** The update, the row within its batch, and the calculation: "0.0.0". A calculation of -1 is the scene's `opening`. */
+  /**
+   * The update, the row within its batch, and the calculation: "0.0.0". A calculation of -1 is the scene's `opening`.
+   */
   at: string;
   digits: string;
   results: "filled" | "blank";
-  /** What is worked by hand: the sheet of a name and a size ("2-2-1"), or an update of the experiment. */
+  /**
+   * What is worked by hand: a practice problem, given by `sheet` and `size` ("2-2-1"), or an update of the experiment.
+   */
   work: "practice" | "own";
   sheet: string;
   size: string;
@@ -70,7 +83,7 @@ export type Moment = {
   /** The chart that fills the window, or "". */
   enlarged: string;
   panel: "" | "findings";
-  /** The tabs that are open, in the view's own words. */
+  /** The tabs that are open. Each view has its own names for them. */
   tabs: string;
   /** The compared runs: "same|rate:0.1,l2:3". */
   vs: string;
@@ -79,7 +92,7 @@ export type Moment = {
   /** Epochs since the fork, or "" for the end. */
   since: string;
   axis: "epochs" | "updates" | "seconds";
-  /** The two edges of the cost surface's slice ("0.5"), or "" for its main directions. */
+  /** The two edges of the cost surface's slice ("0.5"), or "" for the principal components of the paths. */
   slice: string;
   /** The rows whose cost Compare plots, and whether the slice is 3D. */
   costs: "training" | "held";
@@ -97,7 +110,7 @@ export type Layer = {
 
 export type Unit = {
   layer: number;
-  /** Among its layer's drawn units. */
+  /** Its index among the drawn units of its layer. */
   index: number;
   /** Counted from 1 through the whole network, as the textbook does. */
   number: number;
@@ -113,18 +126,18 @@ export type Unit = {
 
 export type Edge = { from: number; to: number; symbol: Markup };
 
-/** Units run layer by layer; edges by layer, source and target. Every array of values keeps these orders. */
+/** Units are ordered by layer, and edges by layer, source and target. Every array of values has the same order. */
 export type Shape = {
   layers: Layer[];
   units: Unit[];
   edges: Edge[];
   biases: boolean;
-  /** The most units that a layer may have. */
+  /** The maximum number of units in a layer. */
   most: number;
   /** How many layers after the input are not trained. */
   fixed: number;
   resizable: boolean;
-  /** The side of the image that is drawn in place of the input units, or 0. */
+  /** The side, in pixels, of the image that is drawn in place of the input units, or 0. */
   image: number;
 };
 
@@ -132,14 +145,15 @@ export type Shape = {
 
 /** What every view gets, apart from what its host adds. */
 export type SceneBase = {
-  /** The player's strings, with `{name}` for their blanks. */
+  /** The player's strings, with `{name}` as a placeholder. */
   text: Record<string, string>;
-  /** The notation's symbols, which can fill any string's blanks. */
+  /** The notation's symbols, which any string may use as placeholders. */
   symbols: Record<string, Markup>;
   graph: Shape;
-  /** The epochs that were asked for, and the most that may be. */
+  /** The run's epoch limit, and the highest value that the limit may be raised to. */
   limit: number;
   most: number;
+  /** The sentence that explains each way in which the training can end. */
   stops: Record<StopReason, string>;
 };
 
@@ -148,9 +162,11 @@ export type Scene = SceneBase & {
   id: string;
   moment: Moment;
   display: Display;
-  /** The address to which a playing player posts its moment, if there is a server. */
+  /** The URL to which the player can post its moment without a Streamlit rerun. Only the dashboard has one. */
   standsAt?: string;
-  /** What the data is called. If a link can carry it, also the experiment's parameters and the moment's defaults. */
+  /**
+   * The data set's name. If a link can carry the data, also the experiment's URL parameters and the moment's defaults.
+   */
   about?: { name: string; link?: Settings; start?: Record<string, string> };
   lesson?: Lesson;
 };
@@ -168,7 +184,7 @@ export type ServerScene = PageScene & {
 
 export type Result = {
   kind: "surface" | "curve" | "scatter" | "confusion" | "images";
-  /** Null if the targets are quantities. */
+  /** Null for regression. */
   classes: string[] | null;
   /** The names of the first two inputs, and of the target. */
   features: string[];
@@ -191,19 +207,21 @@ export type ResultScene = {
   row?: Row;
   result: Result;
   arrays: {
-    /** The listed rows, each one's inputs if those are at most two, and its class or its quantities. */
+    /**
+     * The rows that the player lists, each one's inputs if there are at most two, and its class or its target values.
+     */
     rows: Uint32Array;
     points: Float64Array;
     targets: Float64Array;
-    /** The lowest of each input, then the highest. Only a surface and a curve have it. */
+    /** The minimum of each input, then the maximum of each. Only a surface and a curve have it. */
     bounds: Float64Array;
-    /** A radial network's centres, x and y by turns, and their width along each axis. */
+    /** An RBF network's centres as x, y, x, y..., and their width along each axis. */
     centers?: Float64Array;
     widths?: Float64Array;
   };
 };
 
-/** The class at each grid point, and its lead z over the next class, packed as 255 √(z / (z + 1)). */
+/** The class at each grid point, and its margin z over the runner-up, packed as 255 √(z / (z + 1)). */
 export type SurfaceFrame = { winner: Uint8Array | Uint16Array; margin: Uint8Array };
 
 /** For a curve, at evenly spaced inputs; for a scatter plot, at the listed rows. */
@@ -217,7 +235,7 @@ export type ConfusionFrame = {
 };
 
 export type ImagesFrame = {
-  /** For each image its row from 1 (0 for none), its actual class and its predicted one. */
+  /** For each misclassified image: its row counted from 1 (0 for none), its actual class and its predicted one. */
   misread: Uint32Array;
   misreadImages: Int8Array;
   misreadCount: Uint32Array;
@@ -239,18 +257,18 @@ export type RowSignals = {
 };
 
 export type NetworkFrame = RowSignals & {
-  /** By the scene's `scoreNames`. */
+  /** In the order of the scene's `scoreNames`. */
   scores: Float64Array;
   weights: Float64Array;
   biases: Float64Array;
-  /** Over the epoch that led here. */
+  /** The changes during the epoch that ended here. */
   weightChanges: Float64Array;
   biasChanges: Float64Array;
-  /** Over the training rows; for the errors, of their sizes. */
+  /** Means over the training rows. For the errors, they are means of the absolute values. */
   meanNetInputs: Float64Array;
   meanOutputs: Float64Array;
   meanErrors: Float64Array;
-  /** A square for each hidden unit: its output over the plane or, after an image, its weights. */
+  /** A square for each hidden unit: its output over the input plane or, if the input is an image, its weights. */
   pictures?: Int8Array;
   /** The weight that a pixel of 127 stands for. */
   pictureScale?: Float64Array;
@@ -267,7 +285,7 @@ export type Stacked<Each extends RowSignals> = {
 };
 
 export type RunProgress = Progress & {
-  /** For one epoch. */
+  /** The mean training time of one epoch. */
   seconds: number;
   /** The `scores` of the last epoch that is trained. */
   arrays: { lastScores: Float64Array };
@@ -280,20 +298,21 @@ export type RunScene = SceneBase &
   RunProgress & {
     /** Cost and accuracy, the same on the held-out rows, and then the method's own scores. */
     scoreNames: string[];
-    /** Those that apply to this run, each with where Train puts it. */
+    /** The charts that apply to this run, each with where Train puts it. */
     charts: { name: string; title: Markup; place: "curves" | "findings" }[];
     /** The epochs from one frame to the next. */
     stride: number;
-    /** Only every so many epochs of a user's own long loop can be had. */
+    /** The smallest step between available epochs. It is 1, except for a long recording of a user's own loop. */
     finest: number;
     /** How many points the viewer may place; 0 unless the data is made so. */
     mostPoints: number;
     /** Whether the method sends errors back through the layers. */
     flowsBack: boolean;
-    /** The place among the parameters of each edge's weight and each unit's bias that can be moved by hand. */
+    /** The index in the parameter vector of each edge's weight and each unit's bias that can be dragged. */
     places: Record<Part, number | undefined>;
-    /** The moves that led to this run, as the setting `moved` has them, and the symbols of the last one's weights. */
+    /** Each time that training went on from dragged weights: the epoch, then pairs of a parameter index and a value. */
     moves: number[][];
+    /** The symbols of the weights that were dragged last. */
     movedSymbols: Markup[];
   };
 
@@ -302,12 +321,12 @@ export type TrainScene = Scene & RunScene & { view: "train" };
 /** A reason why the network is not learning. */
 export type Finding = { title: string; evidence: string; epoch: number; units: number[] };
 
-/** What the trials have come to, once they are `finished`. An offer with no settings is to go on training. */
+/** The result of the trial runs, once they are `finished`. An offer with no settings means to go on training. */
 export type Advice = { finished: boolean; words: string; offer: { label: string; settings: Settings } | null };
 
 // Step
 
-/** A row of a batch. -1 stands for the last update or member. */
+/** One row of one update. `member` is the row's index within its batch. -1 stands for the last update or member. */
 export type Position = { epoch: number; update: number; member: number };
 
 export type Phase = "inputs" | "forward" | "output_error" | "hidden_errors" | "sums" | "update" | "gradient";
@@ -326,17 +345,17 @@ type Worked = {
   title: Markup;
   sentence: string;
   equations: Equation[];
-  /** The engine's lines that computed it, and where each is. */
+  /** The engine's lines of code that computed it, each with its file and line number. */
   code: { code: string; place: string }[];
 };
 
 /** What one phase computes at one unit. */
 export type Calculation = Worked & { phase: Phase; unit: number; matrix: Markup; further?: undefined };
 
-/** An edge's chain rule, and the errors `further` on that it rests on. */
+/** An edge's chain rule, with the equations of the later layers' errors that it uses, in `further`. */
 export type ChainRule = Worked & { further: Equation[]; phase?: undefined; matrix?: undefined };
 
-/** A heading, or a number with the key by which a calculation or a book's value finds it. */
+/** A heading, or a number with a key that links it to its calculation and to the value printed in a book. */
 export type Cell = Markup | { text: string; key: string };
 export type Table = { caption: Markup; header: Markup[]; rows: Cell[][] };
 
@@ -354,7 +373,10 @@ export type Step = Position & {
 /** Parameters before and after the update, the batch's sums without and with this row, and an optimiser's gradient. */
 export type Stage = "before" | "after" | "earlier" | "sums" | "gradient";
 
-/** `gradient.*` comes only with that phase, `kept` with dropout, `image` with an `imageSide`, and the surfaces with a `result`. */
+/**
+ * `gradient.*` comes only with that phase, `kept` with dropout, `image` with an `imageSide`, and the surfaces with a
+ * `result`.
+ */
 export type StepArrays = Record<"netInputs" | "outputs" | "errors" | "rowTargets", Float64Array> &
   Record<`${Stage}.${"weights" | "biases"}`, Float64Array> &
   Record<`${"before" | "after"}.${keyof SurfaceFrame}`, Uint8Array> & { image: Int8Array; kept?: Float64Array };
@@ -391,21 +413,21 @@ export type StepScene = Scene &
 // Compare
 
 export type ComparedRun = {
-  /** Names the run in questions. */
+  /** Identifies the run in requests. */
   token: string;
   label: string;
-  /** Those that it changes, with what they bring. */
+  /** The settings that it changes, with any others that follow from them. */
   settings: Settings;
   /** Its part of the link's `vs`. */
   written: string;
-  /** In one epoch. */
+  /** The number of updates in one epoch. */
   updates: number;
 };
 
 export type CompareScene = Scene & {
   view: "compare";
   runs: ComparedRun[];
-  /** The epoch at which the runs part. */
+  /** The epoch at which the runs fork. */
   fork: number;
   /** The runs that do not apply at present, as a link writes them. */
   leftOut: string;
@@ -422,7 +444,7 @@ export type CompareScene = Scene & {
 
 // Charts
 
-/** `zoom` is a stretch of the x axis, or "". Each chart takes those of the other arguments that it needs. */
+/** `zoom` is a range of the x axis, or "". Each chart takes those of the other arguments that it needs. */
 export type FigureQuery = Partial<Pick<Moment, "zoom" | "axis" | "costs" | "surface">> & {
   chart: string;
   /** For a history. The row may be "all". */
@@ -444,12 +466,15 @@ export type FigurePacket = { figure: object | null; arrays: Record<string, Float
 
 // Check
 
-/** One Θ. A place is an index into the unrolled vector of parameters; `places` has those of its top left corner. */
+/**
+ * One weight matrix Θ. A place is an index into the unrolled parameter vector. `places` has those of its top left
+ * corner.
+ */
 export type Theta = { layer: number; shape: [number, number]; first: number; last: number; places: number[][] };
 
 export type CheckScene = Scene & {
   view: "check";
-  /** The place of each drawn part that is trained. */
+  /** The index in the parameter vector of each drawn part that is trained. */
   parts: Record<Part, number | undefined>;
   matrices: Theta[];
   /** The sizes of ε that the secant can have. */
@@ -475,7 +500,10 @@ export type CheckProgress = Progress & { entries?: undefined; done?: number; cou
 
 // A report on a student's numbers
 
-/** All but a table have one cell. A quote is the user's own text, and anything else is markup. */
+/**
+ * A paragraph or a table. All kinds but a table have one cell. A quote is the user's own text, and anything else is
+ * markup.
+ */
 export type Block = { kind: "verdict" | "heading" | "sentence" | "table" | "quote"; rows: string[][] };
 
 export type Verdict = { ok: boolean; blocks: Block[]; wrong: { edges: number[]; units: number[] } };
@@ -484,30 +512,33 @@ export type ReportScene = Scene &
   Verdict & {
     view: "report";
     caption: "wrong_gradient" | "right_gradient" | "own_right" | "own_wrong" | "loop_wrong";
-    /** The weights and biases stand for their gradient. */
+    /** `weights` and `biases` hold the gradients, not the parameters. */
     arrays: Record<"weights" | "biases" | "outputs", Float64Array>;
   };
 
 // An update worked by hand
 
-/** For one result. `name` is the same in every notation, and `sign` is what the notation multiplies the value by. */
+/**
+ * The input field for one result. `name` is the same in every notation, and `sign` is what the notation multiplies the
+ * value by.
+ */
 export type Box = { name: string; symbol: Markup; label: string; part: Part; sign: number };
 
 export type HandProblem = {
-  /** Names it among those whose typed values are kept. */
+  /** The key under which its typed values are stored. */
   name: string;
   /** Its run, for `Source.ofRun`. */
   token: string;
   position: Position;
   conditions: Markup;
   givens: Markup[];
-  /** Questions count the boxes through all groups. */
+  /** Requests number the boxes consecutively, across all groups. */
   groups: { title: string; boxes: Box[] }[];
 };
 
 export type HandScene = Scene & {
   view: "hand";
-  /** The moment's sheet and size, as they are written out. */
+  /** The moment's `sheet` and `size`, as they are shown. */
   sheet: string;
   size: string;
   sizes: string[];
@@ -523,7 +554,7 @@ export type Marking = Verdict & { first: number | null };
 
 // Lessons
 
-/** One setting's control. Its value, and the first of each pair of choices, are the setting's own texts. */
+/** One setting's control. Each choice is a value and its label. Values are written as in a link. */
 export type Control = {
   name: string;
   key: string;
@@ -537,22 +568,22 @@ export type Control = {
   bounds: number[];
 };
 
-/** HTML or MathML. A "question" and the "variants" hold "choice"s, each a label and then what is said of it. */
+/** HTML or MathML. A "question" and the "variants" hold "choice"s, each a label followed by its explanation. */
 export type TextElement = [tag: string, attributes: Record<string, string | number | boolean>, children: TextNode[]];
 export type TextNode = string | TextElement;
 
 export type Lesson = {
   name: string;
-  /** The one that is chosen, of those that this host can run. */
+  /** The chosen variant, and all that this host can run. */
   variant: string;
   variants: string[];
   title: string;
   body: TextNode[];
-  /** Lines with `{name}` for a dragged network's numbers, each shown after so many answers. */
+  /** Lines of working, with `{name}` for the network's numbers. Each is shown once so many questions are answered. */
   working: [number, Markup][];
   chapters: { title: string; lessons: { name: string; title: string }[] }[];
   faults: string[];
-  /** Why its own page cannot show these settings, if it cannot. */
+  /** Why the lesson's view cannot show the present settings, or "". */
   refusal: string;
   /** The parts of the view that are never shown, and those that wait for the first answer. */
   hide: string[];
@@ -563,7 +594,7 @@ export type Lesson = {
   printedErrors: [epoch: number, value: string][];
 };
 
-/** `numbers` goes by `names`. `steps` are the weight's values under descent. */
+/** `numbers` is in the order of `names`. `steps` are the values that gradient descent gives the weight. */
 export type Dragged = {
   names: string[];
   arrays: Record<
@@ -579,7 +610,7 @@ export type WeightScene = Scene &
     drag: string;
     edge: number;
     start: number;
-    /** What the `heights` are, over the weight's `values`. */
+    /** What the curve shows. Its x is the array `values`, and its y is `heights`. */
     curve: "cost" | "output";
     arrays: Record<"values" | "heights", Float64Array>;
   };
@@ -589,9 +620,9 @@ export type WeightScene = Scene &
 /** The URL parameters that lead back to the page on screen, and to the viewer's own experiment. */
 export type Links = Record<"link" | "own", Record<string, string>> & { page: string };
 
-/** Pairs are a name and its words. */
+/** Everything around the player. Each pair is a name and its label. */
 export type Shell = Links & {
-  /** Of Check. */
+  /** The open part of Check. */
   part: string;
   presenting: boolean;
   display: Display;
@@ -614,21 +645,29 @@ export type SitePage = (PageScene | { view?: undefined }) & {
 // From the player to Python
 
 /**
- * Each answer is one short turn of work. `after` and `done` say how much the player has already.
- * Any question or download may add `until`, an epoch, to be answered from the run as it stood there.
+ * The requests, by name. `bpviz/views/` has the functions that respond to them.
+ *
+ * Python works on each for one short time slice. `after` and `done` say how much the player has already.
+ * Any request or download may add `until`, an epoch, to see the run as it was at that epoch.
  */
 export type Requests = {
-  /** `ahead` is the seconds that playback can go on without them. */
+  /** The frames after an epoch. `ahead` is how many seconds playback can go on without them. */
   more: { query: { after: number; row: Row; ahead?: string }; response: Stacked<Frame> & RunProgress };
   frame: { query: { epoch: number; row: Row }; response: Stacked<Frame> };
-  /** `epochs` and `runs` are lists with commas. */
+  /** Another row's signals at some epochs, which have commas between them. */
   row: { query: { epochs: string; row: Row }; response: Stacked<RowSignals> };
-  /** `moved` lists places and their new values by turns. The slope is the cost's, by the parameter at `place`. */
+  /**
+   * A frame with dragged weights. `moved` lists pairs of a parameter index and a value. `slope` is the derivative of
+   * the cost with respect to the parameter at the index `place`.
+   */
   moved: {
     query: { epoch: number; row: Row; moved: string; place: number };
     response: Stacked<Frame> & { arrays: { slope: Float64Array } };
   };
-  /** `values` has all the points from -reach to reach, and `costs` goes on from the point `done`. */
+  /**
+   * The cost against one parameter. `values` has all points from -reach to reach, and `costs` goes on from the point
+   * `done`.
+   */
   curve: {
     query: { epoch: number; moved: string; place: number; reach: number; done: number };
     response: { arrays: Record<"values" | "costs", Float64Array> };
@@ -637,7 +676,7 @@ export type Requests = {
   advice: { query: { trained: number; done: number }; response: Advice };
   step: { query: Position & TableStyle; response: StepResponse };
   chain: { query: Position & { edge: number }; response: ChainRule };
-  /** `values` has a line for each box. With `tell` at 0, the answer keeps the right value to itself. */
+  /** `values` has a line for each box. If `tell` is 0, the response does not reveal the right value. */
   marking: { query: Position & { values: string; tell: number }; response: Marking };
   hint: { query: Position & { box: number }; response: Equation };
   dragged: { query: { drag: string; value: number }; response: Dragged };
@@ -649,9 +688,9 @@ export type Requests = {
   check: { query: { epoch: number; done: number }; response: CheckPacket | CheckProgress };
 };
 
-/** The questions whose answer is a file, not a packet. */
+/** The requests whose response is a file, not a packet. See `bpviz/hosts/downloads.py`. */
 export type Downloads = {
-  /** A page is also told where to open, and what its data is called. */
+  /** For the kind "html", `page` and the moment say where it opens, and `name` is the data set's name. */
   file: ViewMoment & {
     kind: "run" | "html" | "curves" | "weights" | "script";
     epoch: number;
@@ -661,18 +700,19 @@ export type Downloads = {
   tables: Position & TableStyle & { format: "csv" | "md" | "tex" };
 };
 
-/** The part of the moment that one view decides. */
+/** The part of the moment that one view controls. */
 export type ViewMoment = { [Name in keyof Moment]?: string | number };
 
+/** A change that the viewer asks for. Python applies it, and sends a new scene. */
 export type Action = {
   settings?: Settings;
   moment?: ViewMoment;
-  /** Where to stand with the settings. */
+  /** The moment to go to once the settings have been applied. */
   afterwards?: ViewMoment;
   /** Another page, for this experiment or for a `link`'s. */
   page?: string;
   link?: Record<string, string>;
-  /** Another lesson, another of this one's variants, or this one as it opens. */
+  /** Another lesson, another of this one's variants, or this one with its initial settings. */
   lesson?: string;
   variant?: string;
   reset?: true;

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { CheckFeed } from "../../bpviz/player/pages/check/check-feed.js";
 import { ScriptedSource } from "./examples.mjs";
 
-/** A whole check of one entry. */
+/** A complete check of one entry. */
 function completeCheck(place, backprop, numeric) {
   const arrays = { backprop: [backprop], numeric: [numeric], difference: [numeric - backprop], relative: [0.2] };
   return { epoch: 5, count: 1, entries: [{ place }], arrays };
@@ -16,7 +16,7 @@ function start() {
   return { feed, source, finished: feed.fetchCheck(5) };
 }
 
-test("a check waits for its epoch, and shows only once it is whole", async () => {
+test("a check waits for its epoch, and shows only once it is complete", async () => {
   const { feed, source, finished } = start();
   await source.respond({ trained: 2 });
   await source.respond({ trained: 5, done: 1, count: 2 });
@@ -30,7 +30,7 @@ test("a check waits for its epoch, and shows only once it is whole", async () =>
   assert.deepEqual(feed.check.byPlace.get(9), { place: 9, backprop: 2, numeric: 3, difference: 1 });
 });
 
-test("dragging through epochs asks only for the last", async () => {
+test("dragging through epochs requests only the last", async () => {
   const { feed, source } = start();
   await source.respond({ trained: 2 });
   for (const epoch of [6, 7, 8]) feed.fetchCheck(epoch);
@@ -48,7 +48,7 @@ test("a refusal ends the check and is kept for the viewer", async () => {
   assert.deepEqual([await finished, feed.problem.message, source.requests.length], [false, "Too large.", 1]);
 });
 
-test("a closed feed asks nothing", async () => {
+test("a closed feed requests nothing", async () => {
   const { feed, source, finished } = start();
   feed.close();
   assert.deepEqual([await finished, source.requests], [false, []]);

@@ -19,7 +19,7 @@ export function shapeOf(sizes, extras = {}) {
   return { layers: sizes.map((size) => ({ size, shown: size })), units, edges, biases: true, fixed: 0, ...extras };
 }
 
-/** A source whose questions wait until the test answers them. */
+/** A source whose requests wait until the test responds to them. */
 export class ScriptedSource {
   requests = [];
   #waiting = [];
@@ -29,7 +29,7 @@ export class ScriptedSource {
     return new Promise((resolve) => this.#waiting.push(resolve));
   }
 
-  /** Answers the oldest open question, or fails it with an error, and lets the asker react. */
+  /** Responds to the oldest open request, or fails it with an error, and lets the caller react. */
   async respond(packet) {
     await setImmediate();
     this.#waiting.shift()(packet instanceof Error ? Promise.reject(packet) : packet);

@@ -29,7 +29,7 @@ async function trained() {
   return started;
 }
 
-test("frames are asked for until the run's last has come", async () => {
+test("frames are requested until the run's last has arrived", async () => {
   const { feed, source } = start();
   await source.respond({ ...packetOf([4, 8], "max_epochs"), trained: 10 });
   assert.equal(feed.complete, false);
@@ -56,7 +56,7 @@ test("an epoch gets the latest frame that is not after it", async () => {
   );
 });
 
-test("an epoch between frames is fetched, and one that is held is not", async () => {
+test("an epoch between frames is fetched, and one that is loaded is not", async () => {
   const { feed, source } = await trained();
   feed.wantEpoch(8);
   feed.wantEpoch(6);
@@ -89,12 +89,12 @@ test("another row changes every frame's signals, and none of its weights", async
   assert.deepEqual(feed.at(8), { epoch: 8, row: 3, weights: floats(8), outputs: floats(-3) });
 });
 
-test("a halted feed asks for no more until it goes on", async () => {
+test("a stopped feed requests no more until it resumes", async () => {
   const { feed, source } = start();
   feed.setStopped(true);
   await source.respond(packetOf([4]));
   assert.equal(source.requests.length, 1);
-  assert.deepEqual([feed.stop, feed.progress.trained], [0, 0]); // not moved by the answer that was on its way
+  assert.deepEqual([feed.stop, feed.progress.trained], [0, 0]); // not moved by the response that was on its way
   feed.setStopped(false);
   assert.deepEqual(source.requests[1], ["more", { after: 0, row: 0 }]);
 });
@@ -111,7 +111,7 @@ test("a moment's stop is trained up to, with all its frames, and no further", as
   );
 });
 
-test("a closed feed asks and tells nothing more", async () => {
+test("a closed feed requests and reports nothing more", async () => {
   const { feed, source, listeners } = start();
   feed.close();
   await source.respond(packetOf([4]));

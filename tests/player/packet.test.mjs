@@ -59,7 +59,7 @@ test("a packet with no epochs has no frames", () => {
   assert.deepEqual(framesOf({ epochs: [], row: 0, arrays: {} }), []);
 });
 
-test("a question goes to the run's address with the display, and its answer is unpacked", async (t) => {
+test("a request goes to the run's URL with the display, and its response is unpacked", async (t) => {
   const fetch = t.mock.method(globalThis, "fetch", async () => new Response(bytesOf({ trained: 3, arrays: [] })));
   assert.deepEqual(await SERVER.request("more", { after: 2 }), { trained: 3, arrays: {} });
   assert.deepEqual(fetch.mock.calls[0].arguments, ["_bpviz/run/abc/500/more?lang=zh&notation=ng&after=2"]);

@@ -67,7 +67,7 @@ test("the update phase is found in the batch's last row", async () => {
   assert.equal(placeOf(stepper), "1.0.1.5");
 });
 
-test("a row that is not trained yet is asked for until it is", async () => {
+test("a row that is not trained yet is requested until it is", async () => {
   const [source, training] = [new ScriptedSource(), { step: null, trained: 1, stopReason: null }];
   const stepper = stepperAt("2.1.0.3", source, training);
   await source.respond(training);
@@ -76,7 +76,7 @@ test("a row that is not trained yet is asked for until it is", async () => {
   assert.equal(placeOf(stepper), "2.1.0.3");
 });
 
-test("the answer to an older wish is dropped", async () => {
+test("the response to an older request is dropped", async () => {
   const source = new ScriptedSource();
   const stepper = stepperAt("1.0.0.0", source);
   for (const update of [0, 1]) stepper.go({ epoch: 2, update, member: 0 });

@@ -1,4 +1,7 @@
-/** Replaces Streamlit's own words as they appear. It looks only where a user's words cannot: a column may be "Open". */
+/**
+ * Translates Streamlit's own interface text as it appears. It looks only where no text from a user can be, since a
+ * column may be called "Open".
+ */
 
 const TEXTS = `[data-testid=stSkipToContent], [data-testid=stTopNav], [data-testid=stStatusWidget], [data-live-announcer],
   [data-testid=stFileUploaderDropzone] > div:not(:has([data-testid=stFileChip])), [data-testid=stFileChip] [role=alert],
@@ -10,7 +13,10 @@ const ATTRIBUTES = {
   alt: "img",
 };
 
-/** @param {Element} root @returns {Generator<Node>} The text nodes and attributes that may hold Streamlit's words. */
+/**
+ * @param {Element} root
+ * @returns {Generator<Node>} The text nodes and attributes that may hold Streamlit's words.
+ */
 function* places(root) {
   const ours = root.querySelector("[data-testid=bpviz-player]");
   for (const element of root.querySelectorAll(TEXTS)) {
@@ -24,7 +30,10 @@ function* places(root) {
   }
 }
 
-/** @param {string} text @param {string[][]} pairs In each, `{it}` stands for any text. */
+/**
+ * @param {string} text
+ * @param {string[][]} pairs In each, `{it}` stands for any text.
+ */
 function translated(text, pairs) {
   for (const [english, wanted] of pairs) {
     const [before, after] = english.split("{it}");
@@ -36,7 +45,7 @@ function translated(text, pairs) {
   return text;
 }
 
-/** @type {WeakMap<Node, [string, string]>} What Streamlit wrote in each place, and what stands in for it. */
+/** @type {WeakMap<Node, [string, string]>} What Streamlit wrote in each place, and its translation. */
 const replaced = new WeakMap();
 /** @type {MutationObserver | undefined} */
 let observer;
@@ -53,7 +62,10 @@ function replace(pairs) {
   observer?.takeRecords();
 }
 
-/** A playing run changes the page in every frame, and holds none of these words. @param {MutationRecord} change */
+/**
+ * A playing run changes the page in every frame, and holds none of these words.
+ * @param {MutationRecord} change
+ */
 function outsidePlayer({ target }) {
   const element = target instanceof Element ? target : target.parentElement;
   return element?.isConnected && !element.closest("[data-testid=bpviz-player]");

@@ -9,7 +9,8 @@ const DOUBLE_CLICK_MS = 350;
  * Listens for clicks inside the axes. A single click acts at once, so a double click has to undo its first half.
  * @param {HTMLElement} plot
  * @param {object} listeners
- * @param {(event: PointerEvent) => number | undefined} listeners.xAt Returns the x value, or undefined outside the axes.
+ * @param {(event: PointerEvent) => number | undefined} listeners.xAt Returns the x value, or undefined outside the
+ *   axes.
  * @param {(x: number) => unknown} listeners.onClick May return a function that undoes it.
  * @param {() => void} listeners.onDoubleClick
  */

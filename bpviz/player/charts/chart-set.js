@@ -8,7 +8,11 @@ import { Chart } from "./chart.js";
  * @import { ChartListeners } from "./chart.js"
  */
 
-/** "cost:10:20,history:0:5" as pairs of a name and numbers. @param {string} text @returns {[string, number[]][]} */
+/**
+ * "cost:10:20,history:0:5" as pairs of a name and numbers.
+ * @param {string} text
+ * @returns {[string, number[]][]}
+ */
 function entriesOf(text) {
   const entries = text.split(",").filter(Boolean);
   return entries.map((entry) => entry.split(":")).map(([name, ...numbers]) => [name, numbers.map(Number)]);
@@ -17,12 +21,12 @@ function entriesOf(text) {
 export class ChartSet {
   /** @type {Map<string, Chart>} */
   all = new Map();
-  /** @type {Map<string, number[]>} By each chart's name, as is the next. Those of other pages are passed on. */
+  /** @type {Map<string, number[]>} Each chart's zoom, by its name. Entries for other pages' charts are kept. */
   zooms = new Map();
-  /** @type {Map<string, number[]>} */
+  /** @type {Map<string, number[]>} Each chart's hidden traces, by its name. */
   hidden = new Map();
   enlarged = "";
-  /** Whether the charts are a slide's, and only show the figures that they were handed. */
+  /** Whether the charts are on a slide. Then they fetch nothing, and show the figures from `copy`. */
   still = false;
 
   /** @param {Player} player @param {Moment} moment */
@@ -49,8 +53,8 @@ export class ChartSet {
   }
 
   /**
-   * The chart of a name. It stays from one run to the next, which is quicker than drawing it anew.
-   * @param {string} name As Python knows it.
+   * Returns the chart with a name. It is reused from one run to the next, which is quicker than making a new one.
+   * @param {string} name The chart's name in Python.
    * @param {ChartListeners} [listeners]
    */
   chart(name, listeners = {}) {
@@ -59,7 +63,10 @@ export class ChartSet {
     return chart;
   }
 
-  /** Shows the figures of another view's charts, once they have come. @param {ChartSet} other */
+  /**
+   * Shows the figures of another view's charts, once they have arrived.
+   * @param {ChartSet} other
+   */
   async copy(other) {
     await Promise.all(Array.from(other.all.values(), (chart) => chart.loader.settled));
     for (const [name, chart] of this.all) chart.figure = other.all.get(name)?.figure;

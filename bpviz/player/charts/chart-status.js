@@ -11,7 +11,10 @@ export class ChartStatus {
   note = html("div.chart-note.hint");
   blankTimer = 0;
 
-  /** @param {HTMLElement} element The chart's. @param {Translate} t */
+  /**
+   * @param {HTMLElement} element The chart's.
+   * @param {Translate} t
+   */
   constructor(element, t) {
     this.element = element;
     this.t = t;

@@ -1,9 +1,10 @@
 /**
- * Shows any of Python's figures with Plotly. A redraw costs most of a screen frame, so Plotly runs only when the figure,
- * the size or the theme changes, and what follows playback is laid over it.
+ * Shows any of Python's figures with Plotly. A redraw costs most of a screen frame, so Plotly runs only when the
+ * figure,
+ * the size or the theme changes, and what follows playback is drawn in an overlay.
  */
 
-import { html, sleep, pointIn, saveFile } from "../core/dom.js";
+import { html, pointIn, saveFile, sleep } from "../core/dom.js";
 import { RETRY_MS } from "../core/source.js";
 import { listenForClicks, listenToPlotly } from "./chart-input.js";
 import { ChartStatus } from "./chart-status.js";
@@ -30,7 +31,10 @@ import { hasWebGl, loadPlotly } from "./plotly.js";
  * @property {(figure: Figure | undefined) => void} [onFigure]
  */
 
-/** @typedef {Omit<FigureRequest, "query"> & {query?: Omit<FigureQuery, "chart">} & Pick<ChartView, "span" | "log">} ChartRequest */
+/**
+ * @typedef {Omit<FigureRequest, "query"> & {query?: Omit<FigureQuery, "chart">} & Pick<ChartView, "span" | "log">}
+ *   ChartRequest
+ */
 
 const CONFIG = {
   displayModeBar: false,
@@ -93,7 +97,10 @@ export class Chart {
     this.resizeObserver.observe(this.contents);
   }
 
-  /** Shows a figure, which is fetched as soon as the chart is in sight. @param {ChartRequest | undefined} request */
+  /**
+   * Shows a figure, which is fetched as soon as the chart is visible.
+   * @param {ChartRequest | undefined} request
+   */
   show(request) {
     this.request = request;
     this.#update();
@@ -112,7 +119,7 @@ export class Chart {
     else this.overlay.draw();
   }
 
-  /** @param {number[]} zoom Nothing shows the whole figure. */
+  /** @param {number[]} zoom An empty list shows the whole figure. */
   zoomTo(zoom) {
     if (zoom.length) this.set.zooms.set(this.name, zoom);
     else this.set.zooms.delete(this.name);
@@ -161,7 +168,8 @@ export class Chart {
     if (!request || !this.isVisible) return loader.want(undefined);
     this.tools.place(this.element, this.contents, set.enlarged === this.name);
     this.tools.reset.hidden = !this.#zoom.length;
-    const zoom = this.#zoom.length === 2 ? this.#zoom.join(":") : ""; // a stretch of training, to be shown in more detail
+    // Python sends more points for a range of epochs that is zoomed into.
+    const zoom = this.#zoom.length === 2 ? this.#zoom.join(":") : "";
     if (!set.still) loader.want({ ...request, query: { ...request.query, chart: this.name, zoom } });
     if (loader.outdated && loader.busy) this.status.setState("waiting");
     this.#drawSoon();
@@ -207,7 +215,7 @@ export class Chart {
     this.status.setState(loader.busy ? "growing" : "drawn");
   }
 
-  /** A chart that has left the page never sees a pause, and so loads nothing. */
+  /** Resolves when playback is paused. It never does for a chart that has been removed, so that one loads nothing. */
   async #whenPaused() {
     while (this.#playing) {
       this.status.showNote("chart.paused_first");
@@ -222,7 +230,10 @@ export class Chart {
     return { zoom: this.#zoom, hidden: this.set.hidden.get(this.name) ?? [], span, log };
   }
 
-  /** @param {object} [appearance] In place of those on screen. @returns {Figure} */
+  /**
+   * @param {object} [appearance] Overrides the size and the font that the chart has on screen.
+   * @returns {Figure}
+   */
   #figureToDraw(appearance) {
     const { contents, set, figure = { data: [], layout: {} } } = this;
     const seen = withTheme(withView(figure, this.#view), set.player.palette.dark);

@@ -1,7 +1,7 @@
 /** The confusion matrix, as a table. */
 
 import { lastOf } from "../core/arrays.js";
-import { html, setText, segmentedButtons } from "../core/dom.js";
+import { html, segmentedButtons, setText } from "../core/dom.js";
 
 /**
  * @import { Translate } from "../core/format.js"
@@ -20,7 +20,10 @@ export class Confusion {
     this.scene = scene;
     this.shown = shown;
     this.onRow = onRow;
-    /** The rows that were chosen, which holds for later runs even if this one has no held-out rows. */
+    /**
+     * Whether training or held-out rows were chosen. It is remembered for later runs, even if this one has no held-out
+     * rows.
+     */
     this.matrix = scene.moment?.matrix ?? "training";
     this.held = heldRows > 0 && this.matrix === "held";
     this.cells = names.flatMap((_, actual) => {
@@ -91,7 +94,7 @@ export class Confusion {
   }
 
   /**
-   * Each click goes on to the cell's next row.
+   * Selects a row of the data that falls in a cell. Each click selects the next.
    * @param {number} actual
    * @param {number} predicted
    */

@@ -1,4 +1,7 @@
-/** Paints a decision surface: each class's colour by its lead, and a line where the class changes. */
+/**
+ * Paints a decision surface: each class's colour, stronger where its margin is larger, and a line where the class
+ * changes.
+ */
 
 import { contextOf, html } from "../core/dom.js";
 import { channels } from "../core/palette.js";
@@ -55,7 +58,7 @@ export class SurfacePainter {
   }
 
   /**
-   * In each grid cell, joins the places on its sides where the lead passes through zero.
+   * In each grid cell, joins the places on its sides where the margin passes through zero.
    * @param {CanvasRenderingContext2D} context
    * @param {Box} box
    * @param {SurfaceFrame["winner"]} winner

@@ -1,8 +1,8 @@
-/** The result card for handwritten digits: the confusion matrix, the misread digits, and a pad to draw on. */
+/** The result card for handwritten digits: the confusion matrix, the misclassified digits, and a pad to draw on. */
 
 import { lastOf } from "../core/arrays.js";
-import { contextOf, fitCanvas, html, pointIn, setText, segmentedButtons } from "../core/dom.js";
-import { formatShort, formatPercent, formatInteger } from "../core/format.js";
+import { contextOf, fitCanvas, html, pointIn, segmentedButtons, setText } from "../core/dom.js";
+import { formatInteger, formatPercent, formatShort } from "../core/format.js";
 import { keep, kept } from "../core/kept.js";
 import { KeyboardCrosshair } from "../core/keyboard-crosshair.js";
 import { SpriteSheet, inkColour } from "../core/pixels.js";
@@ -25,7 +25,10 @@ export function drawnRow() {
   return kept.strokes?.length ? `d${kept.strokes.join(";")}` : "";
 }
 
-/** The strokes of a drawn digit's row. @param {string} row */
+/**
+ * The strokes of a drawn digit's row.
+ * @param {string} row
+ */
 function strokesOf(row) {
   const strokes = row.slice(1).split(";");
   return strokes.map((stroke) => Array.from(stroke.matchAll(/([^,]+),([^,]+)/g), ([, x, y]) => [Number(x), Number(y)]));
@@ -74,7 +77,7 @@ class Gallery {
   }
 }
 
-/** Python centres and scales the strokes, and sends them through the network like a row. */
+/** A pad to draw a digit on. Python centres and scales the strokes, and sends them through the network like a row. */
 class Pad {
   /** @type {number[][][]} */
   strokes;

@@ -1,4 +1,4 @@
-/** Fetches one chart's figure. Python may need several requests for it, and a newer wish ends the older one. */
+/** Fetches one chart's figure. Python may need several requests for it, which stop when another figure is wanted. */
 
 import { sleep } from "../core/dom.js";
 import { RETRY_MS, requestUntilDone } from "../core/source.js";
@@ -15,7 +15,8 @@ import { figureOf } from "./figure.js";
  * @property {Source} source
  * @property {FigureQuery} query
  * @property {number} [until] The last epoch that the viewer has, if the figure is of one run.
- * @property {string | number} [revision] Changes as the training goes on. The figure before stays until the next comes.
+ * @property {string | number} [revision] Changes as the training goes on. The old figure stays until the new one
+ *   arrives.
  * @property {boolean} [growing] Whether it is still training, so that the figure can wait for other viewers' work.
  */
 
@@ -26,7 +27,7 @@ const sameFigure = (one, other) =>
 export class FigureLoader {
   /** @type {FigureRequest | undefined} */
   wanted;
-  /** @type {FigureRequest | undefined} That of the last figure that came. */
+  /** @type {FigureRequest | undefined} The request of the last figure that arrived. */
   loaded;
   /** Resolves when no request is under way. */
   settled = Promise.resolve();
@@ -37,12 +38,12 @@ export class FigureLoader {
     this.listeners = listeners;
   }
 
-  /** Whether the last figure is of something else than is wanted now. */
+  /** Whether the last figure shows something other than what is wanted now. */
   get outdated() {
     return !sameFigure(this.loaded, this.wanted);
   }
 
-  /** @param {FigureRequest | undefined} wanted Nothing ends the requests. */
+  /** @param {FigureRequest | undefined} wanted Undefined stops the requests. */
   want(wanted) {
     this.wanted = wanted;
     if (!this.busy) this.settled = this.#load();
@@ -67,7 +68,7 @@ export class FigureLoader {
   /** @param {FigureRequest} wanted */
   #fetch(wanted) {
     const { source, query, until, growing } = wanted;
-    // The server gives a request with `done` above 0 a low priority. That suits the update of a figure that is on screen.
+    // The server gives a request with `done` above 0 a low priority. That suits an update of the figure on screen.
     const first = growing && !this.outdated ? 1 : 0;
     return requestUntilDone({
       request: (count) =>

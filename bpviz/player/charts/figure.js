@@ -1,4 +1,7 @@
-/** From the figure that Python wrote to the one on screen: its arrays, the theme, the zoom, the hidden lines and its size. */
+/**
+ * Turns a figure from Python into the one on screen: fills in its arrays, and applies the theme, the zoom, the hidden
+ * lines and the size.
+ */
 
 import { DARK_COLOURS } from "../core/palette.js";
 
@@ -9,17 +12,18 @@ import { DARK_COLOURS } from "../core/palette.js";
 
 /**
  * @typedef {object} ChartView What the viewer or the page has chosen.
- * @property {number[]} zoom The ends of the x axis and perhaps of the y axis, or the place of a 3D camera. Or nothing.
+ * @property {number[]} zoom The ends of the x axis and perhaps of the y axis, or the position of a 3D camera. Empty if
+ *   there is no zoom.
  * @property {number[]} hidden The traces that are switched off.
  * @property {number[]} [span] The ends of the x axis while it is not zoomed.
- * @property {boolean} [log] In place of the figure's own kind of y axis.
+ * @property {boolean} [log] Overrides whether the y axis is logarithmic.
  */
 
 const TITLE_HEIGHT = 38;
 const TRANSPARENT = "rgba(0,0,0,0)";
 
 /**
- * A copy in which `change` has replaced every value that it gives something for.
+ * A deep copy, in which each value is replaced by what `change` returns for it, unless that is undefined.
  * @template T
  * @param {T} tree
  * @param {(value: never, key: string) => unknown} change `key` is that of the nearest object around the value.
@@ -34,7 +38,11 @@ function mapTree(tree, change, key = "") {
   return Object.fromEntries(entries);
 }
 
-/** A packet's figure with its arrays in their places. @param {FigurePacket} packet @returns {Figure} */
+/**
+ * A packet's figure with its arrays in their places.
+ * @param {FigurePacket} packet
+ * @returns {Figure}
+ */
 export function figureOf({ figure, arrays }) {
   /** @param {{array?: string, shape: number[]} | null} value */
   const filled = (value) => {
@@ -46,7 +54,11 @@ export function figureOf({ figure, arrays }) {
   return /** @type {Figure} */ (mapTree(figure, filled));
 }
 
-/** A copy for Plotly, which writes into what it is given. @param {Figure} figure @param {boolean} dark */
+/**
+ * A copy in the theme's colours. It is always a copy, since Plotly modifies what it is given.
+ * @param {Figure} figure
+ * @param {boolean} dark
+ */
 export function withTheme(figure, dark) {
   /** @param {unknown} value @param {string} key */
   const recoloured = (value, key) =>
@@ -56,7 +68,7 @@ export function withTheme(figure, dark) {
 
 /**
  * A line's points between two values of x, so that the y axis can fit them.
- * @param {Trace} trace Its x rises.
+ * @param {Trace} trace Its x must be in ascending order.
  * @param {number[]} ends
  * @returns {Trace}
  */
@@ -68,13 +80,17 @@ function cropTrace(trace, [low, high]) {
   return { ...trace, x: trace.x.slice(first, end), y: trace.y.slice(first, end) };
 }
 
-/** An axis that fits the values in sight. @param {Axis} axis @returns {Axis} */
+/**
+ * An axis that fits the visible values.
+ * @param {Axis} axis
+ * @returns {Axis}
+ */
 function autoRanged({ range, rangemode, autorangeoptions, ...others }) {
   return { ...others, autorangeoptions: { ...autorangeoptions, include: undefined } };
 }
 
 /**
- * A chart over the training zooms along x alone, and its y axes follow.
+ * Applies the viewer's choices. A chart over the course of training zooms along x alone, and its y axes follow.
  * @param {Figure} figure
  * @param {ChartView} view
  * @returns {Figure}
@@ -118,7 +134,7 @@ export function withSize({ data, layout }, { width, height, family, size, titled
   const top = above + (hasLegend ? 28 : 8);
   const margin = titled ? { l: 70, r: 40, t: top + 12, b: 60 } : { l: 50, r: 18, t: top, b: 36 };
   const tickCount = Math.floor((height - margin.t - margin.b) / 26);
-  // With more than three, a log axis of one decade names 1 to 9, of which the last few touch.
+  // With more than three, a log axis of one decade labels 1 to 9, and the last few labels overlap.
   const nticks = Math.max(2, Math.min(layout.yaxis?.type === "log" && tickCount < 14 ? 3 : 10, tickCount));
   const axisTitle = { title: { font: { size } } };
   const corner = { xref: "container", yref: "container", x: 0, y: 1 - above / height, yanchor: "top" };
@@ -146,7 +162,11 @@ export function fractionAlong({ type, range: [start, end] = [0, 1] }, value) {
   return ((type === "log" ? Math.log10(value) : value) - start) / (end - start);
 }
 
-/** The inverse of `fractionAlong`. @param {Axis} axis @param {number} fraction */
+/**
+ * The inverse of `fractionAlong`.
+ * @param {Axis} axis
+ * @param {number} fraction
+ */
 export function valueAt({ type, range: [start, end] = [0, 1] }, fraction) {
   const value = start + fraction * (end - start);
   return type === "log" ? 10 ** value : value;

@@ -1,4 +1,6 @@
-/** What moves over a chart while Plotly's picture stays: the cursor, or a numbered dot for each run. */
+/**
+ * The elements that move over a chart, so that Plotly need not redraw it: the cursor, or a numbered dot for each run.
+ */
 
 import { html } from "../core/dom.js";
 import { fractionAlong, valueAt } from "./figure.js";
@@ -19,18 +21,22 @@ const clampFraction = (fraction) => Math.max(0, Math.min(1, fraction || 0));
 const isOnAxis = (fraction) => fraction > -0.002 && fraction < 1.002;
 
 export class Overlay {
-  /** @type {number | undefined} Of the cursor. */
+  /** @type {number | undefined} The cursor's epoch. */
   epoch;
   /** @type {Dot[]} */
   dots = [];
   /** @type {{box: Box, x: Axis, y: Axis, zoomed: boolean, traces: Trace[]} | undefined} As Plotly last drew them. */
   axes;
-  /** Whether dots step aside rather than cover one another, as they must in a still picture. */
+  /** Whether overlapping dots are moved apart, which a saved picture needs. */
   avoidOverlap = false;
   line = html("div.cursor", { hidden: true });
   marks = html("div");
 
-  /** Takes the place and the ranges of the axes from a plot. @param {Plot} plot @param {boolean} zoomed */
+  /**
+   * Reads the position and the ranges of a plot's axes.
+   * @param {Plot} plot
+   * @param {boolean} zoomed
+   */
   measure(plot, zoomed) {
     const area = plot.querySelector(".nsewdrag");
     const { xaxis: x, yaxis: y } = plot.layout ?? {};
@@ -55,14 +61,21 @@ export class Overlay {
     );
   }
 
-  /** The value of x under a point, if that is inside the axes. @param {Point} point */
+  /**
+   * The value of x under a point, if that is inside the axes.
+   * @param {Point} point
+   */
   xAt([x, y]) {
     if (!this.axes) return;
     const [left, top, width, height] = this.axes.box;
     if (isOnAxis((x - left) / width) && isOnAxis((y - top) / height)) return valueAt(this.axes.x, (x - left) / width);
   }
 
-  /** The cursor and the dots as parts of a layout, for a saved picture. @param {Palette} palette @returns {Layout} */
+  /**
+   * The cursor and the dots as parts of a layout, for a saved picture.
+   * @param {Palette} palette
+   * @returns {Layout}
+   */
   asLayout(palette) {
     if (!this.axes) return {};
     const [left, top, width, height] = this.axes.box;
@@ -78,7 +91,8 @@ export class Overlay {
   }
 
   /**
-   * A dot outside the whole chart stands at its edge. One outside a zoom, or of a hidden line, is left out.
+   * The dots with their positions in pixels. A dot outside the whole chart is put at its edge. One outside a zoom, or
+   * of a hidden line, is left out.
    * @param {boolean} avoidOverlap
    */
   #placedDots(avoidOverlap) {
@@ -99,7 +113,11 @@ export class Overlay {
   }
 }
 
-/** The dots of a 3D chart, which only Plotly can place. @param {Dot[]} dots @returns {Trace} */
+/**
+ * The dots of a 3D chart, which only Plotly can place.
+ * @param {Dot[]} dots
+ * @returns {Trace}
+ */
 export function dotsIn3d(dots) {
   const [x, y, z] = /** @type {const} */ (["x", "y", "z"]).map((name) => dots.map((dot) => dot[name] ?? 0));
   const marker = { size: 5, color: dots.map((dot) => dot.colour) };

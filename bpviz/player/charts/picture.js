@@ -1,12 +1,13 @@
-/** A chart as a picture. */
+/** Saves a chart as a PNG or an SVG. */
 
 /** @import { Figure, Plotly } from "./types.d.ts" */
 
 const MIN_SIZE = { width: 760, height: 440 };
 
 /**
- * How a chart is laid out to be saved alone. The page's own font is not in the file, so it takes one that all systems have.
- * @param {HTMLElement} element That it fills on screen.
+ * How a chart is laid out to be saved alone. The page's own font is not in the file, so it takes one that all systems
+ * have.
+ * @param {HTMLElement} element The element that the chart fills on screen.
  */
 export const savedAppearance = ({ clientWidth, clientHeight }) => ({
   width: Math.max(MIN_SIZE.width, clientWidth),
@@ -16,7 +17,12 @@ export const savedAppearance = ({ clientWidth, clientHeight }) => ({
   titled: true,
 });
 
-/** What a data URL holds, still encoded. @param {Plotly} plotly @param {Figure} figure @param {string} format */
+/**
+ * The payload of Plotly's data URL for a figure, still encoded.
+ * @param {Plotly} plotly
+ * @param {Figure} figure
+ * @param {string} format
+ */
 async function encodedImage(plotly, figure, format) {
   const { width, height } = /** @type {{width: number, height: number}} */ (figure.layout);
   const address = await plotly.toImage(figure, { format, width, height, scale: format === "png" ? 2 : 1 });
@@ -24,7 +30,8 @@ async function encodedImage(plotly, figure, format) {
 }
 
 /**
- * Its legend is not clipped: in a wider font than this browser's, that would cut digits off a number.
+ * A figure as an SVG element. Its legend is not clipped: in a wider font than this browser's, that would cut digits off
+ * a number.
  * @param {Plotly} plotly
  * @param {Figure} figure
  */

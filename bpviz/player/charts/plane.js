@@ -14,11 +14,11 @@ import { fitText } from "../graph/captions.js";
  */
 
 const MARGIN = { left: 50, right: 10, top: 4, bottom: 32 };
-const TICKS = 4; // at most, along an axis
+const TICKS = 4; // along one axis
 export const CLASS_SHAPES = ["●", "▲", "■", "◆"];
 
 /**
- * Traces a class's shape, so that colour is not the only sign of it.
+ * Traces a class's shape, so that classes do not differ by colour alone.
  * @param {CanvasRenderingContext2D} context
  * @param {number} shape
  * @param {number} x
@@ -46,9 +46,9 @@ function outline(context, shape, x, y, radius) {
 export class Plane {
   /** @type {DataPoint[]} */
   points = [];
-  /** @type {AxisLabel[]} On the axes. */
+  /** @type {AxisLabel[]} The ticks' labels and the axes' titles. */
   labels = [];
-  /** @type {Box} Inside the axes. */
+  /** @type {Box} The area inside the axes. */
   box = [0, 0, 1, 1];
 
   /** @param {PlaneAxes} axes @param {(row: number) => void} onRow */
@@ -63,7 +63,7 @@ export class Plane {
         const point = !this.onPlace && this.#pointAt(event);
         if (point) onRow(point.row);
       },
-      // No click follows a press that began on the plane of the run before.
+      // Not onclick, which does not fire if a new run has replaced the plane during the press.
       onpointerup: (event) => this.onPlace && event.button === 0 && this.#place(pointIn(this.element, event)),
       onpointermove: (event) =>
         (this.element.style.cursor = this.onPlace ? "crosshair" : this.#pointAt(event) ? "pointer" : ""),
@@ -90,7 +90,8 @@ export class Plane {
   }
 
   /**
-   * From now on a click, or the key pointer that this returns, gives a place in the axes' units rather than a row.
+   * Switches to placing points. From now on a click, or the returned crosshair, gives coordinates instead of selecting
+   * a row.
    * @param {(x: number, y: number) => void} onPlace
    * @param {Translate} t
    * @param {KeyboardCrosshair} [previousPointer]
@@ -153,7 +154,7 @@ export class Plane {
   }
 
   /**
-   * @param {Float64Array} places x and y by turns.
+   * @param {Float64Array} places As x, y, x, y...
    * @param {Palette} palette
    */
   drawCrosses(places, palette) {

@@ -1,4 +1,4 @@
-/** Loads plotly.js, once, when the first chart needs it. Running it holds the page for about half a second. */
+/** Loads plotly.js, once, when the first chart needs it. Running it blocks the page for about half a second. */
 
 import { html } from "../core/dom.js";
 import { holdPlayback } from "../core/playback.js";
@@ -20,7 +20,10 @@ let downloaded;
 /** @type {Promise<Plotly> | undefined} */
 let running;
 
-/** For a host that has the script's bytes, and no address for it. @param {() => Promise<Uint8Array<ArrayBuffer>>} bytes */
+/**
+ * For a host that has the script's bytes, and no URL for it.
+ * @param {() => Promise<Uint8Array<ArrayBuffer>>} bytes
+ */
 export function setPlotlySource(bytes) {
   download = async () => URL.createObjectURL(new Blob([await bytes()], { type: "text/javascript" }));
 }
@@ -35,8 +38,8 @@ function run(src) {
 }
 
 /**
- * After a failure, the next call tries again.
- * @param {() => Promise<void>} whenPaused Resolves at a time at which the page may stand still.
+ * Returns plotly.js, and loads it if need be. After a failure, the next call tries again.
+ * @param {() => Promise<void>} whenPaused Resolves when blocking the page would not interrupt playback.
  */
 export async function loadPlotly(whenPaused) {
   try {

@@ -1,7 +1,7 @@
 /** The picture of what the network has learned, of the kind that Python chose. */
 
 import { html } from "../core/dom.js";
-import { formatPrecise, formatInteger } from "../core/format.js";
+import { formatInteger, formatPrecise } from "../core/format.js";
 import { channels, mix } from "../core/palette.js";
 import { term } from "../core/terms.js";
 import { Confusion } from "./confusion.js";
@@ -26,14 +26,15 @@ const MAX_KEYS = 5;
  * @property {() => void} onChange The picture needs drawing again.
  * @property {() => void} [onTab]
  * @property {(epoch: number) => void} [onSeek]
- * @property {{element: HTMLElement, refusal: HTMLElement, pointer?: KeyboardCrosshair, click(x: number, y: number): void}} [editor]
+ * @property {{element: HTMLElement, refusal: HTMLElement, pointer?: KeyboardCrosshair, click(x: number, y: number):
+ *   void}} [editor]
  *   Takes the clicks on a surface, in place of `onRow`.
  */
 
 /**
  * @typedef {object} ResultPicture
  * @property {HTMLElement} element
- * @property {Child} [title] If its kind's own will not do.
+ * @property {Child} [title] Replaces the default title of its kind.
  * @property {Children} key
  * @property {string} [tabs]
  * @property {string} [matrix]
@@ -50,7 +51,8 @@ function extent(values, margin = 0) {
 }
 
 /**
- * What the pictures on a plane share. Each says what its axes are, where a point lies and what is behind it.
+ * The base class of the pictures that have axes and data points. A subclass gives the axes, positions the points and
+ * paints the background.
  * @template F The part of a frame that it draws.
  */
 class PlaneResult {

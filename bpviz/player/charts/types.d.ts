@@ -11,7 +11,10 @@ export type Trace = {
   customdata?: Values | Values[];
   visible?: boolean | "legendonly";
   line?: { color: string };
-  /** `short` is a name for a small legend. `figures/scores.py`, `history.py` and `landscape.py` explain the others. */
+  /**
+   * `short` is a name for a small legend. `scores.py`, `history.py` and `landscape.py` in `bpviz/figures/` explain the
+   * others.
+   */
   meta?: { short?: string; start?: number; step?: number; frames?: string; run?: number; exploded?: boolean };
 };
 

@@ -1,7 +1,7 @@
-/** The cost as a curve of one weight, with a dot where the weight stands and the slope as a tangent there. */
+/** A curve of the cost against one weight, with a dot at the weight's value and the tangent there. */
 
 import { lastOf } from "../core/arrays.js";
-import { html, pointIn, svg, markupNodes } from "../core/dom.js";
+import { html, markupNodes, pointIn, svg } from "../core/dom.js";
 import { formatPrecise, ticks } from "../core/format.js";
 import { largestOf } from "../core/scales.js";
 
@@ -13,16 +13,16 @@ import { largestOf } from "../core/scales.js";
  * @typedef {object} Marks
  * @property {number} value
  * @property {number} cost
- * @property {number} [slope] Is drawn as the tangent.
- * @property {number} [original] Where the weight stood before it was dragged.
- * @property {Points} [steps] A path of descent.
+ * @property {number} [slope] The derivative, which is drawn as the tangent.
+ * @property {number} [original] The weight's value before it was dragged.
+ * @property {Points} [steps] The steps of gradient descent.
  */
 
 const MARGIN = { left: 52, right: 14, top: 22, bottom: 38 };
 const TANGENT = 70; // pixels to either side of the dot
 
 /**
- * Moves a mark, or hides it. A new element in its place would have the whole page's styles looked over.
+ * Moves a mark, or hides it. Replacing the element would make the browser recompute the whole page's styles.
  * @param {SVGElement} mark
  * @param {Record<string, string | number> | false} where
  */
@@ -48,7 +48,8 @@ export class WeightCurve {
 
   /**
    * @param {{label: string, xTitle: Markup, yTitle: Markup}} titles
-   * @param {(value: number) => void} [onDrag] Whoever gives this also offers a slider, for the keys.
+   * @param {(value: number) => void} [onDrag] Makes the dot draggable. The caller must then also offer a slider, for
+   *   keyboard users.
    */
   constructor(titles, onDrag) {
     this.titles = titles;
@@ -83,7 +84,7 @@ export class WeightCurve {
 
   /**
    * Draws the axes and the curve, for the element's present size.
-   * @param {Points} [curve] Its values rise.
+   * @param {Points} [curve] Its values must be in ascending order.
    */
   plot(curve = this.curve) {
     this.curve = curve;

@@ -1,4 +1,4 @@
-/** Two things that the standard library does, but with types that say less than we know. */
+/** Array helpers with narrower types than the standard library's. */
 
 /**
  * The last item of a list that is never empty.
@@ -8,7 +8,7 @@
 export const lastOf = (items) => items[items.length - 1];
 
 /**
- * The items whose condition held, in a list written as `[condition && item, ...]`.
+ * Removes the falsy items from a list written as `[condition && item, ...]`.
  * @template T
  * @param {(T | false | "" | null | undefined)[]} items
  */

@@ -1,4 +1,4 @@
-/** The buttons, counters and keys that every player has. */
+/** The buttons, counters and keyboard shortcuts that the pages' playback controls share. */
 
 import { closest, html, icon, setText } from "./dom.js";
 import { formatInteger } from "./format.js";

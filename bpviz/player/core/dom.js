@@ -1,4 +1,4 @@
-/** Builds elements. Text only ever goes in as text, since some of it is the user's. */
+/** Helpers for the DOM. Strings are only ever inserted as text, never as HTML, since some of them come from users. */
 
 /**
  * @import { Markup } from "../protocol.d.ts"
@@ -48,7 +48,7 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
- * Sets text, unless it is there already: an unchanged node costs no layout, and a reused one no new styles.
+ * Sets a node's text cheaply. Unchanged text causes no layout, and reusing the text node avoids recomputing styles.
  * @param {Node} node
  * @param {string} text
  */
@@ -71,7 +71,7 @@ export function setChildren(parent, children) {
 }
 
 /**
- * Our own markup as nodes: `_{...}` is a subscript and `^{...}` a superscript. Never pass it users' text.
+ * Turns markup into nodes: `_{...}` is a subscript and `^{...}` a superscript. Never pass it users' text.
  * @param {string} markup
  * @returns {(Node | string)[]}
  */
@@ -86,7 +86,7 @@ export function markupNodes(markup) {
 }
 
 /**
- * The same markup as bare text, for a place that takes no elements.
+ * Turns markup into plain text, for an attribute or an `<option>`.
  * @param {Markup} markup
  */
 export const plainText = (markup) => markup.replace(/[_^]\{([^}]*)\}/g, "$1");
@@ -97,7 +97,7 @@ export function icon(path) {
 }
 
 /**
- * Buttons of which one is pressed.
+ * A row of buttons, of which exactly one is pressed.
  * @template const T
  * @param {readonly {value: T, label: Children, help?: string}[]} options
  * @param {NoInfer<T>} pressed
@@ -183,7 +183,7 @@ export function closest(target, selector) {
 }
 
 /**
- * The control that stands for one which has been taken off the page: the first of the same kind and name.
+ * Finds the control that has replaced a removed one: the first with the same tag, classes and label.
  * @param {Element} control
  * @param {Element} parent
  */
@@ -197,7 +197,11 @@ export function findReplacement(control, parent) {
 /** @param {number} [ms] @returns {Promise<void>} */
 export const sleep = (ms = 0) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** Has the browser download a file. @param {Blob} blob @param {string} download Its name. */
+/**
+ * Makes the browser download a file.
+ * @param {Blob} blob
+ * @param {string} download The file's name.
+ */
 export function saveFile(blob, download) {
   const href = URL.createObjectURL(blob);
   html("a", { href, download }).click();

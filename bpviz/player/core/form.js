@@ -1,6 +1,6 @@
-/** The controls of some settings. They are described by Python, and each change goes back to it. */
+/** A form for settings. Python describes its controls, and each change is sent back to Python. */
 
-import { html, setPressed, setChildren, segmentedButtons } from "./dom.js";
+import { html, segmentedButtons, setChildren, setPressed } from "./dom.js";
 
 /** @import { Control } from "../protocol.d.ts" */
 

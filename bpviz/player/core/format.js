@@ -1,4 +1,4 @@
-/** Numbers and sentences as the player writes them. */
+/** Formats numbers, translated strings and query strings. */
 
 /** @typedef {(key: string, params?: Record<string, string | number>) => string} Translate */
 
@@ -6,7 +6,7 @@
 const withMinusSign = (text) => text.replaceAll("-", "−").replace("e+", "e");
 
 /**
- * NaN, zero or an infinity.
+ * Formats NaN, zero or an infinity.
  * @param {number} value
  */
 function formatSpecial(value) {
@@ -15,7 +15,7 @@ function formatSpecial(value) {
 }
 
 /**
- * About seven characters, for the graph.
+ * Formats a number in about seven characters, for the graph.
  * @param {number} value
  */
 export function formatShort(value) {
@@ -26,7 +26,7 @@ export function formatShort(value) {
 }
 
 /**
- * A number of significant digits, without trailing zeros.
+ * Formats a number to some significant digits, without trailing zeros.
  * @param {number} value
  * @param {number} [digits]
  */
@@ -38,7 +38,7 @@ export function formatPrecise(value, digits = 6) {
 }
 
 /**
- * Never 100% unless all are right.
+ * Formats a fraction as a percentage. Only exactly 1 becomes 100%.
  * @param {number} fraction
  */
 export function formatPercent(fraction) {
@@ -68,7 +68,7 @@ export function queryString(values) {
 }
 
 /**
- * Round numbers between two ends, about `count` of them.
+ * Returns about `count` round numbers between two ends, for an axis.
  * @param {number} low
  * @param {number} high
  * @param {number} count

@@ -9,9 +9,15 @@ import { RETRY_MS, limitToEpoch } from "./source.js";
  * @import { Source } from "./source.js"
  */
 
-/** @typedef {(this: FrameFeed) => Promise<() => void>} Job One request. It gives the listener to call afterwards. */
+/**
+ * @typedef {(this: FrameFeed) => Promise<() => void>} Job Makes one request, and returns the listener to call
+ *   afterwards.
+ */
 
-/** What a packet says of the whole run. @param {RunProgress} packet */
+/**
+ * The training progress that a packet reports.
+ * @param {RunProgress} packet
+ */
 const progressOf = ({ trained, stopReason, seconds, arrays }) => ({
   trained,
   stopReason,
@@ -25,7 +31,10 @@ export class FrameFeed {
   offline = false;
   closed = false;
   busy = false;
-  /** @type {{position: number, speed: number} | undefined} A server sees first to whoever will run out soonest. */
+  /**
+   * @type {{position: number, speed: number} | undefined} Lets the server put first the viewer who will run out of
+   *   frames soonest.
+   */
   playback;
 
   /**
@@ -43,7 +52,7 @@ export class FrameFeed {
     this.stride = scene.stride;
     this.finest = scene.finest;
     this.frames = [first[0]]; // one every stride, and the run's last
-    this.exactFrame = lastOf(first); // the one frame that may lie between them
+    this.exactFrame = lastOf(first); // one more frame, of any epoch
     this.row = scene.row;
     this.wantedRow = scene.row;
     this.progress = progressOf(scene);
@@ -60,7 +69,7 @@ export class FrameFeed {
   }
 
   /**
-   * Have this very epoch's frame fetched, if it is missing.
+   * Has the frame of exactly this epoch fetched, if it is missing. Null withdraws that.
    * @param {number | null} epoch
    */
   wantEpoch(epoch) {
@@ -76,7 +85,7 @@ export class FrameFeed {
   }
 
   /**
-   * Stop asking for more training, or go on.
+   * Stops the training where it is, or resumes it.
    * @param {boolean} stopped
    */
   setStopped(stopped) {
@@ -85,7 +94,9 @@ export class FrameFeed {
     this.fetchMissing();
   }
 
-  /** Whether the training stands at its stop. A server that has lost the run trains up to there first. */
+  /**
+   * Whether the training has reached the viewer's stop. A server that has lost the run must first train up to it again.
+   */
   get stopped() {
     return this.stop !== null && this.progress.trained >= this.stop;
   }
@@ -98,6 +109,7 @@ export class FrameFeed {
     this.closed = true;
   }
 
+  /** Sends requests until nothing is missing. Does nothing if that is already under way. */
   async fetchMissing() {
     if (this.busy) return;
     this.busy = true;
@@ -153,7 +165,7 @@ export class FrameFeed {
     const [after, { playback }] = [lastOf(this.frames).epoch, this];
     const urgency = playback && { ahead: (Math.max(0, after - playback.position) / playback.speed).toFixed(1) };
     const packet = await this.source.request("more", { after, row: this.row, ...urgency });
-    if (packet.trained > (this.stop ?? Infinity)) return () => {}; // it was asked for before the stop
+    if (packet.trained > (this.stop ?? Infinity)) return () => {}; // it was requested before the viewer pressed Stop
     /** @type {Frame[]} */
     const frames = framesOf(packet);
     this.frames.push(...frames);

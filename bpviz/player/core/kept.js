@@ -1,11 +1,11 @@
-/** The viewer's choices that no link holds. They belong to the tab, and outlive a view, a page and a reload. */
+/** The viewer's choices that are not in the URL. They are kept in sessionStorage, so they survive a reload. */
 
 /**
  * @typedef {object} Kept
- * @property {number[][][]} strokes Of the drawn digit.
+ * @property {number[][][]} strokes The strokes of the drawn digit.
  * @property {number} speed
  * @property {number} tool The class of the points that are placed, or the eraser.
- * @property {Record<string, number[]>} answers To each lesson's questions.
+ * @property {Record<string, number[]>} answers The chosen answers, by lesson.
  * @property {Record<string, Record<string, [text: string, sign: number]>>} hand What is typed, by problem and box.
  */
 
@@ -17,7 +17,7 @@ export const kept = {};
 try {
   Object.assign(kept, JSON.parse(sessionStorage.getItem(KEY) ?? "{}"));
 } catch {
-  // A notebook's frame has no storage, and keeps them in memory alone.
+  // A notebook's frame has no storage, so the choices stay in memory only.
 }
 
 /** @param {Partial<Kept>} choices */

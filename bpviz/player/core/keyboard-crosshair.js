@@ -1,4 +1,4 @@
-/** A crosshair that does for the keyboard what a pointer does on a surface. */
+/** A crosshair that lets the keyboard point and click on a surface. */
 
 import { html } from "./dom.js";
 
@@ -10,7 +10,7 @@ const STEPS_ACROSS = 20;
 const SHIFT_STEPS = 4;
 
 export class KeyboardCrosshair {
-  /** @type {number[]} From the box's left and top. */
+  /** @type {number[]} Its position, in steps from the box's left and top. */
   steps;
 
   /**
@@ -18,10 +18,10 @@ export class KeyboardCrosshair {
    * @param {HTMLElement} surface It must be positioned.
    * @param {object} options
    * @param {string} options.help
-   * @param {() => Box} options.box What it moves in.
+   * @param {() => Box} options.box Returns the area that it moves in.
    * @param {(point: Point) => void} options.onPress
    * @param {(point: Point) => void} [options.onMove]
-   * @param {KeyboardCrosshair} [previous] One whose place carries over.
+   * @param {KeyboardCrosshair} [previous] A crosshair whose position this one takes over.
    */
   constructor(surface, { help, box, onPress, onMove }, previous) {
     this.box = box;

@@ -12,7 +12,7 @@ const TYPES = {
 
 /**
  * @param {Uint8Array} bytes
- * @returns {unknown} The header, with its arrays by name under `arrays`. Whoever asked knows which packet it is.
+ * @returns {unknown} The header, with its arrays by name under `arrays`. The caller knows its type.
  */
 export function unpack(bytes) {
   let offset = 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);

@@ -100,7 +100,7 @@ export class ColourRamp {
   }
 
   /**
-   * A text colour that reads on that level's colour.
+   * A text colour that is legible on a level's colour.
    * @param {number} level
    */
   textColourOn(level) {
@@ -129,7 +129,7 @@ export function makePalette(dark) {
 const PALETTES = [false, true].map(makePalette);
 
 /**
- * The palette that suits the page around an element. One that has just left the page has no colour.
+ * The palette that suits the page around an element. An element that has just been removed has no computed colour.
  * @param {Element} element
  */
 export function paletteFor(element) {

@@ -9,7 +9,7 @@ import { contextOf, html } from "./dom.js";
 
 const ZOOM = 5;
 
-/** Holds images one under another, so that one upload serves them all. */
+/** Holds several images in one canvas, one under another, so that one `putImageData` updates them all. */
 export class SpriteSheet {
   constructor() {
     this.canvas = html("canvas");
@@ -48,18 +48,18 @@ export class SpriteSheet {
 }
 
 /**
- * Ink on paper.
+ * Maps a pixel's value to a colour between the background's and the text's.
  * @param {Palette} palette
  * @returns {(value: number) => number[]}
  */
 export const inkColour = (palette) => (value) => palette.pen.channels[127 + Math.max(0, value)];
 
-/** One image on a canvas of its own, with a box around some of its pixels. */
+/** One image on a canvas of its own, with some of its pixels outlined. */
 export class PixelImage {
   /**
    * @param {number} side
    * @param {string} label
-   * @param {number[]} outlined Pixels count column by column.
+   * @param {number[]} outlined The pixels to outline, numbered column by column.
    */
   constructor(side, label, outlined) {
     this.side = side;

@@ -13,7 +13,7 @@ const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10000, 30000, 100000];
 let suspended = false;
 
 /**
- * Keeps playback from starting until some work is done that would freeze it.
+ * Suspends playback until some work is done that would make it stutter.
  * @template T
  * @param {Promise<T>} work
  */
@@ -25,12 +25,12 @@ export function holdPlayback(work) {
 export class Playback {
   position = 0;
   stride = 1;
-  /** What the counter calls epoch 0: a fork's epochs count on from its parent's. */
+  /** The counter adds this to every epoch, since a fork's epochs continue from its parent's. */
   origin = 0;
   end = 0;
   /** The epoch that `end` is going to reach. A position past `end` waits for the training. */
   limit = 0;
-  /** The last epoch whose frame has come. Playback waits there, or it would pass frames before they arrive. */
+  /** The last epoch whose frame has arrived. Playback waits there, so that it skips no frame that is on its way. */
   ready = Infinity;
   growing = false;
   playing = false;
@@ -38,7 +38,8 @@ export class Playback {
 
   /**
    * @param {Translate} t
-   * @param {{onMove: () => void, onSeekEnd: () => void}} listeners `onSeekEnd` follows a move that is not playback.
+   * @param {{onMove: () => void, onSeekEnd: () => void}} listeners `onMove` follows every change of position, and
+   *   `onSeekEnd` only those that playback did not make.
    */
   constructor(t, listeners) {
     this.listeners = listeners;
@@ -87,10 +88,10 @@ export class Playback {
   }
 
   /**
-   * `end` can be reached now; the slider runs to `limit`; `growing` says that `end` will rise.
-   * @param {number} end
-   * @param {number} limit
-   * @param {boolean} growing
+   * Sets the range of epochs.
+   * @param {number} end The last epoch that can be shown now.
+   * @param {number} limit The end of the slider.
+   * @param {boolean} growing Whether `end` will still rise.
    */
   setRange(end, limit, growing) {
     this.end = end;

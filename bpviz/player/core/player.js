@@ -1,20 +1,24 @@
-/** The player's root element. It outlives the views on it, and gives them size, theme, keys and a way to Python. */
+/**
+ * The player: the root element in which views are shown. It gives them their size, theme, keyboard input and connection
+ * to Python.
+ */
 
 import { handleKey } from "./controls.js";
-import { closest, html, findReplacement } from "./dom.js";
+import { closest, findReplacement, html } from "./dom.js";
 import { queryString, translator } from "./format.js";
 import { makePalette, paletteFor } from "./palette.js";
 import { watchForGone } from "./source.js";
 
 /**
- * @import { Scene, ViewMoment, Action } from "../protocol.d.ts"
+ * @import { Action, Scene, ViewMoment } from "../protocol.d.ts"
  * @import { GifEncoder } from "../save/bitmaps.js"
  * @import { PlaybackControls } from "./controls.js"
  * @import { Source } from "./source.js"
  */
 
 /**
- * @typedef {object} Host Connects the player to Python, which holds the settings and the URL. An exported page has none.
+ * @typedef {object} Host Connects the player to Python, which holds the settings and the URL. An exported page has
+ *   none.
  * @property {(moment: ViewMoment & {id: string}) => void} report
  * @property {(action: Action) => void} dispatch
  * @property {GifEncoder} encodeGif
@@ -23,11 +27,12 @@ import { watchForGone } from "./source.js";
 /**
  * @typedef {object} View What one page shows.
  * @property {HTMLElement} element
- * @property {ViewMoment} moment Where it stands.
+ * @property {ViewMoment} moment Its state, as a link would restore it.
  * @property {PlaybackControls} [playback] Gets the space bar and the arrow keys.
  * @property {{element: HTMLElement}} [graph] Watched for changes of size, in place of the root.
  * @property {() => void} start Called once it is on the page.
- * @property {(scene: never, source: Source) => boolean} [showInPlace] Shows another scene in place, if it can.
+ * @property {(scene: never, source: Source) => boolean} [showInPlace] Shows another scene without a new view. Returns
+ *   false if it cannot.
  * @property {() => void} resize Called when the size or the theme has changed.
  * @property {() => void} draw
  * @property {() => void} close
@@ -36,7 +41,7 @@ import { watchForGone } from "./source.js";
 const REPORT_MS = 250;
 const CONTROLS = "button, select, summary, [type=checkbox], [type=radio], [role=combobox]:not([aria-expanded=true])";
 const PLAYER_KEYS = [" ", "ArrowLeft", "ArrowRight"];
-const WINDOW_KEYS = /^(Shift|Control|Alt|Meta|Escape|F\d+|PageUp|PageDown)$/; // these work no control
+const WINDOW_KEYS = /^(Shift|Control|Alt|Meta|Escape|F\d+|PageUp|PageDown)$/; // these operate no control
 const DRAGGED = ":is(.bp-pullable, .bp-draggable, .bp-pad):active";
 const CSS_COLOURS = /** @type {const} */ ([
   "paper",
@@ -51,8 +56,9 @@ const CSS_COLOURS = /** @type {const} */ ([
   "gold",
 ]);
 
-// A control that was used by mouse has no claim to the keys. Streamlit may focus it again at any time, so this is
-// settled when a key is pressed. The state outlives a player, since choosing a lesson can replace that.
+// After a control was clicked, the space bar and the arrows should still go to the player. Streamlit may focus the
+// control again at any time, so the focus is removed only when such a key is pressed.
+// This state is shared by all players, since choosing a lesson can replace the player.
 let lastInputWasMouse = true; // the click may have come while this module was still loading
 document.addEventListener("pointerdown", () => (lastInputWasMouse = true), { capture: true });
 document.addEventListener(
@@ -83,7 +89,10 @@ export class Player {
   reportTimer = 0;
   fitAnimationId = 0;
 
-  /** @param {HTMLElement} parent @param {{still?: boolean}} [options] A still one is only there to be pictured. */
+  /**
+   * @param {HTMLElement} parent
+   * @param {{still?: boolean}} [options] A still player takes no input, and is used for slides.
+   */
   constructor(parent, { still } = {}) {
     this.stage = html("div.stage");
     this.root = html("div.player", { "data-testid": !still && "bpviz-player" }, html("div.frame", {}, this.stage));
@@ -139,7 +148,7 @@ export class Player {
     for (const element of [this.root, this.view?.graph?.element]) if (element) this.resizeObserver.observe(element);
   }
 
-  /** Has the view drawn once before the next paint, however often this is called. */
+  /** Schedules one drawing of the view before the next paint, however often this is called. */
   redraw() {
     if (this.redrawPending) return;
     this.redrawPending = true;
@@ -149,7 +158,7 @@ export class Player {
     });
   }
 
-  /** Tells Python where the view stands, once it has stood still for `wait` milliseconds. */
+  /** Sends the view's moment to Python, once it has not changed for `wait` milliseconds. */
   report(wait = REPORT_MS) {
     clearTimeout(this.reportTimer);
     this.reportTimer = setTimeout(() => {
@@ -159,7 +168,7 @@ export class Player {
   }
 
   /**
-   * Asks Python for other settings, another page or another moment.
+   * Sends an action to Python, which responds with a new scene: other settings, another page or another moment.
    * @param {Action} action
    */
   dispatch(action) {
@@ -178,9 +187,9 @@ export class Player {
   }
 
   /**
-   * Python hears nothing during playback, and a move only a little later, but
-   * a control outside the player needs the epoch on screen.
-   * This goes around Streamlit, which would drop a press that came together with a report.
+   * Reports the moment at once when the viewer is about to use a control outside the player, which needs the epoch on
+   * screen. `report` is not called during playback, and is delayed otherwise.
+   * This bypasses Streamlit, which would drop a click that came together with a report.
    * @param {Event} event
    */
   #reportBeforePress({ type, target }) {
@@ -203,7 +212,7 @@ export class Player {
     return `${clientWidth} ${clientHeight}`;
   }
 
-  /** Gives a function that moves the keyboard's focus to its control's successor in a new view. */
+  /** Returns a function that gives the keyboard focus to the same control in a new view. */
   #rememberFocus() {
     const { activeElement } = document;
     const focused = !lastInputWasMouse && this.root.contains(activeElement) && activeElement;
@@ -221,7 +230,7 @@ export class Player {
     this.root.style.colorScheme = this.palette.dark ? "dark" : "light";
   }
 
-  /** A large screen gets a larger player, not a sparser one, and the presentation view a larger one still. */
+  /** Zooms the player on a large screen, so that it does not look empty, and further in the presentation view. */
   #applyZoom() {
     const presenting = getComputedStyle(this.root).getPropertyValue("--bp-presenting") === "1";
     const [width, height] = presenting ? [1060, 614] : [1500, 850];
@@ -231,7 +240,7 @@ export class Player {
     this.root.classList.toggle("bp-presenting", presenting);
   }
 
-  /** Has the view take the size and the theme that there are now. */
+  /** Fits the view to the present size and theme. */
   fit() {
     this.#applyZoom();
     this.fittedSize = this.#size;

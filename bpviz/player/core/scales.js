@@ -1,4 +1,7 @@
-/** From numbers to levels between -1 and 1. A scale holds for the whole run, so what shrinks looks smaller. */
+/**
+ * Colour scales, which map numbers to levels between -1 and 1. A scale is fixed for the whole run, so that a value that
+ * shrinks also looks smaller.
+ */
 
 /** @import { NetworkFrame } from "../protocol.d.ts" */
 
@@ -43,7 +46,7 @@ export function logScale(largest) {
 }
 
 /**
- * The largest finite size in an array, from an index on.
+ * The largest finite absolute value in an array, from an index on.
  * @param {ArrayLike<number>} values
  * @param {number} [from]
  */
@@ -56,7 +59,8 @@ export function largestOf(values, from = 0) {
 }
 
 /**
- * The size that nearly all frames stay under. Neither one wild epoch nor a run that explodes washes out the rest.
+ * The size that 95% of the frames stay under, with a cap. So neither an outlier nor a diverging run makes the other
+ * frames look pale.
  * @param {NetworkFrame[]} frames
  * @param {(frame: NetworkFrame) => number} sizeOf
  */

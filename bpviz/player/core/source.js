@@ -68,7 +68,8 @@ export function limitToEpoch(source, lastEpoch) {
  * @template Response
  * @param {object} steps
  * @param {(count: number) => Promise<Response>} steps.request Sends one request. `count` is the responses so far.
- * @param {() => boolean} steps.isWanted Once it is false, nothing more is sent, and a late response or error is ignored.
+ * @param {() => boolean} steps.isWanted Once it is false, nothing more is sent, and a late response or error is
+ *   ignored.
  * @param {(response: Response) => boolean} steps.onResponse Returns whether the result is complete.
  * @returns {Promise<boolean>} Whether it was completed. Rejects if a request fails while it is still wanted.
  */

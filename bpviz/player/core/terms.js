@@ -1,4 +1,4 @@
-/** A term that explains itself in a line, when it is pointed at, touched or given the focus. */
+/** Technical terms with a one-line tooltip, which shows on hover, touch or focus. */
 
 import { boxOf, closest, html, markupNodes } from "./dom.js";
 
@@ -9,12 +9,12 @@ import { boxOf, closest, html, markupNodes } from "./dom.js";
 /**
  * @param {Translate} t
  * @param {Term} name
- * @param {string} key Of the words that stand for it here.
+ * @param {string} key The catalogue's key for the visible text.
  */
 export const term = (t, name, key) => addExplanation(html("span", { tabindex: 0 }, markupNodes(t(key))), t, name);
 
 /**
- * Makes an element that can take the focus explain a term.
+ * Adds a term's tooltip to an element. The element must be focusable.
  * @param {HTMLElement} element
  * @param {Translate} t
  * @param {Term} name

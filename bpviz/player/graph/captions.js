@@ -4,7 +4,8 @@
 
 const MAX_WIDTH = 92;
 const MIN_OUTPUT_WIDTH = 52; // an output unit has its target written beside it
-const SUFFIX_LENGTHS = [2, 0, 1, 3, 4, 5, 6, 7, 8]; // how many of a caption's last characters stay, best first
+/** How many of a caption's last characters to keep, in order of preference. */
+const SUFFIX_LENGTHS = [2, 0, 1, 3, 4, 5, 6, 7, 8];
 
 /**
  * Shortens a caption to a width, measured on a canvas context, so that it cannot be read as one of the `others`.

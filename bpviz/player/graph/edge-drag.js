@@ -1,4 +1,4 @@
-/** Tells a drag of an edge from a click on it, and from a finger that scrolls the page. */
+/** Distinguishes a drag of an edge from a click on it, and from a finger that scrolls the page. */
 
 /** @import { Part } from "../protocol.d.ts" */
 
@@ -7,7 +7,8 @@ const CLICK_TOLERANCE = 4; // pixels that a click may move
 /**
  * @typedef {object} DragListeners
  * @property {(part: Part) => boolean} isDraggable Whether a part can be dragged.
- * @property {(part: Part) => (pixels: number) => void} onDragStart Gives the listener for how far it is pulled up or right.
+ * @property {(part: Part) => (pixels: number) => void} onDragStart Returns a listener, which gets how far the pointer
+ *   has moved up or to the right.
  */
 
 export class EdgeDrag {

@@ -47,7 +47,10 @@ export class EdgeMarks {
     this.wrong.replaceChildren(...(lines.length ? [mask, ...lines] : []));
   }
 
-  /** @param {number} n The edge's index. @param {Record<string, string | number>} attributes */
+  /**
+   * @param {number} n The edge's index.
+   * @param {Record<string, string | number>} attributes
+   */
   #line(n, attributes) {
     const { x1, y1, x2, y2 } = this.edges[n];
     return svg("line", { x1, y1, x2, y2, ...attributes });

@@ -24,7 +24,10 @@ const FADED = 0.2; // the opacity of an edge that is not highlighted
  * @property {(value: number) => string} format
  */
 
-/** @param {number} n The edge's index. @param {Highlight} [highlight] */
+/**
+ * @param {number} n The edge's index.
+ * @param {Highlight} [highlight]
+ */
 const opacityOf = (n, highlight) => (!highlight || highlight.edges.has(n) ? 1 : FADED);
 
 export class Edges {

@@ -11,14 +11,17 @@ const PASS_MS = 1500; // through all the layers, whatever the speed of playback
 const MIN_RADIUS = 2;
 
 export class Flow {
-  /** @type {{values: Values, scales: Scales, palette: Palette} | undefined} What the graph shows. */
+  /** @type {{values: Values, scales: Scales, palette: Palette} | undefined} The values that the graph shows. */
   shown;
   canvas = html("canvas.flowing");
   context = contextOf(this.canvas);
   reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
   animationId = 0;
 
-  /** @param {Graph} graph @param {boolean} flowsBack Whether the method sends errors back. */
+  /**
+   * @param {Graph} graph
+   * @param {boolean} flowsBack Whether the method sends errors back.
+   */
   constructor(graph, flowsBack) {
     const { layers, units, edges, fixed } = graph.shape;
     const gaps = layers

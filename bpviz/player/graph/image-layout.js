@@ -1,11 +1,13 @@
-/** The graph's layout when the input is an image: the image, then the first layer as a grid of its weights' pictures. */
+/**
+ * The graph's layout when the input is an image: the image, then the first layer as a grid of its weights' pictures.
+ */
 
 import { FOOTER, HEADER, edgesBetween } from "./layout.js";
 
 /**
  * @import { Box } from "../core/dom.js"
  * @import { Shape } from "../protocol.d.ts"
- * @import { Layout, AvailableSpace } from "./layout.js"
+ * @import { AvailableSpace, Layout } from "./layout.js"
  */
 
 /** @param {Shape} shape @param {AvailableSpace} room @returns {Layout} */
@@ -32,7 +34,7 @@ export function layOutImage(shape, { width, height, right }) {
     const y = HEADER + freeHeight / 2 + (row - (rows - 1) / 2) * Math.min(90, freeHeight / rows);
     return { x, y, tile: layer === 1, entryX: x - radius - (layer === 1 ? tile + 1 : 0) };
   });
-  // Edges out of a grid would cross every picture, so only those of the unit in question are drawn.
+  // Edges out of a grid would cross every picture, so only those of a hovered or selected unit are drawn.
   const edges = edgesBetween(shape, units, radius).map((edge, n) => ({
     ...edge,
     onDemand: units[shape.edges[n].from].tile,

@@ -9,10 +9,13 @@ import { compact } from "../core/arrays.js";
 
 /** @typedef {{x: number, y: number}} Position2D */
 
-/** @typedef {Position2D & {tile: boolean, entryX: number}} UnitPlace `tile` is its picture; its edges end at x = `entryX`. */
+/**
+ * @typedef {Position2D & {tile: boolean, entryX: number}} UnitPlace `tile` is whether it has a picture; its edges end
+ *   at x = `entryX`.
+ */
 
 /**
- * A `onDemand` edge is drawn only when it or one of its units is pointed at.
+ * An `onDemand` edge is drawn only while it or one of its units is hovered or selected.
  * @typedef {{x1: number, y1: number, x2: number, y2: number, label?: Position2D, onDemand?: boolean}} EdgePlace
  */
 
@@ -24,13 +27,14 @@ import { compact } from "../core/arrays.js";
 /**
  * @typedef {object} Layout
  * @property {boolean} showsNumbers Whether every unit has room for its numbers.
- * @property {boolean} [numbersBeside] Whether those stand beside the unit, rather than over and under it.
- * @property {boolean} [numbersBelow] Whether a small network without room to be rich has each unit's output and error under it.
- * @property {boolean} [outputColumns] Whether the output units' numbers stand in columns of their own.
- * @property {boolean} [oneLine] Whether those have only one line to a unit.
+ * @property {boolean} [numbersBeside] Whether those numbers are beside the unit, rather than over and under it.
+ * @property {boolean} [numbersBelow] Whether a small network without room for all its numbers has each unit's output
+ *   and error under it.
+ * @property {boolean} [outputColumns] Whether the output units' numbers are in columns of their own.
+ * @property {boolean} [oneLine] Whether those columns have only one line for each unit.
  * @property {number} radius
  * @property {number} tile The side of a unit's picture.
- * @property {number} layerSpacing The room for one layer's heading.
+ * @property {number} layerSpacing The distance between layers, which is the room for one layer's header.
  * @property {number[]} columns The middle of each layer.
  * @property {UnitPlace[]} units
  * @property {EdgePlace[]} edges
@@ -40,14 +44,15 @@ import { compact } from "../core/arrays.js";
 export const HEADER = 42;
 export const FOOTER = 18;
 const FULL_RADIUS = 25;
-const NARROW = { radius: 20, layerSpacing: [70, 116], units: 3 }; // a textbook's network on a phone keeps all its numbers
+/** With smaller units, a textbook's network keeps all its numbers on a phone. */
+const NARROW = { radius: 20, layerSpacing: [70, 116], units: 3 };
 const NUMBER_WIDTH = 52;
 const NUMBERS_BELOW = { width: 64, height: 34, units: 24 };
 export const LABEL = { width: 46, height: 16 };
 const LABEL_FRACTIONS = [0.3, 0.27, 0.33, 0.24, 0.36, 0.22, 0.2, 0.18, 0.4];
 
 /**
- * A rich layout has room for every unit's numbers: over and under the unit, or else beside it.
+ * Lays out a network. If there is room, every unit shows its numbers: over and under the unit, or else beside it.
  * @param {Shape} shape
  * @param {AvailableSpace} room
  * @returns {Layout}
@@ -77,7 +82,7 @@ export function layOut(shape, { width, height, left, right, pictures }) {
   const margin = (width - right - radius - start - span) / 2;
   /** @param {number} layer */
   const hasTile = (layer) => tile > 0 && layer > 0 && layer < last;
-  const columnPitch = (span - tile * (last - 1)) / last; // the pictures aside, so that all edges are equally long
+  const columnPitch = (span - tile * (last - 1)) / last; // without the pictures, so that all edges are equally long
   const columns = shape.layers.map((_, layer) => {
     return start + Math.max(0, margin) + layer * columnPitch + tile * Math.max(0, Math.min(layer - 0.5, last - 1));
   });
@@ -122,7 +127,7 @@ export function edgesBetween(shape, units, radius) {
 }
 
 /**
- * Gives each edge a `label` spot. Between two layers either all edges find a free one, or none gets any.
+ * Gives each edge a position for its label. Between two layers either all edges find a free one, or none gets any.
  * @param {Shape} shape
  * @param {EdgePlace[]} edges
  * @param {boolean} numbersBeside
@@ -146,6 +151,7 @@ function placeLabels(shape, edges, numbersBeside) {
 }
 
 /**
+ * Finds a position on each edge where its label overlaps no other, or returns null.
  * `reservedWidth` is the width at the edges' start that other text needs.
  * @param {EdgePlace[]} edges
  * @param {number[]} fractions
@@ -165,7 +171,7 @@ function freePositions(edges, fractions, reservedWidth) {
 }
 
 /**
- * The first choice whose labels meet the fewest edges. A label on two edges could be read as either's.
+ * The first choice whose labels are crossed by the fewest edges. A label on two edges could be read as either's.
  * @param {Position2D[][]} choices
  * @param {EdgePlace[]} edges
  * @returns {Position2D[] | undefined}
@@ -179,7 +185,7 @@ function leastCrossed(choices, edges) {
 }
 
 /**
- * Whether it runs through the label, or within half a label's height of it.
+ * Whether an edge runs through a label, or within half a label's height of it.
  * @param {EdgePlace} edge
  * @param {Position2D} label
  */

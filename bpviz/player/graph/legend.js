@@ -1,4 +1,4 @@
-/** What the graph's colours mean, in real numbers. */
+/** The legend of the graph's colour scales. */
 
 import { html, markupNodes } from "../core/dom.js";
 import { formatPrecise } from "../core/format.js";
@@ -11,11 +11,11 @@ import { term } from "../core/terms.js";
  */
 
 /**
- * @param {"weights" | "outputs" | "errors"} kind The ramp, and the shape that carries it.
+ * @param {"weights" | "outputs" | "errors"} kind Chooses the colours and the symbol.
  * @param {string | (Node | string)[]} title
  * @param {Scale} scale
  * @param {Palette} palette
- * @param {boolean} [unsigned] Whether the values are sizes, which need only the upper half.
+ * @param {boolean} [unsigned] Whether the values are absolute, and so need only the upper half of the scale.
  */
 export function legendEntry(kind, title, scale, palette, unsigned = false) {
   const low = unsigned ? 0 : -1;

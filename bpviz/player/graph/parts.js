@@ -1,4 +1,4 @@
-/** What there is to say about one unit or edge. */
+/** The title and the values of one unit or edge, for its tooltip and the inspector. */
 
 import { compact } from "../core/arrays.js";
 import { html, markupNodes } from "../core/dom.js";

@@ -5,7 +5,7 @@ import { setText, svg } from "../core/dom.js";
 import { formatShort } from "../core/format.js";
 
 /**
- * @import { Palette, ColourRamp } from "../core/palette.js"
+ * @import { ColourRamp, Palette } from "../core/palette.js"
  * @import { Scale } from "../core/scales.js"
  * @import { Unit } from "../protocol.d.ts"
  * @import { Scales, Values } from "./graph.js"
@@ -24,7 +24,8 @@ export class UnitMarks {
    * @param {Unit} unit
    * @param {UnitPlace} place
    * @param {Layout} layout
-   * @param {{caption: string[], output: boolean, onlyUnit: boolean, hideNumbers: boolean, format: (value: number) => string}} extras
+   * @param {{caption: string[], output: boolean, onlyUnit: boolean, hideNumbers: boolean, format: (value: number) =>
+   *   string}} extras
    *   The caption is in lines.
    */
   constructor(unit, { x, y, entryX }, layout, { caption, output, onlyUnit, hideNumbers, format }) {
@@ -118,7 +119,7 @@ export class UnitMarks {
    * @param {Scales} scales
    * @param {Palette} palette
    * @param {string} targetSymbol
-   * @param {boolean} withBias Whether to write its number.
+   * @param {boolean} withBias Whether to write the bias as a number.
    */
   draw(n, values, scales, palette, targetSymbol, withBias) {
     const level = scales.outputs.level(values.outputs[n]);

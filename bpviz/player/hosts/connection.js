@@ -1,4 +1,6 @@
-/** What Streamlit's own page says of its connection and its script. It offers no events for these. */
+/**
+ * Watches the state of Streamlit's connection and script. It has no events for these, so its attributes are observed.
+ */
 
 const [CONNECTION, SCRIPT] = ["data-test-connection-state", "data-test-script-state"];
 const app = () => document.querySelector("[data-testid=stApp]") ?? document.body;
@@ -21,7 +23,8 @@ export function watchApp({ onIdle, onOutage, onReconnect }) {
 }
 
 /**
- * Streamlit's dialog asks about the internet, which bpviz never needs. React owns its nodes, so only their text changes.
+ * Streamlit's dialog asks about the internet, which bpviz never needs. React owns its nodes, so only their text
+ * changes.
  * @param {Record<string, string>} text
  */
 export function rewordConnectionDialog({ title, advice }) {

@@ -1,4 +1,4 @@
-/** The Copy link button. The address bar lags a playing run, so the player is asked where it stands. */
+/** The Copy link button. The address bar lags behind playback, so the moment comes from the player. */
 
 /** @import { Display } from "../protocol.d.ts" */
 

@@ -1,7 +1,7 @@
 /**
- * A click that comes right after a setting was typed waits until Python has taken that setting.
- * Streamlit abandons a run when the next one is asked for, and the request of another page does not carry the sidebar's
- * boxes. The player's buttons, too, would act on the run before.
+ * Delays a click that comes right after a setting was typed, until Python has applied that setting.
+ * Otherwise the setting would be lost: Streamlit abandons a script run when the next is requested, and a request for
+ * another page does not carry the sidebar's values. The player's buttons would also act on the previous run.
  */
 
 import { closest, findReplacement } from "../core/dom.js";
@@ -39,7 +39,7 @@ export function holdClicksAfterEdits() {
   document.addEventListener("click", onClick, { capture: true });
   return {
     releaseIfIdle,
-    /** Call this whenever Python has begun a run of the page. */
+    /** Call this whenever Python has begun to run the page's script. */
     noteRun() {
       if (edit) edit.runBegan = true;
       releaseIfIdle();

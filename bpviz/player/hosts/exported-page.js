@@ -1,4 +1,4 @@
-/** The entry point of an exported page, which answers the player's questions from the packets inside it. */
+/** The entry point of an exported page, which responds to the player's requests with the packets stored in it. */
 
 import { setPlotlySource } from "../charts/plotly.js";
 import { html, sleep } from "../core/dom.js";
@@ -14,7 +14,8 @@ import { TrainView } from "../pages/train/train.js";
  */
 
 /**
- * Undoes `hosts/offline/compression.py`: each `frame.*` array holds, for every byte of a frame, its changes from frame to frame.
+ * Undoes `bpviz/hosts/offline/compression.py`: each `frame.*` array holds, for every byte of a frame, its changes from
+ * frame to frame.
  * @param {unknown} packet
  */
 function withFramesRestored(packet) {
@@ -63,7 +64,10 @@ async function historyFigure(histories, part, row, player) {
  * @returns {Source}
  */
 function storedSource(packet, members, player) {
-  /** The next that is held, in the direction of the move. @param {number} wanted */
+  /**
+   * The nearest row of the batch that the page holds, in the direction in which the viewer is stepping.
+   * @param {number} wanted
+   */
   const storedMember = (wanted) => {
     const back = wanted >= 0 && player.view instanceof StepView && wanted === player.view.stepper.position.member - 1;
     return (
@@ -87,7 +91,7 @@ function storedSource(packet, members, player) {
   };
 }
 
-/** @param {(name: string) => Promise<Uint8Array<ArrayBuffer>>} unzip Gives one of the parts inside the page. */
+/** @param {(name: string) => Promise<Uint8Array<ArrayBuffer>>} unzip Returns one of the files stored in the page. */
 export async function playFile(unzip) {
   setPlotlySource(() => unzip("plotly"));
   /** @param {string} name */
@@ -96,7 +100,10 @@ export async function playFile(unzip) {
   const step = train.hasStep ? /** @type {StepScene} */ (await packet("step")) : undefined;
   const player = new Player(document.querySelector("main") ?? document.body);
   const source = storedSource(packet, step?.held ?? [], player);
-  /** Either page opens as it was saved. @param {boolean} showStep */
+  /**
+   * Shows Train or Step, at the moment at which it was saved.
+   * @param {boolean} showStep
+   */
   const showView = (showStep) => {
     if (step && showStep) player.show(StepView, step, source);
     else player.show(TrainView, train, source);

@@ -1,4 +1,4 @@
-/** The browser's Back and Reload buttons. */
+/** Makes the browser's Back and Reload buttons work on the dashboard. */
 
 /** @import { Moment } from "../protocol.d.ts" */
 
@@ -22,14 +22,15 @@ let remembered = reloaded ? JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "n
 let lastSession = "";
 addEventListener("pagehide", () => sessionStorage.setItem(STORAGE_KEY, JSON.stringify(captureMoment())));
 
-/** The next scene may come from a new session, which knows only the URL. */
+/** Remembers the moment on screen. The next scene may come from a new session, which knows only the URL. */
 export function rememberMoment() {
   remembered = captureMoment();
 }
 
 /**
- * Where this page stood before its session ended; its URL lags playback.
- * @param {string} session Names the session of a scene.
+ * Returns the moment that was on screen when the previous session ended, once. The URL lags behind playback, so it is
+ * not enough.
+ * @param {string} session Identifies the session that a scene came from.
  */
 export function takeRememberedMoment(session) {
   if (session === lastSession) return undefined;
@@ -41,7 +42,7 @@ export function takeRememberedMoment(session) {
 /**
  * Keeps Back for settings and pages, with at most one entry for each click or key. Streamlit would add one for every
  * pause and every step, and up to three on the way to another page.
- * @param {string[]} momentNames The URL parameters that only say where the player stands.
+ * @param {string[]} momentNames The URL parameters that belong to the moment.
  */
 export function keepMomentsOutOfHistory(momentNames) {
   if (patched) return;

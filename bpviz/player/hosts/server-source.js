@@ -1,10 +1,10 @@
-/** Questions to the server about one run. */
+/** The dashboard's `Source`: HTTP requests to the server about one run. */
 
 import { queryString } from "../core/format.js";
 import { unpack } from "../core/packet.js";
 import { GoneError } from "../core/source.js";
 
-/** @import { Downloads, Display, Requests } from "../protocol.d.ts" */
+/** @import { Display, Downloads, Requests } from "../protocol.d.ts" */
 
 export class ServerSource {
   /** @param {{source: string, display: Display}} scene */
@@ -24,7 +24,7 @@ export class ServerSource {
   }
 
   /**
-   * The address that answers a question.
+   * The URL of a request.
    * @param {keyof Requests | keyof Downloads} name
    * @param {Record<string, string | number>} query
    */

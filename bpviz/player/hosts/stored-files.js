@@ -1,4 +1,6 @@
-/** Uploaded files, in IndexedDB. That outlives a tab, so they are encrypted, and their keys stay with the tab. */
+/**
+ * Uploaded files, in IndexedDB. IndexedDB outlives a tab, so the files are encrypted, and only the tab has their keys.
+ */
 
 const MAX_FILES = 20; // apart from those that this tab needs
 
@@ -14,7 +16,7 @@ function resultOf(request) {
   });
 }
 
-/** The store, and its keys from the oldest on. Each is a time and a name. */
+/** Opens the store, and lists its keys, oldest first. Each key is a time and a name. */
 async function open() {
   const opening = indexedDB.open("bpviz");
   opening.onupgradeneeded = () => opening.result.createObjectStore("files");

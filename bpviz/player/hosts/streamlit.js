@@ -22,12 +22,12 @@ const players = new WeakMap();
 
 /**
  * @param {Component} component
- * @returns {() => void} Takes the player off the page.
+ * @returns {() => void} Removes the player from the page.
  */
 export function mount(component) {
   const parent = component.parentElement;
   const scene = /** @type {ServerScene} */ (unpack(component.data));
-  // A lesson has no sidebar, but Streamlit keeps that of the page before until one more run has ended.
+  // A lesson has no sidebar, but Streamlit keeps the previous page's until its script has run once more.
   const openedLesson = scene.lesson && !players.has(parent);
   const player = players.get(parent) ?? new Player(parent);
   players.set(parent, player);

@@ -1,5 +1,5 @@
 /**
- * Keeps a copy of the tab's session, and gives it to the next: after a reload, a long sleep or a restart of the server.
+ * Keeps a copy of the tab's session, and restores it after a reload, a long sleep or a restart of the server.
  * The copy is in sessionStorage, which no other tab can read.
  */
 
@@ -22,15 +22,18 @@ const [AWAY_MS, RETRY_MS] = [120_000, 1000];
 
 /** @type {Component} */
 let component;
-/** @type {{kept: Kept, typing: Record<string, string>}} `typing` stands in boxes that Python has not heard of yet. */
+/**
+ * @type {{kept: Kept, typing: Record<string, string>}} `typing` is the text in boxes that has not been sent to Python
+ *   yet.
+ */
 const copy = JSON.parse(sessionStorage.getItem(KEPT) ?? "null") ?? { kept: {}, typing: {} };
 let [restoredAddress, rerunDue, queue] = ["", false, Promise.resolve()];
 
 const clicks = holdClicksAfterEdits();
 const store = () => sessionStorage.setItem(KEPT, JSON.stringify(copy));
 
-// A browser can reopen a closed tab with its sessionStorage, and the next person at this computer must not get its files.
-// A tab that the browser only put to sleep is still its owner's.
+// A browser can reopen a closed tab with its sessionStorage, and the next person at this computer must not get its
+// files. A tab that the browser only discarded to save memory keeps them.
 const wasDiscarded = "wasDiscarded" in document && document.wasDiscarded;
 if (!wasDiscarded && Date.now() - Number(sessionStorage.getItem(LAST_SEEN) ?? 0) > AWAY_MS) {
   copy.kept = { ...copy.kept, ticket: undefined, file_secret: undefined };
@@ -38,7 +41,7 @@ if (!wasDiscarded && Date.now() - Number(sessionStorage.getItem(LAST_SEEN) ?? 0)
 }
 const noteAlive = () => sessionStorage.setItem(LAST_SEEN, String(Date.now()));
 noteAlive();
-setInterval(noteAlive, AWAY_MS / 4); // a browser that quits may not say so
+setInterval(noteAlive, AWAY_MS / 4); // a browser that quits may not fire pagehide
 addEventListener("pagehide", noteAlive);
 
 /** @param {EventTarget | null} target */
@@ -61,6 +64,7 @@ async function send(address, body) {
   return response;
 }
 
+/** Sends the copy to a new session, or fetches the present one. Then transfers the files that either side lacks. */
 async function exchange() {
   if (!isIdle()) return; // it is called again when the run ends
   const { address } = component.data;

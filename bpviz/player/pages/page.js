@@ -1,4 +1,4 @@
-/** Puts a scene on the player: its view and, if it is a lesson's, the words beside it. */
+/** Shows a scene in the player: its view and, for a lesson, the text beside it. */
 
 import { CheckView } from "./check/check.js";
 import { CompareView } from "./compare/compare.js";

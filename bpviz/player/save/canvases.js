@@ -1,4 +1,4 @@
-/** What the graph and a plane drew on their canvases, as SVG: lines and words stay lines and words. */
+/** Turns the canvases of the graph and of a plane into SVG, so that lines and text stay sharp. */
 
 import { contextOf, html, svg } from "../core/dom.js";
 import { LABEL } from "../graph/layout.js";
@@ -11,7 +11,10 @@ import { image } from "./svg-file.js";
  * @import { Graph } from "../graph/graph.js"
  */
 
-/** @param {HTMLCanvasElement[]} canvases From back to front. @param {Box} box */
+/**
+ * @param {HTMLCanvasElement[]} canvases From back to front.
+ * @param {Box} box
+ */
 function cutOut(canvases, [x, y, width, height]) {
   const ratio = canvases[0].width / canvases[0].clientWidth;
   const part = html("canvas", { width: Math.round(width * ratio), height: Math.round(height * ratio) });

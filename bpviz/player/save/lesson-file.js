@@ -1,4 +1,4 @@
-/** The present moment as a lesson's file, to start from. */
+/** Writes a lesson file that opens at the present moment, as a template for a lecturer. */
 
 import { queryString } from "../core/format.js";
 

@@ -19,19 +19,22 @@ import { compareSlide, stepSlide, trainSlide } from "./slides.js";
 
 /** @typedef {(slide: Slide, signal: AbortSignal) => Promise<Blob>} MakePicture The signal says that it is cancelled. */
 
-const OFFERED_ROWS = 8; // by an exported page
+const OFFERED_ROWS = 8; // that can be selected in an exported page
 const FILES = { run: "run.npz", html: "run.html", curves: "curves.csv", weights: "weights.csv", script: "predict.py" };
 
 /** @param {Slide} slide @param {HTMLElement} [part] */
 const svgOf = (slide, part) => new Blob([slide.svg(part)], { type: "image/svg+xml" });
 
 class SaveMenu {
-  /** @type {SaveMenu | undefined} The host's present one. It reports the failure of a picture that an earlier one was making. */
+  /**
+   * @type {SaveMenu | undefined} The menu on screen. It also shows the error of a picture that a replaced menu was
+   *   making.
+   */
   static newest;
   list = html("div");
   progress = html("progress");
   problem = html("div.alarm", { role: "alert" });
-  /** @type {AbortController | undefined} That of the picture that is being made. */
+  /** @type {AbortController | undefined} Cancels the picture that is being made. */
   job;
 
   /** @param {TrainView | StepView | CompareView} view */
@@ -113,7 +116,7 @@ class SaveMenu {
   }
 
   /**
-   * One of Python's, which an exported page cannot offer.
+   * Adds an item for a file that Python writes, unless this is an exported page.
    * @param {Downloads["file"]["kind"]} kind
    * @param {() => number} epoch
    * @param {string} [hint]
@@ -130,7 +133,7 @@ class SaveMenu {
     const anchor = this.link(kind, FILES[kind], onclick, hint);
   }
 
-  /** @param {() => Settings} [more] What the view's moment leaves out. */
+  /** @param {() => Settings} [more] Returns link parameters that the view's moment does not have. */
   lesson(more) {
     const { view, t } = this;
     if (!view.scene.about?.link || view.scene.lesson) return;
@@ -179,7 +182,10 @@ class SaveMenu {
   }
 }
 
-/** The two ends of a stretch of training. An empty one is the run's own. @param {TrainView} view */
+/**
+ * Two fields for a range of epochs. An empty field stands for the start or the end of the run.
+ * @param {TrainView} view
+ */
 function epochRange({ feed, t }) {
   const fields = ["from", "to"].map((key) =>
     html("input.position", { type: "number", min: 0, "aria-label": t(`save.${key}`), placeholder: 0 }),

@@ -1,4 +1,4 @@
-/** A slide: a still copy of a view under a heading, laid out at 16:9 outside the window. */
+/** A slide: a non-interactive copy of a view under a heading, laid out at 16:9 outside the window. */
 
 import { html, sleep } from "../core/dom.js";
 import { Player } from "../core/player.js";
@@ -17,22 +17,22 @@ import { asSvg } from "./svg-file.js";
  */
 
 const PICTURE_WIDTH = 1920;
-/** The width that it is laid out in, and the size of an equation. The first that holds everything is taken. */
+/** Pairs of a layout width and a font size for equations. The first in which everything fits is used. */
 const SIZES = [
   ...[19, 17, 15, 14, 13].map((fontSize) => [960, fontSize]),
   ...[1120, 1280, 1600, 1920].map((n) => [n, 14]),
 ];
 
-/** @type {Source} A copy is handed what its original has fetched. */
+/** @type {Source} Never responds. A copy is given the data that its original has fetched. */
 const NO_SOURCE = { request: () => new Promise(() => {}), ofRun: () => NO_SOURCE };
 
 export class Slide {
-  /** That at which the copy was last fitted. */
+  /** The size at which the copy was last fitted. */
   size = "";
   heading = html("div.slide-heading");
   element = html("div.slide", { inert: true, "aria-hidden": "true" });
   player = new Player(this.element, { still: true });
-  /** @type {{graph?: Graph, planes: (Plane | undefined)[]}} Those that are not plain elements. */
+  /** @type {{graph?: Graph, planes: (Plane | undefined)[]}} The parts that are drawn on canvases. */
   parts = { planes: [] };
   /** @type {{own: ChartSet, original: ChartSet} | undefined} */
   charts;
@@ -42,7 +42,7 @@ export class Slide {
   /**
    * @template {View & {scene: Scene, charts?: ChartSet}} V
    * @param {V} view
-   * @returns {V} Another of the same scene, at the same moment.
+   * @returns {V} A second view of the same scene, at the same moment.
    */
   copy(view) {
     const Page = /** @type {new (scene: Scene, player: Player, source: Source) => V} */ (view.constructor);
@@ -58,7 +58,11 @@ export class Slide {
     return copy;
   }
 
-  /** Draws the copy as it stands now. @param {string | undefined} title @param {...Children} notes */
+  /**
+   * Draws the copy in its present state.
+   * @param {string | undefined} title
+   * @param {...Children} notes
+   */
   async draw(title, ...notes) {
     this.heading.replaceChildren(html("b", {}, title), ...notes.map((note) => html("span", {}, note)));
     for (const [width, fontSize] of SIZES) {
@@ -91,7 +95,7 @@ export class Slide {
     this.element.remove();
   }
 
-  /** Charts are plotted a little later. */
+  /** Fits the copy to the slide, waits for its charts to be drawn, and takes their SVG. */
   async #fit() {
     await this.charts?.own.copy(this.charts.original);
     this.player.fit();

@@ -15,7 +15,10 @@ import { originLine } from "../pages/train/origin.js";
  * @import { Slide } from "./slide.js"
  */
 
-/** @typedef {{delay: number, frames: (() => Promise<void>)[]}} SlideAnimation Each frame draws the slide. `delay` is in ms. */
+/**
+ * @typedef {{delay: number, frames: (() => Promise<void>)[]}} SlideAnimation Each frame draws the slide. `delay` is in
+ *   ms.
+ */
 
 const TRAINING_FRAMES = 50;
 const MAX_ROWS = 4; // of a larger batch, only the first and the last are shown
@@ -47,7 +50,7 @@ function copyWeightCurve(copy, view) {
 export function trainSlide(slide, view) {
   const { scene, t, feed } = view;
   const copy = slide.copy(view);
-  copy.run.draggedWeights.reset(); // the copy is handed its frames, with or without the dragged weights
+  copy.run.draggedWeights.reset(); // the copy is given its frames, which already have any dragged weights
   const rows = view.panel.toolbar.element.querySelector("select")?.selectedOptions[0]?.text;
   copyFrames(copy.feed, feed);
   const recorded = copy.feed.frames;
@@ -111,7 +114,10 @@ export function stepSlide(slide, view) {
       Object.assign(copy, { edge, chain });
       return show(packet, calculation);
     },
-    /** A long update shows each layer's last calculation of a phase. @returns {Promise<SlideAnimation>} */
+    /**
+     * A long update shows each layer's last calculation of a phase.
+     * @returns {Promise<SlideAnimation>}
+     */
     animation: async () => {
       const { members } = packet.step;
       const shown = members > MAX_ROWS ? [0, members - 1] : [...Array(members).keys()];

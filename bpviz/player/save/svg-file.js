@@ -2,7 +2,9 @@
 
 import { contextOf, html, svg } from "../core/dom.js";
 
-/** @typedef {Map<Element, () => SVGElement[]>} Redrawn Shapes in place of an element, from its top left corner. */
+/**
+ * @typedef {Map<Element, () => SVGElement[]>} Redrawn Shapes that replace an element, relative to its top left corner.
+ */
 
 const SHAPE_STYLES = ["stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin"];
 const GEOMETRY = /^([xy][12]?|[cdr][xy]|[dr]|width|height|transform|points)$/;
@@ -14,7 +16,10 @@ const colours = new Map();
 /** @param {number} value */
 const round = (value) => Math.round(100 * value) / 100;
 
-/** Any CSS colour, in the one form that every reader knows. @param {string} colour */
+/**
+ * Converts any CSS colour to hex and alpha, which every SVG reader supports.
+ * @param {string} colour
+ */
 function toHex(colour) {
   const known = colours.get(colour);
   if (known) return known;
@@ -47,7 +52,11 @@ export function image(address, place) {
   return node;
 }
 
-/** An element of an inline SVG, with what style sheets gave it. @param {Element} node @returns {SVGElement[]} */
+/**
+ * Copies an element of an inline SVG, with its computed styles as attributes.
+ * @param {Element} node
+ * @returns {SVGElement[]}
+ */
 function copyOf(node) {
   const style = getComputedStyle(node);
   const tag = /** @type {keyof SVGElementTagNameMap} */ (node.localName);
@@ -89,7 +98,10 @@ function textCopy(node, copy, style) {
   return [svg("rect", { x: x - 1, y, width: width + 2, height, rx: 4, ...paint("fill", style.stroke) }), copy];
 }
 
-/** A text's lines as they are wrapped. @param {Text} node */
+/**
+ * A text's lines as they are wrapped.
+ * @param {Text} node
+ */
 function linesOf(node) {
   const range = new Range();
   /** @type {{text: string, box: DOMRect}[]} */
@@ -120,7 +132,11 @@ function textOf(node, style) {
   );
 }
 
-/** An element's background and border. @param {HTMLElement} node @param {CSSStyleDeclaration} style */
+/**
+ * An element's background and border.
+ * @param {HTMLElement} node
+ * @param {CSSStyleDeclaration} style
+ */
 function boxOf(node, style) {
   const bounds = node.getBoundingClientRect();
   const { a, b } = new DOMMatrix(style.transform);
@@ -145,7 +161,11 @@ function boxOf(node, style) {
   return ramp.length ? [svg("defs", {}, svg("linearGradient", { id }, ramp)), box] : [box];
 }
 
-/** @param {Element} node @param {Redrawn} redrawn @returns {SVGElement[]} In the window's coordinates. */
+/**
+ * @param {Element} node
+ * @param {Redrawn} redrawn
+ * @returns {SVGElement[]} In the window's coordinates.
+ */
 function shapesOf(node, redrawn) {
   const style = getComputedStyle(node);
   if (style.display === "none" || style.visibility === "hidden") return [];
@@ -164,7 +184,7 @@ function shapesOf(node, redrawn) {
 /**
  * @param {HTMLElement} element It is on the page, and neither zoomed nor cut off.
  * @param {Redrawn} redrawn
- * @param {number} width Of the picture.
+ * @param {number} width The picture's width in pixels.
  */
 export function asSvg(element, redrawn, width) {
   const box = element.getBoundingClientRect();

@@ -1,4 +1,4 @@
-/** The static site's entry point. It shows a stored page if one fits the URL, and then whatever Python gives. */
+/** The static site's entry point. It shows a stored page if one fits the URL, and then the pages that Python makes. */
 
 import { setPlotlySource } from "../../charts/plotly.js";
 import { closest, html, saveFile } from "../../core/dom.js";
@@ -27,9 +27,9 @@ const progress = html("progress", { max: 1.2 * total, value: 0 }); // Python sta
 /** @type {SitePage | undefined} */
 let shown;
 let pendingCalls = 0;
-let lastReport = ""; // the last report
+let lastReport = "";
 
-/** A hidden tab paints nothing. */
+/** Resolves after the next paint, or at once in a hidden tab, which does not paint. */
 const afterPaint = () =>
   new Promise((done) => (document.hidden ? done(0) : requestAnimationFrame(() => setTimeout(done))));
 
@@ -40,13 +40,21 @@ function pageInUrl() {
   return { page: page ?? home, link: Object.fromEntries(new URLSearchParams(location.search)) };
 }
 
-/** Words for the time before Python can give any. @param {"loading" | "no_python"} key @returns {string} */
+/**
+ * A text that is needed before Python has started.
+ * @param {"loading" | "no_python"} key
+ * @returns {string}
+ */
 function startupText(key) {
   const { lang = browserLang } = pageInUrl().link;
   return JSON.parse(words)[lang === "zh" ? lang : "en"][key];
 }
 
-/** A frame may have no storage. @param {object} [link] */
+/**
+ * Stores the link to the viewer's own experiment, if one is given, and returns the stored one. An iframe may have no
+ * storage.
+ * @param {object} [link]
+ */
 function ownLink(link) {
   try {
     if (link) sessionStorage.setItem(OWN_LINK_KEY, JSON.stringify(link));
@@ -56,7 +64,10 @@ function ownLink(link) {
   }
 }
 
-/** @param {Links} links @param {boolean} push Whether Back should return to the URL before. */
+/**
+ * @param {Links} links
+ * @param {boolean} push Whether Back should return to the URL before.
+ */
 function writeUrl({ page, link, own }, push) {
   const address = `${pathOf(page)}?${queryString(link)}`;
   if (address !== location.pathname + location.search) history[push ? "pushState" : "replaceState"](null, "", address);
@@ -78,7 +89,7 @@ function showError(error) {
   shell.showNotices(cause === error.message ? `${summary} (${cause})` : cause);
 }
 
-/** Tells Python where the player stands. */
+/** Sends the player's moment to Python, and writes it into the URL. */
 async function report() {
   const moment = { id: player.id, ...player.view?.moment };
   if (pendingCalls || JSON.stringify(moment) === lastReport) return;
@@ -87,7 +98,10 @@ async function report() {
   writeUrl(/** @type {Links} */ (unpack(response)), false);
 }
 
-/** Asks for the page anew. Of several answers in a row, only the last is drawn. @param {...unknown} message */
+/**
+ * Calls Python, and shows the page that it returns. If several calls overlap, only the last page is shown.
+ * @param {...unknown} message
+ */
 async function send(...message) {
   document.body.classList.add("bp-busy");
   await ready.catch(() => {});
@@ -110,7 +124,7 @@ async function send(...message) {
   }
 }
 
-/** The stored page, if the URL asks for nothing else but a language and an epoch. */
+/** The stored page, if the URL differs from it by nothing but a language and an epoch. */
 async function storedPage() {
   const { page, link } = pageInUrl();
   const { lang = browserLang, epoch = "0", ...others } = link;
@@ -122,7 +136,11 @@ async function storedPage() {
   return stored;
 }
 
-/** Answers from files as far as it can. @param {SitePage & {limit: number}} stored @returns {Source} */
+/**
+ * A source that uses the stored responses where it can, and Python otherwise.
+ * @param {SitePage & {limit: number}} stored
+ * @returns {Source}
+ */
 function storedSource({ display, limit }) {
   const live = python.source(
     ready.then((page) => page.run),
@@ -160,7 +178,10 @@ async function start(stored) {
   }
 }
 
-/** A file comes from the worker, not from an address. @param {MouseEvent} event */
+/**
+ * Handles a click on a download link. The file comes from the worker, not from a URL.
+ * @param {MouseEvent} event
+ */
 async function download(event) {
   const link = closest(event.target, "a[download]");
   if (!(link instanceof HTMLAnchorElement) || !link.hash.startsWith(DOWNLOAD_PREFIX)) return;

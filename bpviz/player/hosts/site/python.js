@@ -1,4 +1,7 @@
-/** The page's side of the worker. It sends one message at a time, so that the viewer's can go before further training. */
+/**
+ * The page's side of the worker. It sends one message at a time, so that what the viewer is waiting for can overtake
+ * training in the background.
+ */
 
 import { unpack } from "../../core/packet.js";
 import { GoneError } from "../../core/source.js";
@@ -8,7 +11,10 @@ import { GoneError } from "../../core/source.js";
  * @import { Display } from "../../protocol.d.ts"
  */
 
-/** @typedef {{message: unknown[], resolve: (response: Uint8Array<ArrayBuffer>) => void, reject: (error: Error) => void}} Job */
+/**
+ * @typedef {{message: unknown[], resolve: (response: Uint8Array<ArrayBuffer>) => void, reject: (error: Error) => void}}
+ *   Job
+ */
 
 export const DOWNLOAD_PREFIX = "#download:";
 
@@ -30,15 +36,18 @@ export class Python {
     };
   }
 
-  /** Before the first call. @param {string} lang The browser's. */
+  /**
+   * Starts Python. It must come before the first `call`.
+   * @param {string} lang The browser's language.
+   */
   start(lang) {
     this.worker.postMessage(lang);
   }
 
   /**
-   * Calls a method of the tab.
+   * Calls a method of `Tab` in `bpviz/hosts/site/tab.py`.
    * @param {unknown[]} message Its name and its arguments.
-   * @param {boolean} [background] Whether it may wait for all others.
+   * @param {boolean} [background] Whether all other calls may go first.
    * @returns {Promise<Uint8Array<ArrayBuffer>>}
    */
   call(message, background = false) {

@@ -1,6 +1,6 @@
-/** What stands around the player: the pages' names, the tools, the settings and the notices. */
+/** The static site's frame around the player: the navigation, the tools, the settings and the notices. */
 
-import { html, setText, segmentedButtons } from "../../core/dom.js";
+import { html, segmentedButtons, setText } from "../../core/dom.js";
 import { Form } from "../../core/form.js";
 import copyLink from "../copy-link.js";
 
@@ -13,7 +13,7 @@ export class ShellView {
   header = html("header.player.shell");
   settings = html("aside.player.shell.settings");
   problems = html("div", { role: "alert", hidden: true });
-  /** On a narrow screen the settings are far below the notices. */
+  /** Repeats the problems, since on a narrow screen the settings are far below the notices. */
   settingsProblem = html("div.refusal-beside", { "aria-hidden": "true" });
   notes = html("div", { role: "status", hidden: true });
   main = html("main", {}, html("div.notices", {}, this.problems, this.notes));
@@ -79,7 +79,12 @@ export class ShellView {
       };
       return html("a", { href: pathOf(name), "aria-current": name === page && "page", onclick }, title);
     };
-    /** @param {string} label @param {[string, string][]} named @param {string} chosen @param {(value: string) => void} choose */
+    /**
+     * @param {string} label
+     * @param {[string, string][]} named
+     * @param {string} chosen
+     * @param {(value: string) => void} choose
+     */
     const buttons = (label, named, chosen, choose) => {
       const options = named.map(([value, label]) => ({ value, label }));
       const element = segmentedButtons(options, chosen, choose);

@@ -1,7 +1,7 @@
 /**
  * Fetches one of the site's zipped files.
  * @param {string} name
- * @param {(bytes: number) => void} [onBytes] Hears of each piece that arrives.
+ * @param {(bytes: number) => void} [onBytes] Gets the size of each chunk that arrives.
  */
 export async function fetchZipped(name, onBytes) {
   const response = await fetch(new URL(`../../../${name}.bin`, import.meta.url));

@@ -1,10 +1,12 @@
-/** Runs `hosts/site/tab.py` in Pyodide. The first message starts it; each later one gets one answer, in order. */
+/**
+ * Runs `bpviz/hosts/site/tab.py` in Pyodide. The first message starts it; each later one gets one response, in order.
+ */
 
 import { fetchZipped } from "./unzip.js";
 
 const ASSETS = new URL("../../../", import.meta.url).href;
 const PACKAGES = "/packages";
-/** @type {Record<string, string | undefined>} Large files, which are fetched when Python first misses them. */
+/** @type {Record<string, string | undefined>} Large files, which are fetched when Python first fails to find them. */
 const ON_DEMAND = {
   [`${PACKAGES}/bpviz/data/files/digits.npz`]: "digits.npz",
   [`${PACKAGES}/plotly/package_data/plotly.min.js`]: "plotly.min.js",

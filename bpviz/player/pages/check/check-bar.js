@@ -2,7 +2,7 @@
 
 import { Counter, roundButton } from "../../core/controls.js";
 import { html, setText } from "../../core/dom.js";
-import { formatPrecise, formatInteger } from "../../core/format.js";
+import { formatInteger, formatPrecise } from "../../core/format.js";
 import { isConnectionError } from "../../core/source.js";
 
 /**

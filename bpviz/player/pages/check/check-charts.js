@@ -1,6 +1,6 @@
 /** The Check page's three charts: all entries, one entry's secant and tangent, and its error against ε. */
 
-import { html, setText, markupNodes } from "../../core/dom.js";
+import { html, markupNodes, setText } from "../../core/dom.js";
 import { formatPrecise } from "../../core/format.js";
 
 /**
@@ -15,7 +15,7 @@ import { formatPrecise } from "../../core/format.js";
 /** @typedef {{place: number, symbol: Markup}} Chosen */
 
 export class CheckCharts {
-  /** @type {Chosen | undefined} The parameter whose figures have come. */
+  /** @type {Chosen | undefined} The parameter whose figures have arrived. */
   chosen;
   title = html("b");
   size = html("span");
@@ -60,12 +60,16 @@ export class CheckCharts {
     );
   }
 
-  /** That of the secant. */
+  /** The ε of the secant. */
   get epsilon() {
     return this.steps[this.slider.valueAsNumber];
   }
 
-  /** @param {Source} source @param {number} epoch @param {number} place In the unrolled vector. */
+  /**
+   * @param {Source} source
+   * @param {number} epoch
+   * @param {number} place The parameter's index in the unrolled vector.
+   */
   show(source, epoch, place) {
     setText(this.size, this.t("check.epsilon", { value: formatPrecise(this.epsilon) }));
     this.agreement.show({ source, query: { epoch, place } });

@@ -1,4 +1,4 @@
-/** Fetches a gradient check, which may take Python several requests. A newer wish ends the older one. */
+/** Fetches a gradient check, which may take Python several requests. They stop when another check is wanted. */
 
 import { requestUntilDone } from "../../core/source.js";
 
@@ -10,7 +10,7 @@ import { requestUntilDone } from "../../core/source.js";
 /** @typedef {CheckedEntry & {backprop: number, numeric: number, difference: number}} Entry */
 
 /**
- * A whole check. `relative` is ‖numeric − backprop‖ / ‖numeric + backprop‖.
+ * A complete check. `relative` is ‖numeric − backprop‖ / ‖numeric + backprop‖.
  * @typedef {Omit<CheckPacket, "entries"> & {entries: Entry[], byPlace: Map<number, Entry>, relative: number}} Check
  */
 
@@ -29,7 +29,7 @@ function checkOf(packet) {
 export class CheckFeed {
   /** @type {Check | undefined} */
   check;
-  /** @type {CheckProgress | null} The latest word of a check that is not whole yet. */
+  /** @type {CheckProgress | null} The progress of a check that is not complete yet. */
   progress = null;
   /** @type {Error | null} */
   problem = null;

@@ -1,7 +1,7 @@
 /** The checked entries as a table, and the unrolled vector beside the matrices that it comes from. */
 
-import { boxOf, html, segmentedButtons, markupNodes } from "../../core/dom.js";
-import { formatPrecise, formatInteger } from "../../core/format.js";
+import { boxOf, html, markupNodes, segmentedButtons } from "../../core/dom.js";
+import { formatInteger, formatPrecise } from "../../core/format.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
@@ -12,7 +12,7 @@ import { formatPrecise, formatInteger } from "../../core/format.js";
 
 /**
  * @param {CheckedEntry} entry
- * @returns {string} The catalogue's key for how an entry fared.
+ * @returns {string} The catalogue's key for an entry's result.
  */
 function outcome({ wrong, undecided, kink }) {
   if (wrong) return "check.is_wrong";

@@ -1,7 +1,7 @@
-/** The Check page's player: backprop against central differences at one epoch. */
+/** The Check page: backprop against central differences at one epoch. */
 
 import { ChartSet } from "../../charts/chart-set.js";
-import { html, setText, segmentedButtons, markupNodes } from "../../core/dom.js";
+import { html, markupNodes, segmentedButtons, setText } from "../../core/dom.js";
 import { formatPrecise } from "../../core/format.js";
 import { largestOf, linearScale, logScale } from "../../core/scales.js";
 import { Graph } from "../../graph/graph.js";
@@ -171,7 +171,10 @@ export class CheckView {
     player.report();
   }
 
-  /** For charts that are about to show other numbers. @param {Iterable<{name: string}>} charts */
+  /**
+   * Resets the zoom of charts that are about to show other numbers.
+   * @param {Iterable<{name: string}>} charts
+   */
   #resetZoom(charts) {
     for (const { name } of charts) this.charts.zooms.delete(name);
   }

@@ -1,9 +1,9 @@
-/** The Compare page's player: several runs on one scrubber. */
+/** The Compare page: several runs under one set of playback controls. */
 
 import { ChartSet } from "../../charts/chart-set.js";
 import { resultCard } from "../../charts/result-card.js";
-import { html, setText, segmentedButtons } from "../../core/dom.js";
-import { formatPrecise, formatInteger } from "../../core/format.js";
+import { html, segmentedButtons, setText } from "../../core/dom.js";
+import { formatInteger, formatPrecise } from "../../core/format.js";
 import { FrameFeed } from "../../core/frame-feed.js";
 import { unpack } from "../../core/packet.js";
 import { Playback } from "../../core/playback.js";
@@ -22,7 +22,8 @@ const REPLOT_MS = 500;
 const AXES = /** @type {const} */ (["epochs", "updates", "seconds"]);
 
 /**
- * A run with its frames, its card, that card's line on the cost `now`, and a maker of its numbered badge.
+ * A run with its frames, its card, the element `now` that shows its present cost, and a function that makes its
+ * numbered badge.
  * @typedef {ComparedRun & {feed: FrameFeed, card: ReturnType<typeof resultCard>, now: HTMLElement,
  *   badge: () => HTMLElement}} ShownRun
  */
@@ -194,12 +195,19 @@ export class CompareView {
     return this.#hasHeldRows ? this.costs : "training";
   }
 
-  /** Where the nth run starts on the chart's x axis, and how far each epoch takes it. @param {number} n */
+  /**
+   * Where the nth run starts on the chart's x axis, and how far each epoch takes it.
+   * @param {number} n
+   */
   #axisMapping(n) {
     return { start: Number.NaN, step: Number.NaN, ...this.chart.figure?.data[n].meta };
   }
 
-  /** Goes to where the first run is at a place on the x axis. @param {number} x @returns {() => void} Undoes it. */
+  /**
+   * Goes to the epoch at which the first run reaches a value of x.
+   * @param {number} x
+   * @returns {() => void} Undoes it.
+   */
   #seekTo(x) {
     const [{ position }, { start, step }] = [this.playback, this.#axisMapping(0)];
     if (step) this.playback.seek((x - start) / step);

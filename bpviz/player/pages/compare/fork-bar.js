@@ -1,4 +1,4 @@
-/** What to compare: a ready comparison or one change more, and the epoch at which the runs part. */
+/** What to compare: a preset comparison or one more run, and the epoch at which the runs fork. */
 
 import { html, segmentedButtons } from "../../core/dom.js";
 import { Form } from "../../core/form.js";
@@ -27,7 +27,7 @@ function addRunMenu({ changeable }, player) {
     event.preventDefault();
     player.dispatch({ add: [changeable[setting.selectedIndex].name, value] });
   };
-  // A button without a type would send the form, and those of a switcher must not.
+  // A button without a type would submit the form, which segmented buttons must not do.
   /** @param {MouseEvent} event */
   const onclick = (event) => event.target instanceof HTMLButtonElement && event.preventDefault();
   return html(
@@ -50,7 +50,8 @@ function addRunMenu({ changeable }, player) {
 }
 
 /**
- * The epoch on offer is the one that Train stood at. A run that ends sooner is forked at its end.
+ * The choice between forking at the start and at the epoch that Train last showed. A run that ends sooner is forked at
+ * its end.
  * @param {CompareScene} scene
  * @param {Player} player
  */

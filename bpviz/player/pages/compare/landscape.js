@@ -1,7 +1,7 @@
 /** A slice of the cost surface with the runs' paths on it, as a map or in 3D. */
 
 import { lastOf } from "../../core/arrays.js";
-import { html, plainText, setText, segmentedButtons } from "../../core/dom.js";
+import { html, plainText, segmentedButtons, setText } from "../../core/dom.js";
 
 /**
  * @import { ChartSet } from "../../charts/chart-set.js"
@@ -18,7 +18,7 @@ export class Landscape {
   /**
    * @param {CompareScene} scene
    * @param {Player} player
-   * @param {Source} source The first run's.
+   * @param {Source} source The first run's source.
    * @param {ChartSet} charts
    */
   constructor(scene, player, source, charts) {
@@ -61,7 +61,7 @@ export class Landscape {
     this.element = html("section.card.slice", {}, heading, this.chart.element, this.note);
   }
 
-  /** The two edges as the URL holds them, or "" for the main directions. */
+  /** The two edges as the URL holds them, or "" for the principal components. */
   get choice() {
     return this.axes[0].value && this.axes.map((axis) => axis.value).join(".");
   }
@@ -76,7 +76,10 @@ export class Landscape {
     this.#showFigure();
   }
 
-  /** Puts each run's dot on the last point of its path that it has passed. @param {number} epoch */
+  /**
+   * Puts each run's dot on the last point of its path that it has passed.
+   * @param {number} epoch
+   */
   draw(epoch) {
     this.epoch = epoch;
     const dots = (this.chart.figure?.data ?? []).flatMap(({ x, y, z, customdata, meta }, trace) => {

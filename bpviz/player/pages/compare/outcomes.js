@@ -1,7 +1,7 @@
 /** The table of what differs between the compared runs, and how each ended. */
 
 import { html } from "../../core/dom.js";
-import { formatPercent, formatPrecise, formatInteger } from "../../core/format.js";
+import { formatInteger, formatPercent, formatPrecise } from "../../core/format.js";
 
 /**
  * @import { Translate } from "../../core/format.js"

@@ -1,4 +1,4 @@
-/** The boxes of one problem. What is typed into them belongs to the tab. */
+/** The boxes of one problem. What is typed into them is kept for the tab. */
 
 import { html, markupNodes } from "../../core/dom.js";
 import { keep, kept } from "../../core/kept.js";
@@ -8,7 +8,7 @@ import { keep, kept } from "../../core/kept.js";
 const MAX_CHARACTERS = 40;
 
 /**
- * A value as a notation of the other sign writes it.
+ * Flips the sign of a typed value, for a notation that defines it with the opposite sign.
  * @param {string} text
  */
 function negated(text) {
@@ -67,7 +67,7 @@ export class Boxes {
   /**
    * Ticks the values up to the first that is not right.
    * @param {Marking} marking
-   * @param {string[]} values Those that it is about, which may have been edited since.
+   * @param {string[]} values The values that were marked, which may have been edited since.
    */
   mark({ first }, values) {
     for (const [n, field] of this.fields.entries()) {

@@ -104,7 +104,7 @@ export class Exercise {
     this.verdict.replaceChildren(html("p.alarm", {}, this.player.t("hand.offline")));
   }
 
-  /** @param {boolean} selectWrong Whether the next hint is to be for the wrong value. */
+  /** @param {boolean} selectWrong Whether to select the first wrong box, so that the next hint is for it. */
   async #mark(selectWrong) {
     const { values } = this.boxes;
     const query = { ...this.scene.problem.position, values: values.join("\n"), tell: Number(!this.practice) };

@@ -10,7 +10,8 @@ import { Exercise } from "./exercise.js";
  */
 
 /**
- * Problems are numbered, so an earlier one is easy to return to. A student's name or number is followed by the first.
+ * Problems are numbered, so an earlier one is easy to return to. After a sheet with a student's name or ID comes
+ * problem 1.
  * @param {string} sheet
  */
 const nextSheet = (sheet) => (/^\d{1,3}$/.test(sheet) ? Number(sheet) + 1 : 1);

@@ -18,7 +18,7 @@ export function markDone(name) {
     for (const earlier of JSON.parse(localStorage.getItem(KEY) ?? "[]")) done.add(earlier);
     localStorage.setItem(KEY, JSON.stringify([...done]));
   } catch {
-    // A frame may have no storage, and then keeps the marks in memory alone.
+    // An iframe may have no storage. Then the marks stay in memory only.
   }
 }
 

@@ -1,4 +1,4 @@
-/** A lesson's words, beside whichever view it shows. What follows a question waits for an answer. */
+/** A lesson's text, beside its view. What follows a question is hidden until that is answered. */
 
 import { compact } from "../../core/arrays.js";
 import { html } from "../../core/dom.js";
@@ -92,7 +92,7 @@ export class LessonPanel {
   }
 
   /**
-   * The same lesson, perhaps with another variant or other settings.
+   * Updates the panel for the same lesson, perhaps with another variant or other settings.
    * @param {Lesson} lesson
    * @param {string} sceneId
    * @param {Source} source

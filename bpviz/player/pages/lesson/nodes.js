@@ -2,7 +2,7 @@
 
 import { html } from "../../core/dom.js";
 
-/** @import { TextNode, Action } from "../../protocol.d.ts" */
+/** @import { Action, TextNode } from "../../protocol.d.ts" */
 
 const MATHML = "http://www.w3.org/1998/Math/MathML";
 const PAGE = /^(?:\.?\/)?(train|step|compare|check|lessons|)\/?(?:\?(.*))?$/;

@@ -2,7 +2,7 @@
 
 import { WeightCurve } from "../../charts/weight-curve.js";
 import { lastOf } from "../../core/arrays.js";
-import { html, plainText, markupNodes } from "../../core/dom.js";
+import { html, markupNodes, plainText } from "../../core/dom.js";
 import { formatPrecise } from "../../core/format.js";
 import { largestOf, linearScale, outputScale } from "../../core/scales.js";
 import { latestOnly } from "../../core/source.js";
@@ -15,17 +15,21 @@ import { Graph } from "../../graph/graph.js";
  * @import { Dragged, WeightScene } from "../../protocol.d.ts"
  */
 
-const [RATES, WEIGHT_STEP] = [12, 0.1]; // the rate goes up to so many times its start
+const [RATES, WEIGHT_STEP] = [12, 0.1]; // the rate's slider goes up to so many times its start
 const DRAG_PIXELS = 400; // pixels that drag the weight through its range
 
-/** Never like 6e−5, which a beginner would take for the number e. @param {number} value @param {number} digits */
+/**
+ * Formats a number without an exponent: never as 6e−5, which a beginner would take for the number e.
+ * @param {number} value
+ * @param {number} digits
+ */
 const decimal = (value, digits) =>
   Number.isNaN(value)
     ? ""
     : value.toLocaleString("en", { maximumSignificantDigits: digits, useGrouping: false }).replace("-", "−");
 
 /**
- * A line with its blanks filled. A negative number gets brackets unless it stands first.
+ * Fills a line's placeholders with numbers. A negative number gets brackets unless it comes first.
  * @param {string} line
  * @param {Record<string, number>} numbers
  */

@@ -1,4 +1,4 @@
-/** What the graph shows at one calculation: only the values computed so far, and the part that is at work. */
+/** What the graph shows at one calculation: only the values computed so far, and the edges that it uses. */
 
 /**
  * @import { Highlight, Values } from "../../graph/graph.js"

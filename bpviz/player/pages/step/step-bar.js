@@ -8,7 +8,7 @@ import { term } from "../../core/terms.js";
 /**
  * @import { Translate } from "../../core/format.js"
  * @import { Phase, Position, Scene } from "../../protocol.d.ts"
- * @import { Stepper, StepSize } from "./stepper.js"
+ * @import { StepSize, Stepper } from "./stepper.js"
  */
 
 const CALCULATION_MS = 1800;

@@ -1,4 +1,4 @@
-/** The Step page's player: the graph, the working and the tables of one calculation. */
+/** The Step page: the graph, the working and the tables of one calculation. */
 
 import { surfaceCard } from "../../charts/result-card.js";
 import { compact } from "../../core/arrays.js";
@@ -12,7 +12,7 @@ import { legendEntry, weightsTitle } from "../../graph/legend.js";
 import { describePart, tooltipNodes } from "../../graph/parts.js";
 import { stepMenu } from "../../save/save-menu.js";
 import { codeNodes, equationNode, workingNodes } from "./equations.js";
-import { STAGES, keysOf, highlightCalculation, highlightEdge, valuesSoFar } from "./graph-state.js";
+import { STAGES, highlightCalculation, highlightEdge, keysOf, valuesSoFar } from "./graph-state.js";
 import { StepBar } from "./step-bar.js";
 import { Stepper } from "./stepper.js";
 import { Tables } from "./tables.js";
@@ -25,7 +25,7 @@ import { Tables } from "./tables.js";
  */
 
 /**
- * For a blank exercise.
+ * Replaces the numbers with question marks, for an exercise.
  * @template {Calculation | ChainRule} W
  * @param {W} working
  * @returns {W}
@@ -38,7 +38,7 @@ function withoutResults(working) {
 }
 
 export class StepView {
-  /** @type {ChainRule | null} The chosen edge's, once it has arrived. */
+  /** @type {ChainRule | null} The selected edge's chain rule, once it has arrived. */
   chain = null;
   /** @type {Calculation | ChainRule | undefined} What the panel shows. */
   working;
@@ -184,7 +184,7 @@ export class StepView {
   }
 
   /**
-   * While a batch is added up, edges and squares hold sums; the tip still gives the weights themselves.
+   * While a batch is added up, edges and squares hold sums; the tooltip still gives the weights themselves.
    * @param {Part} part
    * @param {PartValues} values
    * @param {StepArrays} arrays

@@ -1,11 +1,15 @@
-/** The way through a run's updates, calculation by calculation. The calculations of one row are at hand; another row is one request. */
+/**
+ * Steps through a run's updates, one calculation at a time. All calculations of one row are loaded, and another row
+ * takes a request.
+ */
 
 import { lastOf } from "../../core/arrays.js";
 import { requestUntilDone } from "../../core/source.js";
 
 /**
  * @import { Source } from "../../core/source.js"
- * @import { Calculation, Phase, Position, Step, StepResponse, StepPacket, StepScene, TableStyle } from "../../protocol.d.ts"
+ * @import { Calculation, Phase, Position, Step, StepPacket, StepResponse } from "../../protocol.d.ts"
+ * @import { StepScene, TableStyle } from "../../protocol.d.ts"
  */
 
 /** @typedef {"unit" | "phase" | "update"} StepSize */
@@ -37,7 +41,7 @@ export class Stepper {
     this.limit = scene.limit;
     this.singleUpdate = Boolean(scene.held);
     this.style = { digits, results };
-    /** @type {StepResponse} The latest answer, which may have no row yet. */
+    /** @type {StepResponse} The latest response, which may have no row yet. */
     this.progress = scene;
     /** @param {Calculation[]} calculations */
     const pick = (calculations) =>
@@ -50,7 +54,7 @@ export class Stepper {
     return this.packet?.step;
   }
 
-  /** @returns {Position} That of the run's start, until a row has arrived. */
+  /** @returns {Position} The start of the run, until a row has arrived. */
   get position() {
     const { epoch = 1, update = 0, member = 0 } = this.step ?? {};
     return { epoch, update, member };

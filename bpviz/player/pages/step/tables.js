@@ -1,6 +1,6 @@
 /** The textbook's four tables, with a choice of digits, and their downloads. */
 
-import { html, segmentedButtons, markupNodes } from "../../core/dom.js";
+import { html, markupNodes, segmentedButtons } from "../../core/dom.js";
 
 /**
  * @import { Translate } from "../../core/format.js"

@@ -1,6 +1,6 @@
-/** The scores now, and the curve of one of them. Each column's heading opens its chart. */
+/** The scores at the present epoch, and a chart of one of them. Each column's heading opens its chart. */
 
-import { html, setPressed, setChildren, setText, markupNodes } from "../../core/dom.js";
+import { html, markupNodes, setChildren, setPressed, setText } from "../../core/dom.js";
 import { formatPercent, formatPrecise } from "../../core/format.js";
 import { addExplanation, term } from "../../core/terms.js";
 
@@ -11,7 +11,7 @@ import { addExplanation, term } from "../../core/terms.js";
  * @import { Frame, TrainScene } from "../../protocol.d.ts"
  */
 
-/** Each row of the table: its words, and what its scores' names have before the chart's name. */
+/** Each row of the table: its key in the catalogue, and the prefix of its scores' names. */
 const ROWS = [
   ["training_rows", ""],
   ["held_rows", "held_"],
@@ -31,7 +31,7 @@ export class Curves {
    */
   constructor({ result, moment, scoreNames, charts: allCharts }, t, charts, { onSeek, onChoose }) {
     const offered = allCharts.filter(({ place }) => place === "curves");
-    /** The chart that was chosen, which holds for later runs even if this one does not have it. */
+    /** The chart that was chosen, which is remembered for later runs even if this one does not have it. */
     this.chosen = moment.chart;
     this.scale = moment.log;
     const onchange = () => {
@@ -74,7 +74,7 @@ export class Curves {
     this.#open();
   }
 
-  /** The one that is open. */
+  /** The chart that is open. */
   get chart() {
     return this.charts.find(({ name }) => name === this.chosen) ?? this.charts[0];
   }

@@ -1,7 +1,7 @@
-/** The controls for moving the selected weight or bias, with the cost as a curve of it. */
+/** The controls for dragging the selected weight or bias, with a curve of the cost against it. */
 
 import { WeightCurve } from "../../charts/weight-curve.js";
-import { html, plainText, setText, markupNodes } from "../../core/dom.js";
+import { html, markupNodes, plainText, setText } from "../../core/dom.js";
 import { formatPrecise } from "../../core/format.js";
 import { valueIn } from "./dragged-weights.js";
 
@@ -55,7 +55,7 @@ export class DragPanel {
     this.element = html("div.move", {}, this.slider, slope, html("div.group", {}, this.buttons));
   }
 
-  /** @param {DraggedWeights} draggedWeights Of another run of the same network. */
+  /** @param {DraggedWeights} draggedWeights Those of another run of the same network. */
   setDraggedWeights(draggedWeights) {
     this.draggedWeights = draggedWeights;
     this.part = "";
@@ -106,7 +106,10 @@ export class DragPanel {
     this.stage.replaceChildren(this.curve.element);
   }
 
-  /** @param {number} slope NaN if there is none to show. @param {string} key Of the words on it, or "". */
+  /**
+   * @param {number} slope NaN if there is none to show.
+   * @param {string} key The catalogue's key for its explanation, or "".
+   */
   #showGradient(slope, key) {
     this.gradientLine.hidden = Number.isNaN(slope);
     setText(this.number, formatPrecise(slope, 3));

@@ -1,4 +1,6 @@
-/** The weights that the viewer has moved by hand at one epoch, and what the engine says of the network with them. */
+/**
+ * The weights that the viewer has dragged at one epoch, and the frame and cost curve that Python computes with them.
+ */
 
 import { framesOf } from "../../core/packet.js";
 import { linearScale } from "../../core/scales.js";
@@ -12,19 +14,23 @@ import { RETRY_MS, latestOnly, requestUntilDone } from "../../core/source.js";
 
 const MIN_REACH = 5;
 
-/** An edge's weight, or a unit's bias. @param {Frame} frame @param {Part} part */
+/**
+ * An edge's weight, or a unit's bias.
+ * @param {Frame} frame
+ * @param {Part} part
+ */
 export const valueIn = (frame, part) => frame[part[0] === "e" ? "weights" : "biases"][Number(part.slice(1))];
 
 export class DraggedWeights {
-  /** @type {Map<number, number>} The new values, by their places among the parameters. */
+  /** @type {Map<number, number>} The new values, by their index in the parameter vector. */
   values = new Map();
   /** The epoch that they belong to. */
   epoch = 0;
-  /** @type {Part} The one that a move acts on. */
+  /** @type {Part} The edge or unit that `move` changes. */
   part = "";
   /** @type {Frame | undefined} The run's own frame. */
   recorded;
-  /** @type {(Requests["moved"]["query"] & {frame: Frame, slope: number}) | undefined} The latest answer. */
+  /** @type {(Requests["moved"]["query"] & {frame: Frame, slope: number}) | undefined} The latest response. */
   response;
   /** @type {(Points & {place: number}) | undefined} */
   curve;
@@ -51,12 +57,12 @@ export class DraggedWeights {
     );
   }
 
-  /** The part's place among the parameters, if it can be moved. */
+  /** The part's index in the parameter vector, if it can be dragged. */
   get place() {
     return this.scene.places[this.part];
   }
 
-  /** Where the part stands in the run itself. */
+  /** The part's value in the recorded run. */
   get original() {
     return this.recorded ? valueIn(this.recorded, this.part) : Number.NaN;
   }
@@ -65,7 +71,7 @@ export class DraggedWeights {
     return (this.#onScreen ? this.values.get(this.place ?? -1) : undefined) ?? this.original;
   }
 
-  /** How far from 0 the part can be moved. */
+  /** How far from 0 the part can be dragged. */
   get reach() {
     return linearScale(Math.max(MIN_REACH, 1.5 * Math.abs(this.original))).limit;
   }
@@ -77,12 +83,12 @@ export class DraggedWeights {
       : undefined;
   }
 
-  /** Whether there are moves, and the run has come as far as their epoch. */
+  /** Whether any weights are dragged, and their epoch is on screen. */
   get #onScreen() {
     return this.values.size > 0 && this.recorded?.epoch === this.epoch;
   }
 
-  /** The moves as the moment's `dragged` holds them. */
+  /** The dragged weights as the moment's `dragged` holds them. */
   get serialised() {
     return this.values.size ? [this.epoch, ...this.values].join() : "";
   }
@@ -95,9 +101,9 @@ export class DraggedWeights {
   }
 
   /**
-   * Asks for whatever is missing.
+   * Follows the selection and the frame on screen, and requests whatever is missing for them.
    * @param {Part} part
-   * @param {Frame | undefined} recorded None while it plays.
+   * @param {Frame | undefined} recorded Undefined during playback.
    * @param {boolean} withCurve
    */
   follow(part, recorded, withCurve) {

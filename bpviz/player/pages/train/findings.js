@@ -1,4 +1,7 @@
-/** Why is it not learning? One quiet line, which opens into the findings, the advice and two charts of the errors. */
+/**
+ * Why is the network not learning? A one-line summary, which opens into the findings, the advice and two charts of the
+ * errors.
+ */
 
 import { html, markupNodes } from "../../core/dom.js";
 import { requestUntilDone } from "../../core/source.js";
@@ -12,7 +15,10 @@ import { requestUntilDone } from "../../core/source.js";
  */
 
 export class Findings {
-  /** @type {{trained: number, findings?: Finding[], advised?: boolean, searching?: boolean} | null} A run at rest. */
+  /**
+   * @type {{trained: number, findings?: Finding[], advised?: boolean, searching?: boolean} | null} Null while the run
+   *   is training.
+   */
   result = null;
 
   /**
@@ -50,7 +56,10 @@ export class Findings {
     this.#show();
   }
 
-  /** @param {number | null} trained The epoch at which the training rests, or null while it goes on. */
+  /**
+   * @param {number | null} trained The epoch at which the training has ended or was stopped, or null while it goes on.
+   *   The findings are fetched for it.
+   */
   async setFinalEpoch(trained) {
     if (trained === (this.result?.trained ?? null)) return;
     this.result = trained === null ? null : { trained };
@@ -60,7 +69,7 @@ export class Findings {
     const packet = result && (await this.source.request("findings", { trained: result.trained }).catch(() => null));
     if (!result || result !== this.result) return;
     if (packet) result.findings = packet.findings;
-    else this.result = null; // so that the next call asks again
+    else this.result = null; // so that the next call tries again
     this.#show();
     this.#fetchAdvice();
   }
@@ -95,7 +104,7 @@ export class Findings {
     this.list.replaceChildren(...(findings?.length ? findings.map(entry) : [nothing]));
   }
 
-  /** The trials cost the server some seconds, so they go on only while the panel is open. */
+  /** The trial runs cost the server some seconds, so they go on only while the panel is open. */
   async #fetchAdvice() {
     const { t, result } = this;
     if (!this.open || !this.listeners.onTry || !result?.findings?.length || result.advised || result.searching) return;

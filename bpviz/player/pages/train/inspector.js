@@ -1,6 +1,9 @@
-/** The selected unit or edge: its values now, and its history or the cost as a curve of it. With none, a hint. */
+/**
+ * Shows the selected unit or edge: its present values, and its history or a curve of the cost against it. With no
+ * selection, it shows a hint.
+ */
 
-import { html, setText, segmentedButtons, markupNodes } from "../../core/dom.js";
+import { html, markupNodes, segmentedButtons, setText } from "../../core/dom.js";
 import { formatPrecise } from "../../core/format.js";
 import { describePart } from "../../graph/parts.js";
 
@@ -29,7 +32,7 @@ export class Inspector {
    * @param {Translate} t
    * @param {ChartSet} charts
    * @param {{onSeek: (epoch: number) => unknown, onSelect: (part: string) => void, onTab: () => void}} listeners
-   * @param {DragPanel} [panel] If there is an engine to ask.
+   * @param {DragPanel} [panel] An exported page has none.
    */
   constructor(shape, t, charts, { onSeek, onSelect, onTab }, panel) {
     this.t = t;
@@ -85,7 +88,7 @@ export class Inspector {
   }
 
   /**
-   * Turns to a part, as `describePart` gives it.
+   * Shows a part, with its description from `describePart`.
    * @param {Part} part
    * @param {Description} description
    */
@@ -100,7 +103,10 @@ export class Inspector {
     );
   }
 
-  /** @param {ChartRequest} request @param {Row} row Whose signals a unit shows, or "all". */
+  /**
+   * @param {ChartRequest} request
+   * @param {Row} row The row whose values a unit shows, or "all" for the means.
+   */
   plot(request, row) {
     const { part } = this;
     this.chart.show(part ? { ...request, query: part[0] === "e" ? { part } : { part, row } } : undefined);

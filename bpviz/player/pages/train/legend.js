@@ -21,7 +21,7 @@ export class Legend {
   }
 
   /**
-   * Only if it has changed, since one of its terms may have the focus.
+   * Rebuilds the legend only if it has changed, since one of its terms may have the focus.
    * @param {ReturnType<typeof scalesFor>} scales
    * @param {{edges: Moment["edges"], showMeans: boolean, flowsBack: boolean}} shown
    * @param {Palette} palette

@@ -22,12 +22,12 @@ import { DragPanel } from "./drag-panel.js";
  * @property {(part: Part) => void} onSelect
  * @property {(part: Part) => void} onDragStart The part must be selected and drawn, on a paused run, when this returns.
  * @property {(epoch: number) => unknown} onSeek
- * @property {() => void} onChange It needs drawing again.
+ * @property {() => void} onChange The picture needs to be drawn again.
  * @property {() => void} onChoose The viewer has changed a tab or a switch.
- * @property {() => void} onTrain On from the moved weights.
+ * @property {() => void} onTrain The viewer wants to train on from the dragged weights.
  */
 
-const DRAG_PIXELS = 150; // pixels that drag a weight from 0 to the end of its reach
+const DRAG_PIXELS = 150; // a drag of this length moves a weight from 0 to the end of its range
 
 export class NetworkPicture {
   /**
@@ -70,7 +70,7 @@ export class NetworkPicture {
     this.inspector.initialTab = scene.moment.inspect;
   }
 
-  /** @param {DraggedWeights} draggedWeights Of another run of the same network. */
+  /** @param {DraggedWeights} draggedWeights Those of another run of the same network. */
   setDraggedWeights(draggedWeights) {
     this.draggedWeights = draggedWeights;
     this.dragPanel?.setDraggedWeights(draggedWeights);
@@ -90,7 +90,7 @@ export class NetworkPicture {
   }
 
   /**
-   * The frame as it is with the weights that the viewer has moved.
+   * Returns the frame with the dragged weights, or the recorded one if there are none. Also updates the drag panel.
    * @param {Frame} recorded
    * @param {Part} selected
    * @param {boolean} playing
@@ -103,7 +103,13 @@ export class NetworkPicture {
     return draggedWeights.frame ?? recorded;
   }
 
-  /** @param {Frame} frame @param {Selection} selection @param {Moment["edges"]} edges @param {ReturnType<typeof scalesFor>} scales @param {Palette} palette */
+  /**
+   * @param {Frame} frame
+   * @param {Selection} selection
+   * @param {Moment["edges"]} edges
+   * @param {ReturnType<typeof scalesFor>} scales
+   * @param {Palette} palette
+   */
   draw(frame, { part, showMeans }, edges, scales, palette) {
     const { graph } = this;
     const { hovered, drag } = graph;

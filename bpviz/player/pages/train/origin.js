@@ -9,7 +9,7 @@ import { formatInteger, formatPrecise } from "../../core/format.js";
  * @import { Action, Moment, TrainScene } from "../../protocol.d.ts"
  */
 
-const MAX_NAMED = 2;
+const MAX_NAMED = 2; // weights that the line names
 
 /**
  * Where each of the runs before this one was stopped, or "" for one that was not.
@@ -18,7 +18,10 @@ const MAX_NAMED = 2;
  */
 const earlierStops = (moment, moves) => moves.map((_, n) => moment.earlier_stops.split(",")[n] ?? "");
 
-/** The moment's `earlier_stops`. @param {(string | number)[]} stops */
+/**
+ * Writes a list of stops as the moment's `earlier_stops`.
+ * @param {(string | number)[]} stops
+ */
 const joinStops = (stops) => stops.join().replace(/,+$/, "");
 
 /**
@@ -37,7 +40,7 @@ export function trainFromDraggedAction({ moment, moves }, dragged, stop) {
 }
 
 /**
- * For a run that goes on from moved weights: which they are, and the way back to the run before.
+ * For a run that was started from dragged weights, a line that names them, with a button back to the previous run.
  * @param {TrainScene} scene
  * @param {Translate} t
  * @param {(action: Action) => void} [dispatch]

@@ -1,7 +1,7 @@
-/** Adds and erases points on the plane. */
+/** Lets the viewer add and erase data points by clicking on the decision surface. */
 
 import { CLASS_SHAPES } from "../../charts/plane.js";
-import { html, setText, segmentedButtons } from "../../core/dom.js";
+import { html, segmentedButtons, setText } from "../../core/dom.js";
 import { keep, kept } from "../../core/kept.js";
 
 /**
@@ -14,11 +14,11 @@ const ERASER = -1;
 const RESEND_MS = 3000; // a request that is lost or refused brings no new scene
 const MAX_TRIES = 3;
 
-/** Clicks can come faster than the runs that they start, so the points are held until a scene shows them all. */
+/** Clicks can come faster than the runs that they start, so the points are kept here until a scene has them all. */
 export class PointEditor {
   /** @type {number[][]} Each is x, y and a class. */
   points;
-  /** @type {boolean} Whether they differ from those on screen. */
+  /** @type {boolean} Whether `points` differs from the scene's points. */
   pending;
   /** @type {KeyboardCrosshair | undefined} */
   pointer;

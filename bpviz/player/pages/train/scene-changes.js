@@ -1,4 +1,4 @@
-/** What two of Train's scenes have in common, and so need not be drawn again. */
+/** Compares two of Train's scenes, to find what need not be built again. */
 
 /** @import { Moment, TrainScene, ViewMoment } from "../../protocol.d.ts" */
 
@@ -11,7 +11,11 @@ const sameJson = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 /** @param {TrainScene} one @param {TrainScene} other */
 export const sameNetwork = (one, other) => sameJson([one.graph, one.flowsBack], [other.graph, other.flowsBack]);
 
-/** The rows, the words and the kinds of score. @param {TrainScene} one @param {TrainScene} other */
+/**
+ * Whether they have the same rows, strings, scores and charts.
+ * @param {TrainScene} one
+ * @param {TrainScene} other
+ */
 export function sameData(one, other) {
   /** @param {TrainScene} scene */
   const dataDescription = ({ text, symbols, result, mostPoints, scoreNames, charts, arrays }) => {
@@ -24,7 +28,7 @@ export function sameData(one, other) {
 }
 
 /**
- * Whether the switches and tabs on screen already stand as a new scene wants them.
+ * Whether the switches and tabs on screen are already set as in a new scene.
  * @param {ViewMoment} shown
  * @param {Moment} wanted
  */

@@ -1,6 +1,8 @@
-/** The choices above the graph: whose signals it shows, what its edges stand for, and whether they have numbers. */
+/**
+ * The choices above the graph: which row's values it shows, what its edges stand for, and whether they have numbers.
+ */
 
-import { html, segmentedButtons, markupNodes } from "../../core/dom.js";
+import { html, markupNodes, segmentedButtons } from "../../core/dom.js";
 import { formatPrecise } from "../../core/format.js";
 import { term } from "../../core/terms.js";
 
@@ -12,8 +14,8 @@ import { term } from "../../core/terms.js";
 const EDGE_KINDS = /** @type {const} */ (["weights", "changes"]);
 
 /**
- * The name of a listed row. Training rows and held-out rows are each counted from 1. Whole inputs, as in a truth table,
- * are part of it.
+ * The name of a listed row. Training rows and held-out rows are each counted from 1. If the inputs are
+ * integers, as in a truth table, the name includes them.
  * @param {ResultScene} scene
  * @param {number} listed
  * @param {Translate} t
