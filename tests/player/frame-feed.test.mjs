@@ -118,6 +118,23 @@ test("a closed feed requests and reports nothing more", async () => {
   assert.deepEqual([source.requests.length, listeners.onFrames.mock.callCount()], [1, 0]);
 });
 
+test("a listener that throws does not stop the feed", async (t) => {
+  const uncaught = [];
+  t.mock.method(globalThis, "queueMicrotask", (task) =>
+    Promise.resolve()
+      .then(task)
+      .catch((error) => uncaught.push(error.message)),
+  );
+  const { feed, source, listeners } = start();
+  listeners.onFrames.mock.mockImplementationOnce(() => {
+    throw new Error("Not drawn.");
+  });
+  await source.respond(packetOf([4]));
+  assert.deepEqual([uncaught, source.requests.length], [["Not drawn."], 2]);
+  await source.respond(packetOf([8], "max_epochs"));
+  assert.equal(feed.complete, true);
+});
+
 test("a request that fails is reported, and sent again after a pause", async (t) => {
   const sleep = t.mock.method(globalThis, "setTimeout", () => {});
   const { feed, source, listeners } = start();

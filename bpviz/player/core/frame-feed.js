@@ -122,7 +122,8 @@ export class FrameFeed {
       } catch {
         this.offline = true;
       }
-      if (!this.closed) notify();
+      // Called from here, a listener that throws would end this loop, and the feed would stay busy for ever.
+      queueMicrotask(() => this.closed || notify());
       if (this.offline) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
     this.busy = false;
