@@ -14,7 +14,7 @@ import { fitText } from "../graph/captions.js";
  */
 
 const MARGIN = { left: 50, right: 10, top: 4, bottom: 32 };
-const TICKS = 4; // along one axis
+const MAX_TICKS = 4; // along one axis
 export const CLASS_SHAPES = ["●", "▲", "■", "◆"];
 
 /**
@@ -184,7 +184,7 @@ export class Plane {
     const [xTitle, yTitle] = [width, height].map((length, axis) => fitText(context, this.axes.titles[axis], length));
     /** @param {Interval} range @param {(value: number) => Omit<AxisLabel, "text">} place */
     const marks = (range, place) =>
-      ticks(...range, TICKS).map((value) => ({ text: formatPrecise(value, 4), ...place(value) }));
+      ticks(...range, MAX_TICKS).map((value) => ({ text: formatPrecise(value, 4), ...place(value) }));
     this.labels = [
       ...marks(this.axes.x, (value) => ({ x: this.toX(value), y: top + height + 10 })),
       ...marks(this.axes.y, (value) => ({ x: left - 5, y: Math.max(6, this.toY(value)), align: "right" })),

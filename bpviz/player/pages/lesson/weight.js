@@ -15,7 +15,7 @@ import { Graph } from "../../graph/graph.js";
  * @import { Dragged, WeightScene } from "../../protocol.d.ts"
  */
 
-const [RATES, WEIGHT_STEP] = [12, 0.1]; // the rate's slider goes up to so many times its start
+const [MAX_RATE_FACTOR, WEIGHT_STEP] = [12, 0.1]; // the rate's slider goes up to so many times its start
 const DRAG_PIXELS = 400; // pixels that drag the weight through its range
 
 /**
@@ -64,7 +64,7 @@ export class WeightView {
       fetchNetwork(this.slider.valueAsNumber).catch(() => this.alarm.removeAttribute("hidden"));
     };
     const range = rate
-      ? { min: 0, max: formatPrecise(RATES * scene.start), step: scene.start }
+      ? { min: 0, max: formatPrecise(MAX_RATE_FACTOR * scene.start), step: scene.start }
       : { min: values[0], max: lastOf([...values]), step: WEIGHT_STEP };
     /** @type {HTMLInputElement} */
     this.slider = html("input", { type: "range", ...range, value: scene.start, oninput });

@@ -14,13 +14,13 @@ const FORMATS = /** @type {const} */ ([
   ["md", "Markdown"],
   ["tex", "LaTeX"],
 ]);
-const LONGEST_COLUMN = 9;
+const MAX_COLUMN_ROWS = 9;
 
 /** @param {Table} table @param {StepScene["printed"] | null} printed @param {Translate} t */
 function tableNode({ caption, header, rows }, printed, t) {
   /** @param {Cell} value */
-  const inBook = (value) => (typeof value === "string" ? undefined : printed?.[value.key]);
-  const compared = header.map((_, column) => rows.some((row) => inBook(row[column])));
+  const printedValue = (value) => (typeof value === "string" ? undefined : printed?.[value.key]);
+  const compared = header.map((_, column) => rows.some((row) => printedValue(row[column])));
   const head = header.map((text, column) => [
     text ? html("th", { scope: "col" }, markupNodes(text)) : html("td"),
     compared[column] && html("th.printed", { scope: "col" }, t("step.printed")),
@@ -29,7 +29,7 @@ function tableNode({ caption, header, rows }, printed, t) {
   const cell = (value, column) => {
     if (typeof value === "string") return value ? html("th", { scope: "row" }, markupNodes(value)) : html("td");
     const own = html(value.text ? "td" : "td.blank", { "data-key": value.key || undefined }, value.text);
-    return [own, compared[column] && html("td.printed", {}, inBook(value))];
+    return [own, compared[column] && html("td.printed", {}, printedValue(value))];
   };
   return html(
     "table.grid",
@@ -116,7 +116,7 @@ export class Tables {
         const narrow = name === "given" || (name === "new" && !printed);
         const nodes = tables
           .flatMap((table) =>
-            narrow && !table.caption && table.rows.length > LONGEST_COLUMN ? halves(table) : [table],
+            narrow && !table.caption && table.rows.length > MAX_COLUMN_ROWS ? halves(table) : [table],
           )
           .map((table) => tableNode(table, printed, t));
         const body = html(

@@ -16,7 +16,7 @@ import { requestUntilDone } from "../../core/source.js";
 
 export class Findings {
   /**
-   * @type {{trained: number, findings?: Finding[], advised?: boolean, searching?: boolean} | null} Null while the run
+   * @type {{trained: number, findings?: Finding[], adviceComplete?: boolean, searching?: boolean} | null} Null while the run
    *   is training.
    */
   result = null;
@@ -107,7 +107,8 @@ export class Findings {
   /** The trial runs cost the server some seconds, so they go on only while the panel is open. */
   async #fetchAdvice() {
     const { t, result } = this;
-    if (!this.open || !this.listeners.onTry || !result?.findings?.length || result.advised || result.searching) return;
+    if (!this.open || !this.listeners.onTry || !result?.findings?.length || result.adviceComplete || result.searching)
+      return;
     this.advice.replaceChildren(html("p", {}, t("health.trying"), " ", html("progress", { "aria-hidden": "true" })));
     result.searching = true;
     try {
@@ -116,7 +117,7 @@ export class Findings {
         request: (count) => this.source.request("advice", { trained: result.trained, done: count + 1 }),
         isWanted: () => this.open && result === this.result,
         onResponse: (advice) => {
-          result.advised = advice.finished;
+          result.adviceComplete = advice.finished;
           if (advice.finished) this.#showAdvice(advice);
           return advice.finished;
         },

@@ -36,7 +36,7 @@ export class PointEditor {
   constructor({ arrays, mostPoints }, t, onPoints, previous) {
     const shown = Array.from(arrays.targets, (target, n) => [arrays.points[2 * n], arrays.points[2 * n + 1], target]);
     this.onPoints = onPoints;
-    this.most = mostPoints;
+    this.maxPoints = mostPoints;
     this.t = t;
     this.refusal = html("div.refusal.alarm", { role: "alert" });
     this.pointer = previous?.pointer;
@@ -60,8 +60,8 @@ export class PointEditor {
     const distance = (point) => Math.hypot(point[0] - x, point[1] - y);
     const [nearest] = this.points.toSorted((one, other) => distance(one) - distance(other));
     const { tool = 0 } = kept;
-    const full = tool !== ERASER && this.points.length >= this.most;
-    setText(this.refusal, full ? this.t("most_points", { most: this.most }) : "");
+    const full = tool !== ERASER && this.points.length >= this.maxPoints;
+    setText(this.refusal, full ? this.t("most_points", { most: this.maxPoints }) : "");
     if (full) return;
     if (tool !== ERASER) this.points = [...this.points, [Number(x.toFixed(2)), Number(y.toFixed(2)), tool]];
     else if (distance(nearest) < 0.25 && this.points.length > 1)
