@@ -10,7 +10,7 @@ from tests.lessons.lesson_runs import LESSONS
 
 NAMES = """bpviz English Han Kamber Pei Matt Mazur Andrew Trask Fisher LeCun Cortes Burges MNIST Python Octave Markdown
     LaTeX setosa versicolor virginica sigmoid Sigmoid softmax Softmax tanh Tanh ReLU AND OR XOR RBF CG BFGS
-    PNG SVG CSV TSV ARFF UTF KB MB NA Err ij ji jk ln exp step sin net out
+    PNG SVG CSV TSV ARFF UTF KB MB NA Err Errj ij ji jk ln exp step sin net out
     Wx SGD Adam He Xavier PyTorch dropout Dropout leaky Leaky"""
 FILES_AND_TITLES = (
     r"\w*\.(py|csv|npz|html|svg|png|gif|md|xlsx)|A Step by Step Backpropagation Example|A Neural Network in 11 lines of"

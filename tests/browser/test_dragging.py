@@ -66,7 +66,7 @@ def test_a_weight_is_dragged_put_back_and_trained_on_from(page):
     press(page, "Back to that run")
     expect_network(page, run, run.network_at(20))
     page.go_back()
-    expect(player(page)).to_contain_text("From epoch 20")
+    expect(player(page)).to_contain_text("Continued from epoch 20")
     type_into(page, "Learning rate", "0.5")
     expect(page.get_by_role("link", name="Start here")).to_be_visible()
     expect(page).not_to_have_url(re.compile("moved"))

@@ -45,7 +45,7 @@ def test_a_saved_run_larger_than_any_table_opens_and_save_says_what_each_file_ho
     expect(page.get_by_test_id("bpviz-status")).to_contain_text("150 epochs")
     page.get_by_text("Save", exact=True).click()
     expect(page.get_by_text("Contains all 5,000 rows of the data")).to_be_visible()
-    expect(page.get_by_text("Holds 8 images")).to_be_visible()
+    expect(page.get_by_text("Contains 8 images")).to_be_visible()
 
 
 def test_the_exported_page_plays_from_disk(page, tmp_path):

@@ -169,7 +169,7 @@ def test_on_a_slow_line_a_second_change_does_not_undo_the_first(page, link):
         page.get_by_label("Four sigmoid units").click()
     else:
         type_into(page, "Hidden layers", 5)
-    page.wait_for_timeout(500)
+    page.wait_for_function("held.some((event) => /hidden=5|variant=hidden/.test(new TextDecoder().decode(event.data)))")
     page.evaluate("release()")
     idle(page)
     expect(page).to_have_url(re.compile("(hidden=5|variant=hidden)&.*seed=4"))

@@ -27,7 +27,7 @@ def saved(page, name):
     page.locator(".bp-menu summary", has_text="Save").click()
     with page.expect_download(timeout=120_000) as download:
         page.locator(f".bp-menu a[download='{name}']").click()
-    page.wait_for_timeout(500)
+    expect(page.locator(".bp-save[open]")).to_have_count(0)
     return download.value.path()
 
 

@@ -175,7 +175,7 @@ def test_the_server_makes_a_gif_under_a_path_prefix_and_refuses_what_it_should(b
 
         page.route("**/gif/*", lambda route: route.fulfill(status=413))
         choose(page, "training.gif")
-        expect(page.locator(".bp-save [role=alert]")).to_contain_text("could not make the GIF (HTTP 413)")
+        expect(page.get_by_role("alert")).to_contain_text("could not make the GIF (HTTP 413)")
 
 
 def test_on_the_site_even_an_animation_of_noise_keeps_to_the_limit_and_to_its_length(browser, site):

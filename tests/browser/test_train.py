@@ -310,7 +310,6 @@ def test_after_each_change_train_shows_what_a_new_visit_to_its_link_does(page):
         expect(player(tab)).to_have_attribute("data-complete", "true")
         expect(tab.locator(".bp-findings-line")).to_be_visible()
         drawn(tab, "cost")
-        tab.wait_for_timeout(700)
         return player(tab).evaluate(ALL_SHOWN)
 
     open_trained(page, dataset="moons", hidden=3, epochs=40, epoch=9, select="e1", row=7)
