@@ -1,4 +1,4 @@
-"""How one result of a plain update is worked out, for a student who asks."""
+"""The worked solution for one result of a plain update, which a student can ask for."""
 
 import operator
 from functools import reduce
@@ -11,7 +11,7 @@ from bpviz.exercises.recomputed import Slot
 
 
 def hint(work: Working, slot: Slot) -> dict[str, str]:
-    """Its formula, the same with its operands, and its value."""
+    """A result's formula, the formula with its operands filled in, and its value."""
     return equation(result(work, slot), _unfolded(_formula(work, slot)))
 
 
@@ -25,7 +25,7 @@ def _formula(work: Working, slot: Slot) -> Term:
 
 
 def _unfolded(term: Term) -> Term:
-    """A student needs every term of a sum."""
+    """The same formula with every term of its sums written out."""
     if isinstance(term, Folded):
         return reduce(operator.add, map(term.term, sorted(term.hidden)))
     return Pair(_unfolded(term.left), term.sign, _unfolded(term.right)) if isinstance(term, Pair) else term

@@ -43,10 +43,10 @@ def _factors(term: Term) -> list[Term]:
 
 
 class Pencil:
-    """All that a student can get who multiplies in any order, and rounds any number to `decimals` places or more.
+    """The results that a student can get by multiplying in any order and rounding to `decimals` places or more.
 
-    `own` has the intervals of the results that they wrote down, by symbol. The weights and inputs are read at
-    `copied` places, if that is given, and results that were not written down may be as coarse.
+    `own` has the intervals of the results that they wrote down, by symbol. If `copied` is given, the weights, the
+    inputs and the results that were not written down may be rounded to that many places.
     """
 
     def __init__(self, work: Working, own: Mapping[str, Interval], decimals: int, copied: int | None) -> None:
@@ -60,7 +60,7 @@ class Pencil:
                     self._lines[number(layer, unit).symbol] = partial(line, work, layer, unit)
 
     def __getitem__(self, slot: Slot) -> Interval:
-        """A result, before it is rounded itself."""
+        """The interval of a result, before the result itself is rounded."""
         work = self.work
         if slot.kind != "new":
             line = {"I": equations.net_input, "O": equations.output, "Err": equations.error}[slot.kind]
@@ -134,14 +134,14 @@ class Pencil:
         return self._results[number.symbol]
 
     def _carried(self, copy: Interval) -> Interval:
-        """In a run's first few updates, a student may go on from their own results, which can be a last digit off."""
+        """Widen a weight's interval by a last digit: in the first updates, a student may reuse their own results."""
         step = self.work.step
         done = (step.epoch - 1) * self.work.run.updates_per_epoch + step.update
         room = 10.0**-self.decimals if self.copied == self.decimals and 0 < done <= MAX_CARRIED else 0.0
         return Interval(copy.low - room, copy.high + room)
 
     def _copy(self, given: float, exact: bool) -> Interval:
-        """The graph gives small numbers a fourth decimal, and Step's lines give large ones only three."""
+        """A value as copied from the screen, where small numbers have four decimals, and large ones three."""
         if exact or self.copied is None:
             return Interval(given, given)
         shown = 4 if abs(given) < 0.1 else 3 if abs(given) >= 1 else self.copied

@@ -1,4 +1,4 @@
-"""The size of the errors over the epochs, by layer and by unit. Each is a mean over the training rows."""
+"""Charts of the errors' size over the epochs, by layer and by unit. Each value is a mean over the training rows."""
 
 import numpy as np
 

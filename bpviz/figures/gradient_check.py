@@ -23,7 +23,7 @@ class Secants(NamedTuple):
 
 
 def examined(checker: Checker, options: Options) -> GradientCheck:
-    """The whole check, which is slow work."""
+    """Run the whole gradient check, which is slow, through `options.measure`."""
     rows = options.measure("findings", checker.checked.tolist(), checker.examine).tolist()
     return checker.result([EntryCheck(numeric, *map(bool, flags)) for numeric, *flags in rows])
 
@@ -91,7 +91,7 @@ def difference_error(checker: Checker, place: int, epsilon: float, options: Opti
 
 
 def symbol_of(checker: Checker, place: int, options: Options) -> str:
-    """The symbol of a place in the unrolled vector, in our own markup."""
+    """The symbol of the parameter at an index of the unrolled vector, in our own markup."""
     return options.display.names(checker.differences.net).parameter(*checker.unrolling.entry(place))
 
 

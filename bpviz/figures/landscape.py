@@ -123,7 +123,7 @@ def _same_function(run: Run, first: Run) -> bool:
 
 
 def _path_epochs(run: Run) -> Indices:
-    """Checkpoints, so that nothing is replayed, and more of them early on. An exploded part is left out."""
+    """The epochs of a path: checkpoints, which need no replay, and more early on. A diverged part is left out."""
     stride, points = run.recording.history.stride, min(PATH_POINTS, PATH_NUMBERS // len(run.start.parameters))
     spaced = (np.linspace(0, 1, points) ** 2 * run.epochs).astype(np.intp)
     epochs = np.unique(np.append(spaced // stride * stride, run.epochs))

@@ -1,4 +1,4 @@
-"""What a figure needs to know beside its run, and which of the run's epochs it plots."""
+"""A figure's options, and the choice of the epochs that it plots."""
 
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -28,7 +28,7 @@ def measure_all(_name: Hashable, items: Sequence[int], measurement: Callable[[in
 
 @dataclass(frozen=True)
 class Options:
-    """A figure does its slow work through `measure`, so that a server can spread that over several requests."""
+    """How to draw a figure. Slow work goes through `measure`, so that a server can spread it over several requests."""
 
     display: Display = Display()  # noqa: RUF009 (it is immutable)
     zoom: tuple[float, float] | None = None  # the stretch of the x axis that is looked at
@@ -36,11 +36,11 @@ class Options:
     measure: Measure = measure_all
 
     def t(self, key: str, /, **params: object) -> str:
-        """A string of the catalogue's part on charts."""
+        """A string from the catalogue's section on charts."""
         return t(f"chart.{key}", self.display.lang, **params)
 
     def stretch(self, epochs: int) -> tuple[int, int]:
-        """The first and the last epoch to plot of a run of so many."""
+        """The first and the last epoch to plot, for a run of this many epochs."""
         low, high = np.clip(self.zoom or (0, epochs), 0, epochs)
         return math.floor(low), math.ceil(high)
 
@@ -67,7 +67,7 @@ def thinned_epochs(curves: Sequence[Array], options: Options) -> Indices:
 
 
 def replayed_epochs(run: Run, options: Options) -> list[int]:
-    """Evenly spaced epochs whose networks can be had. A whole run keeps to its checkpoints, which need no replay."""
+    """Evenly spaced epochs whose networks are available. Without a zoom they are checkpoints, which need no replay."""
     first, last = options.stretch(run.epochs)
     stride = 1 if options.zoom and not run.recording.log else run.recording.history.stride
     while (last - first) // stride > (MAX_REPLAYED_ZOOMED if options.zoom else MAX_REPLAYED):
@@ -90,18 +90,18 @@ def sampled_line(epochs: Sequence[int], values: Array, name: str, colour: str, *
 
 
 def with_skipped_epochs(colour: str) -> Trace:
-    """The looks of a line that skips epochs: dots tell the values from the lines that join them."""
+    """The style of a line that skips epochs: dots mark the measured values."""
     return {"mode": "lines+markers", "line": {"color": colour, "width": 0.7}, "marker": {"color": colour, "size": 3}}
 
 
 def epoch_axis(run: Run, options: Options, span: float) -> dict[str, Any]:
-    """The x axis of a chart that shows so many epochs. An optimiser's are called iterations."""
+    """The x axis of a chart over epochs. For methods such as L-BFGS, its title is "Iteration"."""
     title = options.t("iteration" if run.config.method.counts_iterations else "epoch")
     return axis(title, **counting(span), showgrid=False, zeroline=False, showline=True, linecolor=FAINT)
 
 
 def counting(span: float) -> dict[str, Any]:
-    """The settings of an axis on which only whole numbers mean anything."""
+    """The settings of an axis whose ticks must be whole numbers."""
     return {"tickformat": ",d", "hoverformat": ",d", "tickangle": 0, **({"dtick": 1} if span < 10 else {})}
 
 

@@ -52,7 +52,7 @@ def class_names(data: Dataset) -> list[str]:
 
 @allow_overflow()
 def confusion(net: Network, data: Dataset, options: Options) -> Figure:
-    """How often each class is taken for each: the training rows, and beside them any held-out ones."""
+    """The confusion matrix of the training rows, and beside it that of any held-out rows."""
     if not data.has_classes:
         raise InputError("chart_needs_classes")
     names, sets = list(map(literal, class_names(data))), _row_sets(data, options)
@@ -87,7 +87,7 @@ def confusion(net: Network, data: Dataset, options: Options) -> Figure:
 
 @allow_overflow()
 def decision_surface(net: Network, data: Dataset, options: Options) -> Figure:
-    """The answer at every point of the plane of two inputs, under the rows. With one input, the fitted curve."""
+    """The prediction at every point of the plane of two inputs, under the rows. With one input, the fitted curve."""
     inputs, outputs = data.given_inputs, data.y.shape[1]
     if inputs > 2 or (outputs > 1 and not data.has_classes):
         raise InputError("chart_needs_plane", inputs=inputs, outputs=outputs)
@@ -153,7 +153,7 @@ def _shading(ground: Trace, outputs: Array, data: Dataset, options: Options) -> 
 
 
 def _class_points(data: Dataset, options: Options) -> list[Trace]:
-    """Held-out rows are hollow."""
+    """The rows as markers in their class's colour. Held-out rows are hollow."""
     traces = []
     for held, (title, x, y) in enumerate(_row_sets(data, options)):
         given, classes = data.x_scaling.undo(x), classes_of(y)
@@ -166,7 +166,7 @@ def _class_points(data: Dataset, options: Options) -> list[Trace]:
 
 
 def _quantity_points(data: Dataset, shade: Trace, options: Options) -> list[Trace]:
-    """Each row has the colour of its target."""
+    """The rows as markers, coloured by their target."""
     traces = []
     for held, (title, x, y) in enumerate(_row_sets(data, options)):
         scale = {"colorscale": _LOW_TO_HIGH, "cmin": shade["zmin"], "cmax": shade["zmax"]}
@@ -178,7 +178,7 @@ def _quantity_points(data: Dataset, shade: Trace, options: Options) -> list[Trac
 
 
 def _fitted_curve(net: Network, data: Dataset, inputs: Array, x_title: str, options: Options) -> Figure:
-    """With more than two classes, the curve is the number of the predicted one."""
+    """The prediction over the one input. With more than two classes, it is the predicted class's number."""
     signals = net.forward(data.inputs_for(inputs[:, None]))
     several, traces = data.y.shape[1] > 1, []
     for held, (title, x, y) in enumerate(_row_sets(data, options)):

@@ -79,7 +79,7 @@ def compared(runs: Mapping[str, Run], score: str, options: Options, against: str
 
 
 def _suits_a_log_scale(run: Run) -> bool:
-    """On a linear scale, a cost that explodes or falls at once is only a right angle."""
+    """Whether a cost explodes or falls so fast that a linear scale would show only a right angle."""
     explodes = run.cost.max() / 1e4 > max(1.0, run.cost[0])
     falls_at_once = run.cost[run.epochs // 30] < run.cost[0] / 15 and run.cost.min() > 0
     return bool(explodes or falls_at_once or run.curves)
@@ -92,13 +92,13 @@ def _per_epoch(run: Run, against: str) -> float:
 
 
 def _zoomed_epochs(zoom: tuple[float, float], against: str, start: float, step: float) -> tuple[float, float]:
-    """Plotly gives the range of a log axis in powers of ten."""
+    """The zoomed range in epochs. Plotly gives the range of a log axis in powers of ten."""
     low, high = zoom if against == "epochs" else 10.0 ** np.clip(zoom, -30, 30)
     return (low - start) / step, (high - start) / step
 
 
 def _cost_axis(title: str, curves: list[Array]) -> dict[str, Any]:
-    """A run that diverges leaves the chart at the top, and does not flatten the others."""
+    """The y axis. A diverging run leaves the chart at the top, so that it does not flatten the others."""
     costs = np.concatenate([curve[curve / 30 <= curve[0]] for curve in curves])
     highest = min(costs.max(initial=0.0), 1e300) or 1.0
     if not costs.size or costs.min() <= 0:  # which has no place on a log scale

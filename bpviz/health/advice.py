@@ -1,7 +1,7 @@
-"""The search for a change that mends a run. It names the trials and judges them; its caller trains them.
+"""The search for settings that fix a run. It proposes trials and scores them; its caller trains them.
 
-A trial is the very run that the viewer gets by taking the offer. The budget is reckoned from shapes, not by a clock,
-so the same run gets the same advice on a busy server.
+A trial is exactly the run that the viewer gets by accepting the advice. The time budget is estimated from the shapes
+and not measured, so a busy server gives the same advice.
 """
 
 import math
@@ -21,16 +21,16 @@ from bpviz.runs.size import epoch_seconds, signal_count
 
 BUDGET = 10.0  # seconds of training, for all trials of a run
 MAX_TRIALS = 80
-BRIEF, LONGEST = 1.5, 5.0  # a trial is cut to the first, or to its data's usual limit if that fits the second
-MIN_EPOCHS = 20  # a trial that would have to be cut to fewer says nothing
+BRIEF, LONGEST = 1.5, 5.0  # seconds: a trial gets BRIEF, or up to LONGEST to reach its data's default epochs
+MIN_EPOCHS = 20  # a shorter trial tells nothing
 LONGEST_EPOCH = 0.1  # seconds
 MAX_SIGNALS = 2_000_000
-HELPS = 0.8  # an offer leaves at most this share of the cost, and of the cost of guessing
+HELPS = 0.8  # a trial helps if its cost is below this share of both the run's cost and the baseline
 _SHAPE_THE_DATA = ("scale", "output")
 
 
 class Outcome(NamedTuple):
-    """How a run ended. Its first two costs are by the viewer's own loss, with no penalty, so that they compare."""
+    """How a run ended. `cost` and `held_cost` use the viewer's loss with no penalty, so that trials are comparable."""
 
     texts: Texts
     cost: float  # of the training rows; if the viewer's run overfits, of the held-out rows
@@ -41,27 +41,28 @@ class Outcome(NamedTuple):
 
 
 class Search:
-    """It tries the likely changes, then goes on from the best so far, until one mends the run or the budget is spent.
+    """A greedy search: it tries the likely changes, and continues from the best until one fixes the run or time is up.
 
-    Of several changes that mend it together, it then leaves out each in turn, to offer no more than is needed.
-    It holds settings as texts, since an `Experiment` would keep a viewer's upload alive.
+    If several changes fix the run together, it then tries without each in turn, so as to offer only those needed. It
+    holds settings as text, because an `Experiment` would keep a viewer's upload in memory.
     """
 
     def __init__(self, texts: Texts, run: Run) -> None:
         found = tuple(finding.name for finding in findings(run))
-        self.run, self.by_held_out, self.guessing = run, "overfitting" in found, Measurements(run).guessing
+        self.run, self.by_held_out, self.baseline = run, "overfitting" in found, Measurements(run).baseline
         self.before = self._best = self._outcome(texts, run, found)
         self.tried, self.spent, self.too_large = 0, 0.0, False
-        self.key = object()  # under which its caller keeps the trial under way
-        self._mended = False
+        self.key = object()  # the cache key of the current trial
+        self._fixed = False
         self._trying: Texts = {}
         self._seen: list[Texts] = []
-        self._leads = [self.before]  # the outcomes that it has not gone on from
+        self._leads = [self.before]  # the outcomes that the search has not continued from yet
         self._queue: list[Texts] = []
         self._later: list[Texts] = []
         if found:
             self._plan(self.before)
-            self._queue[:0] = [texts] * (not run.stop_reason)  # a stopped run may only need to go on
+            if not run.stop_reason:  # a run that the viewer stopped may only need more epochs
+                self._queue.insert(0, texts)
 
     @property
     def finished(self) -> bool:
@@ -75,41 +76,41 @@ class Search:
 
     @property
     def limit(self) -> int:
-        """The epoch limit of the trial that was begun last."""
+        """The epoch limit of the current trial."""
         return int(self._trying["epochs"])
 
     def begin(self) -> Recording | None:
-        """The next trial's empty recording. None if that one is passed over."""
+        """Start the next trial and return its empty recording, or None if that trial is skipped."""
         try:
             recording = self._recording(Experiment(self._queue[0]))
-        except InputError:  # these settings do not go together
+        except InputError:  # these settings conflict
             recording = None
         if not recording:
             self.skip()
         return recording
 
     def judge(self, trial: Run) -> None:
-        """Take the trial that was begun last, trained to its end."""
+        """Score the current trial, which has been trained to its end."""
         self.tried += 1
         self.spent += (trial.epochs + 1) * epoch_seconds(trial.recording)
         self._seen.append(self._trying)
         outcome = self._outcome(self._trying, trial, tuple(finding.name for finding in findings(trial)))
         self._leads.append(outcome)
-        cheap = outcome.cost < min(0.5 * self.before.cost, 0.3 * self.guessing)
+        cheap = outcome.cost < min(0.5 * self.before.cost, 0.3 * self.baseline)
         if self._helps(outcome) and not outcome.found and (cheap or self.by_held_out):
-            self._best, self._mended = outcome, True
+            self._best, self._fixed = outcome, True
             old, new = self.before.texts, outcome.texts
             self._queue[1:] = [{**new, name: old[name]} for name in changed(old, new) if name != "mistake"]
-        elif not self._mended and self._is_best(outcome):
+        elif not self._fixed and self._is_best(outcome):
             self._best = outcome
         self.skip()
 
     def skip(self) -> None:
-        """Go on to the next candidate."""
+        """Move to the next candidate."""
         del self._queue[0]
         if self.tried >= MAX_TRIALS:
             self._queue = []
-        elif not self._queue and not self._mended:
+        elif not self._queue and not self._fixed:
             self._refill()
 
     def _refill(self) -> None:
@@ -118,7 +119,7 @@ class Search:
         elif self._later:
             self._queue, self._later = self._later, []
         elif self._leads and not self.offer and not self.too_large:
-            # Of two faults, mending one may lower no cost, but it changes what is found.
+            # With two faults, fixing one may not lower the cost, but it changes the findings.
             self._plan(min(self._leads, key=lambda lead: (lead.found == self.before.found, lead.cost)))
 
     def _plan(self, lead: Outcome) -> None:
@@ -129,7 +130,7 @@ class Search:
     def _recording(self, trial: Experiment) -> Recording | None:
         run, old = self.run, self.before.texts
         if run.config.loss != "squared" and trial.texts["output"] != old["output"]:
-            return None  # cross-entropy is another sum for other output units
+            return None  # the cross-entropies of different output units are not comparable
         same_data = all(trial.texts[name] == old[name] for name in _SHAPE_THE_DATA)
         data = run.data if same_data else trial.data()
         recording = Recording(data, trial.config, trial.start)
@@ -148,14 +149,14 @@ class Search:
         return recording
 
     def _is_best(self, outcome: Outcome) -> bool:
-        """An earlier trial is the likelier change, so a later one has to beat it clearly."""
+        """Whether a trial is the best so far. Earlier ones are likelier fixes, so it must be clearly better."""
         return (self._helps(outcome), -outcome.cost) > (self._helps(self._best), -0.9 * self._best.cost)
 
     def _helps(self, outcome: Outcome) -> bool:
-        """Lower by a clear margin, and worse in nothing. A score that a run lacks is NaN, and objects to nothing."""
+        """Whether the cost is clearly lower and no other score is worse. A missing score is NaN, and is ignored."""
         before = self.before
         worse = outcome.held_cost > before.held_cost or outcome.accuracy < before.accuracy
-        return outcome.cost < HELPS * min(before.cost, self.guessing) and not worse
+        return outcome.cost < HELPS * min(before.cost, self.baseline) and not worse
 
     @allow_overflow()
     def _outcome(self, texts: Texts, run: Run, found: tuple[str, ...]) -> Outcome:
@@ -169,6 +170,6 @@ class Search:
 
 
 def _round_down(count: float) -> int:
-    """To one significant digit, as a person would set a limit."""
+    """Round down to one significant digit, as a person would set a limit."""
     step = 10 ** (len(str(int(count))) - 1)
     return int(count // step * step)

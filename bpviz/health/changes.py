@@ -1,6 +1,6 @@
-"""The changes of settings that are worth a trial. A row counts wherever its setting applies, whatever the method.
+"""The changes of settings that the search for advice tries. Each is used wherever its setting applies.
 
-A setting needs no row to be tried at its starting value.
+Resetting a setting to its default is always tried, and needs no entry here.
 """
 
 import re
@@ -18,7 +18,7 @@ Values = Callable[[Any], Iterable[object]]  # from a setting's value to those to
 
 
 class Change(NamedTuple):
-    """It is tried early if one of its `findings` was made, and otherwise when those have not helped."""
+    """A setting and the values to try. It is tried first if one of its `findings` applies, and otherwise later."""
 
     setting: str
     values: Values
@@ -54,7 +54,8 @@ def _more_centers(centers: object) -> list[object]:
     """Four times as many in each layer, or the first layer alone."""
     if not (counts := _counts(write_value(centers))):
         return []
-    return [[4 * count for count in counts], *counts[:1] * (len(counts) > 1)]
+    more = [4 * count for count in counts]
+    return [more, counts[0]] if len(counts) > 1 else [more]
 
 
 def _counts(centers: str) -> list[int]:
@@ -113,7 +114,7 @@ _TUNABLE = [
 
 
 def usual_values(experiment: Experiment, method: str | None = None) -> Texts:
-    """Its data's starting values. A table has some of its own, which a method's go on top of."""
+    """The default settings for the experiment's data. A method's defaults override those of an uploaded table."""
     method, upload = method or experiment.texts["method"], experiment.upload
     own = upload.settings if upload and not upload.recording else {}
     return (
@@ -154,7 +155,7 @@ def _with(experiment: Experiment, change: Texts) -> Texts:
 
 
 def changed(old: Texts, new: Texts) -> list[str]:
-    """The settings that a viewer sees change."""
+    """The names of the settings that differ and apply."""
     return [name for name, setting in SETTINGS.items() if setting.applies(new) and new[name] != old[name]]
 
 

@@ -14,12 +14,12 @@ from bpviz.validation import require
 
 
 def short_powers(text: str) -> str:
-    """With 1.2e-05 as the player writes it."""
+    """Write exponents as the player does: 1.2e-05 becomes 1.2e−5."""
     return re.sub(r"(?<=\d)e([-+])0?", lambda part: "e−" if part[1] == "-" else "e", text)
 
 
 class Finding(NamedTuple):
-    """A cause, as measured. What to do about it is left to the trials of `advice.py`."""
+    """A measured reason why a run does not learn. The search in `advice.py` finds what to do about it."""
 
     name: str
     epoch: int
@@ -69,20 +69,20 @@ def _oscillating(measured: Measurements) -> Finding | None:
         return None
     late = run.cost[run.epochs // 2 :]
     rises = np.diff(late)
-    noise = (0.1 if run.config.dropout else 0.01) * measured.guessing  # dropout shakes a sound run's cost too
+    noise = (0.1 if run.config.dropout else 0.01) * measured.baseline  # with dropout, a healthy cost is noisy too
     share = np.mean((rises > 0.05 * late[:-1]) & (rises > noise))
-    if share < 0.2 or late.mean() < 0.1 * measured.guessing:
+    if share < 0.2 or late.mean() < 0.1 * measured.baseline:
         return None
     evidence = {"share": share, "rise": rises.max(), "momentum": run.descent.momentum}
     name = "swinging" if run.descent.momentum else "oscillating"
     return Finding(name, run.epochs // 2 + int(rises.argmax()) + 1, evidence)
 
 
-def _too_hot(measured: Measurements) -> Finding | None:
+def _temperature_too_high(measured: Measurements) -> Finding | None:
     heat = measured.run.temperature
-    if heat is None or measured.learned or heat[0] < 0.15 * measured.guessing or measured.at_noise:
+    if heat is None or measured.learned or heat[0] < 0.15 * measured.baseline or measured.at_noise:
         return None
-    return Finding("too_hot", 0, {"first": heat[0], "last": heat[-1], "guessing": measured.guessing})
+    return Finding("too_hot", 0, {"first": heat[0], "last": heat[-1], "guessing": measured.baseline})
 
 
 def _ill_fitting_width(measured: Measurements) -> Finding | None:
@@ -99,8 +99,10 @@ def _ill_fitting_width(measured: Measurements) -> Finding | None:
 
 
 def _identical(measured: Measurements) -> Finding | None:
-    twins = sorted(set(measured.twins(0)) & set(measured.twins(last := measured.run.epochs)))
-    return Finding("identical", last, {"count": len(twins)}, twins) if twins else None
+    identical_units = sorted(
+        set(measured.identical_units(0)) & set(measured.identical_units(last := measured.run.epochs))
+    )
+    return Finding("identical", last, {"count": len(identical_units)}, identical_units) if identical_units else None
 
 
 def _dead(measured: Measurements) -> Finding | None:
@@ -118,7 +120,7 @@ def _dead(measured: Measurements) -> Finding | None:
 
 def _saturated(measured: Measurements) -> Finding | None:
     run = measured.run
-    flat = measured.flat_shares(measured.last[0])
+    flat = measured.saturated_shares(measured.last[0])
     layer = max(flat, key=lambda one: flat[one].mean(), default=0)
     if measured.learned or not run.config.method.uses_gradient or not flat or flat[layer].mean() < 0.8:
         return None
@@ -139,7 +141,7 @@ def _vanishing(measured: Measurements) -> Finding | None:
     return Finding("vanishing", run.epochs, evidence, units)
 
 
-def _fading(measured: Measurements) -> Finding | None:
+def _shrinking_activations(measured: Measurements) -> Finding | None:
     run = measured.run
     if measured.learned or len(run.config.hidden) < 3 or run.start.is_radial or _vanishing(measured):
         return None
@@ -153,7 +155,7 @@ def _fading(measured: Measurements) -> Finding | None:
 def _cut_off(measured: Measurements) -> Finding | None:
     run, dropout = measured.run, measured.run.config.dropout
     share = 1 - float(np.prod([1 - dropout**size for size in run.config.hidden]))
-    if share < 0.05 or measured.left < 0.45 or measured.at_noise:
+    if share < 0.05 or measured.cost_share < 0.45 or measured.at_noise:
         return None
     return Finding("cut_off", run.epochs, {"dropout": dropout, "share": share})
 
@@ -163,7 +165,7 @@ def _overfitting(measured: Measurements) -> Finding | None:
     if held is None or len(run.data.held_x) < 4 or not np.isfinite(held).all():
         return None
     best = int(held.argmin())
-    worse = held[-1] > 1.5 * held[best] and held[-1] - held[best] > 0.15 * measured.guessing
+    worse = held[-1] > 1.5 * held[best] and held[-1] - held[best] > 0.15 * measured.baseline
     if not worse or run.cost[-1] > 0.8 * run.cost[best] or run.start.has_steps:
         return None
     evidence = {"best": held[best], "last": held[-1], "epoch": best, "training": run.cost[-1]}
@@ -172,9 +174,9 @@ def _overfitting(measured: Measurements) -> Finding | None:
 
 def _stopped_early(measured: Measurements) -> Finding | None:
     run = measured.run
-    if measured.left < 0.45:
+    if measured.cost_share < 0.45:
         return None
-    evidence = {"epoch": run.epochs, "cost": run.cost[-1], "guessing": measured.guessing}
+    evidence = {"epoch": run.epochs, "cost": run.cost[-1], "guessing": measured.baseline}
     if run.stop_reason == "error_rate" and run.accuracy is not None and run.accuracy[-1] < 0.9:
         return Finding("stopped_at_share", run.epochs, evidence | {"right": run.accuracy[-1]})
     settled = run.stop_reason == "weights_settled" and run.config.stop_change is not None
@@ -184,16 +186,16 @@ def _stopped_early(measured: Measurements) -> Finding | None:
 def _plateau(measured: Measurements) -> Finding | None:
     run = measured.run
     middle = run.epochs // 2
-    still = run.stop_reason == "weights_settled" or measured.still or measured.chatters
+    still = run.stop_reason == "weights_settled" or measured.has_stalled or measured.oscillates_about_zero
     if not still or not measured.underfits:
         return None
-    evidence = {"epoch": middle, "then": run.cost[middle], "cost": run.cost[-1], "guessing": measured.guessing}
+    evidence = {"epoch": middle, "then": run.cost[middle], "cost": run.cost[-1], "guessing": measured.baseline}
     if run.start.has_steps and not run.config.hidden and run.accuracy is not None:
         return Finding("unsettled", run.epochs, {"wrong": 1 - run.accuracy[-1]})
     if penalty := measured.holding_penalty:
         evidence |= {**run.objective.penalty.strengths, "rows": len(run.data.x)}
         return Finding("penalised" if penalty == "l2" else "penalised_l1", run.epochs, evidence)
-    return Finding("straight" if measured.best_straight_fit else "plateau", middle, evidence)
+    return Finding("straight" if measured.best_linear_fit else "plateau", middle, evidence)
 
 
 def _rising(measured: Measurements) -> Finding | None:
@@ -204,7 +206,7 @@ def _rising(measured: Measurements) -> Finding | None:
     late = run.cost[run.epochs // 2 :]
     steadily = np.mean(np.diff(late) > 0) >= 0.9 and late[-1] > (1 + 1e-6) * late[0]
     levels = [run.cost[0], *(part.mean() for part in np.array_split(run.cost[1:], min(4, run.epochs)))]
-    if not steadily and (measured.chatters or min(levels[-1], run.cost[-1]) < 1.05 * min(levels)):
+    if not steadily and (measured.oscillates_about_zero or min(levels[-1], run.cost[-1]) < 1.05 * min(levels)):
         return None
     lowest = int(run.cost.argmin())
     evidence = {"epoch": lowest, "first": run.cost[lowest], "last": run.cost[-1]}
@@ -213,21 +215,21 @@ def _rising(measured: Measurements) -> Finding | None:
 
 def _unfinished(measured: Measurements) -> Finding | None:
     run = measured.run
-    if measured.left < 0.45 or run.ended or measured.at_noise:
+    if measured.cost_share < 0.45 or run.ended or measured.at_noise:
         return None
-    evidence = {"epochs": run.epochs, "cost": run.cost[-1], "guessing": measured.guessing}
+    evidence = {"epochs": run.epochs, "cost": run.cost[-1], "guessing": measured.baseline}
     return Finding("unfinished" if run.stop_reason else "halted", run.epochs, evidence)
 
 
 _CAUSES: tuple[Callable[[Measurements], Finding | None], ...] = (
     _unscaled,
-    _too_hot,
+    _temperature_too_high,
     _ill_fitting_width,
     _identical,
     _dead,
     _saturated,
     _vanishing,
-    _fading,
+    _shrinking_activations,
     _cut_off,
     _oscillating,
     _stopped_early,
@@ -237,12 +239,20 @@ _CAUSES: tuple[Callable[[Measurements], Finding | None], ...] = (
 
 @allow_overflow()
 def findings(run: Run) -> list[Finding]:
-    """Why a run is not learning; nothing if it is healthy.
+    """Find out why a run is not learning.
 
-    The other numbers of a hopeless run mean little, and the curve's shape is named only if nothing explains it.
+    Args:
+        run: A trained, loaded or recorded run.
+
+    Returns:
+        The findings, each with a `name`, an `epoch`, its `evidence` and the `units` concerned; none for a healthy run.
+
+    Raises:
+        InputError: If `run` is not a `Run`.
     """
     require("run", run, Run)
     measured = Measurements(run)
+    # The other measurements of a hopeless run mean little. The curve's shape is reported only if nothing explains it.
     hopeless = _unreachable(measured) or _diverged(measured)
     found = [hopeless] if hopeless else [finding for cause in _CAUSES if (finding := cause(measured))]
     if not found and (shape := _rising(measured) or _plateau(measured) or _unfinished(measured)):

@@ -1,4 +1,4 @@
-"""Measurements of a run's health, which the findings are drawn from."""
+"""The measurements that the findings are based on."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ def spreads(signals: Signals) -> list[float]:
 
 
 class Measurements:
-    """Signals are those at the run's end, on an even sample of the training rows. Layer 0 is the input."""
+    """Measurements of one run, on an even sample of its training rows. Layer 0 is the input."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -26,8 +26,8 @@ class Measurements:
         self._x, self._y = run.data.x[::every], run.data.y[::every]
 
     @cached_property
-    def guessing(self) -> float:
-        """The cost of answering every row with the mean target."""
+    def baseline(self) -> float:
+        """The baseline cost: that of predicting the mean target for every row."""
         y, config = self.run.data.y, self.run.config
         if config.loss == "squared":
             return 0.5 * float(y.var(axis=0).sum())
@@ -36,18 +36,18 @@ class Measurements:
         return -float((shares * np.log(np.where(shares > 0, shares, 1.0))).sum())
 
     @property
-    def left(self) -> float:
-        """The final cost as a share of guessing's. With all targets alike there is nothing to learn."""
-        return float(self.run.cost[-1]) / self.guessing if self.guessing else 0.0
+    def cost_share(self) -> float:
+        """The final cost as a share of the baseline, or 0 if all targets are equal and there is nothing to learn."""
+        return float(self.run.cost[-1]) / self.baseline if self.baseline else 0.0
 
     @property
     def learned(self) -> bool:
-        """Whether training did well enough that flat units and small errors are no worry."""
-        return self.left < 0.3
+        """Whether the cost is so low that saturated units and small gradients do not matter."""
+        return self.cost_share < 0.3
 
     @cached_property
-    def _misses(self) -> tuple[float, float]:
-        """The squared error of the network, and that of answering each row with its five nearest neighbours' mean."""
+    def _squared_errors(self) -> tuple[float, float]:
+        """The squared error of the network, and that of predicting each row by its five nearest neighbours' mean."""
         distances = (self._x**2).sum(axis=1) - 2 * self._x[:500] @ self._x.T
         np.fill_diagonal(distances, np.inf)
         neighbours = self._y[distances.argpartition(5, axis=1)[:, :5]].mean(axis=1)
@@ -56,19 +56,27 @@ class Measurements:
 
     @property
     def at_noise(self) -> bool:
-        """Whether the error that is left looks like noise: a row's neighbours predict it no better."""
-        return len(self._x) >= _MIN_FOR_NEIGHBOURS and self.left <= 0.9 and self._misses[0] <= self._misses[1]
+        """Whether the remaining error looks like noise: the nearest neighbours predict the rows no better."""
+        return (
+            len(self._x) >= _MIN_FOR_NEIGHBOURS
+            and self.cost_share <= 0.9
+            and self._squared_errors[0] <= self._squared_errors[1]
+        )
 
     @property
     def underfits(self) -> bool:
         """Whether the cost is high, or is middling although a row's neighbours predict it far better."""
-        if self.left >= 0.45:
+        if self.cost_share >= 0.45:
             return not self.at_noise
-        return self.left >= 0.2 and len(self._x) >= _MIN_FOR_NEIGHBOURS and self._misses[0] > 4 * self._misses[1]
+        return (
+            self.cost_share >= 0.2
+            and len(self._x) >= _MIN_FOR_NEIGHBOURS
+            and self._squared_errors[0] > 4 * self._squared_errors[1]
+        )
 
     @property
-    def best_straight_fit(self) -> bool:
-        """Whether no hidden layer can bend the fit, and it is already as good as the least-squares line."""
+    def best_linear_fit(self) -> bool:
+        """Whether the network is linear, and already fits as well as least squares."""
         if any(kind != "linear" for kind in self.run.start.kinds[:-1]):
             return False
         inputs = np.column_stack([self._x, np.ones(len(self._x))])
@@ -82,17 +90,17 @@ class Measurements:
 
     @cached_property
     def last(self) -> tuple[Signals, list[Array]]:
-        """The forward pass and the errors after it."""
+        """The forward pass and the errors after training."""
         return self.run.forward_backward(self.run.network_at(self.run.epochs), self._x, self._y)
 
     @cached_property
     def unscaled(self) -> list[int]:
         """The inputs that lie far from 0, the farthest first, unless the data has been scaled."""
-        reach = np.sqrt((self._x**2).mean(axis=0)) * (self.run.data.x_scaling.spread == 1)
+        reach = np.where(self.run.data.x_scaling.spread == 1, np.sqrt((self._x**2).mean(axis=0)), 0.0)
         return [int(column) for column in np.argsort(-reach) if reach[column] > 5]
 
     @property
-    def still(self) -> bool:
+    def has_stalled(self) -> bool:
         """Whether the cost has stopped falling. The last two quarters' means show that through any noise."""
         if self.run.epochs < 20:
             return False
@@ -101,21 +109,21 @@ class Measurements:
         return bool(late[-1] > 0.97 * late[0] or fourth.mean() > 0.99 * third.mean())
 
     @property
-    def chatters(self) -> bool:
-        """Whether an L1 penalty has pulled the weights in and now flips them about 0, so that the cost only wanders."""
+    def oscillates_about_zero(self) -> bool:
+        """Whether an L1 penalty has shrunk the weights and now flips their signs, so that the cost fluctuates."""
         cost = self.run.cost
         late = np.diff(cost[self.run.epochs // 2 :])
-        return bool(self.guessing < cost[-1] < cost[0] and (late > 0).any() and self.holding_penalty == "l1")
+        return bool(self.baseline < cost[-1] < cost[0] and (late > 0).any() and self.holding_penalty == "l1")
 
     def step_from(self, gradient: float) -> float:
-        """How far such a gradient moves a weight from rest. Under Adam, its size hardly matters."""
+        """How far this gradient moves a weight in the method's first update. Under Adam, its size hardly matters."""
         if not (method := self.run.descent):
             return gradient
         return abs(method.change(np.zeros((len(method.state_names), 1)), np.array([gradient]))[1].item())
 
     @property
     def penalty_overshoots(self) -> bool:
-        """Whether the penalty alone throws a weight, however large, further past zero at every update."""
+        """Whether the L2 penalty alone makes every weight overshoot 0 by more at each update."""
         if not (method := self.run.descent):
             return False
         weight, rows = 1e15, self.run.batches.step if method.reduce == "sum" else 1
@@ -124,7 +132,7 @@ class Measurements:
 
     @property
     def holding_penalty(self) -> str | None:
-        """The harder of "l2" and "l1", if they are strong and pull the weights in half as hard as errors push out."""
+        """The stronger of "l2" and "l1", if the penalties cancel at least half of the loss's pull on the weights."""
         run, penalty = self.run, self.run.objective.penalty
         decay, l1 = penalty.l2 / penalty.m, penalty.l1 / penalty.m
         if decay < 1e-3 and l1 < 1e-4:
@@ -136,13 +144,13 @@ class Measurements:
         return None if 2 * (by_l2 + by_l1) < push else "l2" if by_l2 > by_l1 or not l1 else "l1"
 
     def dead_units(self, signals: Signals, layer: int) -> list[int]:
-        """The units of a hidden layer that are switched off for every row, with no slope to leak an error through."""
+        """The units of a hidden layer whose output and derivative are 0 for every row."""
         unit, sides = self.run.start.activations[layer - 1], np.array([-1.0, 1.0])
         off, on = unit.derivative(sides, unit.function(sides))
         return np.flatnonzero(~signals.outputs[layer].any(axis=0)).tolist() if off == 0 < on else []
 
-    def flat_shares(self, signals: Signals) -> dict[int, Array]:
-        """For each layer whose derivative matters, each unit's share of rows where it is under 4% of its value at 0."""
+    def saturated_shares(self, signals: Signals) -> dict[int, Array]:
+        """For each layer that can saturate, each unit's share of rows with a derivative under 4% of that at 0."""
         units, zero = self.run.start.activations[: None if self.run.config.loss == "squared" else -1], np.zeros(1)
         return {
             layer + 1: np.mean(unit.derivative(*signal) < 0.04 * unit.derivative(zero, unit.function(zero)), axis=0)
@@ -150,8 +158,8 @@ class Measurements:
             if unit.shape == "squashing"
         }
 
-    def twins(self, epoch: int) -> list[tuple[int, int]]:
-        """The hidden units whose weights and bias are those of another in their layer."""
+    def identical_units(self, epoch: int) -> list[tuple[int, int]]:
+        """The hidden units that have the same weights and bias as another unit in their layer."""
         net, found = self.run.network_at(epoch), []
         for layer in net.trained_layers[:-1]:
             incoming = np.vstack([net.weights[layer], *([net.biases[layer]] if net.biases else [])]).T

@@ -13,7 +13,7 @@ from pathlib import Path
 from bpviz.resources import texts_in
 
 _RELATIVE_IMPORT = re.compile(r'(?<= from ")\.\.?/[^"]+')
-# Chrome then compiles the whole script in the background, and not piece by piece while the page stands still.
+# Chrome then compiles the whole script in the background, and not piece by piece on the main thread.
 _COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"
 _JSDOC = re.compile(r"/\*\*.*?\*/", re.DOTALL)
 
@@ -26,7 +26,7 @@ def scripts() -> dict[str, bytes]:
 
 @cache
 def zipped_plotly() -> bytes:
-    """The plotly.js of the installed Plotly, which fits the figures that Python writes, gzipped."""
+    """The installed Plotly's own plotly.js, gzipped. Its version matches the figures that Python writes."""
     spec = find_spec("plotly")  # this does not import it
     folders = spec and spec.submodule_search_locations
     script = (Path(next(iter(folders or ()))) / "package_data" / "plotly.min.js").read_bytes()
@@ -34,7 +34,7 @@ def zipped_plotly() -> bytes:
 
 
 def plotly_licence() -> str:
-    """plotly.js has the same MIT licence as the package that it comes in."""
+    """The MIT licence of the plotly package, which is also that of plotly.js."""
     return distribution("plotly").read_text("licenses/LICENSE.txt") or ""
 
 
@@ -59,12 +59,12 @@ def inlined_modules() -> dict[str, str]:
 
 @cache
 def version() -> str:
-    """Changes whenever a script or Plotly does, so that a browser may keep them for good."""
+    """A hash of the scripts and Plotly. It is part of their URLs, so a browser may cache them forever."""
     return sha256(b"".join([*scripts().values(), distribution("plotly").version.encode()])).hexdigest()[:12]
 
 
 @cache
 def stylesheet() -> str:
-    """The player's CSS. Of two equally specific rules the later wins: the files go by name, base.css first."""
+    """The player's CSS: base.css, and then the other files by name. The order decides between equal rules."""
     sheets = texts_in("player", ".css")
     return "\n".join(sheets[path] for path in sorted(sheets, key=posixpath.basename))

@@ -17,9 +17,10 @@ STEPS, MAX_UNITS = 4, 9
 
 
 class Dragging:
-    """Every number goes by Han & Kamber's symbol in plain letters, such as w12, θ3, I3, O3 or Err3.
+    """Computes the numbers, named by Han & Kamber's symbols in plain letters, such as w12, θ3, I3, O3 or Err3.
 
-    `drag` is such a weight, or "rate" for descent on the first weight alone."""
+    `drag` is a weight's name, or "rate" for gradient descent on the first weight alone.
+    """
 
     def __init__(self, recording: Recording, drag: str) -> None:
         net, self.objective, self.drags_rate = recording.start, recording.objective, drag == "rate"
@@ -39,7 +40,7 @@ class Dragging:
         self.weight = OneWeight(self.objective, net, int(places[self.name]))
 
     def network(self, value: float) -> Network:
-        """With the hand at this value."""
+        """The network while the dragged value is `value`."""
         return self.weight.net if self.drags_rate else self.weight.at(value)
 
     def steps(self, value: float) -> Array:
@@ -49,14 +50,16 @@ class Dragging:
 
     @allow_overflow()
     def numbers(self, value: float) -> dict[str, float]:
-        """`effect` is how fast the output grows with the weight, and `rise` the same of the unit at its end.
+        """The numbers that a lesson file can refer to, by their documented names.
 
-        `next` is the weight after one step."""
+        `effect` is the output's derivative with respect to the weight, and `rise` is that of the unit that the weight
+        leads to. `next` is the weight after one step.
+        """
         net, target = self.network(value), self.objective.y
         signals, first, weight = self.objective.forward(net), net.layers[0] + 1, net.parameters[self.weight.index]
         errors = backprop.backward(net, signals, target, self.objective.loss)
-        nudge = 1e-6 * max(1, abs(weight))
-        rises = (self.outputs(weight + nudge) - self.outputs(weight - nudge)) / (2 * nudge)
+        epsilon = 1e-6 * max(1, abs(weight))
+        rises = (self.outputs(weight + epsilon) - self.outputs(weight - epsilon)) / (2 * epsilon)
         numbers = {
             **_weights(net),
             **_units("θ", first, net.biases or []),
@@ -76,7 +79,7 @@ class Dragging:
 
     @allow_overflow()
     def outputs(self, weight: float) -> Array:
-        """Every unit's, with the weight at this value."""
+        """Every unit's output, with the weight at this value."""
         return np.concatenate(self.weight.at(weight).forward(self.objective.x).outputs, axis=None)
 
 

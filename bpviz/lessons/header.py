@@ -38,7 +38,7 @@ _NUMBER, _EPOCH = Range("lesson_number", -1e9, 1e9), Range("epoch", 0, 1e6, whol
 
 
 def split(text: str) -> tuple[list[tuple[int, str, str]], str]:
-    """The header's entries with their lines, and the text with the header blanked, so that its lines keep count."""
+    """Return the header's entries with their line numbers, and the text with blank lines in place of the header."""
     found = re.match(r"(\s*---+[ \t]*\n)(.*?)^---+[ \t]*$", text, re.DOTALL | re.MULTILINE)
     if not found:
         raise FileError(1, InputError("lesson_header"))
@@ -46,7 +46,7 @@ def split(text: str) -> tuple[list[tuple[int, str, str]], str]:
 
 
 def _entries(header: str, first: int) -> Iterator[tuple[int, str, str]]:
-    """An indented line goes on with the one before, and # begins a comment."""
+    """Parse the header. An indented line continues the one before, and # begins a comment."""
     seen = set()
     for entry in re.finditer(r"^[ \t]*([^#\s].*(?:\n[ \t]+[^#\s][^:\n]*$)*)", header, re.MULTILINE):
         line = first + header.count("\n", 0, entry.start())
@@ -59,7 +59,7 @@ def _entries(header: str, first: int) -> Iterator[tuple[int, str, str]]:
 
 
 def read_header(entries: list[tuple[int, str, str]]) -> Lesson:
-    """A lesson without its words. Entries go on top of a pasted `link`, wherever that stands."""
+    """A lesson without its text. The other entries override those of a pasted `link`, in whatever order they come."""
     lesson: Lesson = {
         "page": "train", "link": {}, "variants": {}, "notation": "", "controls": [], "hide": [], "reveal": [],
         "printed": {}, "printed_errors": {}, "drag": "", "range": [-3, 3], "curve": "cost", "words": {},
@@ -107,7 +107,7 @@ def _take(lesson: Lesson, name: str, value: str) -> None:  # noqa: C901 (one cas
 
 
 def checked(link: Link) -> Link:
-    """The same parameters, if each is one that a link may have."""
+    """Return the parameters, after checking that a link may have each of them."""
     for name, value in link.items():
         if name == "upload" or (name == "dataset" and value in UPLOADED):
             raise InputError("lesson_upload")

@@ -9,7 +9,7 @@ Link = dict[str, str]
 
 
 class Words(TypedDict):
-    """What a lesson says in one language."""
+    """A lesson's text in one language."""
 
     title: str
     body: list[Node]
@@ -17,7 +17,7 @@ class Words(TypedDict):
 
 
 class Lesson(TypedDict):
-    """An experiment and a moment on one page, with words beside it. `docs/lessons.md` describes each field."""
+    """An experiment and a moment on one page, with text beside it. `docs/lessons.md` describes each field."""
 
     page: str
     link: Link
@@ -47,5 +47,5 @@ def link_of(lesson: Lesson, variant: str = "") -> Link:
 
 
 def words_in(lesson: Lesson, lang: str) -> Words:
-    """Its translation, if it has one."""
+    """A lesson's text in this language, or else its original text."""
     return lesson["words"].get(lang, lesson["words"][""])

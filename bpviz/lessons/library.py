@@ -1,4 +1,4 @@
-"""All lessons, in chapters: a lecturer's own, if there are any, after the first."""
+"""All lessons, in chapters. A lecturer's own lessons form the second chapter."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -27,7 +27,7 @@ MAX_BYTES = 100_000
 
 
 class Library(NamedTuple):
-    """`faults` has a sentence for each file that could not be used."""
+    """The lessons by chapter. `faults` has a message for each file that could not be used."""
 
     chapters: dict[str, list[str]]
     lessons: dict[str, Lesson]
@@ -35,7 +35,7 @@ class Library(NamedTuple):
 
 
 def read_lesson(text: str, original: Lesson | None = None) -> Lesson:
-    """From a file's text. A translation brings only words, and takes the rest from its original."""
+    """Parse a lesson's file. A translation supplies only the text, and takes the rest from its original."""
     from bpviz.lessons.markdown import Body  # noqa: PLC0415 (it needs more than NumPy)
 
     entries, rest = header.split(text)
@@ -53,7 +53,7 @@ def read_lesson(text: str, original: Lesson | None = None) -> Lesson:
 
 @cache
 def built_in() -> Library:
-    """bpviz's own."""
+    """The lessons that come with bpviz."""
     texts, chapters = texts_in("text/lessons", ".md"), {name: names.split() for name, names in CHAPTERS.items()}
     lessons = {name: read_lesson(texts[f"{name}.md"]) for names in chapters.values() for name in names}
     for name, lesson in lessons.items():
@@ -62,7 +62,7 @@ def built_in() -> Library:
 
 
 def with_folder(folder: Path | None) -> Library:
-    """With a lecturer's files as they are now, in the order of their names. `x.zh.md` translates `x.md`."""
+    """The built-in lessons and a lecturer's current files, sorted by name. `x.zh.md` translates `x.md`."""
     own: dict[str, Lesson] = {}
     faults = []
     for path in _in_order(folder.glob("[!.]*.[mM][dD]") if folder else ()):
@@ -72,7 +72,7 @@ def with_folder(folder: Path | None) -> Library:
                 words = read_lesson(_text(path), own[stem])["words"][""]
                 own[stem] = own[stem] | {"words": own[stem]["words"] | {lang: words}}
             else:
-                own[path.stem] = _tried(_text(path))
+                own[path.stem] = _checked_lesson(_text(path))
         except FileError as fault:
             faults.append(Message("lessons.fault", file=path.name, line=fault.line, cause=fault.cause))
     chapters, lessons, _ = built_in()
@@ -83,7 +83,7 @@ def with_folder(folder: Path | None) -> Library:
 
 
 def _in_order(paths: Iterable[Path]) -> list[Path]:
-    """Week 2 comes before week 10."""
+    """Sort files in natural order, so that week 2 comes before week 10."""
     return sorted(
         paths,
         key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(9), re.sub(r"[\W_]", "", path.stem.casefold())),
@@ -105,20 +105,20 @@ def _text(path: Path) -> str:
 
 
 @lru_cache(256)
-def _tried(text: str) -> Lesson:
-    """A lesson whose settings go together, in each of its variants."""
+def _checked_lesson(text: str) -> Lesson:
+    """Parse a lesson, and check that each of its variants can be run."""
     lesson = read_lesson(text)
     for variant in ("", *lesson["variants"])[bool(lesson["variants"]) :]:
         try:
             _try(lesson, link_of(lesson, variant))
         except InputError as error:
-            named = error.message.params.get("line_with") or _culprit(lesson, variant, error)
+            named = error.message.params.get("line_with") or _faulty_setting(lesson, variant, error)
             raise FileError(_line_of(text, str(named)), error) from None
     return lesson
 
 
-def _culprit(lesson: Lesson, variant: str, error: InputError) -> str:
-    """How the last setting is written without which there would not be this error."""
+def _faulty_setting(lesson: Lesson, variant: str, error: InputError) -> str:
+    """The text to search for in the file to find the last setting that causes this error."""
     link = link_of(lesson, variant)
     for name in reversed(link):
         try:

@@ -1,4 +1,4 @@
-"""A lesson's text, as a tree that the player builds node by node. It is never HTML, and nothing in it can fetch."""
+"""Parses a lesson's text into a tree that the player builds node by node. It is never HTML, and fetches nothing."""
 
 import re
 from bisect import bisect
@@ -17,7 +17,7 @@ from mdit_py_plugins.dollarmath.index import math_block_dollar
 from bpviz.errors import InputError
 from bpviz.lessons.header import checked
 from bpviz.lessons.lesson import FileError, Link, Node
-from bpviz.lessons.normalize import tidied
+from bpviz.lessons.normalize import normalized
 from bpviz.validation import quote
 
 # The parser looks this many levels deep from each unclosed "[", and drops whatever is nested deeper.
@@ -26,7 +26,7 @@ _MATH_BLOCK = math_block_dollar(allow_labels=False, allow_blank_lines=True)
 
 
 def _math_block(state: StateBlock, first_line: int, end_line: int, silent: bool) -> bool:
-    """The plugin's rule, up to the next `$$`. By itself it reads on to the end from each one that is unclosed."""
+    """The plugin's rule, limited to the next `$$`. Otherwise it scans the whole text for each unclosed one."""
     if not state.src.startswith("$$", state.bMarks[first_line] + state.tShift[first_line]):
         return False
     if (closing := state.src.find("$$", state.eMarks[first_line])) >= 0:
@@ -45,15 +45,16 @@ _MATH_LAYOUT = re.compile(
 
 
 class Body:
-    """A list of `[ ]` and `[x]` is a question's answers, and a list of links to `?…` are variants.
+    """A lesson's parsed text. A list of `[ ]` and `[x]` is a question, and a list of links to `?…` are its variants.
 
-    In both, a quote under an item is what is said once it is chosen."""
+    In both, a quote under an item is shown when that item is chosen.
+    """
 
     def __init__(self, text: str) -> None:
         self.variants: dict[str, Link] = {}
         self.working: list[tuple[int, str]] = []
         self._lines, self._line, self._questions = text.split("\n"), 1, 0
-        tokens = _PARSER.parse(tidied(text))
+        tokens = _PARSER.parse(normalized(text))
         for token in tokens:
             if token.map and any(one.level + one.nesting >= MAX_NESTING for one in (token, *(token.children or ()))):
                 raise FileError(token.map[0] + 1, InputError("lesson_nesting"))
@@ -123,7 +124,7 @@ class Body:
         return ["choice", {"name": name}, [["span", {}, label], *beside, *under]]
 
     def _formula(self, latex: str, display: str) -> Node:
-        """In pieces that each begin at an equals sign, since a browser does not break MathML into lines."""
+        """Convert LaTeX to MathML, split at each equals sign because browsers do not wrap MathML."""
         try:
             if latex.count("{") - latex.count("\\{") != latex.count("}") - latex.count("\\}"):
                 raise ValueError

@@ -1,6 +1,6 @@
-"""Markdown as people write it, made into the Markdown that they mean. Every line keeps its number.
+"""Corrects common variations of Markdown before it is parsed. Every line keeps its number.
 
-No pattern may search the rest of the text anew from each unclosed delimiter, which would take quadratic time.
+No pattern may rescan the rest of the text from each unclosed delimiter, which would take quadratic time.
 """
 
 import re
@@ -13,8 +13,8 @@ _BRACKETS = re.compile(r"(?s)(?<!\\)\\\[((?:(?!(?<!\\)\\\[).)*?)\\\]")  # with n
 _FORMULA = re.compile(r"(?s)\$\$.*?\$\$|(?<!\\)\$([^$\n]+)\$")
 
 
-def tidied(text: str) -> str:
-    """Code is left as it is."""
+def normalized(text: str) -> str:
+    """The normalised text. Code blocks and spans are unchanged."""
     text = _CHOICE_AND_QUOTE.sub(lambda found: found[1] + re.sub(r"(?m)^>", "  >", found[2]), text)
     return "".join(part if n % 2 else _prose(part) for n, part in enumerate(_CODE.split(text)))
 
@@ -37,7 +37,7 @@ def _display_formula(found: re.Match[str]) -> str:
 
 
 def _formula(found: re.Match[str]) -> str:
-    """It may have a space at each end, and bars, which would end a table's cell. Two prices are no formula."""
+    """Normalise an inline formula: strip its spaces, and replace bars, which would end a table's cell. Skip prices."""
     latex = found[1] or " "
     if latex.startswith(" ") != latex.endswith(" ") or not latex.strip():
         return found[0]

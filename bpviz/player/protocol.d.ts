@@ -657,12 +657,12 @@ export type Requests = {
   /** Another row's signals at some epochs, which have commas between them. */
   row: { query: { epochs: string; row: Row }; response: Stacked<RowSignals> };
   /**
-   * A frame with dragged weights. `moved` lists pairs of a parameter index and a value. `slope` is the derivative of
+   * A frame with dragged weights. `moved` lists pairs of a parameter index and a value. `derivative` is the derivative of
    * the cost with respect to the parameter at the index `place`.
    */
   moved: {
     query: { epoch: number; row: Row; moved: string; place: number };
-    response: Stacked<Frame> & { arrays: { slope: Float64Array } };
+    response: Stacked<Frame> & { arrays: { derivative: Float64Array } };
   };
   /**
    * The cost against one parameter. `values` has all points from -reach to reach, and `costs` goes on from the point

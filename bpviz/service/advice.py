@@ -1,4 +1,4 @@
-"""Trains the trials of a run's advice, a time slice at a time, in the cache like any run."""
+"""Runs the trials behind a run's advice, one time slice for each request. A trial is cached like any other run."""
 
 from time import perf_counter
 
@@ -7,11 +7,11 @@ from bpviz.health.advice import Search
 from bpviz.runs.run import Run
 from bpviz.service.cache import Cache, Entry
 
-MAX_SEARCHES = 16  # kept for one recording: its viewers may have different limits, or have stopped it
+MAX_SEARCHES = 16  # for one recording, whose viewers may have different epoch limits or may have stopped it
 
 
 def advise(cache: Cache, entry: Entry, limit: int, deadline: float, epoch: int) -> Search:
-    """Go on with the search for a run as it stood at an epoch. Viewers of the same run share it."""
+    """Continue the search for advice on a run as it was at `epoch`. Viewers of the same run share one search."""
     run = Run(entry.recording, limit, epoch)
     with entry.lock:
         moment = (limit, run.epochs, run.stop_reason)
@@ -19,14 +19,14 @@ def advise(cache: Cache, entry: Entry, limit: int, deadline: float, epoch: int) 
             search = Search({**entry.texts, "epochs": str(limit)}, run)
             entry.searches = dict([*entry.searches.items(), (moment, search)][-MAX_SEARCHES:])
         while not search.finished:
-            _go_on(search, cache, deadline)
+            _advance(search, cache, deadline)
             if perf_counter() > deadline:
                 break
     return search
 
 
-def _go_on(search: Search, cache: Cache, deadline: float) -> None:
-    """Begin a trial, train it or judge it. One that was dropped to make room begins again."""
+def _advance(search: Search, cache: Cache, deadline: float) -> None:
+    """Take one step: start a trial, train it or score it. A trial that was evicted from the cache starts again."""
     if not (trial := cache.entries.get(search.key)):
         if recording := search.begin():
             cache.add(search.key, recording, search.limit)

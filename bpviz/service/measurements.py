@@ -1,4 +1,4 @@
-"""The slow work of charts, kept between requests. Each request does one time slice of it, and a later one goes on."""
+"""A cache for the slow computations behind charts. A request does one time slice, and the next one continues."""
 
 from collections.abc import Callable, Hashable, Sequence
 from threading import Lock
@@ -15,7 +15,7 @@ _ROW_OVERHEAD = 200  # bytes that Python and NumPy spend on one small array in a
 
 
 class MeasurementCache:
-    """Rows of measurements by their name and their item. Those that were used longest ago make room."""
+    """Measured values by the measurement's name and the item. The least recently used names are evicted first."""
 
     def __init__(self) -> None:
         self._rows: dict[Hashable, dict[int, Array]] = {}
@@ -24,7 +24,7 @@ class MeasurementCache:
     def measure(
         self, name: Hashable, items: Sequence[int], measurement: Callable[[int], ArrayLike], deadline: float
     ) -> Array:
-        """A row for each item. At least one is measured before `UnfinishedError` is raised at the deadline."""
+        """A row of values for each item. Raises `UnfinishedError` at the deadline, after at least one new item."""
         rows = self._known(name)
         missing = [item for item in items if item not in rows]
         for item in missing:

@@ -29,20 +29,23 @@ SLOW_SECONDS = 0.1  # a run is slow if reaching one of its moments may take this
 
 
 class Service:
-    """A run is named by a token and an epoch limit. `downloads` are further requests, whose responses are files."""
+    """Runs are addressed by a token and an epoch limit. `downloads` are extra requests that respond with a file."""
 
     def __init__(self, downloads: Mapping[str, Callable[[Request], bytes]] | None = None) -> None:
         self.cache, self.downloads = Cache(), downloads or {}
         self._measurements = MeasurementCache()
 
     def open(self, experiment: Experiment) -> str:
-        """The token of an experiment's recording, which equal experiments share. One that cannot be run is refused."""
+        """Return the token of an experiment's recording, which equal experiments share.
+
+        Raises `InputError` if the experiment cannot be run, or the cache has no room.
+        """
         key, limit = experiment.key, experiment.config.epochs
         if experiment.upload:
             self.cache.add_upload(experiment.upload)
         entry = self.cache.entries.get(key)
         recording = entry.recording if entry else self._recording(experiment)
-        Run(recording, limit)  # which refuses more iterations than can be kept
+        Run(recording, limit)  # raises if there are more iterations than can be stored
         entry = entry or self.cache.add(key, recording, limit)
         entry.texts = {} if experiment.origin else experiment.texts
         entry.limit, entry.used = max(entry.limit, limit), max(entry.used, self.cache.clock())
@@ -58,7 +61,7 @@ class Service:
         return experiment.key in self.cache.entries
 
     def leave(self, experiment: Experiment) -> None:
-        """A viewer turns to another experiment, so this one may make room for that."""
+        """Mark an experiment as idle because its viewer has moved on, so that it can be evicted at once."""
         if entry := self.cache.entries.get(experiment.key):
             entry.used = min(entry.used, self.cache.clock() - IDLE_SECONDS)
 
@@ -70,7 +73,7 @@ class Service:
 
     @contextmanager
     def request(self, token: str, limit: int, query: Mapping[str, str], seconds: float = SLICE) -> Iterator[Request]:
-        """The run is kept meanwhile. A large one takes one request at a time, since it has room for one."""
+        """Yield a `Request` about a run, which is not evicted meanwhile. A large run takes one request at a time."""
         entry = self.cache.find(token)
         others = tuple(Run(self.cache.find(one).recording, limit) for one in query.get("runs", "").split(",") if one)
         with entry.lock if entry.large else nullcontext():
@@ -100,7 +103,7 @@ class Service:
             return request.train(limit)
 
     def is_slow(self, token: str) -> bool:
-        """Whether one response about this run may take long, so that a host should keep it from others' way."""
+        """Whether a response about this run may take long, so that a host should not let it block other viewers."""
         entry = self.cache.find(token)
         return entry.large or epoch_seconds(entry.recording) * entry.recording.history.stride > SLOW_SECONDS
 
@@ -115,5 +118,5 @@ class Service:
             return experiment.recording()
         token = self.open(origin[0])
         while not (parent := self.train(token, origin[1])).stop_reason:
-            pass  # it had been dropped to make room
+            pass  # the parent had been evicted, and is trained again
         return experiment.recording_from(parent)

@@ -21,7 +21,7 @@ State = TypeVar("State", bound=ExperimentState)
 
 
 class Session(Generic[State]):
-    """`state` is the viewer's own experiment. A lesson leaves that alone, and has `lesson_state`."""
+    """`state` is the viewer's own experiment. A lesson uses `lesson_state` instead, and never changes `state`."""
 
     def __init__(self, new_state: Callable[[], State], library: Callable[[], Library], browser_lang: str) -> None:
         self.state, self.lesson_state = new_state(), new_state()
@@ -47,22 +47,22 @@ class Session(Generic[State]):
 
     @property
     def has_controls(self) -> bool:
-        """Whether the settings stand beside the open page. Parts of Check do not depend on them."""
-        check_apart = self.page == "check" and (self.state.practising or self.state.moment["part"] == "code")
-        return not self.in_lesson and not check_apart
+        """Whether the settings are shown beside the open page. Some parts of Check do not depend on them."""
+        independent = self.page == "check" and (self.state.practising or self.state.moment["part"] == "code")
+        return not self.in_lesson and not independent
 
     def open(self, page: str, link: Mapping[str, str]) -> None:
-        """Follow a URL. A bad parameter is left out, and named among the experiment's problems."""
+        """Open a URL. An invalid parameter is ignored, and reported in the experiment's `problems`."""
         self.navigate(page)
         (self.reading.follow if self.in_lesson else self.state.open)(link)
         self.page_state.problems += self.read_display(link)
 
     def navigate(self, page: str) -> None:
-        """Go to another page, which is as it was left."""
+        """Switch to another page, keeping that page's state."""
         self.page = one_of("page", page, PAGE_NAMES)
 
     def read_display(self, link: Mapping[str, str]) -> list[Message]:
-        """Take the language, the notation and the presentation view from a link, and return what is wrong with them."""
+        """Read the language, the notation and the presentation view from a link. Returns what is wrong with them."""
         self.display, self.presenting, problems = self._default_display, link.get("present") == "on", []
         for name, choices in DISPLAY_CHOICES.items():
             try:
@@ -73,7 +73,7 @@ class Session(Generic[State]):
         return problems
 
     def apply(self, action: Action) -> None:
-        """Do what the viewer asks for in the player. An action with a `page` leads there."""
+        """Apply an action from the player. An action with a `page` also navigates there."""
         self.page_state.move(action.get("moment", {}))
         if action.get("page") == "lessons":
             self.reading.follow(action.get("link", {}))
@@ -103,5 +103,5 @@ class Session(Generic[State]):
         return link | ({"present": "on"} if self.presenting else {})
 
     def link(self) -> dict[str, str]:
-        """The URL parameters that lead back to what is on screen."""
+        """The URL parameters that reproduce what is on screen."""
         return (self.reading.link() if self.in_lesson else self.state.link()) | self.display_link()

@@ -10,7 +10,7 @@ CHARTS = {name: chart for page in PAGES.values() for name, chart in page.charts.
 
 
 def _figure(request: Request) -> Packet:
-    """There is no figure until its slow work is done, so the player repeats the request."""
+    """A chart's figure, or None while it is still being computed, in which case the player repeats the request."""
     try:
         return figure_packet(CHARTS[request.query["chart"]](request))
     except UnfinishedError:

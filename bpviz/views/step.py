@@ -28,7 +28,7 @@ MAX_TABLED = 50_000  # parameters, for the tables to be downloaded whole
 
 
 class Position(NamedTuple):
-    """A row of a batch. -1 stands for the last update or member, and so does any that lies past it."""
+    """A row of a batch. An update or member of -1, or past the end, means the last one."""
 
     epoch: int
     update: int
@@ -74,19 +74,19 @@ def step_packet(run: Run, position: Position, display: Display, places: int, bla
     arrays = _values(work, drawing)
     if side := run.data.image_side:
         arrays["image"] = as_images(work.outputs[0][None], side)
-    if line := moving_line(run):
+    if line := perceptron_plane(run):
         for stage, net in (("before", work.step.before), ("after", work.step.after)):
             arrays |= {f"{stage}.{name}": array for name, array in line.frame(net).items()}
     return Packet({**progress, "step": step}, arrays)
 
 
 def table_refusal(run: Run) -> InputError | None:
-    """Why the tables of all units cannot be had, if they cannot."""
+    """The reason why the tables of all units cannot be downloaded, or None if they can."""
     return InputError("too_many_to_table", limit=MAX_TABLED) if len(run.start.parameters) > MAX_TABLED else None
 
 
-def moving_line(run: Run) -> Surface | None:
-    """The plane, if this is a perceptron with two inputs, whose every update is worth watching there."""
+def perceptron_plane(run: Run) -> Surface | None:
+    """For a perceptron with two inputs, the plane in which Step shows each update move the boundary."""
     return Surface(run.data) if run.start.output == "step" and run.data.given_inputs == 2 else None
 
 
@@ -159,7 +159,7 @@ def step_scene(
         "hasSteps": run.start.has_steps,
     }
     scene = scene_of("step", run, display, unit_drawing(run)).join(Packet(extras, {})).join(step)
-    return scene.join(line.describe(run.start)) if (line := moving_line(run)) else scene
+    return scene.join(line.describe(run.start)) if (line := perceptron_plane(run)) else scene
 
 
 def requested_position(request: Request) -> Position:
@@ -168,7 +168,7 @@ def requested_position(request: Request) -> Position:
 
 
 def requested_working(request: Request) -> Working:
-    """The numbers of that row."""
+    """The working of the row that a request is about."""
     return working_at(request.run, requested_position(request), request.display)
 
 

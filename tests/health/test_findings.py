@@ -180,7 +180,7 @@ def test_the_hint_after_divergence_fits_the_method(link, words):
 
 def test_a_plateau_that_is_only_noise_raises_nothing():
     run = run_of({"dataset": "circle", "noise": "0.35", "samples": "1000", "epochs": "100"})
-    assert Measurements(run).left > 0.45
+    assert Measurements(run).cost_share > 0.45
     assert findings(run) == []
 
 

@@ -56,7 +56,7 @@ def test_a_moved_frame_is_the_start_of_the_run_that_goes_on_from_it(link):
     assert np.interp(2.5, curve["values"], curve["costs"]) == pytest.approx(frame["scores"][0, 0])
     below, above = (run.objective.cost(moved(run.network_at(3), (place, 2.5 + step))) for step in (-1e-5, 1e-5))
     slope = math.nan if run.start.has_steps else (above - below) / 2e-5
-    assert frame["slope"][0] == pytest.approx(slope, rel=1e-5, nan_ok=True)
+    assert frame["derivative"][0] == pytest.approx(slope, rel=1e-5, nan_ok=True)
 
     state.change({"moved": f"3,{place},2.5"})
     new = state.reach(6)

@@ -75,19 +75,19 @@ def read_numbers(cells: Texts, name: str = "", lenient: bool = False) -> Numbers
     missing = np.array([text in MISSING for text in texts])
     point, comma = _both_ways(texts)
     odd = np.flatnonzero(np.isnan(point) & np.isnan(comma) & ~missing)
-    tidied = [_tidy(texts[place], name) for place in odd]
-    point[odd], comma[odd] = _both_ways([cell.number for cell in tidied])
-    missing[odd] = [cell.number.lower() in MISSING_NUMBER for cell in tidied]
+    normalized = [_tidy(texts[place], name) for place in odd]
+    point[odd], comma[odd] = _both_ways([cell.number for cell in normalized])
+    missing[odd] = [cell.number.lower() in MISSING_NUMBER for cell in normalized]
     with_unit, negated = np.zeros((2, len(texts)), bool)
-    with_unit[odd], negated[odd] = [bool(cell.unit) for cell in tidied], [cell.negated for cell in tidied]
-    units = {cell.unit for cell in tidied if cell.unit}
+    with_unit[odd], negated[odd] = [bool(cell.unit) for cell in normalized], [cell.negated for cell in normalized]
+    units = {cell.unit for cell in normalized if cell.unit}
     sizes = np.abs(np.fmax(point, comma))
     throughout = 2 * counts[with_unit].sum() > counts[~missing].sum() and not (sizes[~with_unit] > 0).any()
     unit = next(iter(units)) if len(units) == 1 and (lenient or throughout) else ""
     measures = with_unit & (not unit) & ~np.isnan(sizes)
     convertible = (measures & (len(units) == 1)) | (negated & (not lenient) & ~np.isnan(sizes))
     point[measures | convertible] = comma[measures | convertible] = np.nan
-    multiplied = int(counts[odd] @ [cell.multiplied for cell in tidied])
+    multiplied = int(counts[odd] @ [cell.multiplied for cell in normalized])
     return Numbers(point[codes], comma[codes], missing[codes], measures[codes], convertible[codes], unit, multiplied)
 
 

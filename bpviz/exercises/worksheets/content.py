@@ -52,9 +52,10 @@ class Section(NamedTuple):
 
 
 class Content(NamedTuple):
-    """`name` and `link` hold a user's text. Formulas and symbols are markup.
+    """A sheet's contents. `name` and `link` are a user's text; formulas and symbols are markup.
 
-    A key has no figure, formulas or link, so that several fit on a page."""
+    An answer key has no figure, formulas or link, so that several fit on a page.
+    """
 
     title: str
     name: str
@@ -67,7 +68,7 @@ class Content(NamedTuple):
 
 
 def content(work: Working, name: str, link: str, answers: bool) -> Content:
-    """A sheet, or its key."""
+    """The contents of a sheet or, with `answers`, of its key."""
     lang, layers = work.lang, work.layers
     places = [
         (layer, source, unit)

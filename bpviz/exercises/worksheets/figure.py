@@ -5,13 +5,13 @@ from typing import NamedTuple
 from bpviz.equations.formula import Number
 from bpviz.equations.working import Working
 
-_ROOMY_UNITS = (3, 3, 2, 0)  # by the number of hidden layers: up to these, the drawing has the givens written in
+_ROOMY_UNITS = (3, 3, 2, 0)  # by the number of hidden layers: up to this many units, the drawing shows the values
 
 Point = tuple[float, float]
 
 
 class Figure(NamedTuple):
-    """A label is markup, and is centred on its point."""
+    """The layout of the drawing. A label is markup, and is centred on its point."""
 
     wide: bool
     width: float
@@ -24,7 +24,7 @@ class Figure(NamedTuple):
 
 
 def figure(work: Working) -> Figure:
-    """A wide one fills the page's width, and a narrow one stands beside the formulas."""
+    """Lay out a network. A wide drawing fills the page's width, and a narrow one goes beside the formulas."""
     layers, tallest = work.layers, max(work.layers)
     wide = tallest <= _ROOMY_UNITS[work.output_layer - 1]
     width, margin, height, radius = (180.0, 26.0, 20.0 * tallest, 4.0) if wide else (66.0, 4.0, 48.0, 2.8)
@@ -44,8 +44,9 @@ def figure(work: Working) -> Figure:
             edges.append(((x1 + radius, y1), (x2 - radius, y2)))
             share = 0.5 if 1 in layers[layer - 1 : layer + 1] else 0.25  # which keeps labels off each other
             spot = x1 + radius + share * (x2 - x1 - 2 * radius), y1 + share * (y2 - y1)
-            weights += [(spot, work.parameter((layer, source, unit)).written())] * wide
-    for layer, unit in units * wide:
+            if wide:
+                weights.append((spot, work.parameter((layer, source, unit)).written()))
+    for layer, unit in units if wide else ():
         x, y = at(layer, unit)
         if not layer:
             labels.append(((x - 15, y), given(work.output(0, unit))))

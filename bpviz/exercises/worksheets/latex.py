@@ -43,9 +43,9 @@ _MATHS |= {"  ": r"\quad "}
 
 
 def to_latex(sheets: Sequence[Content], _lang: str) -> str:
-    """A page to a sheet, and as many keys to a page as fit."""
+    """The document, with one sheet on each page, or as many keys as fit."""
     body = ("\n\\newpage\n" if sheets[0].figure else "\n\\bigskip\n\n").join(map(_sheet, sheets))
-    preamble = _PREAMBLE + _OTHER_SCRIPTS * (r"\other{" in body)
+    preamble = _PREAMBLE + _OTHER_SCRIPTS if r"\other{" in body else _PREAMBLE
     return f"{preamble}\\begin{{document}}\n{body}\n\\end{{document}}\n"
 
 
@@ -60,7 +60,7 @@ def _sheet(sheet: Content) -> str:
     parts += [_section(section, wide, bool(sheet.figure)) for section in sheet.sections]
     if sheet.link:
         parts.append(rf"\medskip{{\footnotesize {_text(sheet.note)} \texttt{{{_breakable(sheet.link)}}}\par}}")
-    start = r"\begin{minipage}{\linewidth}\raggedright" + r"\footnotesize" * (not wide)
+    start = r"\begin{minipage}{\linewidth}\raggedright" + ("" if wide else r"\footnotesize")
     return "\n".join([start, "\n\n".join(parts), r"\end{minipage}"])
 
 
@@ -68,7 +68,7 @@ def _section(section: Section, wide: bool, of_sheet: bool) -> str:
     blank = not section.cells[0][1]
     across = 4 if wide and blank else 8 if of_sheet and not blank else 6
     shape = f"{{{1 / across - 0.001:.3f}}}{{{(7 if wide else 4.5) if blank else 3.5}mm}}"
-    line = r"\hrulefill" * blank
+    line = r"\hrulefill" if blank else ""
     cells = "".join(
         f"\\cell{shape}{{${_maths(symbol)} = {_maths(value)}${line}}}%\n" for symbol, value in section.cells
     )

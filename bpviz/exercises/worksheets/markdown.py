@@ -12,7 +12,7 @@ _ACROSS = 4
 
 
 def to_markdown(sheets: Sequence[Content], _lang: str) -> str:
-    """With a rule between two sheets."""
+    """The document, with a horizontal rule between sheets."""
     return "\n---\n\n".join(map(_sheet, sheets))
 
 

@@ -1,4 +1,4 @@
-"""Sheets as one HTML file, a page to each. It runs no script and fetches nothing."""
+"""Sheets as one HTML file, with one on each page. It runs no script and fetches nothing."""
 
 import re
 from collections.abc import Sequence

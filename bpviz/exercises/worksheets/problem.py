@@ -1,6 +1,6 @@
-"""The numbers of the one update that a text stands for.
+"""Generates a student's problem from their name.
 
-Printed sheets and their links rely on them, so nothing here may change what is drawn: not a range, nor the order.
+Printed sheets and their links depend on these numbers, so neither the ranges nor the order of the draws may change.
 """
 
 import re
@@ -43,7 +43,7 @@ class Problem(NamedTuple):
     rate: float
 
     def experiment(self) -> Experiment:
-        """Its one update."""
+        """The experiment that makes this problem's one update."""
         numbers = {
             "x": [self.x.tolist()],
             "y": [self.y.tolist()],
@@ -70,7 +70,7 @@ def read_name(text: object) -> str:
 
 
 def identity(name: str) -> str:
-    """What decides the problem. Case, spacing, Unicode's other forms of a letter and its invisible marks do not."""
+    """The form of a name that seeds the problem. It ignores case, spacing, Unicode variants and invisible marks."""
     visible = re.sub("[\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]", "", name)
     return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold()).split())
 
@@ -93,12 +93,12 @@ def read_size(size: object) -> tuple[int, ...]:
 
 
 def write_size(layers: Sequence[int]) -> str:
-    """As a link holds it."""
+    """The layer sizes as a link has them, such as "2-2-1"."""
     return "-".join(map(str, layers))
 
 
-class _Dice:
-    """Draws from a hash, which no platform and no release of NumPy can change."""
+class _HashRandom:
+    """Random numbers from a hash, so that they are the same on every platform and release of NumPy."""
 
     def __init__(self, seed: str) -> None:
         self._seed, self._draws = seed, count()
@@ -112,35 +112,37 @@ class _Dice:
 
 
 def draw(name: str, layers: Sequence[int]) -> Problem:
-    """Its givens have one decimal, no unit is saturated, and every weight and bias moves."""
-    dice = _Dice(f"{write_size(layers)} {identity(name)}")
+    """Generate a problem whose values have one decimal, with no saturated unit, in which every parameter changes."""
+    random = _HashRandom(f"{write_size(layers)} {identity(name)}")
     tenths = [(1, 9), *[_ONWARD_WEIGHTS[len(layers) - 2]] * (len(layers) - 2)]
     while True:
-        x, y = dice.tenths(*_INPUTS[len(layers) - 2], layers[0]), dice.whole(0, 1, layers[-1])
-        rate = float(dice.whole(5, 9, 1)[0] / 10)
-        weights = [dice.tenths(*tenths[n], a * b).reshape(a, b) for n, (a, b) in enumerate(pairwise(layers))]
-        biases = [dice.tenths(1, 9, units) for units in layers[1:]]
+        x, y = random.tenths(*_INPUTS[len(layers) - 2], layers[0]), random.whole(0, 1, layers[-1])
+        rate = float(random.whole(5, 9, 1)[0] / 10)
+        weights = [random.tenths(*tenths[n], a * b).reshape(a, b) for n, (a, b) in enumerate(pairwise(layers))]
+        biases = [random.tenths(1, 9, units) for units in layers[1:]]
         for _ in range(_REPAIRS):
             problem = Problem(Network(weights, biases), x, y, rate)
             misplaced, slow = _faults(problem)
             if not misplaced and not slow:
                 return problem
             for layer, unit in misplaced:  # the weights into it are drawn again
-                weights[layer][:, unit] = dice.tenths(*tenths[layer], layers[layer])
-                biases[layer][unit] = dice.tenths(1, 9, 1)[0]
+                weights[layer][:, unit] = random.tenths(*tenths[layer], layers[layer])
+                biases[layer][unit] = random.tenths(1, 9, 1)[0]
             for layer, unit in () if misplaced else slow:  # and here those out of it
                 if layer + 1 < len(weights):
-                    weights[layer + 1][unit] = dice.tenths(*tenths[layer + 1], layers[layer + 2])
+                    weights[layer + 1][unit] = random.tenths(*tenths[layer + 1], layers[layer + 2])
 
 
 def _faults(problem: Problem) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
-    """The units whose net input is out of range, and those whose error is too small. Layer 0 is not the input."""
+    """The units whose net input is out of range, and those whose error is too small. Layer 0 follows the input."""
     signals = problem.net.forward(problem.x[None])
     errors = backprop.backward(problem.net, signals, problem.y[None], loss_for("sigmoid", "squared"))
     misplaced, slow = [], []
     for layer, (net_inputs, inputs, error) in enumerate(zip(signals.net_inputs, signals.outputs, errors, strict=False)):
         least = MIN_MOVE / (problem.rate * np.abs(inputs).min())
         for unit, (net_input, size) in enumerate(np.abs([net_inputs[0], error[0]]).T.tolist()):
-            misplaced += [(layer, unit)] * (not NET_INPUTS[0] < net_input < NET_INPUTS[1])
-            slow += [(layer, unit)] * bool(size < least)
+            if not NET_INPUTS[0] < net_input < NET_INPUTS[1]:
+                misplaced.append((layer, unit))
+            if size < least:
+                slow.append((layer, unit))
     return misplaced, slow

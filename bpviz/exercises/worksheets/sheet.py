@@ -37,13 +37,13 @@ class Worksheet:
 
     @cached_property
     def run(self) -> Run:
-        """Its one update is `run.step_at(epoch=1, update=0)`."""
+        """The problem as a run. Its one update is `run.step_at(epoch=1, update=0)`."""
         experiment = draw(self.name, self.layers).experiment()
         return train(experiment.data(), experiment.config, experiment.start)
 
     @property
     def link(self) -> str:
-        """Opens this problem for practice. Letters of any script stay as they are, so that it can be typed."""
+        """The link that opens this problem for practice. Non-ASCII letters are not escaped, so that it can be typed."""
         name = "".join(sign if sign > "~" and sign.isprintable() else quote_plus(sign) for sign in self.name)
         query = f"part=hand&sheet={name}&size={write_size(self.layers)}&notation={self.notation}"
         if self.lang != "en":
@@ -55,11 +55,11 @@ class Worksheet:
         return write([self], "md", answers)
 
     def latex(self, answers: bool = False) -> str:
-        """The same as a whole document, with a drawing of the network."""
+        """The sheet or its key as a LaTeX document, with a drawing of the network."""
         return write([self], "tex", answers)
 
     def html(self, answers: bool = False) -> str:
-        """The same as a page to print from a browser."""
+        """The sheet or its key as a page to print from a browser."""
         return write([self], "html", answers)
 
 
@@ -71,7 +71,21 @@ def worksheet(
     notation: str = "han-kamber",
     address: str = "",
 ) -> Worksheet:
-    """The problem that a name or a student number stands for. Its link leads to the dashboard at `address`."""
+    """Make a student's worksheet: one update to work out with a calculator.
+
+    Args:
+        text: A name or a student number. The same text always gives the same problem.
+        layers: The units of each layer, such as (2, 2, 1) or "2-2-1".
+        lang: "en" or "zh".
+        notation: "han-kamber", "ng" or "modern".
+        address: The address of your dashboard or site, for the sheet's link.
+
+    Returns:
+        A `Worksheet`, whose `markdown`, `latex` and `html` give the sheet or its key.
+
+    Raises:
+        InputError: If the text is empty or too long, the network is too large, or an argument is invalid.
+    """
     if not isinstance(address, str) or not _ADDRESS.fullmatch(address := _PAGE.sub("", address.strip())):
         raise InputError("sheet_address", value=quote(address))
     display = one_of("lang", lang, LANGUAGES), one_of("notation", notation, NOTATIONS)

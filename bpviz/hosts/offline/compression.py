@@ -13,12 +13,12 @@ DROPPED_BITS = 24  # of a float64's 52, which leaves eight significant digits; t
 
 
 def packed(data: bytes) -> str:
-    """Bytes gzipped, as text."""
+    """Gzip bytes, and encode them as text."""
     return b64encode(gzip.compress(data, 6, mtime=0)).decode()
 
 
 def packed_packet(packet: Packet) -> str:
-    """Frames change little from one to the next, so their differences compress far better than they do."""
+    """Compress a packet. Frames are stored as differences, which compress far better than the frames do."""
     arrays = {
         name: _differences(_rounded(name, array)) for name, array in packet.arrays.items() if name.startswith("frame.")
     }
@@ -26,7 +26,7 @@ def packed_packet(packet: Packet) -> str:
 
 
 def _rounded(name: str, frames: NDArray[Any]) -> NDArray[Any]:
-    """Without the last bits, which no viewer can see and no compression can shorten."""
+    """An array without its last bits, which are never shown and do not compress."""
     if name == "frame.margin":  # the shade of the decision surface keeps 64 of its 256 levels
         return np.asarray(frames & 0b11111100 | 0b10)
     if frames.dtype != np.float64:

@@ -44,16 +44,25 @@ def _modules() -> str:
 
 
 def to_html(run: Run, lang: str = "en", notation: str = "han-kamber") -> str:
-    """The page, in ASCII, which any encoding writes alike. A run still in training ends where it stands.
+    """Export a run as one HTML page that plays it offline.
 
-    Users' text is only ever inside its packed bytes.
+    Args:
+        run: The run. One that is still training is exported as far as it has got.
+        lang: "en" or "zh".
+        notation: "han-kamber", "ng" or "modern".
+
+    Returns:
+        The page's source. It is ASCII, so any encoding writes it correctly.
+
+    Raises:
+        InputError: If `run` is not a `Run`, or the language or notation is unknown.
     """
     require("run", run, Run)
     return page_at(run, Display.checked(lang, notation), {})
 
 
 def page_at(run: Run, display: Display, opening: Mapping[str, str]) -> str:
-    """The same, to open at a moment of Train or Step."""
+    """The exported page, opening at a moment of Train or Step. Users' text is only ever inside its compressed data."""
     run, lang = run if run.stop_reason else Run(run.recording, run.epochs), display.lang
     packets = stored_responses(run, display, opening)
     parts = {name: packed_packet(packet) for name, packet in packets.items()}
@@ -69,6 +78,6 @@ def page_at(run: Run, display: Display, opening: Mapping[str, str]) -> str:
 
 
 def notebook_html(run: Run) -> str:
-    """The same page in a frame of its own, which keeps its styles and keys from the notebook's."""
+    """The exported page in an iframe, which isolates its styles and keys from the notebook's."""
     looks = 'title="bpviz" style="width: 100%; height: 640px; border: 0"'
     return f'<iframe {looks} sandbox="allow-scripts allow-downloads" srcdoc="{escape(to_html(run))}"></iframe>'

@@ -1,4 +1,4 @@
-"""What an exported page holds in place of a server: Train for the whole run, and Step for one update."""
+"""The responses that an exported page stores in place of a server: Train for the whole run, and Step for one update."""
 
 import math
 import re
@@ -81,7 +81,7 @@ def _train(run: Run, display: Display, moment: Mapping[str, str], stepped: list[
 
 
 def _figures(run: Run, display: Display, stride: int) -> dict[str, Packet]:
-    """Train's charts. A history comes without its numbers: the page's frames have them, one every `stride` epochs."""
+    """Train's charts. A history is stored without its values, which the page takes from its frames."""
     options = Options(display, measure=partial(MeasurementCache().measure, deadline=math.inf))
     names = [chart["name"] for chart in placed_charts(run, display)]
     packets = {f"figure.{name}": figure_packet(TRAIN_CHARTS[name].figure(run, options)) for name in names}

@@ -34,7 +34,7 @@ def _own(path: str) -> bytes:
 
 
 def site_files(library: Library) -> Files:
-    """Whatever the pages load is in a folder named by its contents, so a browser never mixes two builds."""
+    """The site's files by path. Their folder is named by a hash of its contents, so browsers never mix two builds."""
     library, numpy = _without_scipy(library), ZipFile(io.BytesIO(runtime.fetch(runtime.NUMPY)))
     # Large files are zipped here, since not every host does it, and named so that none unzips them on the way.
     large = {
@@ -60,7 +60,7 @@ def site_files(library: Library) -> Files:
 
 
 def _without_scipy(library: Library) -> Library:
-    """A variant is left out if it needs SciPy, since its words would not fit the run that stood in for it."""
+    """A lesson without the variants that need SciPy, whose text would not match the run that replaced them."""
     lessons = {}
     for name, lesson in library.lessons.items():
         fit = {
@@ -79,12 +79,12 @@ def _from_npm(package: runtime.Package, name: str) -> bytes:
 
 
 def _pyodide_scripts() -> Iterator[tuple[str, bytes]]:
-    """Some hosts do not know that .mjs is JavaScript."""
+    """Pyodide's scripts, named .js because some web servers do not serve .mjs as JavaScript."""
     return ((f"{name}.js", _from_npm(runtime.PYODIDE, f"{name}.mjs")) for name in ("pyodide", "pyodide.asm"))
 
 
 def _python(library: Library, numpy: ZipFile) -> Iterator[tuple[str, bytes]]:
-    """What the worker loads at its start."""
+    """The files that the worker loads when it starts."""
     for name in ("pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"):
         yield name, _from_npm(runtime.PYODIDE, name)
     kinds = (".py", ".toml", ".csv", ".template", ".txt", ".js", ".css", ".md")
@@ -122,7 +122,7 @@ def _stored(library: Library) -> Iterator[tuple[str, bytes]]:
 
 
 def _fixed(tab: Tab, packet: bytes) -> bytes:
-    """Without its random token, which means nothing to the worker."""
+    """A scene without its random token, which means nothing to the worker."""
     token = tab.service.open(tab.session.page_state.experiment).encode()
     return packet.replace(token, b"-" * len(token))
 

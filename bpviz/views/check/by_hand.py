@@ -33,7 +33,7 @@ _LARGEST_OPENING_BATCH = 4
 
 
 class ByHand:
-    """Making one trains as far as its update. Where there is none to work out, `run` is None and `notes` say why."""
+    """The update to work by hand. Making one trains up to it. If there is none, `run` is None and `notes` say why."""
 
     def __init__(self, state: ExperimentState) -> None:
         self._state, self._token, self._name = state, "", ""
@@ -48,7 +48,7 @@ class ByHand:
             self.notes.append(error.message)
 
     def scene(self, request: Request) -> Packet:
-        """What the player gets."""
+        """The scene for the player: the problem, the notes and the choice of sheet."""
         notes, problem, name = list(self.notes), Packet({"problem": None}, {}), self._name
         if self.run:
             work = working_at(self.run, self.position, request.display)
@@ -76,7 +76,7 @@ class ByHand:
         self._first_epoch_of(draw(self.sheet, layers).experiment())
 
     def _own(self) -> None:
-        """Until an update is chosen on Step, a run in large batches gives its first row as a case update."""
+        """Use the viewer's own run or, if its batches are large and no update is chosen on Step, a case update."""
         state, texts = self._state, self._state.experiment.texts
         state.pinned, self._name = True, texts["dataset"]
         update, member, _ = map(int, state.moment["at"].split("."))
@@ -102,14 +102,14 @@ class ByHand:
 
 
 def listed_units(work: Working) -> list[int]:
-    """How many units of each layer get boxes to type in: all that are drawn, unless that takes too many."""
+    """How many units of each layer get input boxes: all that are drawn, or fewer if that makes too many boxes."""
     choices = ([min(size, most) for size in work.layers] for most in range(MAX_DRAWN, 0, -1))
     return next(shown for shown in choices if len(slots(work, shown)) <= MAX_BOXES)
 
 
 @allow_overflow()
 def problem_packet(work: Working, name: str, token: str) -> Packet:
-    """The givens of an update and a box for each result, but none of the results."""
+    """The given values of an update, and a box for each result. The results themselves are not sent."""
     drawing, shown = Drawing(work.layers), listed_units(work)
     edges = {place: n for n, place in enumerate(drawing.edge_places())}
 
@@ -123,11 +123,14 @@ def problem_packet(work: Working, name: str, token: str) -> Packet:
             "sign": work.names.error_sign if slot.kind == "Err" else 1,
         }
 
+    sentences = [conditions(work)]
+    if work.batch_size > 1:
+        sentences.append(t("diagnose.page.other_rows", work.lang))
     problem = {
         "name": name,
         "token": token,
         "position": Position(work.step.epoch, work.step.update, work.member)._asdict(),
-        "conditions": " ".join([conditions(work), *[t("diagnose.page.other_rows", work.lang)] * (work.batch_size > 1)]),
+        "conditions": " ".join(sentences),
         "givens": [f"{number.symbol} = {write(number.number, 7)}" for number in _givens(work, shown)],
         "groups": [
             {"title": t(f"table.{group}", work.lang), "boxes": list(map(box, members))}
@@ -140,7 +143,7 @@ def problem_packet(work: Working, name: str, token: str) -> Packet:
 
 
 def _marking(request: Request) -> Packet:
-    """The verdict on what is typed, which has a line for each box."""
+    """Mark the typed values. The argument `values` has a line for each box."""
     work, display, values = requested_working(request), request.display, request.query["values"]
     listed = slots(work, listed_units(work))
     report, first = check_by_hand(work, dict(zip(listed, values.split("\n"), strict=True)), bool(request["tell"]))
@@ -150,7 +153,7 @@ def _marking(request: Request) -> Packet:
 
 @allow_overflow()
 def _hint(request: Request) -> Packet:
-    """The working of one box."""
+    """The worked solution for one box."""
     work = requested_working(request)
     return Packet(hint(work, slots(work, listed_units(work))[request["box"]]), {})
 

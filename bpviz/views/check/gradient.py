@@ -25,7 +25,7 @@ PASS_WORK = 7e7  # the most that one forward pass may cost: about 15 ms
 
 
 def _checker(run: Run, epoch: int) -> Checker:
-    """On all training rows if a time slice allows it, or else on a seeded sample of them with the same λ/m."""
+    """A gradient checker on all training rows or, if that is too slow, on a seeded sample with the same λ/m."""
     net, data, share, config = run.network_at(run.recording.kept_epoch(epoch)), run.data, 1.0, run.config
     most = max(1, int(PASS_WORK / work_per_row(net)))
     if len(data.x) > most:
@@ -36,12 +36,12 @@ def _checker(run: Run, epoch: int) -> Checker:
 
 
 def _at_epoch(options: Options, epoch: int) -> Options:
-    """The same options, with the measurements of one epoch kept apart from those of another."""
+    """The same options, but with the epoch in each measurement's cache key."""
     return replace(options, measure=lambda name, *others: options.measure((epoch, name), *others))
 
 
 def _matrices(net: Network, unrolling: Unrolling) -> list[dict[str, object]]:
-    """The places in the top left corner of each trained Θ, whose rows are units and whose columns are sources."""
+    """For each trained Θ, the unrolled indices of its top left corner. Rows are units, and columns are sources."""
     matrices: list[dict[str, object]] = []
     for layer in unrolling.trained:
         theta = np.vstack([*unrolling.biases[layer : layer + 1], unrolling.weights[layer]]).T
@@ -52,7 +52,7 @@ def _matrices(net: Network, unrolling: Unrolling) -> list[dict[str, object]]:
 
 
 def check_scene(run: Run, display: Display) -> Packet:
-    """The Check page's scene. `parts` has the place of each drawn edge and bias that is trained."""
+    """The Check page's scene. `parts` has the unrolled index of each drawn edge and bias that is trained."""
     refuse_unless_checkable(run)
     net = run.start
     unrolling, drawing = Unrolling(net), unit_drawing(run)
@@ -75,7 +75,7 @@ def refuse_unless_checkable(run: Run) -> None:
 
 @allow_overflow()
 def check_packet(run: Run, epoch: int, options: Options) -> Packet:
-    """The check of an epoch. Until that is trained and checked, only the progress so far."""
+    """The gradient check at an epoch or, until training and checking have finished, their progress."""
     progress = {"trained": run.epochs, "stopReason": run.stop_reason}
     if run.epochs < epoch and not run.stop_reason:
         return Packet(progress, {})
@@ -112,7 +112,7 @@ def _check(request: Request) -> Packet:
 
 
 def _figure(request: Request) -> Figure:
-    """A chart of the parameter at a `place` of the unrolled vector."""
+    """A chart for the parameter whose index in the unrolled vector is the argument `place`."""
     chart, place = request.query["chart"], request["place"]
     checker, options = _checker(request.run, request["epoch"]), _at_epoch(request.chart_options, request["epoch"])
     if chart == "agreement":

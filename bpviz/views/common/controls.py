@@ -1,4 +1,4 @@
-"""The settings as controls, for any host to draw. A control's value and its choices are the setting's own texts."""
+"""The settings as controls that any host can draw. Values and choices are text, in the form that a link uses."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -14,7 +14,7 @@ FOLDED = ("data", "network", "training", "stopping")
 
 
 class Control(NamedTuple):
-    """Numbers are typed as text, so that a bad one stays in its box beside a message of ours."""
+    """A setting's control. Numbers are typed as text, so that an invalid one stays in its box beside our message."""
 
     name: str  # of the setting
     key: str  # one setting may have a control for each layer
@@ -28,13 +28,13 @@ class Control(NamedTuple):
 
 
 def controls(state: ExperimentState, names: Iterable[str], display: Display) -> list[Control]:
-    """Of those of these settings that apply."""
+    """The controls of the named settings, leaving out those that do not apply to the experiment."""
     applying = (SETTINGS[name] for name in names if SETTINGS[name].applies(state.draft.texts))
     return [control for setting in applying for control in _controls(state, setting, display)]
 
 
 def groups(state: ExperimentState, display: Display) -> list[tuple[str, str, list[Control]]]:
-    """The visible controls, and then those that fold away, each group with its name and its title."""
+    """The name, the title and the controls of each group: first the main one, then the collapsible ones."""
     method, found = state.draft.texts["method"], []
     for group in ("main", *FOLDED):
         title = t(f"group.{group}", display.lang)
@@ -62,7 +62,7 @@ def control_of(setting: Setting, value: str, display: Display, offered: Iterable
 
 
 def _controls(state: ExperimentState, setting: Setting, display: Display) -> list[Control]:
-    """A setting for each layer has one menu for all of them, whose last choice opens a menu for each."""
+    """A setting's controls. A per-layer setting has one menu for all layers, whose last choice adds one for each."""
     name, text = setting.name, state.draft.texts[setting.name]
     choices = setting.accepts if isinstance(setting.accepts, tuple) else ()
     control = control_of(setting, text, display, [choice for choice in choices if state.offers(name, choice)])

@@ -22,14 +22,14 @@ MAX_PICTURES = 25
 
 
 class Drawing:
-    """Picks the drawn units' and edges' numbers out of a network's."""
+    """Selects the values of the drawn units and edges from those of the whole network."""
 
     def __init__(self, layers: Sequence[int], image_side: int = 0, *, pictures: bool = True) -> None:
-        """With an image's side, the input is drawn as that image, and the next layer as a grid of pictures.
+        """With `image_side`, the input is drawn as an image, and the next layer as a grid of pictures.
 
-        Without `pictures`, the pixels down the image's middle are drawn as units, since its first ones are blank.
+        With `pictures=False`, the image's middle column of pixels is drawn as units, since the first pixels are blank.
         """
-        self.layers, self.image_side = layers, image_side * pictures
+        self.layers, self.image_side = layers, image_side if pictures else 0
         self.drawn = [range(min(size, MAX_DRAWN)) for size in layers]
         if self.image_side:
             self.drawn[:2] = range(0), range(min(layers[1], MAX_PICTURES))
@@ -54,11 +54,11 @@ class Drawing:
         )
 
     def places(self, net: Network) -> Indices:
-        """Where each drawn edge's weight is in `net.parameters`."""
+        """The index in `net.parameters` of each drawn edge's weight."""
         return self.edges(net.roll(np.arange(len(net.parameters))).weights).astype(np.intp)
 
     def unit_index(self, layer: int, unit: int) -> int:
-        """A unit's place among the drawn ones."""
+        """A unit's index among the drawn ones."""
         return sum(self.shown[:layer]) + self.drawn[layer].index(unit)
 
     def unit_places(self) -> list[tuple[int, int]]:
@@ -117,12 +117,12 @@ class Drawing:
 
 
 def unit_drawing(run: Run) -> Drawing:
-    """For the pages that follow single numbers, where every layer is a column of units."""
+    """A drawing in which every layer is a column of units, for the pages that follow single numbers."""
     return Drawing(run.start.layers, run.data.image_side, pictures=False)
 
 
 def _output_captions(data: Dataset, display: Display) -> Sequence[str]:
-    """A single output speaks for the second class, or predicts a quantity."""
+    """The caption of each output unit. A single output is the second class's score, or a predicted quantity."""
     if data.y.shape[1] > 1 or len(data.x) == 1:  # one row is an exercise, whose output stands for nothing
         return data.labels if data.y.shape[1] > 1 and data.labels else ()
     if not data.has_classes:

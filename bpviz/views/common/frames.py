@@ -34,19 +34,19 @@ def chosen_row(data: Dataset, text: str) -> Row:
 
 
 def inputs_and_targets(data: Dataset, row: Row) -> tuple[Array, Array]:
-    """A row as a batch of one. A drawn digit's targets are NaN, and so are its errors."""
+    """A row's inputs and targets, as a batch of one. A drawn digit's targets are NaN, and so are its errors."""
     return data.row(row) if isinstance(row, int) else (_drawn(row), np.full((1, data.y.shape[1]), np.nan))
 
 
 class Animation:
-    """A run's frames, one every `stride` epochs and one at the end. Any other epoch can be asked for."""
+    """A run's frames: one every `stride` epochs, and one at the end. Other epochs are computed on request."""
 
     def __init__(self, run: Run, display: Display, offer: Offer | None = None) -> None:
         self.run = run
         self._sign = display.names(run.start).error_sign
         self.drawing = Drawing(run.start.layers, run.data.image_side)
         self.result = result_kind(run.data)(run.data, offer)
-        self.finest = run.recording.history.stride if run.recording.log else 1  # of the epochs that can be had
+        self.finest = run.recording.history.stride if run.recording.log else 1  # between the epochs that are available
         self.stride = self.finest  # a power of two, like the checkpoints' stride, so that a frame needs no replay
         most = min(MAX_FRAMES, run.recording.history.capacity, FRAME_BYTES // self._bytes_each())
         while run.config.epochs // self.stride >= most:
@@ -71,7 +71,7 @@ class Animation:
 
     @allow_overflow()
     def frame_with(self, net: Network, epoch: int, row: Row) -> Packet:
-        """An epoch's frame as it would be with another network. Its changes are still those that training made."""
+        """An epoch's frame with `net` in place of the trained network. The weight changes remain those of training."""
         run = self.run
         scores = np.array([*Scorer(run.recording).scores(net), *(curve[epoch] for curve in run.curves.values())])
         earlier, recorded, _ = run.replay(epoch)
@@ -146,7 +146,7 @@ def _drawn(row: str) -> Array:
 
 
 def _stack(frames: dict[int, Arrays], row: Row) -> Packet:
-    """Each kind of array becomes one, with a slice for each frame."""
+    """Stack the frames' arrays by name, with the frame as the first axis."""
     names = next(iter(frames.values()), {})
     arrays = {f"frame.{name}": np.array([frame[name] for frame in frames.values()]) for name in names}
     return Packet({"epochs": list(frames), "row": row}, arrays)

@@ -27,7 +27,7 @@ class Packet(NamedTuple):
         return Packet({**self.header, **other.header}, self.arrays | other.arrays)
 
     def to_bytes(self) -> bytes:
-        """Little-endian throughout."""
+        """Serialise the packet. All numbers are little-endian."""
         contents = [(name, array.dtype.name, array.size) for name, array in self.arrays.items()]
         header = json.dumps({**self.header, "arrays": contents}, allow_nan=False, separators=(",", ":")).encode()
         arrays = (array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes() for array in self.arrays.values())
@@ -35,7 +35,7 @@ class Packet(NamedTuple):
 
 
 def figure_packet(figure: Mapping[str, Any]) -> Packet:
-    """A Plotly figure. Each NumPy array in it travels as an array, and leaves its name and its shape behind."""
+    """A Plotly figure as a packet. Each NumPy array is sent as binary, and the JSON has its name and shape."""
     arrays: Arrays = {}
 
     def plain(value: Any) -> Any:

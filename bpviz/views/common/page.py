@@ -1,4 +1,4 @@
-"""What a page is made of."""
+"""The interface between a page and the service."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple

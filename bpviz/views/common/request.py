@@ -17,7 +17,7 @@ MAX_POINTS, MAX_POINTS_ZOOMED = 1001, 10_001  # of a chart's line of recorded sc
 
 
 class UnfinishedError(Exception):
-    """The time slice ended before all items were measured. The same request again goes on from there."""
+    """The time slice ended before all items were measured. Repeating the request continues the work."""
 
     def __init__(self, done: int, count: int) -> None:
         super().__init__(done, count)
@@ -26,27 +26,27 @@ class UnfinishedError(Exception):
 
 @dataclass(frozen=True)
 class Request:
-    """A request's run and arguments, with what its host can do. A host that only plays a run leaves those out."""
+    """A request's run and arguments, and the host's functions for training. The offline page supplies none of those."""
 
     run: Run
     query: Mapping[str, str]
     deadline: float = math.inf  # by `perf_counter`; a long response comes in pieces
-    trainer: Callable[[int], Run] | None = None  # goes on towards an epoch until the deadline
+    trainer: Callable[[int], Run] | None = None  # trains towards an epoch until the deadline
     others: tuple[Run, ...] = ()  # the runs that the argument `runs` names
     offer: Offer | None = None  # rows that can be chosen
-    adviser: Callable[[int], Search] | None = None  # goes on with the trials for an epoch until the deadline
+    adviser: Callable[[int], Search] | None = None  # continues the search for advice until the deadline
     measure: Measure = measure_all  # keeps its results, and raises `UnfinishedError` at the deadline
 
     def train(self, epoch: int) -> Run:
-        """The run, trained towards an epoch as far as there is time for."""
+        """Train towards an epoch until the deadline, and return the run."""
         return self.trainer(epoch) if self.trainer else self.run
 
     def head_start(self) -> Run:
-        """The run, after one time slice of training if it has not reached the epoch yet. A scene can then show it."""
+        """Return the run, after one time slice of training if it has not reached the request's epoch yet."""
         return self.train(self.run.config.epochs) if self.run.epochs < max(1, self["epoch"]) else self.run
 
     def until(self, stop: str) -> "Request":
-        """The same of the run as it stood at an epoch, if one is given. Others may have trained it further."""
+        """The same request, about the run up to the epoch `stop`, if given. Other viewers may have trained further."""
         if not stop:
             return self
         last = min(int(Range("epoch", 0, math.inf, whole=True).check(int(stop))), self.run.config.epochs)
@@ -71,12 +71,12 @@ class Request:
 
     @property
     def reached(self) -> int:
-        """The last epoch that the viewer has, who may have stopped the training."""
+        """The last epoch of this viewer's run, which is earlier than the recording's if they pressed Stop."""
         return int(EPOCHS.check(self["trained"])) if "trained" in self.query else self.run.epochs
 
     @property
     def chart_options(self) -> Options:
-        """The argument `zoom` is the two ends of the x axis with a colon between them, or nothing."""
+        """The options for a figure. The argument `zoom` is empty, or the range of the x axis as "low:high"."""
         low, _, high = self.query.get("zoom", "").partition(":")
         zoom = (min(float(low), float(high)), max(float(low), float(high))) if high else None
         return Options(self.display, zoom, MAX_POINTS_ZOOMED if zoom else MAX_POINTS, self.measure)

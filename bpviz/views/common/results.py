@@ -1,4 +1,4 @@
-"""The picture of what a network has learned. The data's shape decides which kind it is."""
+"""The picture of what a network has learned. Its kind depends on the data's shape."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -18,7 +18,7 @@ GRID = 49  # the surface's points along each side
 PICTURE_STEP = 3  # a unit's picture takes every third of them
 CURVE_POINTS = 121
 EXAMPLES = 8  # rows that a cell of the confusion matrix offers
-MISREAD = 24
+MAX_MISCLASSIFIED = 24
 
 
 def _evenly(rows: Indices, most: int) -> Indices:
@@ -26,31 +26,31 @@ def _evenly(rows: Indices, most: int) -> Indices:
 
 
 class Offer(NamedTuple):
-    """Only so many rows can be chosen, as in an exported page: the wanted ones, and an even sample of the rest."""
+    """A limit on the rows that can be selected, as in an exported page: the `wanted` rows, and an even sample."""
 
     most: int
     wanted: tuple[int, ...]
 
     def among(self, rows: Indices) -> Indices:
-        """The rows that it comes to."""
+        """The selectable rows, out of `rows`."""
         wanted = np.unique(self.wanted)
         return np.union1d(wanted, _evenly(np.setdiff1d(rows, wanted), self.most - len(wanted)))
 
 
 class Result(ABC):
-    """The listed rows are those that are drawn or offered: all of them, or an even sample of a long table.
+    """The base class of the pictures. `rows` are drawn or selectable: all rows, or an even sample of a long table.
 
-    Whatever goes to the browser can be read there, so a row's numbers go only if they are shown.
+    A viewer can read whatever goes to the browser, so a row's values are sent only if they are shown.
     """
 
     kind: str
-    most_listed = 2000
+    max_listed = 2000
     draws_rows = True  # as points, by their targets
     draws_inputs = False
 
     def __init__(self, data: Dataset, offer: Offer | None = None) -> None:
         self.data = data
-        self.rows = _evenly(np.arange(len(data.x) + len(data.held_x)), self.most_listed)
+        self.rows = _evenly(np.arange(len(data.x) + len(data.held_x)), self.max_listed)
         self.offered = None if offer is None else offer.among(self.rows)
         if self.offered is not None:
             self.rows = np.union1d(self.rows, self.offered) if self.draws_rows else self.offered
@@ -59,18 +59,18 @@ class Result(ABC):
         self.y = np.concatenate([data.y[trained], data.held_y[held]])
 
     def describe(self, net: Network) -> Packet:
-        """What stays the same from frame to frame. Points and targets are in the data's own units."""
+        """The data that is the same in every frame. Points and targets are in the data's own units."""
         data = self.data
         classes = class_names(data)
         named = {*range(MAX_DRAWN), *classes_of(self.y).tolist()}
         header = {
             "kind": self.kind,
-            "classes": [name * (n in named) for n, name in enumerate(classes)] if data.has_classes else None,
+            "classes": [name if n in named else "" for n, name in enumerate(classes)] if data.has_classes else None,
             "features": data.feature_names[:2],
             "trainingRows": len(data.x),
             "heldRows": len(data.held_x),
             "offered": None if self.offered is None else self.offered.tolist(),
-            "drawn": len(self.rows) * self.draws_rows,
+            "drawn": len(self.rows) if self.draws_rows else 0,
             "target": data.target_name,
             "inputs": data.given_inputs,
             "grid": GRID,
@@ -94,10 +94,10 @@ class Result(ABC):
 
     @abstractmethod
     def frame(self, net: Network, signals: Signals) -> Arrays:
-        """The picture of one network, whose forward pass over the training rows is given."""
+        """The arrays of one frame, from a network and its forward pass over the training rows."""
 
     def frame_bytes(self, _shown: list[int]) -> int:
-        """The size of such a picture, rounded up."""
+        """The size of one frame's arrays, rounded up."""
         return 1000 + 8 * self.y[:, :MAX_DRAWN].size
 
     def _own_units(self, values: Array) -> Array:
@@ -108,7 +108,7 @@ class Result(ABC):
 
 
 class Surface(Result):
-    """Two inputs: the answer at every point of the plane, and what each hidden unit responds to."""
+    """For two inputs: the prediction at every point of the plane, and each hidden unit's output there."""
 
     kind = "surface"
     draws_inputs = True
@@ -122,10 +122,10 @@ class Surface(Result):
         self._middle, self._reach = (least + most) / 2, (most - least) / 2 or 1.0
 
     def frame(self, net: Network, _signals: Signals | None = None) -> Arrays:
-        """`winner` is the class at each grid point. `margin` is 255 √(z / (z + 1)), for its lead z over the next.
+        """`winner` is the class at each grid point. `margin` is 255 √(z / (z + 1)), where z is its lead over the next.
 
-        The lead is in net inputs: they tell where between two grid points a boundary runs even if the outputs are
-        saturated. A quantity is drawn as two classes, above and below the middle of its range.
+        The lead is measured in net inputs, which locate the boundary between grid points even if the outputs are
+        saturated. A quantity is drawn as two classes: above and below the middle of its range.
         """
         signals = net.forward(self._plane)
         *hidden, output = signals.outputs[1:]
@@ -182,14 +182,14 @@ class Scatter(Result):
 
 
 class Confusion(Result):
-    """Classes: how often each is taken for each."""
+    """For classes: the confusion matrix."""
 
     kind = "confusion"
-    most_listed = 500
+    max_listed = 500
     draws_rows = False
 
     def frame(self, net: Network, signals: Signals) -> Arrays:
-        """The counts, for the training rows and then for the held-out ones, and each cell's first rows, from 1."""
+        """The counts for the training rows, then for the held-out rows, and each cell's first row numbers (from 1)."""
         data, shown = self.data, min(max(2, self.data.y.shape[1]), MAX_DRAWN)
         given = np.concatenate(
             [classes_of(net.class_scores(one)) for one in (signals, net.forward(data.held_x))], dtype=np.intp
@@ -213,22 +213,25 @@ class Confusion(Result):
 
 
 class Images(Confusion):
-    """Rows that are images: also the first layer's weights as pictures, and a gallery of misread rows.
+    """For images: also the first layer's weights as pictures, and a gallery of misclassified rows.
 
-    The gallery is of the held-out rows, if there are any.
+    The gallery shows held-out rows, if there are any.
     """
 
     kind = "images"
-    most_listed = 100
+    max_listed = 100
 
     def frame_bytes(self, shown: list[int]) -> int:
-        return super().frame_bytes(shown) + (MAX_PICTURES + MISREAD + 2) * self.data.image_side**2
+        return super().frame_bytes(shown) + (MAX_PICTURES + MAX_MISCLASSIFIED + 2) * self.data.image_side**2
 
     def _more(self, net: Network, actual: Indices, given: Indices) -> Arrays:
         first = len(self.data.x) if len(self.data.held_x) else 0
         wrong = first + np.flatnonzero(actual[first:] != given[first:])
-        chosen = wrong[np.linspace(0, len(wrong) - 1, min(len(wrong), MISREAD)).astype(np.intp)]
-        misread, pixels = np.zeros((MISREAD, 3), np.uint32), np.zeros((MISREAD, self.data.x.shape[1]))
+        chosen = wrong[np.linspace(0, len(wrong) - 1, min(len(wrong), MAX_MISCLASSIFIED)).astype(np.intp)]
+        misread, pixels = (
+            np.zeros((MAX_MISCLASSIFIED, 3), np.uint32),
+            np.zeros((MAX_MISCLASSIFIED, self.data.x.shape[1])),
+        )
         for place, row in enumerate(chosen):
             misread[place], pixels[place] = (row + 1, actual[row], given[row]), self.data.row(row)[0]
         weights = net.weights[0].T[:MAX_PICTURES]

@@ -1,4 +1,4 @@
-"""The part of a scene that every page has: the words, the drawn graph and the epoch limit."""
+"""The part of a scene that every page has: the strings, the drawn graph and the epoch limit."""
 
 from functools import cache
 
@@ -10,24 +10,24 @@ from bpviz.views.common.drawing import Drawing
 from bpviz.views.common.packet import Packet
 
 
-def _cure(run: Run) -> Message:
-    """What to change if the run diverges. An RBF unit's output is at most 1, however large the inputs."""
+def _remedy(run: Run) -> Message:
+    """What to change if the run diverges. Scaling the inputs does not help an RBF unit, whose output is at most 1."""
     method, measured, dropout = run.descent, Measurements(run), run.config.dropout
     if not method:
         return Message("stop.start_smaller")
     if measured.penalty_overshoots:
         return Message("stop.lower_l2", rate=method.rate, l2=run.config.l2)
     unscaled = measured.unscaled and not run.start.is_radial
-    cure = Message("stop.scale_inputs" if unscaled else "stop.lower_rate", rate=method.rate)
+    remedy = Message("stop.scale_inputs" if unscaled else "stop.lower_rate", rate=method.rate)
     for name, share in (("momentum", method.momentum), ("dropout", dropout)):
         if share:
-            cure = Message(f"stop.with_{name}", cure=cure, share=share, times=1 / (1 - share))
-    return cure
+            remedy = Message(f"stop.with_{name}", remedy=remedy, share=share, times=1 / (1 - share))
+    return remedy
 
 
 def _stop_sentences(run: Run, lang: str) -> dict[str, str]:
     config = run.config
-    limits = {"change": config.stop_change or 0, "share": config.stop_error or 0, "advice": _cure(run)}
+    limits = {"change": config.stop_change or 0, "share": config.stop_error or 0, "advice": _remedy(run)}
     reasons = ("max_epochs", "weights_settled", "error_rate", "diverged")
     sentences = {reason: t(f"stop.{reason}", lang, **limits) for reason in reasons}
     if config.method.counts_iterations:
@@ -43,7 +43,7 @@ def strings(prefix: str, lang: str) -> dict[str, str]:
 
 
 def scene_of(view: str, run: Run, display: Display, drawing: Drawing | None = None) -> Packet:
-    """What every view needs. An optimiser's epochs are called iterations."""
+    """The common part of a scene. For methods such as L-BFGS, its strings say "iteration" instead of "epoch"."""
     start, lang = run.start, display.lang
     text = strings("player.", lang) | (strings("iteration.", lang) if run.config.method.counts_iterations else {})
     header = {

@@ -1,4 +1,4 @@
-"""An experiment that is being worked on: what the controls hold, what can be run, and where the player stands."""
+"""The state of a viewer's experiment: the controls' values, the running experiment and the player's moment."""
 
 import math
 import re
@@ -26,7 +26,7 @@ _OF_ONE_RUN = ("epoch", "at", "fork", "stop", "earlier_stops", "select", "row", 
 
 
 def _with_work(link: Mapping[str, str]) -> dict[str, str]:
-    """A link to work by hand means practice, unless it has an experiment or an update of its own, and no sheet."""
+    """Complete a link to work by hand: `work` is "own" if it names an experiment or update but no sheet."""
     own = "sheet" not in link and link.keys() & {*SETTINGS, "epoch", "at"}
     return {"work": "own" if own else "practice", **link} if link.get("part") == "hand" else dict(link)
 
@@ -42,7 +42,7 @@ class RunStore(Protocol):
 
 
 class ExperimentState:
-    """`draft` is what the controls hold. `experiment` is the last draft that could be run."""
+    """`draft` has the controls' values. `experiment` is the last draft that could be run."""
 
     def __init__(self, service: RunStore) -> None:
         self.service = service
@@ -51,10 +51,10 @@ class ExperimentState:
         self.moment = dict(START)
         self.problems: list[Message] = []
         self._refusal: Message | None = None  # why the draft cannot be run
-        self.awaited: dict[str, str] = {}  # a link to open as soon as its data can be had
-        self.pinned = False  # whether the moment outlasts a changed setting
+        self.awaited: dict[str, str] = {}  # a link to open as soon as its data is uploaded
+        self.pinned = False  # whether the epoch is kept when a setting changes
         self.jumps = 0  # counts the times that the moment was set from outside the player
-        self.shown = ""  # names the scene that the player has of this experiment
+        self.shown = ""  # the id of the scene that the player shows
 
     def change(self, changes: Texts) -> None:
         """Run the draft with these changes. If it cannot be run, say why and keep the last good experiment."""
@@ -65,13 +65,13 @@ class ExperimentState:
             return
         self.draft.change(changes, self.experiment)
         self.problems = []
-        if not self._adopt(self.draft.texts):  # a value without a box could never be put right
+        if not self._adopt(self.draft.texts):  # typed numbers have no control in which to correct them
             self.draft.texts |= {name: before[name] for name in changes if SETTINGS[name].group == "typed"}
         elif self.experiment.start:
             self.draft.texts["hidden"] = self.experiment.texts["hidden"]
 
     def open(self, link: Mapping[str, str]) -> None:
-        """Go to the experiment and moment of a link. A bad parameter is named and left out; the others count."""
+        """Open a link's experiment and moment. An invalid parameter is reported and ignored; the others apply."""
         self.problems, self.awaited = [], {}
         given = self._read(link)
         if given.get("dataset") in UPLOADED and "upload_key" not in given:
@@ -80,7 +80,7 @@ class ExperimentState:
         self.draft.chosen = []
         if self._adopt(given):
             self.draft.texts = dict(self.experiment.texts)
-        else:  # the settings do not go together, so they wait in the controls beside their data set's starting run
+        else:  # the settings conflict, so keep them in the controls and run their data set's default experiment
             self._adopt({"dataset": given["dataset"]} if given.get("dataset") in PRESETS else {})
             waiting = {name: text for name, text in given.items() if text != "typed" and name != "points"}
             self.draft.texts = self.experiment.texts | waiting
@@ -92,7 +92,7 @@ class ExperimentState:
         self.jumps += 1
 
     def take_over(self, source: "ExperimentState", action: Action) -> None:
-        """Turn to what an action for another page leads to: a link, or the source's experiment with any changes."""
+        """Open what an action from another page asks for: a link, or the source's experiment with changed settings."""
         if "link" in action:  # one without settings stays with this experiment
             self.open(
                 action["link"] if SETTINGS.keys() & action["link"].keys() else self.link() | _with_work(action["link"])
@@ -114,9 +114,11 @@ class ExperimentState:
         return self._reach(self.experiment, epoch)
 
     def move(self, moment: Mapping[str, object]) -> None:
-        """Note where the player stands. Another epoch starts at its first update, unless one is given.
+        """Set parts of the moment.
 
-        Other compared runs are shown whole, unless a zoom is given."""
+        A new epoch resets the update to the first, and a new set of compared runs resets the zoom, unless those are
+        given.
+        """
         if str(moment.get("epoch", self.moment["epoch"])) != self.moment["epoch"]:
             self.moment["at"] = START["at"]
         if any(str(moment.get(name, self.moment[name])) != self.moment[name] for name in ("vs", "fork")):
@@ -128,7 +130,7 @@ class ExperimentState:
                 self.problems.append(Message("app.bad_moment", name=name, value=quote(moment[name])))
 
     def handle_report(self, report: Mapping[str, object]) -> None:
-        """Follow the player. A late report about the run before must not move this one."""
+        """Take the moment that the player reports, unless the report is a late one about an earlier scene."""
         if self.shown and report.get("id") == self.shown:
             self.move(report)
 
@@ -138,7 +140,7 @@ class ExperimentState:
             self.problems.append(problem)
 
     def notices(self, page: str) -> list[Message]:
-        """What a viewer of this page must know to read its numbers rightly."""
+        """The warnings that a viewer needs in order to interpret this page's numbers."""
         notices = []
         if (mistake := self.experiment.texts["mistake"]) != "none":
             notices.append(Message("planted.banner", name=Message(f"setting.mistake.{mistake}")))
@@ -147,18 +149,18 @@ class ExperimentState:
         return notices
 
     def clear_notes(self) -> None:
-        """Forget the problems, but not why the draft cannot be run."""
+        """Clear the problems, except the reason why the draft cannot be run."""
         self.problems = [problem for problem in self.problems if problem is self._refusal]
 
     def link(self) -> dict[str, str]:
-        """The URL parameters that lead back to here."""
+        """The URL parameters that reproduce this experiment and moment."""
         moment = {name: text for name, text in self.moment.items() if text != START[name]}
         if self.practising:
             moment["sheet"] = self.moment["sheet"]  # without one, a link means its experiment's update
         return self.awaited or self.experiment.link() | moment
 
     def present(self, scene: Packet, run: str, display: Display) -> Packet:
-        """A scene as the player gets it, with its moment and a name that changes with `run`."""
+        """Complete a scene for the player with the moment, and with an id that changes whenever `run` does."""
         self.shown = f"{run} {self.jumps} {display} {scene.header.get('variant')}"
         header = {"id": self.shown, "display": display._asdict(), "moment": self.moment}
         return Packet(header | {"about": self._about(display.lang)}, {}).join(scene)
@@ -170,7 +172,7 @@ class ExperimentState:
         return {"name": t(f"setting.dataset.{dataset}", lang), **linked}
 
     def _check_dragged(self) -> None:
-        """Name and leave out a link's dragged weights if this experiment has no such epoch or parameters."""
+        """Report and drop a link's dragged weights if this experiment has no such epoch or parameters."""
         try:
             for epoch, *pairs in read_moves(self.moment["dragged"]):
                 if epoch > self.experiment.config.epochs:
@@ -196,7 +198,7 @@ class ExperimentState:
         return self.service.train(self.service.open(experiment), min(epoch, experiment.config.epochs), math.inf)
 
     def _reach_origin(self, experiment: Experiment) -> None:
-        """The service would do this by itself, but not in turn with other viewers."""
+        """Train the runs that this one continues from. The service would too, but without yielding to other viewers."""
         if not self.service.holds(experiment) and (origin := experiment.origin):
             self._reach_origin(origin[0])
             self._reach(*origin)
@@ -240,5 +242,5 @@ class ExperimentState:
 
 
 def settings_of(action: Action) -> dict[str, str]:
-    """The settings that the player asks for."""
+    """The settings in an action."""
     return {name: str(text) for name, text in action.get("settings", {}).items() if name in SETTINGS}

@@ -29,7 +29,7 @@ from bpviz.views.compare.scene import compare_scene
 
 
 def ready_for(state: ExperimentState) -> dict[str, list[dict[str, str]]]:
-    """The comparisons that take one click."""
+    """The ready-made comparisons that apply to the experiment, by name."""
     ready = ready_comparisons(state.experiment, len(state.service.run_of(state.experiment).data.x))
     return {name: runs for name, runs in ready.items() if all(_offered(state, changes) for changes in runs)}
 
@@ -39,9 +39,11 @@ def _offered(state: ExperimentState, changes: Mapping[str, str]) -> bool:
 
 
 def changes_of(state: ExperimentState) -> list[dict[str, str]]:
-    """Each run's changes. A ready comparison goes by its name, so that it follows the experiment.
+    """Each compared run's changed settings.
 
-    Until one is chosen that applies, it is a sweep of the learning rate, or else of the method."""
+    A ready-made comparison is stored by name, so that it adapts to the experiment. The default compares learning rates,
+    or else methods.
+    """
     if (chosen := state.moment["vs"]) not in ("", *READY):
         return read_changes(chosen)
     ready = ready_for(state)
@@ -50,7 +52,7 @@ def changes_of(state: ExperimentState) -> list[dict[str, str]]:
 
 
 def fork(state: ExperimentState, epoch: int, changes: Mapping[str, str], beside: Sequence[Fork] = ()) -> Fork:
-    """A fork that is known to run beside some others. Its parent is trained as far as it needs."""
+    """Make a fork, training its parent up to `epoch`. Raises `InputError` if it cannot run with those `beside` it."""
     if not _offered(state, changes):
         raise InputError("needs_scipy")
     parent = state.reach(epoch)
@@ -65,9 +67,10 @@ def fork(state: ExperimentState, epoch: int, changes: Mapping[str, str], beside:
 
 
 class Comparison:
-    """A run that does not fit the experiment, or the server, is named and left out. It returns when it fits again.
+    """The compared runs. One that does not fit the experiment or the server is reported and left out, until it fits.
 
-    All runs part at one epoch, which is 0 if any of them `restarts`."""
+    All runs branch at the same epoch, which is 0 if any of them `restarts`.
+    """
 
     def __init__(self, state: ExperimentState) -> None:
         self._state, self._service, self._ready = state, state.service, list(ready_for(state))
@@ -97,7 +100,7 @@ class Comparison:
         return forks
 
     def scene(self, request: Request) -> Packet:
-        """What the player gets."""
+        """The scene for the player: the runs, and the controls for adding one."""
         tokens, runs = list(map(self._service.open, self.forks)), list(map(self._service.run_of, self.forks))
         bar = {
             "leftOut": write_changes(self.left_out),
@@ -121,7 +124,7 @@ def _changeable(state: ExperimentState, display: Display) -> Iterator[Control]:
 
 
 def add(state: ExperimentState, name: str, value: str) -> None:
-    """The first run that is added by hand replaces a whole ready-made comparison, beside the current run."""
+    """Add a run with one changed setting. The first one replaces a ready-made comparison, beside the current run."""
     state.clear_notes()
     try:
         changes, comparison = {name: SETTINGS[one_of("change", name, CHANGEABLE)].clean(value)}, Comparison(state)

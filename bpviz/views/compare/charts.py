@@ -10,7 +10,7 @@ from bpviz.views.common.request import Request
 
 
 def _named_runs(request: Request) -> dict[str, Run]:
-    """The argument `names` has a line for each run."""
+    """The runs by name. The argument `names` has a line for each."""
     return dict(zip(request.query["names"].split("\n"), request.others[:MAX_RUNS], strict=True))
 
 
@@ -20,7 +20,7 @@ def _costs(request: Request) -> Figure:
 
 
 def _landscape(request: Request) -> Figure:
-    """The argument `edges` may name the two weights that span the slice."""
+    """The cost slice. The argument `edges` may name the two weights that span it."""
     places, net = None, request.others[0].start
     if edges := request.query["edges"]:
         across, up = Drawing(net.layers).places(net)[list(map(int, edges.split(".")))].tolist()

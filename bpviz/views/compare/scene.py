@@ -1,4 +1,4 @@
-"""The Compare page's scene: a Train scene for each run, and what sets the runs apart."""
+"""The Compare page's scene: a Train scene for each run, and a label that says how the runs differ."""
 
 from collections.abc import Sequence
 
@@ -21,9 +21,10 @@ def _applying(one: Experiment) -> dict[str, str]:
 
 
 def _named(fork: Fork, forks: Sequence[Fork]) -> set[str]:
-    """The one setting in which the runs differ or, if there are several, those that the fork changes.
+    """The settings in a fork's label: the one in which the runs differ or, of several, those that it changes.
 
-    What a change brings with it counts too, and so does what another run's method has to do without."""
+    Settings that a change implies count too, and so do those that another run's method lacks.
+    """
     values = list(map(_applying, forks))
     differing = {name for name in CHANGEABLE if len({one.get(name) for one in values}) > 1}
     asked = {name for one in forks for name in one.changes} & differing
@@ -47,7 +48,7 @@ def _same_start(run: Run, other: Run) -> bool:
 
 
 def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[str], display: Display) -> Packet:
-    """Each run's own scene travels whole, as an array of bytes."""
+    """The scene of the compared runs. Each run's Train scene is embedded as an array of bytes."""
     described = [
         {
             "token": token,

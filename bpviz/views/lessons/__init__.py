@@ -1,4 +1,4 @@
-"""Lessons: how does it work? The open lesson has an experiment of its own, so the viewer's is left alone."""
+"""Lessons: how does it work? The open lesson has its own experiment, and does not change the viewer's."""
 
 from collections.abc import Callable, Mapping
 
@@ -24,7 +24,7 @@ from bpviz.views.step import step_scene
 
 
 class Reading:
-    """`library` is asked anew for each page, so a lecturer sees their edits."""
+    """The open lesson and variant. `library` is called for each page, so that a lecturer sees their edits."""
 
     def __init__(self, state: ExperimentState, library: Callable[[], Library]) -> None:
         self.state, self.library = state, library
@@ -33,11 +33,11 @@ class Reading:
 
     @property
     def lesson(self) -> Lesson:
-        """The one that is open."""
+        """The open lesson."""
         return self._library.lessons[self.name]
 
     def refresh(self) -> None:
-        """Call this before a page is drawn. It opens the first lesson if none is open, or a changed file anew."""
+        """Open the first lesson if none is open, or reopen one whose file has changed. Call it before each page."""
         self._library = self.library()
         if self.name not in self._library.lessons:
             self.follow({})
@@ -45,7 +45,7 @@ class Reading:
             self.follow({"lesson": self.name})
 
     def follow(self, link: Mapping[str, str]) -> None:
-        """Open a lesson. The link's other parameters go on top of the lesson's own."""
+        """Open the lesson that a link names. The link's other parameters override the lesson's own."""
         self._library, problems = self.library(), []
         self.name, self.variant = next(iter(self._library.lessons)), ""
         if link.get("dataset", "").strip().lower() in UPLOADED:
@@ -64,7 +64,7 @@ class Reading:
         self.state.problems += problems
 
     def apply(self, action: Action) -> None:
-        """Another variant keeps what the reader has set, unless it is about that very setting."""
+        """Apply an action. Switching the variant keeps the reader's settings, except those that the variants set."""
         if "variant" in action:
             free = set(self.lesson["controls"]).difference(*self.lesson["variants"].values())
             kept = {name: text for name, text in self.link().items() if name in free}
@@ -78,18 +78,18 @@ class Reading:
             (page.apply if page else change_settings)(self.state, action)
 
     def link(self) -> dict[str, str]:
-        """The lesson's name, and whatever differs from how it opens."""
+        """The lesson's name, and the parameters that differ from its opening state."""
         given, now = link_of(self.lesson, self.variant), self.state.experiment.texts | self.state.moment
         opening = START | given | Experiment(given).texts
         return self._opening_link() | {name: text for name, text in now.items() if text != opening[name]}
 
     def display(self, chosen: Display) -> Display:
-        """A lesson may be written in one notation."""
+        """The viewer's display choices, with the lesson's notation if it has one."""
         notation = "han-kamber" if self.lesson["page"] == "weight" else self.lesson["notation"]
         return chosen._replace(notation=notation or chosen.notation)
 
     def prepare(self) -> Handler:
-        """The lesson's page, with its words."""
+        """Like `Page.prepare`, for the lesson's page with the lesson's text added."""
         lesson, state = self.lesson, self.state
         own_run = state.experiment.key == Experiment(link_of(lesson, self.variant)).key
         page = None if lesson["page"] == "weight" else PAGES[lesson["page"]].prepare(state)
@@ -145,7 +145,7 @@ def _dragged(request: Request) -> Packet:
 
 
 def _mean_errors(request: Request) -> Packet:
-    """The mean of |T − O| at those of some epochs that are trained."""
+    """The mean of |T − O| at each requested epoch that has been trained."""
     epochs = list(map(int, request.query["epochs"].split(",")[:20]))
     run = request.train(max(epochs))
     residuals = [

@@ -17,7 +17,7 @@ POINTS = 121
 
 @allow_overflow()
 def dragged(run: Run, drag: str, value: float) -> Packet:
-    """The network with the hand at this value."""
+    """The network's values while the dragged weight, or the learning rate, is `value`."""
     dragging, drawing = Dragging(run.recording, drag), Drawing(run.start.layers)
     net, numbers, steps = dragging.network(value), dragging.numbers(value), dragging.steps(value)
     signals = run.objective.forward(net)

@@ -15,7 +15,7 @@ from bpviz.views.common.results import Offer
 from bpviz.views.common.scene import scene_of
 from bpviz.views.train.advice import advice_packet
 from bpviz.views.train.charts import CHARTS, placed_charts
-from bpviz.views.train.dragged_weights import curve_packet, movable, slope_packet
+from bpviz.views.train.dragged_weights import curve_packet, derivative_packet, movable
 from bpviz.views.train.findings import findings_packet
 
 
@@ -64,7 +64,7 @@ def _dragged_network(request: Request) -> Network:
 def _dragged_frame(request: Request) -> Packet:
     net = _dragged_network(request)
     frame = request.animation.frame_with(net, request["epoch"], request.row)
-    return frame.join(slope_packet(request.run, net, request["place"]))
+    return frame.join(derivative_packet(request.run, net, request["place"]))
 
 
 def _cost_curve(request: Request) -> Packet:

@@ -13,7 +13,7 @@ from bpviz.views.common.packet import Packet
 
 
 def advice_packet(search: Search | None, display: Display) -> Packet:
-    """The result, once there is one. Where nothing can be trained there is no search, and no advice."""
+    """The search's result, once it has finished. A host that cannot train has no search, and gives no advice."""
     if search and not search.finished:
         return Packet({"finished": False, "words": "", "offer": None}, {})
     words, offer, lang = "", None, display.lang
@@ -26,7 +26,7 @@ def advice_packet(search: Search | None, display: Display) -> Packet:
 
 
 def _offer(search: Search, best: Outcome, display: Display) -> dict[str, object]:
-    """It sets all that the trial depended on, whatever the controls hold. With no settings, training just goes on."""
+    """The button's label, and every setting that the trial used. With no settings, it just resumes training."""
     old, new, lang = search.before.texts, best.texts, display.lang
     names = [name for name, one in SETTINGS.items() if one.applies(new) and one.group != "typed" and name != "dataset"]
     if not (phrases := [setting_phrase(name, new[name], display) for name in changed(old, new)]):

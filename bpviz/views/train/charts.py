@@ -15,7 +15,7 @@ from bpviz.views.common.request import Request
 
 
 class TrainChart(NamedTuple):
-    """A chart's title is `chart.NAME.title` in the catalogue."""
+    """A chart and its place on the page. Its title is `chart.NAME.title` in the catalogue."""
 
     figure: Callable[[Run, Options], Figure]
     place: str  # "curves" is a tab under the result, and "findings" is under the graph while the findings are open
@@ -42,7 +42,7 @@ def placed_charts(run: Run, display: Display) -> list[dict[str, str]]:
 
 
 def _history(request: Request) -> Figure:
-    """Of the selected unit or edge."""
+    """The history of the selected unit or edge."""
     run, part, options = request.run, request.query["part"], request.chart_options
     drawing, index = Drawing(run.start.layers, run.data.image_side), int(part[1:])
     if part.startswith("e"):

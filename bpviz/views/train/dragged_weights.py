@@ -1,4 +1,4 @@
-"""Weights that a viewer moves by hand. Every answer is about a copy of the network, so the run stays as it is."""
+"""Weights that a viewer drags. Every response is computed on a copy of the network, so the run is unchanged."""
 
 from collections.abc import Mapping, Sequence
 from time import perf_counter
@@ -29,7 +29,7 @@ def network_on_screen(run: Run, moment: Mapping[str, str]) -> tuple[int, Network
 
 
 def movable(run: Run, drawing: Drawing, display: Display) -> Packet:
-    """The place of each drawn edge's weight and unit's bias that can be moved, and the moves that led to this run."""
+    """The parameter index of each drawn weight and bias that can be dragged, and the drags that led to this run."""
     net, moves = run.start, run.recording.moves
     numbered = Unrolling(net)
     biases = drawing.units([places.astype(np.float64) for places in numbered.biases])
@@ -43,13 +43,13 @@ def movable(run: Run, drawing: Drawing, display: Display) -> Packet:
 
 
 @allow_overflow()
-def slope_packet(run: Run, net: Network, place: int) -> Packet:
-    """The cost's slope by one parameter, as backpropagation finds it. Step units leave it none."""
-    return Packet({}, {"slope": np.array([np.nan if net.has_steps else run.objective.gradient(net)[place]])})
+def derivative_packet(run: Run, net: Network, place: int) -> Packet:
+    """The cost's derivative with respect to one parameter, by backpropagation. It is NaN with step units."""
+    return Packet({}, {"derivative": np.array([np.nan if net.has_steps else run.objective.gradient(net)[place]])})
 
 
 def curve_packet(run: Run, net: Network, place: int, reach: float, done: int, deadline: float) -> Packet:
-    """The cost as a parameter goes from -reach to reach: the points from `done` on that there is time for."""
+    """The cost as a parameter goes from -reach to reach: the points from index `done` on, until the deadline."""
     affordable = CURVE_SECONDS * WORK_PER_SECOND / (work_per_row(net) * len(run.data.x))
     values = reach * np.linspace(-1, 1, int(np.clip(affordable, MIN_POINTS, MAX_POINTS)))
     weight, costs = OneWeight(run.objective, net, place), []

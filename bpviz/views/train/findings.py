@@ -10,7 +10,7 @@ from bpviz.views.common.packet import Packet
 
 
 def findings_packet(run: Run, display: Display) -> Packet:
-    """Only units that are drawn can be marked."""
+    """The findings, each with the drawn units to highlight."""
     drawing = Drawing(run.start.layers, run.data.image_side)
 
     def describe(finding: Finding) -> dict[str, object]:

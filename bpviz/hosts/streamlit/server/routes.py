@@ -1,4 +1,4 @@
-"""What the player fetches past Streamlit's reruns: its scripts, more of its run, and GIFs."""
+"""The HTTP routes that the player uses without a Streamlit rerun: its scripts, its run's data, and GIFs."""
 
 import asyncio
 import gzip

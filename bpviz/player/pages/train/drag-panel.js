@@ -76,7 +76,7 @@ export class DragPanel {
         hidden: slider.hidden && !draggedWeights.values.size,
       });
     if (current && !draggedWeights.offline)
-      this.#showGradient(current.slope, GRADIENT_SIGN_KEYS[Math.sign(current.slope) + 1] ?? "none");
+      this.#showGradient(current.derivative, GRADIENT_SIGN_KEYS[Math.sign(current.derivative) + 1] ?? "none");
     else
       this.#showGradient(
         Number.NaN,
@@ -87,7 +87,7 @@ export class DragPanel {
       this.curve?.draw({
         value: valueIn(current.frame, part),
         cost: current.frame.scores[0],
-        slope: current.slope,
+        slope: current.derivative,
         original,
       });
   }
@@ -107,12 +107,12 @@ export class DragPanel {
   }
 
   /**
-   * @param {number} slope NaN if there is none to show.
+   * @param {number} gradient NaN if there is none to show.
    * @param {string} key The catalogue's key for its explanation, or "".
    */
-  #showGradient(slope, key) {
-    this.gradientLine.hidden = Number.isNaN(slope);
-    setText(this.number, formatPrecise(slope, 3));
+  #showGradient(gradient, key) {
+    this.gradientLine.hidden = Number.isNaN(gradient);
+    setText(this.number, formatPrecise(gradient, 3));
     const explanation = key && this.t(`move.${key}`, { symbol: this.symbol });
     if (explanation !== this.explanation) this.explanationElement.replaceChildren(...markupNodes(explanation));
     this.explanation = explanation;

@@ -30,7 +30,7 @@ export class DraggedWeights {
   part = "";
   /** @type {Frame | undefined} The run's own frame. */
   recorded;
-  /** @type {(Requests["moved"]["query"] & {frame: Frame, slope: number}) | undefined} The latest response. */
+  /** @type {(Requests["moved"]["query"] & {frame: Frame, derivative: number}) | undefined} The latest response. */
   response;
   /** @type {(Points & {place: number}) | undefined} */
   curve;
@@ -158,7 +158,7 @@ export class DraggedWeights {
     if (query.epoch !== this.recorded?.epoch) return;
     /** @type {Frame[]} */
     const [frame] = framesOf(packet);
-    this.response = { ...query, frame, slope: packet.arrays.slope[0] };
+    this.response = { ...query, frame, derivative: packet.arrays.derivative[0] };
     this.offline = false;
     this.listeners.onChange();
   }
