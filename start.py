@@ -1,7 +1,7 @@
 """Set bpviz up in .venv and run it. Needs only Python 3.11 or newer.
 
 python3 start.py [--port N] [--no-browser]    open the dashboard
-python3 start.py test [pytest arguments]      run the tests; --quick takes under a minute
+python3 start.py test [pytest arguments]      run the tests; --quick takes a minute or two
 """
 
 # An older Python has to get as far as the message that asks for a newer one.

@@ -1,4 +1,4 @@
-"""The manual's examples of a new chart, setting, method and activation, added to a copy of the package as it says."""
+"""The manual's recipes for a chart, a setting, a page, a method and an activation, tried on a copy of bpviz."""
 
 import re
 import shutil
@@ -6,9 +6,10 @@ import subprocess
 import sys
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.charts import drawn, traces_of
-from tests.driving import download, open_trained, press
+from tests.driving import download, open_trained, player, press, type_into
 from tests.harness import ROOT, open_page, start_server
 
 WORDS = """
@@ -104,7 +105,7 @@ assert (fork.restarts, fork.config.init_scale) == (True, 5)
 
 def examples(heading):
     section = (ROOT / "docs/architecture.md").read_text("utf-8").partition(f"## {heading}\n")[2].partition("\n## ")[0]
-    return re.findall(r"```py\n(.*?)```", section, re.DOTALL)
+    return re.findall(r"```(?:py|js)\n(.*?)```", section, re.DOTALL)
 
 
 def replace_in(file, old, new):
@@ -157,6 +158,26 @@ def test_one_field_adds_a_setting_and_one_row_places_its_control(tmp_path):
     next_row = '_of_config("seed"'
     replace_in(tmp_path / "bpviz/experiments/settings.py", next_row, f"{row}, {next_row}")
     assert_runs(USE_SETTING + USE_ROW, tmp_path)
+
+
+def test_a_module_and_a_view_add_a_page(append, tmp_path, browser):
+    module, view = examples("Adding a page")
+    append("views/size.py", module)
+    replace_in(tmp_path / "bpviz/views/pages.py", "PAGES = {", "from bpviz.views import size\nPAGES = {")
+    replace_in(tmp_path / "bpviz/views/pages.py", "check.PAGE}", 'check.PAGE, "size": size.PAGE}')
+    append("player/pages/size.js", view)
+    append("player/pages/page.js", 'import { SizeView } from "./size.js";')
+    line = 'else if (scene.view === "size") player.show(SizeView, scene, source);\n  else player'
+    replace_in(tmp_path / "bpviz/player/pages/page.js", "else player", line)
+    append("text/en/added.toml", 'page.size = "Size"\nplayer.parameters = "{count} parameters"')
+    with start_server(cwd=tmp_path) as url, open_page(browser, url) as page:
+        open_trained(page, dataset="xor", hidden=2, epochs=3)
+        page.get_by_role("link", name="Size").click()
+        expect(player(page)).to_have_text("9 parameters")
+        type_into(page, "Hidden layers", 3)
+        expect(player(page)).to_have_text("13 parameters")
+        page.reload()
+        expect(player(page)).to_have_text("13 parameters")
 
 
 def test_one_file_adds_a_method_with_a_state_and_one_entry_adds_an_activation(append, tmp_path):
