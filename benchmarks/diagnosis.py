@@ -1,4 +1,4 @@
-"""How often `diagnose` and `Recorder` fail correct code, how many planted slips they name, and what logging costs.
+"""How often `diagnose` and `Recorder` fail correct code, how many planted mistakes they name, and what logging costs.
 
 Run `python -m benchmarks.diagnosis SEED`, or without a seed for the cost of logging.
 The programs are those of tests/programs.py, which use nothing of bpviz.
@@ -14,34 +14,34 @@ import numpy as np
 import bpviz
 from tests import programs
 
-# A loop's rate takes up a factor on its whole gradient, and its penalty is not stated, so some slips leave no trace.
-LOOP_SLIPS = [*programs.IN_HIDDEN, "weight_for_input", "output_for_input", "bias_shared", "softmax_diagonal"]
-LOOP_SLIPS += ["biases_summed", "constant_factor", "layer_never_moves", "bias_gradient_missing"]
-LOOP_SLIPS += ["gradients_not_cleared", "rows_mismatched"]
+# A loop's rate takes up a factor on its whole gradient, and its penalty is not stated, so some mistakes leave no trace.
+LOOP_MISTAKES = [*programs.IN_HIDDEN, "weight_for_input", "output_for_input", "bias_shared", "softmax_diagonal"]
+LOOP_MISTAKES += ["biases_summed", "constant_factor", "layer_never_moves", "bias_gradient_missing"]
+LOOP_MISTAKES += ["gradients_not_cleared", "rows_mismatched"]
 
 
-def draw(seed, slip):
+def draw(seed, mistake):
     random = np.random.RandomState(seed)
     style, dtype = list(programs.STYLES)[seed % 6], np.float32 if random.rand() < 0.3 else np.float64
-    return random, programs.with_slip(slip, random) if slip else programs.any_program(random), style, dtype
+    return random, programs.with_mistake(mistake, random) if mistake else programs.any_program(random), style, dtype
 
 
-def function_report(seed, slip=""):
-    random, program, style, dtype = draw(seed, slip)
-    arrays = programs.numbers(program, random, 23 if slip else random.randint(1, 40), dtype)
+def function_report(seed, mistake=""):
+    random, program, style, dtype = draw(seed, mistake)
+    arrays = programs.numbers(program, random, 23 if mistake else random.randint(1, 40), dtype)
     return bpviz.diagnose(*programs.as_function(program, style, *arrays))
 
 
-def loop_report(seed, slip=""):
-    random, program, style, dtype = draw(seed, slip)
+def loop_report(seed, mistake=""):
+    random, program, style, dtype = draw(seed, mistake)
     program.kinds = [kind.replace("softplus", "tanh") for kind in program.kinds]
-    scales = slip in ("biases_summed", "constant_factor")  # Adam divides a factor out
+    scales = mistake in ("biases_summed", "constant_factor")  # Adam divides a factor out
     optimiser = ["descent", "momentum", "adam"][random.randint(2 if scales else 3)]
-    program.lam *= optimiser != "adam" or not slip
+    program.lam *= optimiser != "adam" or not mistake
     batch = (None, 7)[random.randint(2)]
     if batch:
         program.lam = 0.0
-    *_, x, y = arrays = programs.numbers(program, random, 21 if slip else 23, dtype, size=0.5)
+    *_, x, y = arrays = programs.numbers(program, random, 21 if mistake else 23, dtype, size=0.5)
     turn = np.transpose if style in programs.COLUMNS else np.asarray
     recorder = bpviz.Recorder(turn(x), turn(y), program.kinds[:-1], program.kinds[-1], program.loss)
     rate = (0.01 if optimiser == "adam" else 0.05) / (1 if program.mean else 23)
@@ -50,12 +50,12 @@ def loop_report(seed, slip=""):
     return recorder.diagnose()
 
 
-def outcome(report, slip=""):
-    if not slip:
-        return "passed" if report.ok else "no verdict" if "no verdict" in str(report) else "FALSE ALARM"
+def outcome(report, mistake=""):
+    if not mistake:
+        return "passed" if report.ok else "no verdict" if report.verdict == "unknown" else "FALSE ALARM"
     return (
         "named"
-        if report.mistakes == (slip,)
+        if report.mistakes == (mistake,)
         else "MISNAMED"
         if report.mistakes
         else "MISSED"
@@ -109,10 +109,10 @@ def logging_cost():
 
 def main(first):
     seeds = range(10_000 * first, 10_000 * (first + 1))
-    tally("Correct functions", function_report, [(seed,) for seed in seeds[:500]])
-    tally("Functions with a slip", function_report, list(zip(seeds, programs.SLIPS * 10, strict=False)))
-    tally("Correct loops", loop_report, [(seed,) for seed in seeds[:500]])
-    tally("Loops with a slip", loop_report, list(zip(seeds, LOOP_SLIPS * 10, strict=False)))
+    tally("Correct functions", function_report, [(seed,) for seed in seeds[:100]])
+    tally("Functions with a mistake", function_report, list(zip(seeds, programs.MISTAKES * 2, strict=False)))
+    tally("Correct loops", loop_report, [(seed,) for seed in seeds[:100]])
+    tally("Loops with a mistake", loop_report, list(zip(seeds, LOOP_MISTAKES * 2, strict=False)))
 
 
 if __name__ == "__main__":

@@ -4,8 +4,9 @@ from bpviz import plot
 from bpviz.data.builtin import load_dataset
 from bpviz.data.dataset import Dataset
 from bpviz.data.tables.api import predict, read_table
-from bpviz.diagnosis.function import diagnose
-from bpviz.diagnosis.recorder import Recorder
+from bpviz.diagnosis.gradient.api import diagnose
+from bpviz.diagnosis.loops.recorder import Recorder
+from bpviz.diagnosis.program.api import debug
 from bpviz.engine.methods.adam import Adam
 from bpviz.engine.methods.annealing import Annealing
 from bpviz.engine.methods.descent import Descent
@@ -47,6 +48,7 @@ __all__ = [
     "check_gradient",
     "cost_and_gradient",
     "curves_csv",
+    "debug",
     "diagnose",
     "findings",
     "load",

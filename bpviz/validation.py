@@ -14,6 +14,7 @@ from bpviz.text import Message, catalogue
 MAX_HIDDEN_LAYERS = 10
 MAX_UNITS = 512
 MAX_PARAMETERS = 200_000
+MAX_USERS_PARAMETERS = 1_000_000  # of a user's own network, which bpviz checks but does not train
 MAX_EPOCHS = 1_000_000
 
 

@@ -1,4 +1,4 @@
-"""Backpropagation as people write it, with slips that can be planted. Nothing here uses bpviz."""
+"""Backpropagation as people write it, with mistakes that can be planted. Nothing here uses bpviz."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -36,7 +36,7 @@ class Program:
     mean: bool = True
     half: float = 0.5
     lam: float = 0.0
-    slip: str = ""
+    mistake: str = ""
     where: tuple = ()
 
     def __call__(self, ws, bs, x, y):
@@ -51,44 +51,49 @@ class Program:
             if out == "softmax":
                 delta = (
                     a * (1 - a) * delta
-                    if self.slip == "softmax_diagonal"
+                    if self.mistake == "softmax_diagonal"
                     else a * (delta - (a * delta).sum(1, keepdims=True))
                 )
-            elif self.slip != "output_derivative_missing":
+            elif self.mistake != "output_derivative_missing":
                 delta = delta * UNITS[out][1](zs[-1])
         else:
             cost = -(y * np.log(a + 1e-9) + (0 if out == "softmax" else (1 - y) * np.log(1 - a + 1e-9))).sum()
-            delta = (a - y) * (a * (1 - a) if self.slip == "extra_output_derivative" else 1)
-            delta = -y * (1 - a) if self.slip == "softmax_diagonal" else delta
+            delta = (a - y) * (a * (1 - a) if self.mistake == "extra_output_derivative" else 1)
+            delta = -y * (1 - a) if self.mistake == "softmax_diagonal" else delta
         dws, dbs = [], []
         for k in reversed(range(len(ws))):
-            dw, db = self.gradients(self.slip * (k in self.where), delta, acts[k], acts[k + 1], ws[k], bs[k], n)
+            dw, db = self.gradients(self.mistake * (k in self.where), delta, acts[k], acts[k + 1], ws[k], bs[k], n)
             dws, dbs = [dw, *dws], [db, *dbs]
             if k:
                 delta = self.back(
-                    self.slip * (k - 1 in self.where), delta, ws[k], zs[k - 1], acts[k : k + 2], self.kinds[k - 1]
+                    self.mistake * (k - 1 in self.where), delta, ws[k], zs[k - 1], acts[k : k + 2], self.kinds[k - 1]
                 )
         return cost / n + self.lam / (2 * n) * sum((w**2).sum() for w in ws), dws, dbs
 
-    def gradients(self, slip, delta, given, own, w, b, n):
-        dw = {"weight_for_input": w * delta.sum(0)}.get(slip, (own if slip == "output_for_input" else given).T @ delta)
-        db = np.sum(delta) + 0 * b if slip == "bias_shared" else delta.sum(0)
-        by = {"average_missing": 1, "average_twice": n * n, "wrong_axis": given.shape[1]}.get(slip, n)
-        lam = {"regularization_missing": 0, "regularization_unscaled": self.lam}.get(slip, self.lam / n)
-        dw, db = dw / by + lam * w, db / (1 if slip == "biases_summed" else by) + (slip == "bias_regularized") * lam * b
+    def gradients(self, mistake, delta, given, own, w, b, n):
+        dw = {"weight_for_input": w * delta.sum(0)}.get(
+            mistake, (own if mistake == "output_for_input" else given).T @ delta
+        )
+        db = np.sum(delta) + 0 * b if mistake == "bias_shared" else delta.sum(0)
+        by = {"average_missing": 1, "average_twice": n * n, "wrong_axis": given.shape[1]}.get(mistake, n)
+        lam = {"regularization_missing": 0, "regularization_unscaled": self.lam}.get(mistake, self.lam / n)
+        dw, db = (
+            dw / by + lam * w,
+            db / (1 if mistake == "biases_summed" else by) + (mistake == "bias_regularized") * lam * b,
+        )
         factors = {"constant_factor": (2, 1), "sign_flipped": (-1, -1), "layer_never_moves": (0, 0)}
-        of_w, of_b = (1, 0) if slip == "bias_gradient_missing" else factors.get(slip, (1, 1))
+        of_w, of_b = (1, 0) if mistake == "bias_gradient_missing" else factors.get(mistake, (1, 1))
         return of_w * dw, of_b * db
 
-    def back(self, slip, delta, w, z, acts, kind):
+    def back(self, mistake, delta, w, z, acts, kind):
         slopes = {
             "derivative_missing": 1,
             "slope_of_net_input": z * (1 - z),
             "derivative_of_activation": UNITS[kind][1](acts[0]),
             "wrong_slope": UNITS["tanh" if kind == "sigmoid" else "sigmoid"][1](z),
         }
-        blame = (acts[1] if slip == "output_for_error" else delta) @ (w if slip == "transpose_missing" else w.T)
-        return blame * slopes.get(slip, UNITS[kind][1](z))
+        blame = (acts[1] if mistake == "output_for_error" else delta) @ (w if mistake == "transpose_missing" else w.T)
+        return blame * slopes.get(mistake, UNITS[kind][1](z))
 
 
 # Each style turns lists of weights and biases into its own params, and back.
@@ -164,25 +169,27 @@ ANYWHERE = ["weight_for_input", "output_for_input", "bias_shared", "average_miss
 ANYWHERE += ["biases_summed", "constant_factor", "sign_flipped", "layer_never_moves", "bias_gradient_missing"]
 IN_PENALTY = ["regularization_missing", "regularization_unscaled", "bias_regularized"]
 AT_OUTPUT = {"output_derivative_missing": 0, "extra_output_derivative": 1, "softmax_diagonal": 4}
-SLIPS = [*IN_HIDDEN, *ANYWHERE, *IN_PENALTY, *AT_OUTPUT]
+MISTAKES = [*IN_HIDDEN, *ANYWHERE, *IN_PENALTY, *AT_OUTPUT]
 
 
-def with_slip(slip, random):
-    """A program in which that slip makes a difference, in one layer or in all where it can."""
-    output, loss = ENDS[AT_OUTPUT.get(slip, random.randint(len(ENDS)))]
-    kind = str(random.choice(["sigmoid", "tanh", "relu"][: 2 if slip == "derivative_of_activation" else 3]))
-    layers = {"transpose_missing": [0], "output_for_input": [1]}.get(slip, [0, 1] if slip in IN_HIDDEN else [0, 1, 2])
+def with_mistake(mistake, random):
+    """A program in which that mistake makes a difference, in one layer or in all where it can."""
+    output, loss = ENDS[AT_OUTPUT.get(mistake, random.randint(len(ENDS)))]
+    kind = str(random.choice(["sigmoid", "tanh", "relu"][: 2 if mistake == "derivative_of_activation" else 3]))
+    layers = {"transpose_missing": [0], "output_for_input": [1]}.get(
+        mistake, [0, 1] if mistake in IN_HIDDEN else [0, 1, 2]
+    )
     where = layers if random.rand() < 0.5 else [random.choice(layers)]
-    where = [random.choice(layers)] if slip == "layer_never_moves" else where
-    lam = 0.5 if slip in IN_PENALTY or random.rand() < 0.3 else 0.0
+    where = [random.choice(layers)] if mistake == "layer_never_moves" else where
+    lam = 0.5 if mistake in IN_PENALTY or random.rand() < 0.3 else 0.0
     return Program(
-        [3, 5, 5, random.randint(2 + (slip == "softmax_diagonal"), 4)],
+        [3, 5, 5, random.randint(2 + (mistake == "softmax_diagonal"), 4)],
         [kind, kind, output],
         loss,
         True,
         0.5,
         lam,
-        slip,
+        mistake,
         tuple(where),
     )
 
@@ -197,12 +204,12 @@ def train(program, style, arrays, log, optimiser="descent", rate=0.1, batch=None
         order = random.permutation(len(x))
         for start in range(0, len(x), batch or len(x)):
             rows = order[start : start + (batch or len(x))]
-            xb, yb = x[rows], y[np.sort(rows) if program.slip == "rows_mismatched" else rows]
+            xb, yb = x[rows], y[np.sort(rows) if program.mistake == "rows_mismatched" else rows]
             log(STYLES[style][0](ws, bs), turn(xb), turn(yb))
             _, dws, dbs = program(ws, bs, xb, yb)
             t += 1
             for k, (value, g) in enumerate(zip(values, dws + dbs, strict=True)):
-                piled[k] = g + (piled[k] if program.slip == "gradients_not_cleared" else 0)
+                piled[k] = g + (piled[k] if program.mistake == "gradients_not_cleared" else 0)
                 first[k] = {"descent": 0, "momentum": 0.9, "adam": 0.9}[optimiser] * first[k] + piled[k]
                 second[k] = 0.999 * second[k] + 0.001 * piled[k] ** 2
                 adam = 0.1 * first[k] / (1 - 0.9**t) / (np.sqrt(second[k] / (1 - 0.999**t)) + 1e-8)

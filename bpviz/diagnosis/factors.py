@@ -19,7 +19,7 @@ def _all_near(factors: Mapping[str, float], wanted: float) -> bool:
     return all(math.isclose(factor, wanted, rel_tol=NEAR, abs_tol=1e-6) for factor in factors.values())
 
 
-def scale_slip(off: Mapping[str, float], rows: int, sizes: Sequence[int], summed: bool) -> tuple[str, list[Block]]:
+def scale_mistake(off: Mapping[str, float], rows: int, sizes: Sequence[int], summed: bool) -> tuple[str, list[Block]]:
     """From the factor of each block that is off. `summed` says whether the cost adds the rows up. "" if none fits."""
     factor, letters = next(iter(off.values())), {name[0] for name in off}
     # For a layer's gradient, the axis that is not the examples is its inputs or its units.
@@ -43,4 +43,4 @@ def scale_slip(off: Mapping[str, float], rows: int, sizes: Sequence[int], summed
     # Two examples to an input look just like a lost half, so a round factor is only called a factor.
     if by_axis and not any(_all_near(off, n) or _all_near(off, 1 / n) for n in (2, 3, 10)):
         return "wrong_axis", stated
-    return "constant_factor", stated + [say("or_axis")] * by_axis
+    return "constant_factor", [*stated, say("or_axis")] if by_axis else stated

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from bpviz.diagnosis.report import Block, say
 from bpviz.diagnosis.trees import Path, by_layer, role
-from bpviz.engine.activations import HIDDEN_UNITS
 from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.network import Network
+from bpviz.runs.logged import UsersNetwork
 from bpviz.text import Message
 
 MAX_LAYOUTS = 8
 _MAX_CHAINS = 4000  # layers of one unit make many, since their weights look like biases
-Chain = tuple[list[Indices], list[Indices], int]  # weights, other vectors, and how many stand the other way round
+Chain = tuple[list[Indices], list[Indices], int]  # the weights, the other vectors, and how many matrices are transposed
 
 
 class Layout(NamedTuple):
@@ -31,25 +31,50 @@ class Layout(NamedTuple):
     flipped: bool = False  # a weight matrix has a row for each unit
     bias_column: int | None = None  # where it holds the biases too
     doubt: int = 0  # how unusual this way is
+    thresholds: bool = False  # the user's biases are subtracted from the net input
 
     def network(self, kinds: Sequence[str]) -> Network:
-        """An empty network with these units in each layer."""
+        """A network of zeros with these activations. Raises `InputError` if it is too large to check."""
+        UsersNetwork.check_size(self.sizes, self.biased)
         weights = [np.zeros(shape) for shape in pairwise(self.sizes)]
         biases = [np.zeros(size) for size in self.sizes[1:]] if self.biased else None
-        net = Network(weights, biases, tuple(kinds[:-1]), "linear" if kinds[-1] == "tanh" else kinds[-1])
-        if kinds[-1] == "tanh":  # which the dashboard does not train, but people write
-            net.kinds, net.activations[-1] = tuple(kinds), HIDDEN_UNITS["tanh"]
-        return net
+        return UsersNetwork(weights, biases, tuple(kinds[:-1]), kinds[-1])
 
     def vector(self, numbers: NDArray[Any]) -> Array:
         """The user's numbers in the network's order, along the last axis."""
-        return np.where(self.places >= 0, numbers[..., self.places], 0.0).astype(np.float64)
+        vector: Array = numbers.take(self.places, axis=-1).astype(np.float64, copy=False)
+        for name, part in self._all_slices().items():
+            if self.places[part.start] < 0:
+                vector[..., part] = 0
+            elif self.thresholds and name.startswith("b"):
+                vector[..., part] *= -1
+        return vector
+
+    def positions(self) -> Indices:
+        """The inverse of `places`: for each of the user's numbers, its index among the network's parameters."""
+        theirs = np.flatnonzero(self.places >= 0)
+        positions = np.empty(len(theirs), np.intp)
+        positions[self.places[theirs]] = theirs
+        return positions
+
+    def slices(self) -> dict[str, slice]:
+        """Where each of the user's blocks is among the network's parameters, by its name: "b1", "W1", "b2"…"""
+        return {name: part for name, part in self._all_slices().items() if self.places[part.start] >= 0}
 
     def blocks(self) -> NDArray[np.str_]:
-        """For each parameter, "W1", "b1", "W2" and so on. A bias that the user does not have gets ""."""
-        counts = [count for inputs, units in pairwise(self.sizes) for count in (units * self.biased, inputs * units)]
-        names = [f"{letter}{layer}" for layer in range(1, len(self.sizes)) for letter in "bW"]
-        return np.where(self.places >= 0, np.repeat(names, counts), "")
+        """The name of each parameter's block. A bias that the user does not have gets ""."""
+        names = np.full(len(self.places), "", f"U{len(str(len(self.sizes))) + 1}")
+        for name, part in self.slices().items():
+            names[part] = name
+        return names
+
+    def _all_slices(self) -> dict[str, slice]:
+        slices, start = {}, 0
+        for layer, (inputs, units) in enumerate(pairwise(self.sizes), 1):
+            for letter, size in {"b": units if self.biased else 0, "W": inputs * units}.items():
+                if size:
+                    slices[f"{letter}{layer}"] = slice(start, start := start + size)
+        return slices
 
     def rows(self, x: NDArray[Any]) -> Array:
         """Inputs with a row for each example."""
@@ -73,6 +98,7 @@ class Layout(NamedTuple):
     def stated(self) -> Block:
         """What was assumed."""
         where = {None: "apart", 0: "first", -1: "last"}[self.bias_column] if self.biased else "none"
+        where = "thresholds" if self.thresholds else where
         return say(
             "layout.read",
             layers="-".join(map(str, self.sizes)),
@@ -107,11 +133,9 @@ def layouts(shapes: dict[Path, tuple[int, ...]], x: NDArray[Any], y: NDArray[Any
     arrays = dict(zip(shapes, numbered(list(shapes.values())), strict=True))
     found: dict[object, Layout] = {}
     orders = dict.fromkeys([tuple(shapes), tuple(sorted(shapes, key=by_layer)), tuple(reversed(shapes))])
-    ways = (
-        [(False, math.prod(x.shape[1:])), *[(True, len(x))] * (x.ndim in (1, 2))]
-        if x.ndim and x.size and x.dtype.kind in "fiub"
-        else []
-    )
+    ways = []  # whether examples are columns, and the number of inputs
+    if x.ndim and x.size and x.dtype.kind in "fiub":
+        ways = [(False, math.prod(x.shape[1:])), (True, len(x))][: 2 if x.ndim <= 2 else 1]
     for (later, order), (columns, inputs), flipped in product(enumerate(orders), ways, (False, True)):
         chains = _chains([(arrays[path], role(path)) for path in order], inputs, flipped, ([], [], 0))
         likely = nsmallest(200, islice(chains, _MAX_CHAINS), key=lambda one: one[2] + len(one[0]) - len(one[1]))
@@ -127,11 +151,17 @@ def layouts(shapes: dict[Path, tuple[int, ...]], x: NDArray[Any], y: NDArray[Any
     return sorted(found.values(), key=lambda one: (one.doubt, len(one.sizes)))[:MAX_LAYOUTS]
 
 
+def with_thresholds(found: Sequence[Layout]) -> list[Layout]:
+    """These layouts, and then those of them that have biases, with the biases subtracted: z = W x − θ."""
+    return [*found, *(layout._replace(thresholds=True) for layout in found if layout.biased)]
+
+
 def _chains(rest: list[tuple[Indices, str]], size: int, flipped: bool, chain: Chain) -> Iterator[Chain]:
     """Each array is the next layer's weights, perhaps with a row of biases, or it is set aside as a vector."""
     weights, vectors, turned = chain
     if not rest:
-        yield from [chain] * (len(vectors) <= len(weights))
+        if len(vectors) <= len(weights):
+            yield chain
         return
     (array, named), *others = rest
     if named != "weight" and max(array.shape, default=1) == array.size:

@@ -9,6 +9,7 @@ from html import escape
 from typing import Any, NamedTuple
 
 from bpviz.engine.network import Network
+from bpviz.health.findings import Finding
 from bpviz.text import LANGUAGES, Message
 
 Words = Message | str
@@ -27,6 +28,10 @@ class Block(NamedTuple):
         """The rows in one language."""
         return [[cell if isinstance(cell, str) else cell.render(lang) for cell in row] for row in self.rows]
 
+    def as_plain(self, lang: str = "en") -> dict[str, object]:
+        """As the player takes it."""
+        return {"kind": self.kind, "rows": self.cells(lang)}
+
 
 def say(key: str, kind: str = "sentence", /, **params: object) -> Block:
     """A block of one string from the catalogue."""
@@ -41,9 +46,13 @@ def quoted(error: BaseException) -> Block:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Report:
-    """`mistakes` names only what reproduces the numbers, so it may be empty although `ok` is false."""
+    """What `debug`, `diagnose` or a `Recorder` found. Print it, or let a notebook show it.
 
-    ok: bool
+    `verdict` is "right", "wrong" or "unknown", and `ok` is True only for "right". `file` and `line` say where the
+    first wrong value is made, or are None. `mistakes` names only what reproduces the numbers, so it may be empty.
+    """
+
+    verdict: str
     blocks: Sequence[Block]
     mistakes: tuple[str, ...] = ()
     wrong: tuple[str, ...] = ()  # the blocks, with layers counted from 1: "W1", "b1"
@@ -51,16 +60,24 @@ class Report:
     gradient: Network | None = None  # the user's, in the shape of their network
     rate: float | None = None  # of a loop, for the batch's mean gradient
     momentum: float | None = None
+    file: str | None = None
+    line: int | None = None
+    findings: tuple[Finding, ...] = ()  # of a loop: the other reasons why it does not learn
+
+    @property
+    def ok(self) -> bool:
+        """Whether the verdict is "right"."""
+        return self.verdict == "right"
 
     def as_plain(self) -> dict[str, Any]:
         """What a saved run keeps of it. The words are written out, so that they outlast our catalogue."""
         words = {lang: [[block.kind, block.cells(lang)] for block in self.blocks] for lang in LANGUAGES}
-        return {"ok": self.ok, "places": list(map(int, self.places)), "words": words}
+        return {"ok": self.ok, "verdict": self.verdict, "places": list(map(int, self.places)), "words": words}
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any], lang: str) -> "Report":
         """The inverse, in one language."""
-        return cls(plain["ok"], [Block(*block) for block in plain["words"][lang]], places=plain["places"])
+        return cls(plain["verdict"], [Block(*block) for block in plain["words"][lang]], places=plain["places"])
 
     def __repr__(self) -> str:
         return "\n\n".join(map(_as_text, self.blocks))

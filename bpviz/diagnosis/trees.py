@@ -23,7 +23,7 @@ class UnusableError(Exception):
     @property
     def report(self) -> Report:
         """That is then its report."""
-        return Report(False, [say("unusable", "verdict"), *self.args])
+        return Report("unknown", [say("unusable", "verdict"), *self.args])
 
 
 def as_array(value: Any) -> NDArray[Any]:
@@ -32,6 +32,11 @@ def as_array(value: Any) -> NDArray[Any]:
         return np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
     except ValueError as error:  # its rows differ in length
         raise InputError("not_numbers", name=quote(value)) from error
+
+
+def is_float32(values: Array) -> bool:
+    """Whether these were computed in single precision."""
+    return bool(np.array_equal(values, values.astype(np.float32)) and not np.array_equal(values, values.round(4)))
 
 
 def _is_array(value: Any) -> bool:

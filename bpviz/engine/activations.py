@@ -102,6 +102,7 @@ HIDDEN_UNITS = {
 }
 OUTPUT_UNITS = {
     "sigmoid": HIDDEN_UNITS["sigmoid"],
+    "tanh": HIDDEN_UNITS["tanh"],
     "linear": HIDDEN_UNITS["linear"],
     "softmax": Activation(softmax, zero_derivative, "", "", "curved"),
     "step": HIDDEN_UNITS["step"],

@@ -46,6 +46,11 @@ def sigmoid_squared_error(output: Array, target: Array) -> Array:
     return output * (1.0 - output) * (target - output)  # eq: sigmoid-squared-error
 
 
+def tanh_squared_error(output: Array, target: Array) -> Array:
+    """The error of a tanh unit with squared error: its derivative times T - O."""
+    return (1.0 - output * output) * (target - output)  # eq: tanh-squared-error
+
+
 def softmax_squared_error(output: Array, target: Array) -> Array:
     """The error of a softmax unit with squared error. Every output depends on I_j, so every T - O counts."""
     weighted_sum: Array = (output * (target - output)).sum(axis=1, keepdims=True)
@@ -66,6 +71,7 @@ class Loss(NamedTuple):
 
 _LOSSES = {
     ("sigmoid", "squared"): Loss(squared_cost, sigmoid_squared_error),
+    ("tanh", "squared"): Loss(squared_cost, tanh_squared_error),
     ("linear", "squared"): Loss(squared_cost, plain_error),
     ("step", "squared"): Loss(squared_cost, plain_error),  # the perceptron rule's error, which is no derivative
     ("softmax", "squared"): Loss(squared_cost, softmax_squared_error),

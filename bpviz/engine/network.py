@@ -22,7 +22,7 @@ class Network:
         weights: A matrix for each layer. `weights[l][i][j]` runs from unit i of layer l to unit j of the next.
         biases: A vector for each layer after the input, or None for a network without biases.
         activation: "sigmoid", "tanh", "relu", "leaky_relu" or "linear", for all hidden layers or one for each.
-        output: The output units: "sigmoid", "linear" or "softmax".
+        output: The output units: "sigmoid", "tanh", "linear" or "softmax".
 
     Attributes:
         weights, biases: As given, in float64. Both are views of `parameters`, so an update is one addition.
@@ -33,6 +33,8 @@ class Network:
         InputError: If the shapes do not fit together, a number is not finite, a name is unknown, or the network is
             larger than the limits allow.
     """
+
+    check_size = staticmethod(check_layers)
 
     def __init__(
         self,
@@ -45,6 +47,7 @@ class Network:
         matrices = _checked_arrays("weights", weights, 2)
         vectors = None if biases is None else _checked_arrays("biases", biases, 1)
         self.layers = _layer_sizes(matrices, vectors)  # the number of units in each layer, the input's first
+        self.check_size(self.layers, vectors is not None)
         hidden = hidden_kinds(activation, len(matrices) - 1)
         self.activation = activation if isinstance(activation, str) else hidden
         self.kinds = (*hidden, output)  # the name of the activation of each layer but the input
@@ -149,7 +152,7 @@ class Network:
 
 
 def _layer_sizes(weights: Sequence[Array], biases: Sequence[Array] | None) -> tuple[int, ...]:
-    """The number of units in each layer. Raises an `InputError` if the shapes do not fit or are too large."""
+    """The number of units in each layer. Raises an `InputError` if the shapes do not fit together."""
     if not weights or not all(matrix.size for matrix in weights):
         raise InputError("no_weights")
     for layer, (before, after) in enumerate(pairwise(weights), 1):
@@ -158,7 +161,6 @@ def _layer_sizes(weights: Sequence[Array], biases: Sequence[Array] | None) -> tu
     layers = (len(weights[0]), *(matrix.shape[1] for matrix in weights))
     if biases is not None and (found := tuple(map(len, biases))) != layers[1:]:
         raise InputError("bias_shapes", found=list(found), wanted=list(layers[1:]))
-    check_layers(layers, biases is not None)
     return layers
 
 

@@ -38,5 +38,7 @@ class Display(NamedTuple):
 
 def choice_name(setting: str, choice: str, display: Display) -> str:
     """The label of one choice of a setting. A notation may have its own word for it, such as "SGD" for "Case"."""
+    if setting == "mistake" and choice != "none":
+        return t(f"mistake.{choice}.title", display.lang)
     own = f"notation.words.{display.notation}.{setting}.{choice}"
     return t(own if own in catalogue() else f"setting.{setting}.{choice}", display.lang)

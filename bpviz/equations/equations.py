@@ -104,7 +104,7 @@ def error(work: Working, layer: int, unit: int) -> Line:
         return work.output(layer, k) - work.target(k) if work.subtracts else work.target(k) - work.output(layer, k)
 
     kind, formula = output_error_kind(work), difference(unit)
-    if kind == "sigmoid-squared-error":
+    if kind in ("sigmoid-squared-error", "tanh-squared-error"):
         formula = derivative(work, layer, unit).formula * formula
     elif kind == "softmax-squared-error":
         products = work.names.error_sign * work.outputs[layer] * (work.targets - work.outputs[layer])

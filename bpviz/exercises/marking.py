@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from bpviz.diagnosis.report import Block, Report, say
 from bpviz.engine.arrays import allow_overflow
+from bpviz.engine.mistakes import MISTAKES
 from bpviz.equations.formula import Number, write
 from bpviz.equations.working import Working
-from bpviz.exercises.recomputed import SLIPS, Recomputed, Slot
+from bpviz.exercises.recomputed import Recomputed, Slot
 from bpviz.exercises.rounding import Interval, Pencil
 from bpviz.experiments.typed import plain_signs
 from bpviz.text import Message
 
-ENOUGH = 3  # decimals, as the textbook keeps
+USUAL_DECIMALS = 3  # as the textbook keeps
 _GROUPS = {"forward": ("I", "O"), "errors": ("Err",), "new": ("new",)}
 _NUMBER = re.compile(r"[-+]?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?")
 
@@ -34,8 +35,8 @@ class Entry(NamedTuple):
     @property
     def margin(self) -> float:
         """Half of the last digit, taking 0.5 as 0.50 and 0 as 0.000. A fourth decimal may be cut off instead."""
-        decimals = max(self.decimals, 2 if self.value else ENOUGH)
-        return (1.0 if decimals > ENOUGH else 0.5) * 10.0**-decimals + 1e-7 * abs(self.value) + 1e-12
+        decimals = max(self.decimals, 2 if self.value else USUAL_DECIMALS)
+        return (1.0 if decimals > USUAL_DECIMALS else 0.5) * 10.0**-decimals + 1e-7 * abs(self.value) + 1e-12
 
 
 def slots(work: Working, shown: Sequence[int]) -> list[Slot]:
@@ -43,10 +44,11 @@ def slots(work: Working, shown: Sequence[int]) -> list[Slot]:
     layers = range(1, work.output_layer + 1)
     forward = [Slot(kind, layer, unit) for layer in layers for unit in range(shown[layer]) for kind in "IO"]
     errors = [Slot("Err", layer, unit) for layer in reversed(layers) for unit in range(shown[layer])]
+    bias = [None] if work.trains_biases else []
     new = [
         Slot("new", layer, unit, source)
         for layer in reversed(layers)
-        for source in (*range(shown[layer - 1]), *[None] * work.trains_biases)
+        for source in (*range(shown[layer - 1]), *bias)
         for unit in range(shown[layer])
     ]
     return forward + errors + new
@@ -86,7 +88,7 @@ class _Marking:
         as_typed = Pencil(work, {symbol(work, slot): Interval(v, v) for slot, v in self.own.items()}, 15, None)
         pencil = cache(partial(Pencil, work, written))
         for slot, entry in entries.items():
-            decimals = entry.decimals if entry.decimals > 1 else ENOUGH
+            decimals = entry.decimals if entry.decimals > 1 else USUAL_DECIMALS
             ways = [pencil(decimals, copied)[slot] for copied in (None, 3, 4)]
             ways = [way for way in ways if math.isfinite(way.high - way.low)]
             centre = as_typed[slot].low
@@ -95,14 +97,16 @@ class _Marking:
             kept = [min(max(end, entry.value - entry.margin), entry.value + entry.margin) for w in ways for end in w]
             written[symbol(work, slot)] = Interval(min([entry.value, *kept]), max([entry.value, *kept]))
 
-    def misfits(self, slip: str = "") -> list[Slot]:
-        """The entries that no arithmetic with this slip gives."""
-        ways = Recomputed(self.work, {}, slip), Recomputed(self.work, self.own, slip)
+    def misfits(self, mistake: str = "") -> list[Slot]:
+        """The entries that no arithmetic with this mistake gives."""
+        ways = Recomputed(self.work, {}, mistake), Recomputed(self.work, self.own, mistake)
 
         def fits(slot: Slot, entry: Entry) -> bool:
             exact, off = (entry.value - way[slot] for way in ways)
             within = (room.low - entry.margin <= off <= room.high + entry.margin for room in self.room[slot])
-            if self.unchanged(slot) and entry.decimals >= ENOUGH:  # only a change that rounds to nothing excuses that
+            if (
+                self.unchanged(slot) and entry.decimals >= USUAL_DECIMALS
+            ):  # only a change that rounds to nothing excuses that
                 half, room = 0.5 * 10.0**-entry.decimals + 1e-12, self.room[slot][:2][-1]
                 return abs(exact) <= half or room.low - half <= off <= room.high + half
             return abs(exact) <= entry.margin or any(within)
@@ -110,16 +114,15 @@ class _Marking:
         return [slot for slot, entry in self.entries.items() if not fits(slot, entry)]
 
     def causes(self, first: Slot) -> list[str]:
-        """The slips that give every value up to the first wrong one, and the rest of its kind in its layer.
+        """The mistakes that give every value up to the first wrong one, and the rest of its kind in its layer.
 
         Of several, those that leave the fewest of the later values unexplained."""
         order = list(self.entries)
         needed = {*order[: order.index(first)], *(slot for slot in order if slot[:2] == first[:2])}
-        slips = ["bias_gradient_missing"] if self.unchanged(first) else SLIPS
-        squared = self.work.run.config.loss == "squared"  # whose output error has that derivative by right
-        left = {slip: self.misfits(slip) for slip in slips if not (squared and slip == "extra_output_derivative")}
-        possible = {slip: len(misfits) for slip, misfits in left.items() if needed.isdisjoint(misfits)}
-        return [slip for slip, count in possible.items() if count == min(possible.values())]
+        names = [name for name, mistake in MISTAKES.items() if mistake.by_hand]
+        misfits = {name: self.misfits(name) for name in (["bias_gradient_missing"] if self.unchanged(first) else names)}
+        possible = {name: len(slots) for name, slots in misfits.items() if needed.isdisjoint(slots)}
+        return [name for name, count in possible.items() if count == min(possible.values())]
 
     def unchanged(self, slot: Slot) -> bool:
         """Whether the entry is the old value of a parameter that the update moves."""
@@ -135,9 +138,9 @@ class _Marking:
     def undecided(self, slot: Slot) -> bool:
         """Whether an unchanged entry hides a move that more digits, or the student's own error, would settle."""
         entry = self.entries[slot]
-        if entry.decimals >= ENOUGH and Slot("Err", slot.layer, slot.unit) in self.entries:
+        if entry.decimals >= USUAL_DECIMALS and Slot("Err", slot.layer, slot.unit) in self.entries:
             return False
-        finer = entry._replace(decimals=max(entry.decimals, ENOUGH))
+        finer = entry._replace(decimals=max(entry.decimals, USUAL_DECIMALS))
         return self.unchanged(slot) and not finer.is_rounded(self.right[slot])
 
 
@@ -153,9 +156,9 @@ def check_by_hand(work: Working, texts: Mapping[Slot, str], tell: bool = True) -
             entries[slot] = entry
         elif text.strip():
             blocks = [say("hand.unreadable", "verdict", symbol=symbol(work, slot)), Block("quote", [[text]])]
-            return Report(False, blocks), slot
+            return Report("unknown", blocks), slot
     if not entries:
-        return Report(False, [say("hand.empty")]), None
+        return Report("unknown", [say("hand.empty")]), None
     marking = _Marking(work, entries)
     misfits = marking.misfits()
     first = next((slot for slot in entries if slot in misfits or marking.undecided(slot)), None)
@@ -163,8 +166,9 @@ def check_by_hand(work: Working, texts: Mapping[Slot, str], tell: bool = True) -
         unseen = [symbol(work, slot) for slot in entries if marking.unchanged(slot)]
         verdict = "hand.complete" if len(entries) == len(texts) else "hand.right"
         blocks = [say(verdict, "verdict"), say("hand.counted", count=len(entries), total=len(texts))]
-        note = say("hand.unseen", symbols=", ".join(unseen[:5] + ["…"] * (len(unseen) > 5)))
-        return Report(True, blocks + [note] * bool(unseen)), None
+        if unseen:
+            blocks.append(say("hand.unseen", symbols=", ".join([*unseen[:5], "…"] if len(unseen) > 5 else unseen)))
+        return Report("right", blocks), None
     return _fault(marking, first, first in misfits, tell), first
 
 
@@ -172,7 +176,7 @@ def _fault(marking: _Marking, first: Slot, misfit: bool, tell: bool) -> Report:
     work, entry, right, unchanged = marking.work, marking.entries[first], marking.right[first], marking.unchanged(first)
     if not misfit or entry.is_rounded(right):
         why = say("hand.same_as_old") if unchanged else say("hand.coarse")
-        return Report(False, [say("hand.more_digits", "verdict", symbol=symbol(work, first)), why])
+        return Report("unknown", [say("hand.more_digits", "verdict", symbol=symbol(work, first)), why])
     causes = marking.causes(first)
     blocks = [say("hand.wrong", "verdict", symbol=symbol(work, first))]
     if tell:
@@ -187,9 +191,9 @@ def _fault(marking: _Marking, first: Slot, misfit: bool, tell: bool) -> Report:
     if len(causes) > 1:
         blocks.append(say("hand.several"))
     blocks += [block for cause in causes for block in _explain(work, cause)]
-    return Report(False, blocks, tuple(causes) if len(causes) == 1 else ())
+    return Report("wrong", blocks, tuple(causes) if len(causes) == 1 else ())
 
 
-def _explain(work: Working, slip: str) -> list[Block]:
-    title = Message(f"diagnose.slip.{slip}.title")
-    return [say("hand.cause", "heading", title=title), say(f"slip.{slip}.what", **work.names.general)]
+def _explain(work: Working, name: str) -> list[Block]:
+    what = Block("sentence", [[Message(f"mistake.{name}.what", **work.names.general)]])
+    return [say("hand.cause", "heading", title=Message(f"mistake.{name}.title")), what]

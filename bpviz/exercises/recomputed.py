@@ -1,19 +1,17 @@
-"""One update worked again as a student might: from their own values, perhaps with a slip."""
+"""One update recomputed as a student might have worked it: from their own values, perhaps with a mistake."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from bpviz.engine.arrays import Array, allow_overflow
-from bpviz.engine.backprop import Signals
-from bpviz.engine.losses import plain_error
-from bpviz.engine.methods.planted import MISTAKES, mistaken_errors, mistaken_gradient
+from bpviz.engine.mistaken_backprop import MistakenPass
+from bpviz.engine.mistakes import BatchGradient, finished_gradient, replacements_of
 from bpviz.engine.network import Network
 from bpviz.equations.working import Working
 
-# Slips that are made on paper more than in programs. Nobody unrolls on paper.
-PAPER_SLIPS = ("bias_forgotten", "exponent_sign", "output_derivative_missing", "rate_missing", "update_reversed")
-SLIPS = (*(name for name in MISTAKES if name != "unroll_order"), *PAPER_SLIPS, "momentum_missing")
+_KINDS = {"net_input": "I", "output": "O", "error": "Err"}
 
 
 class Slot(NamedTuple):
@@ -26,16 +24,20 @@ class Slot(NamedTuple):
 
 
 class Recomputed:
-    """Each result as it follows from the ones before it. Where `own` has one of those, that value is carried on."""
+    """Each result as it follows from those before it. Where `own` has one of those, the student's value is used."""
 
-    def __init__(self, work: Working, own: Mapping[Slot, float], slip: str = "") -> None:
-        self.work, self.own, self.slip = work, own, slip
+    def __init__(self, work: Working, own: Mapping[Slot, float], mistake: str = "") -> None:
+        self.work, self.own, self.mistakes, self.net = work, own, [mistake] if mistake else [], work.thinned_net
         self.results: dict[tuple[str, int], Array] = {}
-        self.step = work.method.rate / (work.batch_size if work.method.reduce == "mean" else 1)
-        self.net, self.inputs = work.thinned_net, work.batch_outputs[0]
+        batch, replacements = (
+            (work.batch_outputs[0], work.run.data.y[work.step.rows]),
+            replacements_of(self.mistakes, self.net),
+        )
+        mistaken = MistakenPass(self.net, *batch, work.run.objective.loss, replacements, self._carry)
         with allow_overflow():
-            signals = self._forward()
-            self.after = self._update(signals.outputs, self._backward(signals))
+            mistaken.forward()
+            mistaken.backward(work.method.rate / (work.batch_size if work.method.reduce == "mean" else 1))
+            self.after = self._update(mistaken.gradient())
 
     def __getitem__(self, slot: Slot) -> float:
         """A result, with Err in the notation's sign."""
@@ -49,8 +51,9 @@ class Recomputed:
     def _sign(self, kind: str) -> float:
         return self.work.names.error_sign if kind == "Err" else 1.0
 
-    def _carry(self, kind: str, layer: int, values: Array) -> Array:
-        """Note a layer's results, and give the values with which the student goes on."""
+    def _carry(self, step: str, index: int, values: Array) -> Array:
+        """Store a layer's results, and return the values with which the student continues."""
+        kind, layer = _KINDS[step], index + 1
         self.results[kind, layer] = values[self.work.member]
         carried = values.copy()
         for slot, value in self.own.items():
@@ -58,27 +61,15 @@ class Recomputed:
                 carried[self.work.member, slot.unit] = self._sign(kind) * value
         return carried
 
-    def _forward(self) -> Signals:
-        net, (net_inputs, outputs) = self.net, Signals([], [self.inputs])
-        for layer, weights in enumerate(net.weights, 1):
-            biases = net.biases[layer - 1] if net.biases and self.slip != "bias_forgotten" else 0.0
-            net_inputs.append(self._carry("I", layer, outputs[-1] @ weights + biases))
-            sign = -1 if self.slip == "exponent_sign" and self.work.kind(layer) == "sigmoid" else 1
-            outputs.append(self._carry("O", layer, net.activations[layer - 1].function(sign * net_inputs[-1])))
-        return Signals(net_inputs, outputs)
-
-    def _backward(self, signals: Signals) -> list[Array]:
-        work, loss = self.work, self.work.run.objective.loss
-        if self.slip == "output_derivative_missing":
-            loss = loss._replace(output_error=plain_error)
-        target = work.run.data.y[work.step.rows]
-        return mistaken_errors(self.net, signals, target, loss, [self.slip], self.step, partial(self._carry, "Err"))
-
-    def _update(self, outputs: list[Array], errors: list[Array]) -> Network:
-        work, net = self.work, self.net
-        method = work.method
-        gradient = mistaken_gradient(net, outputs, errors, work.penalty, [self.slip])
-        factor = {"rate_missing": 1 / method.rate, "update_reversed": -1.0}.get(self.slip, 1.0)
-        state = work.step.states[0] * (self.slip != "momentum_missing")
-        _, change = method.change(state, factor * gradient * (work.batch_size if method.reduce == "sum" else 1))
-        return net.roll(net.parameters + change)
+    def _update(self, of_loss: Array) -> Network:
+        work, method, state = self.work, self.work.method, self.work.step.states[0]
+        gradient = finished_gradient(self.mistakes, BatchGradient(self.net, work.batch_size, of_loss, work.penalty))
+        if method.reduce == "sum":
+            gradient *= work.batch_size
+        if "rate_missing" in self.mistakes:
+            gradient /= method.rate
+        if "update_reversed" in self.mistakes:
+            gradient *= -1
+        if "momentum_missing" in self.mistakes:
+            state = np.zeros_like(state)
+        return self.net.roll(self.net.parameters + method.change(state, gradient)[1])

@@ -16,6 +16,7 @@ from bpviz.experiments.presets import DEFAULT_DATASET
 from bpviz.experiments.settings import SETTINGS, Texts, starting_values
 from bpviz.experiments.typed import write_value
 from bpviz.experiments.uploads import UPLOADED, find
+from bpviz.runs.logged import Log
 from bpviz.runs.recording import Recording
 from bpviz.runs.run import Run
 from bpviz.text import Message
@@ -69,6 +70,16 @@ class Experiment:
         epoch = int(moves[-1][0])
         return Experiment(self.texts | {"moved": write_value(moves[:-1]), "epochs": str(epoch)}), epoch
 
+    @property
+    def shows_upload(self) -> bool:
+        """Whether this is an uploaded run as it was saved, and not a new run from its initial weights."""
+        return bool(self.upload and self.upload.recording and self.key == Experiment(self.upload.settings).key)
+
+    @property
+    def log(self) -> Log | None:
+        """The log of the uploaded run that this experiment starts from, if a user's own loop made that."""
+        return self.upload.recording.log if self.upload and self.upload.recording else None
+
     def differs(self, other: "Experiment", *names: str) -> bool:
         """Whether any of the named settings has a different value in `other`."""
         return any(self.values[name] != other.values[name] for name in names)
@@ -80,9 +91,8 @@ class Experiment:
 
     def recording(self) -> Recording:
         """A new, empty recording; or the stored one, for an uploaded run whose settings are unchanged."""
-        saved = self.upload and self.upload.recording
-        if self.upload and saved and self.key == Experiment(self.upload.settings).key:
-            return saved
+        if self.upload and self.upload.recording and self.shows_upload:
+            return self.upload.recording
         return Recording(self.data(), self.config, self.start)
 
     def recording_from(self, parent: Run) -> Recording:

@@ -20,8 +20,8 @@ from bpviz.engine.activations import HIDDEN_UNITS
 from bpviz.engine.methods.annealing import COOLING, JUMP, MOVES, TEMPERATURE
 from bpviz.engine.methods.base import METHODS
 from bpviz.engine.methods.descent import BATCH_SIZE, MOMENTUM, RATE, REDUCTIONS
-from bpviz.engine.methods.planted import MISTAKES
 from bpviz.engine.methods.radial_basis import CENTERS
+from bpviz.engine.mistakes import PLANTABLE
 from bpviz.engine.radial import WIDTH
 from bpviz.engine.randomness import INITS, SEED
 from bpviz.errors import InputError
@@ -187,7 +187,7 @@ SETTINGS = {
         Setting("scale", "data", "on", SWITCH, _scalable, fork="restarts"),
         Setting("data_seed", "data", "0", replace(SEED, name="data_seed"), _splittable),
         Setting("derived", "data", "", _read_derived, _is_not("dataset", "sine", "iris", "digits", "saved")),
-        _of_config("output", "network", _layered, accepts=("sigmoid", "linear", "softmax")),
+        _of_config("output", "network", _layered, accepts=("sigmoid", "linear", "softmax", "tanh")),
         Setting("biases", "network", "trained", ("trained", "frozen", "absent")),
         Setting("init", "network", "scaled", (*INITS, "epsilon", "zeros", "typed", "saved"), _not_rbf, fork="restarts"),
         Setting("epsilon", "network", "0.5", EPSILON, _both(_not_rbf, _is("init", "epsilon")), fork="restarts"),
@@ -199,7 +199,7 @@ SETTINGS = {
         _of_config("dropout", "training", lambda texts: METHODS[texts["method"]].takes_dropout, fork="continues"),
         Setting("reduce", "training", "mean", REDUCTIONS, _both(_batched, _is_not("update", "case"))),
         _of_config("shuffle", "training", _both(_takes("rate"), _is_not("update", "epoch"))),
-        Setting("mistake", "training", "none", ("none", *MISTAKES), _is("method", "descent"), fork="continues"),
+        Setting("mistake", "training", "none", ("none", *PLANTABLE), _is("method", "descent"), fork="continues"),
         _of_method(JUMP, "training", "1"),
         _of_method(MOVES, "training", "50"),
         _of_config("epochs", "stopping"),

@@ -9,7 +9,7 @@ import numpy as np
 from bpviz.engine.arrays import allow_overflow
 from bpviz.health.measurements import Measurements, spreads
 from bpviz.runs.run import Run
-from bpviz.text import t
+from bpviz.text import Message
 from bpviz.validation import require
 
 
@@ -26,10 +26,19 @@ class Finding(NamedTuple):
     evidence: Mapping[str, float]
     units: Sequence[tuple[int, int]] = ()
 
+    @property
+    def title(self) -> Message:
+        """What is wrong, in a few words."""
+        return Message(f"finding.{self.name}.title")
+
+    @property
+    def sentence(self) -> Message:
+        """The evidence."""
+        return Message(f"finding.{self.name}.evidence", **self.evidence)
+
     def words(self, lang: str = "en") -> tuple[str, str]:
-        """Its title, and its evidence as a sentence."""
-        evidence = t(f"finding.{self.name}.evidence", lang, **self.evidence)
-        return t(f"finding.{self.name}.title", lang), short_powers(evidence)
+        """Its title and its evidence in one language."""
+        return self.title.render(lang), short_powers(self.sentence.render(lang))
 
     def __repr__(self) -> str:
         return ". ".join(self.words())
@@ -55,8 +64,9 @@ def _unscaled(measured: Measurements) -> Finding | None:
 
 def _unreachable(measured: Measurements) -> Finding | None:
     y, output = measured.run.data.y, measured.run.config.output
-    if output in ("sigmoid", "softmax") and (y.min() < 0 or y.max() > 1):
-        return Finding("unreachable", 0, {"low": y.min(), "high": y.max()})
+    least = {"sigmoid": 0, "softmax": 0, "tanh": -1}.get(output)
+    if least is not None and (y.min() < least or y.max() > 1):
+        return Finding("unreachable", 0, {"low": y.min(), "high": y.max(), "least": least})
     sums = y.sum(axis=1)
     if output == "softmax" and not np.allclose(sums, 1, atol=0.02):
         return Finding("unreachable_sum", 0, {"sum": sums[np.abs(sums - 1).argmax()]})

@@ -319,7 +319,8 @@ export type RunScene = SceneBase &
 export type TrainScene = Scene & RunScene & { view: "train" };
 
 /** A reason why the network is not learning. */
-export type Finding = { title: string; evidence: string; epoch: number; units: number[] };
+/** The verdict on a user's own loop comes as a finding too, with its whole `report` in place of the evidence. */
+export type Finding = { title: string; evidence: string; epoch: number; units: number[]; report?: Block[] };
 
 /** The result of the trial runs, once they are `finished`. An offer with no settings means to go on training. */
 export type Advice = { finished: boolean; words: string; offer: { label: string; settings: Settings } | null };
@@ -504,7 +505,7 @@ export type CheckProgress = Progress & { entries?: undefined; done?: number; cou
  * A paragraph or a table. All kinds but a table have one cell. A quote is the user's own text, and anything else is
  * markup.
  */
-export type Block = { kind: "verdict" | "heading" | "sentence" | "table" | "quote"; rows: string[][] };
+export type Block = { kind: "verdict" | "heading" | "sentence" | "table" | "quote" | "note"; rows: string[][] };
 
 export type Verdict = { ok: boolean; blocks: Block[]; wrong: { edges: number[]; units: number[] } };
 

@@ -40,7 +40,7 @@ class Config:
     Args:
         hidden: The number of units in each hidden layer; () for no hidden layer.
         activation: "sigmoid", "tanh", "relu", "leaky_relu" or "linear", for all hidden layers or one for each.
-        output: The output units: "sigmoid", "linear" or "softmax".
+        output: The output units: "sigmoid", "tanh", "linear" or "softmax".
         loss: "squared" or "cross_entropy".
         l2: The strength λ of the L2 penalty, λ/(2m) Σ w², where m is the number of training rows.
         epochs: Training stops after this many epochs at the latest.
@@ -96,6 +96,13 @@ class Config:
         activation = self.activation if net.is_radial else net.activation
         biases = net.biases is not None
         return replace(self, hidden=net.layers[1:-1], biases=biases, activation=activation, output=net.output)
+
+
+@dataclass(frozen=True)
+class LoggedConfig(Config):
+    """The settings of a user's own loop, whose layers may be wider or more than those that bpviz trains."""
+
+    hidden: tuple[int, ...] = setting((4,), lambda sizes: tuple(map(int, sizes)))
 
 
 def objective_for(net: Network, data: Dataset, config: Config) -> Objective:

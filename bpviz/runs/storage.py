@@ -19,13 +19,13 @@ from bpviz.engine.methods.base import METHODS
 from bpviz.engine.network import Network
 from bpviz.engine.radial import RadialNetwork
 from bpviz.errors import InputError
-from bpviz.runs.config import Config
+from bpviz.runs.config import Config, LoggedConfig
 from bpviz.runs.history import HISTORY_BYTES, Checkpoint, History
-from bpviz.runs.logged import Log
+from bpviz.runs.logged import Log, UsersNetwork
 from bpviz.runs.recording import Recording
 from bpviz.runs.run import Run
 from bpviz.text import LANGUAGES, Message
-from bpviz.validation import check_layers, one_of, quote, require
+from bpviz.validation import one_of, quote, require
 
 VERSION = 2
 MAX_BYTES = 200_000_000
@@ -138,7 +138,7 @@ def write(run: Run, file: IO[bytes], epoch: int | None = None, dragged: Sequence
     np.savez_compressed(file, **arrays)
 
 
-_REPORT_BLOCKS = {"verdict", "heading", "sentence", "table"}
+_REPORT_BLOCKS = {"verdict", "heading", "sentence", "table", "quote"}
 _LOG = ("points", "rows", "ends")
 _DATA_FIELDS = ("labels", "feature_names", "columns", "derived", "target_name", "notes", "image_side", "plane")
 
@@ -172,14 +172,15 @@ def read(file: IO[bytes], name: str) -> Run:
 def _rebuild(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Run:
     """The run that a file's contents describe. Raises an error if they are inconsistent."""
     data = _dataset(meta["data"], arrays)
-    config = Config(**meta["config"] | {"method": METHODS[meta["method"]](**meta["config"]["method"])})
+    config_class, network_class = (LoggedConfig, UsersNetwork) if meta.get("report") else (Config, Network)
+    config = config_class(**meta["config"] | {"method": METHODS[meta["method"]](**meta["config"]["method"])})
     layers = (data.x.shape[1], *config.hidden, data.y.shape[1])
-    check_layers(layers, config.biases)
+    network_class.check_size(layers, config.biases)
     weights = [np.zeros(shape) for shape in pairwise(layers)]
     biases = [np.zeros(size) for size in layers[1:]] if config.biases else None
     units = config.activation, config.output
     widths = meta["width"] and np.ravel(meta["width"]).tolist()  # version 1 has one number
-    blank = RadialNetwork(weights, biases, widths) if widths else Network(weights, biases, *units)
+    blank = RadialNetwork(weights, biases, widths) if widths else network_class(weights, biases, *units)
     scores, stride, size = arrays["scores"], meta["stride"], len(blank.parameters)
     afters, last = arrays["checkpoints"], arrays["last"]
     befores = arrays["befores"] if stride > 1 else [afters[0], *afters[:-1]]
@@ -227,7 +228,9 @@ def _log(report: Mapping[str, Any], arrays: Mapping[str, Array], size: int, coun
     if not all(blocks and {kind for kind, _ in blocks} <= _REPORT_BLOCKS for blocks in words.values()):
         raise InputError("history_mismatch")
     places = [place for place in map(int, report["places"]) if 0 <= place < size]
-    return Log(points, rows, ends, {"ok": bool(report["ok"]), "places": places, "words": words})
+    earlier = "right" if report["ok"] else "wrong" if places else "unknown"  # version 0.2.0 stored no verdict
+    verdict = one_of("verdict", report.get("verdict", earlier), ("right", "wrong", "unknown"))
+    return Log(points, rows, ends, {"ok": verdict == "right", "verdict": verdict, "places": places, "words": words})
 
 
 def _dataset(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Dataset:

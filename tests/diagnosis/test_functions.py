@@ -29,17 +29,17 @@ def test_correct_code_passes(seed):
     assert (report.ok, report.mistakes, report.wrong) == (True, (), ())
 
 
-@pytest.mark.parametrize(("seed", "slip"), list(enumerate(programs.SLIPS)))
-def test_a_slip_is_named(seed, slip):
-    report = function_report(seed, slip)
-    assert (report.ok, report.mistakes) == (False, (slip,))
+@pytest.mark.parametrize(("seed", "mistake"), list(enumerate(programs.MISTAKES)))
+def test_a_mistake_is_named(seed, mistake):
+    report = function_report(seed, mistake)
+    assert (report.ok, report.mistakes) == (False, (mistake,))
     assert "Matches your numbers" in str(report)
 
 
 @pytest.mark.parametrize("style", programs.STYLES)
 def test_the_wrong_blocks_and_the_last_right_layer_are_the_same_in_every_style(style):
     program = programs.Program(
-        [3, 4, 4, 2], ["tanh", "tanh", "softmax"], "cross_entropy", slip="wrong_slope", where=[0]
+        [3, 4, 4, 2], ["tanh", "tanh", "softmax"], "cross_entropy", mistake="wrong_slope", where=[0]
     )
     report = bpviz.diagnose(
         *programs.as_function(program, style, *programs.numbers(program, np.random.RandomState(0), 4))
@@ -118,7 +118,7 @@ def test_two_matrices_without_biases_a_rounded_cost_and_a_vector_that_would_grow
     )
 
 
-def test_of_two_slips_that_give_the_same_numbers_neither_is_named():
+def test_of_two_mistakes_that_give_the_same_numbers_neither_is_named():
     report = function_report(10039, "bias_gradient_missing")  # a softmax's errors add up to 0
     assert (report.wrong, report.mistakes) == (("b3",), ())
     assert all(name in str(report) for name in ("bias_shared", "bias_gradient_missing"))

@@ -6,8 +6,8 @@ import pytest
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 import bpviz
-from benchmarks.diagnosis import LOOP_SLIPS, loop_report, xor_loop
-from bpviz.diagnosis import recorder as recording
+from benchmarks.diagnosis import LOOP_MISTAKES, loop_report, xor_loop
+from bpviz.diagnosis.loops import recorder as recording
 from bpviz.equations.display import Display
 from bpviz.experiments.experiment import Experiment
 from bpviz.experiments.uploaded_run import UploadedRun
@@ -20,8 +20,8 @@ pytestmark = pytest.mark.slow
 X, Y = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([[0.0], [1], [1], [0]])
 
 
-def logged(slip="", stated=("tanh", "sigmoid", "cross_entropy"), **how):
-    program = programs.Program([2, 4, 1], ["tanh", "sigmoid"], "cross_entropy", slip=slip, where=[0])
+def logged(mistake="", stated=("tanh", "sigmoid", "cross_entropy"), **how):
+    program = programs.Program([2, 4, 1], ["tanh", "sigmoid"], "cross_entropy", mistake=mistake, where=[0])
     *_, x, y = arrays = programs.numbers(program, np.random.RandomState(0), 23, size=0.5)
     recorder = bpviz.Recorder(x, y, *stated)
     return recorder, programs.train(program, "list", arrays, recorder.log, **how)
@@ -33,9 +33,9 @@ def test_a_correct_loop_passes(seed):
     assert (report.ok, report.mistakes) == (True, ())
 
 
-@pytest.mark.parametrize(("seed", "slip"), list(enumerate(LOOP_SLIPS)))
-def test_a_slip_is_named(seed, slip):
-    assert loop_report(seed, slip).mistakes == (slip,)
+@pytest.mark.parametrize(("seed", "mistake"), list(enumerate(LOOP_MISTAKES)))
+def test_a_mistake_is_named(seed, mistake):
+    assert loop_report(seed, mistake).mistakes == (mistake,)
 
 
 def test_the_report_says_what_the_loop_does_and_the_run_has_its_weights():
@@ -57,7 +57,7 @@ def test_the_report_says_what_the_loop_does_and_the_run_has_its_weights():
 def test_updates_that_are_right_for_another_network_are_told_so(stated):
     report = logged(stated=stated)[0].diagnose()
     assert (report.ok, report.mistakes) == (False, ())
-    assert "match tanh hidden units, a sigmoid output and cross-entropy loss" in " ".join(str(report).split())
+    assert "match tanh hidden units, a sigmoid output and cross-entropy" in " ".join(str(report).split())
 
 
 @pytest.mark.parametrize("style", ["updated", "schedule", "uphill", "flat"])
@@ -81,13 +81,13 @@ def test_loops_that_update_as_they_go(style):
 
 
 @pytest.mark.parametrize("optimiser", ["descent", "momentum", "adam"])
-@pytest.mark.parametrize("slip", ["", "derivative_missing"])
-def test_step_has_the_loops_new_weight_beside_the_right_one_after_saving_too(slip, optimiser, tmp_path):
-    bpviz.save(logged(slip, optimiser=optimiser, batch=5)[0].run, tmp_path / "run.npz")
+@pytest.mark.parametrize("mistake", ["", "derivative_missing"])
+def test_step_has_the_loops_new_weight_beside_the_right_one_after_saving_too(mistake, optimiser, tmp_path):
+    bpviz.save(logged(mistake, optimiser=optimiser, batch=5)[0].run, tmp_path / "run.npz")
     run = bpviz.load(tmp_path / "run.npz")
     step = step_packet(run, Position(3, 2, -1), Display(), 4, False).header["step"]
     logs = {one["left"]: one["logged"] for part in step["calculations"] for one in part["equations"] if "logged" in one}
-    assert (logs["w′_{37}"]["differs"], logs["w′_{13}"]["differs"]) == (False, bool(slip))
+    assert (logs["w′_{37}"]["differs"], logs["w′_{13}"]["differs"]) == (False, bool(mistake))
     assert "<html" in bpviz.to_html(run)
     upload = UploadedRun(run)
     ask_everything(Experiment(upload.settings), Display(), Random(0))

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import bpviz
-from bpviz.diagnosis import probe
-from bpviz.diagnosis.pasted_output import read_printed
-from bpviz.diagnosis.probe_report import judge
+from bpviz.diagnosis.exercise import probe
+from bpviz.diagnosis.exercise.pasted_output import read_printed
+from bpviz.diagnosis.exercise.verdict import judge
 from tests.students import loop_style, matrix_style
 
 HIDING = [  # pairs in which one mistake hides or undoes the other

@@ -24,7 +24,7 @@ def check(typed, notation="han-kamber"):
     return report, keys.get(first)
 
 
-def on_paper(slip, decimals):
+def on_paper(mistake, decimals):
     """Example 9.1, with every result rounded before it is used."""
     v = {}
 
@@ -33,20 +33,20 @@ def on_paper(slip, decimals):
         return v[key]
 
     def unit(j, total, bias):
-        net_input = note(f"I{j}", total + (0 if slip == "bias_forgotten" else bias))
-        return note(f"O{j}", 1 / (1 + math.exp(net_input if slip == "exponent_sign" else -net_input)))
+        net_input = note(f"I{j}", total + (0 if mistake == "bias_forgotten" else bias))
+        return note(f"O{j}", 1 / (1 + math.exp(net_input if mistake == "exponent_sign" else -net_input)))
 
     o4, o5 = unit(4, 0.2 - 0.5, -0.4), unit(5, -0.3 + 0.2, 0.2)
     o6 = unit(6, -0.3 * o4 - 0.2 * o5, 0.1)
-    miss = o6 - 1 if slip == "sign_flipped" else 1 - o6
-    e6 = note("Err6", miss * (1 if slip == "output_derivative_missing" else o6 * (1 - o6)))
-    rate = {"rate_missing": 1, "update_reversed": -0.9}.get(slip, 0.9)
-    note("θ6", 0.1 + (0 if slip == "bias_gradient_missing" else rate * e6))
+    miss = o6 - 1 if mistake == "sign_flipped" else 1 - o6
+    e6 = note("Err6", miss * (1 if mistake == "output_derivative_missing" else o6 * (1 - o6)))
+    rate = {"rate_missing": 1, "update_reversed": -0.9}.get(mistake, 0.9)
+    note("θ6", 0.1 + (0 if mistake == "bias_gradient_missing" else rate * e6))
     for j, o, w, w1 in ((4, o4, -0.3, 0.2), (5, o5, -0.2, -0.3)):
         new = note(f"w{j}6", w + rate * e6 * o)
-        s = 1 / (1 + math.exp(-o)) if slip == "derivative_of_activation" else o
-        slope = 1 if slip == "derivative_missing" else s * (1 - s)
-        note(f"w1{j}", w1 + rate * note(f"Err{j}", slope * e6 * (new if slip == "updated_weights_used" else w)))
+        s = 1 / (1 + math.exp(-o)) if mistake == "derivative_of_activation" else o
+        slope = 1 if mistake == "derivative_missing" else s * (1 - s)
+        note(f"w1{j}", w1 + rate * note(f"Err{j}", slope * e6 * (new if mistake == "updated_weights_used" else w)))
     return {key: f"{value:.{decimals}f}" for key, value in v.items()}
 
 
@@ -67,7 +67,7 @@ def test_rounding_as_one_goes_passes(decimals):
 
 @pytest.mark.parametrize("decimals", [4, 6])
 @pytest.mark.parametrize(
-    ("slip", "where"),
+    ("mistake", "where"),
     [
         ("bias_forgotten", "I4"),
         ("exponent_sign", "O4"),
@@ -81,9 +81,9 @@ def test_rounding_as_one_goes_passes(decimals):
         ("bias_gradient_missing", "θ6"),
     ],
 )
-def test_the_first_wrong_value_and_its_cause_are_found(slip, where, decimals):
-    report, first = check(on_paper(slip, decimals))
-    assert (report.ok, report.mistakes, first) == (False, (slip,), where)
+def test_the_first_wrong_value_and_its_cause_are_found(mistake, where, decimals):
+    report, first = check(on_paper(mistake, decimals))
+    assert (report.ok, report.mistakes, first) == (False, (mistake,), where)
     assert "Likely cause" in str(report)
 
 
@@ -102,7 +102,7 @@ def test_ngs_errors_have_the_other_sign():
     "changes",
     [{"update": "epoch", "l2": 0.5}, {"update": "epoch", "reduce": "sum", "biases": "frozen"}, {"biases": "absent"}],
 )
-def test_reworking_without_a_slip_gives_the_runs_own_update(changes):
+def test_reworking_without_a_mistake_gives_the_runs_own_update(changes):
     run = lesson_run("xor", hidden="3,2", activation="tanh", epochs=2, **changes)
     step = run.step_at(2, 0)
     work = Working(run, step, len(step.rows) - 1)
@@ -141,7 +141,7 @@ def test_a_student_who_rounds_every_product_is_right(dataset, batch, decimals):
 
 
 @pytest.mark.parametrize("decimals", [3, 4])
-def test_a_slip_of_a_few_last_digits_is_still_found_among_rounded_values(decimals):
+def test_a_mistake_of_a_few_last_digits_is_still_found_among_rounded_values(decimals):
     for work, sheet in pencilled("circle", 1, decimals, 3):
         for slot in Random(0).sample(sorted(sheet, key=str), 4):
             slipped = f"{float(sheet[slot]) + 12 * 10**-decimals:.{decimals}f}"

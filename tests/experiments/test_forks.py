@@ -3,7 +3,7 @@ import pytest
 
 import bpviz
 from bpviz.data.builtin import DATASETS
-from bpviz.engine.methods.planted import MISTAKES
+from bpviz.engine.mistakes import PLANTABLE
 from bpviz.equations.calculations import calculations, describe
 from bpviz.equations.working import Working
 from bpviz.experiments.experiment import Experiment
@@ -33,7 +33,7 @@ def test_a_fork_starts_from_the_same_weights_and_then_differs(changes):
     assert not np.allclose(run.network_at(10).unroll(), RUN.network_at(17).unroll())
 
 
-@pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.parametrize("mistake", PLANTABLE)
 def test_a_planted_mistake_changes_the_run_and_step_points_it_out(mistake):
     run = forked(0, mistake=mistake)
     assert not np.array_equal(run.network_at(1).unroll(), RUN.network_at(1).unroll())

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from bpviz.diagnosis.printed import judge_printed, script
+from bpviz.diagnosis.gradient.printed import judge_printed, script
 
 PROGRAM = """1;
 function [J, grads] = cost_and_gradient(p, X, y)

@@ -18,19 +18,19 @@ class Net(nn.Module):
         return self.head(torch.tanh(self.middle(first)) + self.skip * first)
 
 
-def train(optimiser=lambda p: torch.optim.SGD(p, 0.1), model=None, slip="", **stated):
+def train(optimiser=lambda p: torch.optim.SGD(p, 0.1), model=None, mistake="", **stated):
     torch.manual_seed(0)
     x = torch.randn(50, 4)
     y, model = x[:, :3].argmax(1), model or Net()
     steps, recorder = optimiser(model.parameters()), bpviz.Recorder(x, y, **stated)
-    model.body.requires_grad_(False) if slip == "layer_never_moves" else None
+    model.body.requires_grad_(False) if mistake == "layer_never_moves" else None
     for _ in range(8):
         for rows in torch.randperm(50).split(16):
-            xb, yb = x[rows], y[rows.sort().values if slip == "rows_mismatched" else rows]
+            xb, yb = x[rows], y[rows.sort().values if mistake == "rows_mismatched" else rows]
             recorder.log(model, xb, yb)
-            steps.zero_grad() if slip != "gradients_not_cleared" else None
-            out = model(xb).softmax(1) if slip in ("activation_twice", "logarithm_missing") else model(xb)
-            (functional.nll_loss if slip == "logarithm_missing" else functional.cross_entropy)(out, yb).backward()
+            steps.zero_grad() if mistake != "gradients_not_cleared" else None
+            out = model(xb).softmax(1) if mistake in ("activation_twice", "logarithm_missing") else model(xb)
+            (functional.nll_loss if mistake == "logarithm_missing" else functional.cross_entropy)(out, yb).backward()
             steps.step()
     recorder.log(model)
     return recorder, model, x
@@ -65,10 +65,11 @@ def test_each_optimiser_is_recognised_and_the_run_is_the_model(optimiser, words)
     ids=range(3),
 )
 @pytest.mark.parametrize(
-    "slip", ["gradients_not_cleared", "rows_mismatched", "layer_never_moves", "activation_twice", "logarithm_missing"]
+    "mistake",
+    ["gradients_not_cleared", "rows_mismatched", "layer_never_moves", "activation_twice", "logarithm_missing"],
 )
-def test_a_loops_slips_are_named(slip, optimiser):
-    assert train(optimiser, slip=slip, loss="cross_entropy")[0].diagnose().mistakes == (slip,)
+def test_a_loops_mistakes_are_named(mistake, optimiser):
+    assert train(optimiser, mistake=mistake, loss="cross_entropy")[0].diagnose().mistakes == (mistake,)
 
 
 @pytest.mark.filterwarnings("ignore:Using a target size")

@@ -13,8 +13,8 @@ from bpviz.hosts import assets
 from bpviz.hosts.offline.compression import packed, packed_packet
 from bpviz.hosts.offline.stored_responses import stored_responses
 from bpviz.runs.run import Run
-from bpviz.text import t
 from bpviz.validation import require
+from bpviz.views.common.notices import loop_notice, planted_notice
 
 _PAGE = """<!doctype html>
 <html lang="{lang}">
@@ -66,9 +66,9 @@ def page_at(run: Run, display: Display, opening: Mapping[str, str]) -> str:
     run, lang = run if run.stop_reason else Run(run.recording, run.epochs), display.lang
     packets = stored_responses(run, display, opening)
     parts = {name: packed_packet(packet) for name, packet in packets.items()}
-    banner = ""
-    if mistake := run.config.method.settings().get("mistake"):
-        banner = f"<p>{escape(t('planted.banner', lang, name=t(f'setting.mistake.{mistake}', lang)))}</p>"
+    mistake, log = run.config.method.settings().get("mistake"), run.recording.log
+    notice = planted_notice(mistake) if mistake else loop_notice(log, "train") if log else None
+    banner = f"<p>{escape(notice.render(lang))}</p>" if notice else ""
     css = re.sub(r"[^\0-\x7f]", lambda found: f"\\{ord(found[0]):x} ", assets.stylesheet())
     parts |= {"modules": _modules(), "plotly": b64encode(assets.zipped_plotly()).decode()}
     start = (files("bpviz.hosts.offline") / "page-start.js").read_text("utf-8")

@@ -5,9 +5,10 @@ from functools import lru_cache, partial
 
 import streamlit as st
 
-from bpviz.diagnosis import printed, probe
-from bpviz.diagnosis.pasted_output import read_printed
-from bpviz.diagnosis.probe_report import judge
+from bpviz.diagnosis.exercise import probe
+from bpviz.diagnosis.exercise.pasted_output import read_printed
+from bpviz.diagnosis.exercise.verdict import judge
+from bpviz.diagnosis.gradient import printed
 from bpviz.diagnosis.report import Report
 from bpviz.errors import InputError
 from bpviz.hosts.streamlit import notices, player
@@ -16,7 +17,7 @@ from bpviz.hosts.streamlit.dialogs import open_run
 from bpviz.hosts.streamlit.session import StreamlitSession
 from bpviz.runs.run import Run
 from bpviz.text import Message
-from bpviz.views.check.own_code import function_scene, loop_scene, probe_scene
+from bpviz.views.check.own_code import example_scene, function_scene, loop_scene, probe_scene
 from bpviz.views.common.page import Handler
 
 _EXERCISE = {"python": probe.python_text, "octave": probe.octave_text}
@@ -26,15 +27,13 @@ _LOOPS, _OCTAVE = ("loop", "pytorch"), ("matrices", "octave")
 def show(session: StreamlitSession) -> None:
     """Draw the lines to add to a program, a box for its output, and the report."""
     state, lang = session.state, session.display.lang
-    upload = state.experiment.upload
-    log = upload.recording.log if upload and upload.recording else None
     with st.container(key="own-code"):
         kind = box(
             session,
             partial(st.radio, options=[*printed.SCRIPTS, *_EXERCISE], horizontal=True),
             "language",
             session.t("diagnose.page.language"),
-            "loop" if log else "function",
+            "loop" if state.experiment.log else "function",
             format_func=lambda name: session.t(f"diagnose.page.{name}"),
         )
         left, right = st.columns(2)
@@ -55,7 +54,7 @@ def _loop(session: StreamlitSession) -> Handler | None:
     """The scene of the opened loop's recorded run, whatever settings have been changed since."""
     upload = session.state.experiment.upload
     if not (upload and (recording := upload.recording)):
-        return None
+        return lambda request: example_scene(request.run, request.display, of_loop=True)
     if not (log := recording.log):
         st.info(session.t("diagnose.page.not_logged"))
         return None
@@ -75,8 +74,10 @@ def _pasted(session: StreamlitSession, exercise: bool) -> Handler | None:
     except InputError as error:
         unmarked = not own and not exercise and error.message.key == "error.printed_count"
         st.error(notices.as_markdown(session, Message("error.pasted_incomplete") if unmarked else error.message))
-    if not own:
-        return (lambda request: probe_scene(request.run, request.display, report)) if report or exercise else None
+    if not own and (report or exercise):
+        return lambda request: probe_scene(request.run, request.display, report)
+    if not text.strip():
+        return lambda request: example_scene(request.run, request.display, of_loop=False)
     if report and (gradient := report.gradient):
         return lambda request: function_scene(request.run, request.display, report, gradient)
     for block in report.blocks if report else ():  # there is no network to draw

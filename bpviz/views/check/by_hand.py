@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from bpviz.engine import backprop
 from bpviz.engine.arrays import allow_overflow
-from bpviz.engine.methods.planted import mistaken_errors
 from bpviz.equations import equations
 from bpviz.equations.conditions import conditions
 from bpviz.equations.formula import Number, write
@@ -175,7 +175,7 @@ def _givens(work: Working, shown: list[int]) -> list[Number]:
 def _other_rows(work: Working, places: Iterable[Param]) -> list[Number]:
     """What the rest of the batch adds to each parameter's sum, by correct backpropagation, in the notation's sign."""
     signals, targets = work.thinned_net.forward(work.batch_outputs[0]), work.run.data.y[work.step.rows]
-    errors = mistaken_errors(work.thinned_net, signals, targets, work.run.objective.loss, ())
+    errors = backprop.backward(work.thinned_net, signals, targets, work.run.objective.loss)
     others = np.arange(work.batch_size) != work.member
     pairs = [(outputs[others], error[others]) for outputs, error in zip(signals.outputs, errors, strict=False)]
     sums = [np.empty(0), *(work.names.error_sign * np.vstack([e.sum(axis=0), o.T @ e]) for o, e in pairs)]

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.diagnosis import probe
+from bpviz.diagnosis import examples
+from bpviz.diagnosis.exercise import probe
 from bpviz.diagnosis.report import Report, say
 from bpviz.engine.network import Network
 from bpviz.equations.display import Display
@@ -19,7 +20,7 @@ from bpviz.views.common.scene import scene_of
 
 def probe_scene(run: Run, display: Display, report: Report | None) -> Packet:
     """The network of Ng's exercise with its right gradient, in Θ and δ. The run only lends the player its words."""
-    report = report or Report(False, [say("page.waiting")])
+    report = report or Report("unknown", [say("page.waiting")])
     caption = "wrong_gradient" if report.wrong else "right_gradient"
     return _gradient_scene(
         run, display._replace(notation="ng"), report, probe.NET.roll(probe.candidates()[0].gradient), caption
@@ -29,6 +30,14 @@ def probe_scene(run: Run, display: Display, report: Report | None) -> Packet:
 def function_scene(run: Run, display: Display, report: Report, gradient: Network) -> Packet:
     """A user's own network, with their gradient."""
     return _gradient_scene(run, display, report, gradient, "own_wrong" if report.wrong else "own_right")
+
+
+def example_scene(run: Run, display: Display, of_loop: bool) -> Packet:
+    """An example of what a gradient function or a loop gets."""
+    loop, report = examples.loop_run(), examples.function_report()
+    scene = loop_scene(loop, display, loop.recording.log) if of_loop and loop.recording.log else None
+    header, arrays = scene or function_scene(run, display, report, report.gradient or loop.start)
+    return Packet({**header, "blocks": [say("page.example", "note").as_plain(display.lang), *header["blocks"]]}, arrays)
 
 
 def loop_scene(run: Run, display: Display, log: Log) -> Packet:
@@ -60,7 +69,7 @@ def drawn_parameters(net: Network, drawing: Drawing) -> Arrays:
 
 def verdict(report: Report, drawing: Drawing, wrong: Iterable[Param], display: Display) -> dict[str, object]:
     """A report's words, and the drawn parts to mark."""
-    blocks = [{"kind": block.kind, "rows": block.cells(display.lang)} for block in report.blocks]
+    blocks = [block.as_plain(display.lang) for block in report.blocks]
     places = set(wrong)
     marks = {
         "edges": [n for n, place in enumerate(drawing.edge_places()) if place in places],

@@ -132,11 +132,12 @@ class Surface(Result):
         given = signals.net_inputs[-1]
         if output.shape[1] == 1:
             winner = output[:, 0] >= self._middle
-            lead = np.abs(given[:, 0] - self._middle) / self._reach if net.output == "linear" else np.abs(given[:, 0])
+            by_output = net.output in ("linear", "tanh")
+            lead = np.abs(output[:, 0] - self._middle) / self._reach if by_output else np.abs(given[:, 0])
         else:
             best = np.partition(given, -2, axis=1)
             winner, lead = net.class_scores(signals).argmax(axis=1), best[:, -1] - best[:, -2]
-        lead *= 2.0 if net.output == "linear" else 0.5
+        lead *= 2.0 if net.output in ("linear", "tanh") else 0.5
         margin = lead / (lead + 1)
         bounded = [unit.shape == "squashing" or net.has_steps or net.is_radial for unit in net.activations]
         pictures = list(map(_pictures, hidden, bounded))

@@ -46,6 +46,8 @@ def scene_of(view: str, run: Run, display: Display, drawing: Drawing | None = No
     """The common part of a scene. For methods such as L-BFGS, its strings say "iteration" instead of "epoch"."""
     start, lang = run.start, display.lang
     text = strings("player.", lang) | (strings("iteration.", lang) if run.config.method.counts_iterations else {})
+    if run.recording.log:
+        text |= strings("logged.player.", lang)
     header = {
         "view": view,
         "text": text | (strings("opposite_sign.", lang) if display.names(start).error_sign < 0 else {}),

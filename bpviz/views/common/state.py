@@ -18,6 +18,7 @@ from bpviz.experiments.uploads import UPLOADED, Upload
 from bpviz.runs.run import Run
 from bpviz.text import Message, t
 from bpviz.validation import quote
+from bpviz.views.common.notices import loop_notice, planted_notice
 from bpviz.views.common.packet import Packet
 
 Action = Mapping[str, Any]  # a change that the viewer asks for in the player; `protocol.d.ts` lists its keys
@@ -143,7 +144,10 @@ class ExperimentState:
         """The warnings that a viewer needs in order to interpret this page's numbers."""
         notices = []
         if (mistake := self.experiment.texts["mistake"]) != "none":
-            notices.append(Message("planted.banner", name=Message(f"setting.mistake.{mistake}")))
+            notices.append(planted_notice(mistake))
+        if (log := self.experiment.log) and not (page == "check" and self.practising):
+            is_own = self.experiment.shows_upload
+            notices.append(loop_notice(log, page) if is_own else Message("logged.notice.retrained"))
         if self.moment["dragged"] and page not in ("train", "lessons") and not (page == "check" and self.practising):
             notices.append(Message("app.dragged_elsewhere"))
         return notices

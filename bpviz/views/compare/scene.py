@@ -33,14 +33,18 @@ def _named(fork: Fork, forks: Sequence[Fork]) -> set[str]:
     return named & differing | {name for name in fork.settings if fork.differs(fork.parent, name)}
 
 
-def _label(fork: Fork, forks: Sequence[Fork], display: Display) -> str:
+def _label(fork: Fork, run: Run, forks: Sequence[Fork], display: Display) -> str:
+    """The settings that set a run apart. Beside a user's own loop, it also says who trained the run."""
+    if run.recording.log:
+        return t("logged.yours", display.lang)
     named = _named(fork, forks) | ({"mistake"} if fork.texts["mistake"] != "none" else set())
     phrases = [
         (choice_name if name == "method" else setting_phrase)(name, text, display)
         for name, text in _applying(fork).items()
         if name in named
     ]
-    return "; ".join(phrases) or t("compare.same", display.lang)
+    label = "; ".join(phrases) or t("compare.same", display.lang)
+    return t("logged.ours", display.lang, settings=label) if fork.log else label
 
 
 def _same_start(run: Run, other: Run) -> bool:
@@ -52,7 +56,7 @@ def compare_scene(forks: Sequence[Fork], runs: Sequence[Run], tokens: Sequence[s
     described = [
         {
             "token": token,
-            "label": _label(fork, forks, display),
+            "label": _label(fork, run, forks, display),
             "settings": fork.settings | ({"moved": ""} if fork.parent.origin and fork.settings else {}),
             "written": write_changes([fork.changes]),
             "updates": run.updates_per_epoch,

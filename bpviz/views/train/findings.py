@@ -4,7 +4,6 @@ from bpviz.diagnosis.report import Report
 from bpviz.equations.display import Display
 from bpviz.health.findings import Finding, findings
 from bpviz.runs.run import Run
-from bpviz.text import t
 from bpviz.views.common.drawing import Drawing
 from bpviz.views.common.packet import Packet
 
@@ -24,8 +23,7 @@ def findings_packet(run: Run, display: Display) -> Packet:
 
     found, log = [describe(finding) for finding in findings(run)], run.recording.log
     if log and not log.report["ok"]:
-        blocks = Report.from_plain(log.report, display.lang).blocks
-        title, *names = (block.cells()[0][0] for block in blocks if block.kind in ("verdict", "heading"))
-        evidence = " ".join([*(f"{name}." for name in names), t("diagnose.page.see_report", display.lang)])
-        found.insert(0, {"title": title, "evidence": evidence, "epoch": 0, "units": []})
+        verdict, *rest = Report.from_plain(log.report, display.lang).blocks
+        report = [block.as_plain() for block in rest]
+        found.insert(0, {"title": verdict.cells()[0][0], "evidence": "", "epoch": 0, "units": [], "report": report})
     return Packet({"findings": found}, {})

@@ -5,6 +5,7 @@
 
 import { html, markupNodes } from "../../core/dom.js";
 import { requestUntilDone } from "../../core/source.js";
+import { blockNode } from "../report/report.js";
 
 /**
  * @import { ChartSet } from "../../charts/chart-set.js"
@@ -97,6 +98,8 @@ export class Findings {
     this.title.textContent = t(!findings ? "health.waiting" : findings.length ? "health.title" : "health.none");
     /** @param {Finding} finding */
     const entry = (finding) => {
+      if (finding.report)
+        return html("div.finding.report-words", {}, html("b", {}, finding.title), finding.report.map(blockNode));
       const show = html("button.link", { onclick: () => listeners.onShow(finding) }, t("health.show"));
       return html("div.finding", {}, html("b", {}, finding.title), html("p", {}, finding.evidence, " ", show));
     };

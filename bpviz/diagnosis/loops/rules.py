@@ -1,6 +1,7 @@
 """Which update rule turns some gradients into the changes that a loop made. Each is a least-squares fit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -10,15 +11,26 @@ from numpy.typing import NDArray
 from bpviz.engine.arrays import Array
 
 MAX_MOMENTUM = 0.995  # nearer to 1, any slowly changing update would fit
-# The name, the memory of the gradient's mean and of its square's, and whether their bias is corrected.
+MIN_MOMENTUM = 1e-3
+
+
+class Adaptive(NamedTuple):
+    """A method like Adam: the decay rates of its two moment estimates, and whether it corrects their bias."""
+
+    name: str
+    beta1: float
+    beta2: float
+    corrected: bool = False
+
+
 ADAPTIVE = [
-    ("adam", 0.9, 0.999, True),
-    ("adam", 0.9, 0.99, True),
-    ("adam", 0.9, 0.95, True),
-    ("adam", 0.5, 0.999, True),
+    *(Adaptive("adam", 0.9, beta2, corrected=True) for beta2 in (0.999, 0.99, 0.98, 0.95)),
+    *(Adaptive("adam", beta1, 0.999, corrected=True) for beta1 in (0.5, 0.8, 0.85, 0.95)),
+    Adaptive("uncorrected", 0.9, 0.999),
+    *(Adaptive("rmsprop", 0.0, beta2) for beta2 in (0.99, 0.9, 0.999)),
+    Adaptive("adagrad", 0.0, 1.0),
 ]
-ADAPTIVE += [("uncorrected", 0.9, 0.999, False), ("rmsprop", 0.0, 0.99, False), ("rmsprop", 0.0, 0.9, False)]
-ADAPTIVE += [("adagrad", 0.0, 1.0, False)]
+_PENALTIES = ("decay", "bias_decay", "l1")
 _DECAYS = [(), ("decay",), ("decay", "bias_decay"), ("l1",), ("decay", "l1")]
 
 
@@ -49,6 +61,11 @@ class Updates(NamedTuple):
         (m, v, done), (weights, changes, allowed) = self.adam, (table[:, chosen] for table in self[:3])
         return Updates(weights, changes, allowed, self.blocks[chosen], self.sizes, (m[chosen], v[chosen], done))
 
+    def first(self, count: int) -> "Updates":
+        """The first so many."""
+        weights, changes, allowed = (table[:count] for table in self[:3])
+        return Updates(weights, changes, allowed, self.blocks, self.sizes[:count], self.adam)
+
     def terms(self) -> dict[str, Array]:
         """What may be added to the gradient."""
         bias = np.char.startswith(self.blocks, "b")
@@ -60,11 +77,12 @@ class Fit(NamedTuple):
 
     factors: dict[str, float]
     misfit: Array
-    left: float = 0.0  # the share of the changes that it misses, whatever is allowed
+    unexplained: float = 0.0  # the residual as a share of the changes, whatever is allowed
 
     def wrong(self, blocks: NDArray[np.str_]) -> list[str]:
         """The blocks that it does not explain."""
-        return [name for name in np.unique(blocks) if not (self.misfit[blocks == name].mean() <= 1 and self.left < 0.2)]
+        names = np.unique(blocks).tolist()
+        return [name for name in names if not (self.misfit[blocks == name].mean() <= 1 and self.unexplained < 0.2)]
 
 
 def solve(updates: Updates, terms: dict[str, Array], rows: slice = slice(None), slack: Array | float = 0.0) -> Fit:
@@ -74,9 +92,13 @@ def solve(updates: Updates, terms: dict[str, Array], rows: slice = slice(None), 
     target, flat = updates.changes[rows] / allowed, matrix.reshape(-1, len(terms))
     norms = np.linalg.norm(flat, axis=0).clip(1e-300, 1e300)
     factors = np.linalg.lstsq(flat / norms, target.ravel(), rcond=1e-12)[0] / norms
-    misses = matrix @ factors - target
-    left = float(np.linalg.norm(misses * allowed) / (np.linalg.norm(target * allowed) or 1))
-    return Fit(dict(zip(terms, factors.tolist(), strict=True)), (misses**2).mean(axis=0), left)
+    residuals = matrix @ factors - target
+    unexplained = float(np.linalg.norm(residuals * allowed) / (np.linalg.norm(target * allowed) or 1))
+    found = dict(zip(terms, factors.tolist(), strict=True))
+    for name, effect in zip(terms, abs(factors) * norms / len(flat) ** 0.5, strict=True):
+        if name in _PENALTIES and effect < 1:  # it changes the fit by less than the rounding does
+            found[name] = 0.0
+    return Fit(found, (residuals**2).mean(axis=0), unexplained)
 
 
 def before(table: Array) -> Array:
@@ -102,14 +124,16 @@ class Form(NamedTuple):
             if not np.isclose(factors["earlier rate"], -rate * momentum, rtol=0.05):
                 return None
         decay, l1 = (factors.get(name, 0.0) / (factors["rate"] or 1) for name in ("decay", "l1"))
-        sensible = -1e-3 < momentum < MAX_MOMENTUM and min(decay, l1) > -1e-6
+        sensible = -MIN_MOMENTUM < momentum < MAX_MOMENTUM and min(decay, l1) > -1e-6
         return Rule(self.name, rate, momentum, decay + self.decay, l1) if sensible else None
 
 
 def forms(updates: Updates, gradients: Array, thorough: bool) -> Iterator[Form]:
     """The simplest first. Unless it is thorough, only the usual ones."""
     extra = updates.terms()
-    ways = [gradients, *[gradients * updates.sizes[:, None]] * bool(np.ptp(updates.sizes))]  # their mean, or their sum
+    ways = [gradients]
+    if np.ptp(updates.sizes):  # then a sum over the batch is no constant multiple of its mean
+        ways.append(gradients * updates.sizes[:, None])
     for decays, way in product(_DECAYS if thorough else _DECAYS[:3:2], ways):
         terms = {"rate": -way} | {name: -extra[name] for name in decays}
         yield Form("descent", terms)
@@ -119,58 +143,82 @@ def forms(updates: Updates, gradients: Array, thorough: bool) -> Iterator[Form]:
             if thorough:
                 earlier = {f"earlier {name}": before(terms[name]) for name in ("rate", *decays)}
                 yield Form("nesterov", terms | earlier, 1)
-    for inside, (name, *memory), way in product(
-        (0.0, 1e-8)[: 1 + thorough], ADAPTIVE if thorough else ADAPTIVE[:1], ways
+    for inside, method, way in product(
+        (0.0, 1e-8) if thorough else (0.0,), ADAPTIVE if thorough else ADAPTIVE[:1], ways
     ):
-        direction, slack = _adaptive(updates, way, memory[0], memory[1], bool(memory[2]), inside)
+        direction, slack = _adaptive(updates, way, method, inside)
         for decays in _DECAYS[:3] if thorough else _DECAYS[:1]:
-            yield Form(name, {"rate": -direction} | {one: -extra[one] for one in decays}, 0, slack, memory[0])
+            yield Form(method.name, {"rate": -direction} | {one: -extra[one] for one in decays}, 0, slack, method.beta1)
 
 
 def _adaptive(
-    updates: Updates, gradients: Array, first: float, second: float, corrected: bool, inside: float = 0.0
+    updates: Updates,
+    gradients: Array,
+    method: Adaptive,
+    inside: float = 0.0,
+    epsilon: float = 1e-8,
+    folded: bool = False,
 ) -> tuple[Array, Array]:
-    """Adam's kind of direction, and the room for an ε that is not ours, which matters where gradients are tiny.
+    """The direction of a method like Adam, and how far another ε than ours may change it where gradients are tiny.
 
-    Some put their ε `inside` the root."""
-    (m, v, done), means, squares = updates.adam, [], []
-    for t, gradient in enumerate(gradients, done + 1):
-        m, v = first * m + (1 - first) * gradient, second * v + ((1 - second) or 1) * gradient**2
-        means.append(m / (1 - corrected * first**t))
-        squares.append(v / (1 - corrected * second**t))
-    roots = np.sqrt(np.array(squares) + inside) + 1e-8
-    slack: Array = abs(updates.changes).max() * np.minimum(2, 4e-7 / roots + 2 * inside / roots**2) * np.sign(squares)
-    return np.array(means) / roots, slack
+    Some put their ε `inside` the root. Some have the bias corrections `folded` into the rate, which magnifies their ε.
+    """
+    (m, v, done), (_, beta1, beta2, corrected), means, squares = updates.adam, method, [], []
+    for gradient in gradients:
+        m, v = beta1 * m + (1 - beta1) * gradient, beta2 * v + ((1 - beta2) or 1) * gradient**2
+        means.append(m)
+        squares.append(v)
+    steps = np.arange(done + 1, done + 1 + len(gradients))[:, None]
+    first_share, second_share = (1 - beta**steps if corrected else 1.0 for beta in (beta1, beta2))
+    roots = np.sqrt(np.array(squares) / second_share + inside) + epsilon / np.sqrt(second_share if folded else 1.0)
+    shares = np.minimum(2, np.maximum(4e-7, 1.5e-7 / np.sqrt(second_share)) / roots + 2 * inside / roots**2)
+    return np.array(means) / first_share / roots, abs(updates.changes).max() * shares * np.sign(squares)
 
 
-def with_decay_inside(updates: Updates, gradients: Array) -> Iterator[Form]:
-    """Adam on a gradient that holds the weight decay. That is no linear fit, so its strength is searched for."""
-    extra = updates.terms()
-    for pulled in (extra["decay"], extra["decay"] + extra["bias_decay"]):
+def searched_adam(updates: Updates, gradients: Array) -> Iterator[Form]:
+    """Adam with a large ε, or with weight decay inside its gradient. Those are no linear fits, and need a search."""
+    adam, extra = ADAPTIVE[0], updates.terms()
 
-        def form(power: float, pulled: Array = pulled) -> Form:
-            direction, slack = _adaptive(updates, gradients + 10**power * pulled, *ADAPTIVE[0][1:])
-            return Form("adam", {"rate": -direction}, 0, slack, ADAPTIVE[0][1], 10**power)
+    def with_decay(decayed: Array, decay: float) -> Form:
+        direction, slack = _adaptive(updates, gradients + decay * decayed, adam)
+        return Form("adam", {"rate": -direction}, 0, slack, adam.beta1, decay)
 
-        def miss(power: float) -> float:
-            direction = form(power).terms["rate"]
-            return float(
-                abs(updates.changes - direction * np.vdot(direction, updates.changes) / (direction**2).sum()).sum()
-            )
+    def with_epsilon(folded: bool, epsilon: float) -> Form:
+        direction, slack = _adaptive(updates, gradients, adam, epsilon=epsilon, folded=folded)
+        return Form("adam", {"rate": -direction}, 0, slack, adam.beta1)
 
-        best = min(np.arange(-8, 1, 0.25), key=miss)
-        for reach in 0.125 / 2 ** np.arange(20):
-            best = min((best - reach, best, best + reach), key=miss)
-        yield form(best)
+    for folded in (True, False):
+        yield _best_form(updates, partial(with_epsilon, folded), -3)
+    for decayed in (extra["decay"], extra["decay"] + extra["bias_decay"]):
+        yield _best_form(updates, partial(with_decay, decayed), 1)
+
+
+def _best_form(updates: Updates, form: Callable[[float], Form], max_power: int) -> Form:
+    """The form, of a setting from 1e-8 to 10 ** `max_power`, whose direction comes nearest to the changes."""
+
+    def residual(power: float) -> float:
+        direction = form(10**power).terms["rate"]
+        rate = np.vdot(direction, updates.changes) / (direction**2).sum()
+        return float(abs(updates.changes - rate * direction).sum())
+
+    best = min(np.arange(-8, max_power, 0.25), key=residual)
+    for reach in 0.125 / 2 ** np.arange(20):
+        best = min((best - reach, best, best + reach), key=residual)
+    return form(10**best)
 
 
 def fitting(updates: Updates, candidates: Iterator[Form]) -> Rule | None:
     """The first rule that explains every block."""
     for form in candidates:
         fit = solve(updates, form.terms, slice(form.first, None), form.slack)
-        if not fit.wrong(updates.blocks) and (rule := form.rule(fit.factors)):
+        if not fit.wrong(updates.blocks) and (rule := form.rule(fit.factors)) and not _lacks_its_momentum(rule):
             return rule
     return None
+
+
+def _lacks_its_momentum(rule: Rule) -> bool:
+    """Such a rule fits only because it says nothing of the first update."""
+    return rule.name in ("momentum", "nesterov") and rule.momentum < MIN_MOMENTUM
 
 
 def scheduled(updates: Updates, candidates: Iterator[Form]) -> Rule | None:
@@ -185,5 +233,7 @@ def scheduled(updates: Updates, candidates: Iterator[Form]) -> Rule | None:
         else:
             rates, momenta = [rule.rate for rule in rules], [rule.momentum for rule in rules]
             rule = rules[0]._replace(momentum=max(momenta), restarts=min(momenta) < 0.01 and max(momenta) > 0.3)
+            if _lacks_its_momentum(rule):
+                continue
             return rule._replace(rates=(rates[0], rates[-1])) if np.ptp(rates) > 0.002 * max(rates) else rule
     return None

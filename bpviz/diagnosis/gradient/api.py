@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from bpviz.diagnosis import slips
+from bpviz.diagnosis import usual
+from bpviz.diagnosis.exercise.verdict import diagnose_exercise
+from bpviz.diagnosis.gradient.differences import OFFSETS, Sample, measure
+from bpviz.diagnosis.gradient.lines import function_lines
+from bpviz.diagnosis.gradient.verdict import block_names, judge
 from bpviz.diagnosis.layouts import Layout, layouts, numbered
-from bpviz.diagnosis.probe_report import diagnose_exercise
 from bpviz.diagnosis.report import Report, quoted, say
-from bpviz.diagnosis.slopes import NUDGES, Sample, measure
-from bpviz.diagnosis.trees import UnusableError, as_array, flat_gradient, growing, leaves, rebuilt
-from bpviz.diagnosis.verdict import block_names, judge
+from bpviz.diagnosis.trees import UnusableError, as_array, flat_gradient, growing, leaves, name_of, rebuilt
 from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.errors import InputError
 
@@ -41,14 +42,14 @@ class _Function:
         """With the gradient as it was returned."""
         params = rebuilt(self.params, (point[places] for places in self.places), self.keep_type)
         try:
-            answer = self.fn(params, _copy(self.x), _copy(self.y))
+            result = self.fn(params, _copy(self.x), _copy(self.y))
         except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever the student's code raises is the finding
             raise UnusableError(say("raised"), quoted(error)) from None
-        if not isinstance(answer, tuple | list) or len(answer) < 2:
+        if not isinstance(result, tuple | list) or len(result) < 2:
             raise UnusableError(say("not_a_pair"))
-        if not _is_number(answer[0]):
-            raise UnusableError(say("swapped" if _is_number(answer[-1]) else "cost_shape"))
-        return float(as_array(answer[0]).item()), answer[1] if len(answer) == 2 else answer[1:]
+        if not _is_number(result[0]):
+            raise UnusableError(say("swapped" if _is_number(result[-1]) else "cost_shape"))
+        return float(as_array(result[0]).item()), result[1] if len(result) == 2 else result[1:]
 
     def both(self, point: Array) -> tuple[float, Array]:
         """The cost and the flat gradient."""
@@ -56,17 +57,17 @@ class _Function:
         return cost, flat_gradient(self.shapes, gradient)
 
     def sample(self, point: Array, random: np.random.RandomState) -> Sample:
-        """Its answers at a point, and its costs around it."""
+        """Its results at a point, and its costs around it."""
         cost, gradient = self.both(point)
-        count = int(np.clip(WORK / (NUDGES.size * len(self.places) * len(point) * self.rows), 3, MAX_ENTRIES))
+        count = int(np.clip(WORK / (OFFSETS.size * len(self.places) * len(point) * (self.rows + 20)), 2, MAX_ENTRIES))
         chosen = [[one[abs(gradient[one]).argmax()], *random.permutation(one)[:count]] for one in self.places]
         checked, costs = np.unique(np.concatenate(chosen)), []
         for place in checked:
-            for nudge in NUDGES.ravel():
-                nudged = point.copy()
-                nudged[place] += nudge
-                costs.append(self.cost(nudged)[0])
-        return Sample(point, cost, gradient, checked, np.reshape(costs, (-1, *NUDGES.shape)))
+            for offset in OFFSETS.ravel():
+                moved = point.copy()
+                moved[place] += offset
+                costs.append(self.cost(moved)[0])
+        return Sample(point, cost, gradient, checked, np.reshape(costs, (-1, *OFFSETS.shape)))
 
 
 def _copy(value: Any) -> Any:
@@ -79,9 +80,19 @@ def _is_number(value: Any) -> bool:
 
 
 def diagnose(fn: Callable[..., Any], params: Any = None, x: Any = None, y: Any = None) -> Report:
-    """Check `fn(params, x, y) -> (cost, gradient)` against differences of its own cost, and name its slip.
+    """Check a gradient function against finite differences of its own cost, name its mistake and find the line.
 
-    Given `fn` alone, it is the function of Ng's exercise: `fn(params, layers, x, y, lam)`.
+    Args:
+        fn: `fn(params, x, y)` returns the cost and the gradient. Given alone, it is taken for the function of Ng's
+            exercise, `fn(params, layers, x, y, lam)`.
+        params: Arrays or tensors in a list, tuple or dict, nested or not. `fn` gets copies of them.
+        x, y: Some inputs and their targets, in the form that `fn` takes.
+
+    Returns:
+        A `Report`. It also says so if `fn` raises, is random, or returns NaN or the wrong shapes.
+
+    Raises:
+        InputError: If `fn` is not a function, or `params` holds no arrays of numbers.
     """
     if not callable(fn):
         raise InputError("not_a_function", kind=type(fn).__name__)
@@ -102,7 +113,7 @@ def _examine(function: _Function) -> Report:
     if not math.isclose(cost, cost_again, rel_tol=1e-6) or abs(again - gradient).max() > 1e-5 * abs(gradient).max():
         if cost == cost_again and np.allclose(again, 2 * gradient):
             names = ("gradients_not_cleared",)
-            return Report(False, [say("gradient_wrong", "verdict"), *slips.explained(names)], names)
+            return Report("wrong", [say("gradient_wrong", "verdict"), *usual.explained(names)], names)
         raise UnusableError(say("random"))
     function.keep_type = False
     try:
@@ -112,34 +123,37 @@ def _examine(function: _Function) -> Report:
     x, y, random = as_array(function.x), as_array(function.y), np.random.RandomState(0)
     layout, samples = next(iter(layouts(function.shapes, x, y)), None), []
     blocks = block_names(function.shapes, None)
-    unmeasured = set(blocks)
+    unmeasured = set(map(name_of, function.shapes))
     for turn in range(MAX_POINTS):
         spread = layout and turn < MAX_POINTS - 1
         sample = function.sample(_spread(layout, x, random) if layout and spread else _near(function, random), random)
         if math.isfinite(sample.cost) and np.isfinite(sample.gradient).all():
             samples.append(sample)
-            slopes = measure(sample, blocks)
-            unmeasured -= set(blocks[sample.checked[slopes.wrong | slopes.right]])
+            found = measure(sample, blocks)
+            unmeasured -= set(blocks[sample.checked[found.wrong | found.right]])
         if len(samples) > 1 and not unmeasured:
             break
-    report = judge(function.shapes, x, y, samples or [function.sample(function.start, random)])
+    samples = samples or [function.sample(function.start, random)]
+    judged = judge(function.shapes, x, y, samples)
+    report = function_lines(judged, function.both, samples)
     warnings = growing(function.shapes, function.cost(function.start)[1])
     return replace(report, blocks=[report.blocks[0], *warnings, *report.blocks[1:]])
 
 
 def _spread(layout: Layout, x: Any, random: np.random.RandomState) -> Array:
-    """Weights at which every unit bends and none saturates. Near 0 slips look alike, and at 0 kinks are hit.
+    """Weights at which every unit is nonlinear and none saturates. Near 0 most mistakes look alike.
 
     A saturated output would bring out the small constant that many put inside their logarithm."""
-    names, rows = block_names({}, layout), layout.rows(x)
-    point: Array = 0.3 * random.standard_normal(len(names))
+    rows, own = layout.rows(x), {name: layout.places[part] for name, part in layout.slices().items()}
+    point: Array = 0.3 * random.standard_normal(sum(map(len, own.values())))
     signals, size = [rows, rows], float(np.sqrt((rows**2).mean())) or 1.0  # as linear units pass them on, and ReLUs
     for layer, inputs in enumerate(layout.sizes[:-1], 1):
-        point[names == f"W{layer}"] *= 4 / math.sqrt(inputs) / (size if layer == 1 else 1)
-        weights, biases = (layout.vector(point)[layout.blocks() == f"{letter}{layer}"] for letter in "Wb")
+        of_weights, of_biases = own[f"W{layer}"], own.get(f"b{layer}", np.empty(0, np.intp))
+        point[of_weights] *= 4 / math.sqrt(inputs) / (size if layer == 1 else 1)
+        weights, biases = point[of_weights], point[of_biases]
         linear, relu = (one @ weights.reshape(inputs, -1) + (biases if biases.size else 0) for one in signals)
         shrink = LARGEST_INPUT / max(LARGEST_INPUT, abs(linear).max(), abs(relu).max())
-        point[np.isin(names, [f"W{layer}", f"b{layer}"])] *= shrink
+        point[np.concatenate([of_weights, of_biases])] *= shrink
         signals = [shrink * linear, shrink * np.maximum(relu, 0)]
     return point
 

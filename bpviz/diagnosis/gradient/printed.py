@@ -7,17 +7,17 @@ from string import Template
 
 import numpy as np
 
+from bpviz.diagnosis.gradient.differences import OFFSETS, Sample
+from bpviz.diagnosis.gradient.verdict import Shapes, judge
 from bpviz.diagnosis.layouts import numbered
 from bpviz.diagnosis.report import Report, say
-from bpviz.diagnosis.slopes import NUDGES, Sample
 from bpviz.diagnosis.trees import UnusableError, flat_gradient
-from bpviz.diagnosis.verdict import Shapes, judge
 from bpviz.engine.arrays import Array
 from bpviz.errors import InputError
 from bpviz.text import catalogue
 
 SCRIPTS = {"function": "function.py", "loop": "loop.py", "pytorch": "pytorch.py", "matrices": "octave.m"}
-MAX_CHARACTERS, MAX_ARRAYS = 500_000, 24
+MAX_CHARACTERS, MAX_ARRAYS, MAX_POINTS = 1_500_000, 24, 3
 MAX_WORK = 1_000_000  # rows times parameters
 _LINE = re.compile(
     r"bpviz\s+(x|y|cost|weights|gradient|costs|end)\b((?:\s+[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)(?!\S))*)",
@@ -29,7 +29,7 @@ def script(name: str, lang: str) -> str:
     """With its comments in one language."""
     words = {key.removeprefix("diagnose.script."): text for key, text in catalogue(lang).items()}
     text = (files("bpviz.diagnosis") / "scripts" / f"{SCRIPTS[name]}.txt").read_text("utf-8")
-    return Template(text).substitute(words, nudges=str(NUDGES.ravel().tolist())).rstrip()
+    return Template(text).substitute(words, offsets=str(OFFSETS.ravel().tolist())).rstrip()
 
 
 def is_ours(text: str) -> bool:
@@ -43,22 +43,35 @@ def judge_printed(text: str) -> Report:
         raise InputError("pasted_too_long", limit=MAX_CHARACTERS)
     try:
         found = _arrays(text)
-        (x,), (y,), (cost,), _, weights = (found[name] for name in ("x", "y", "cost", "end", "weights"))
-        shapes: Shapes = {(n,): array.shape for n, array in enumerate(weights)}
-        tables = [table.reshape(-1, 1 + NUDGES.size) for table in found["costs"]]
-        pairs = zip(numbered(list(shapes.values())), tables, strict=True)
-        checked = np.concatenate([places.ravel()[table[:, 0].astype(np.intp)] for places, table in pairs])
-        point, costs = np.concatenate(weights, axis=None), np.vstack(tables)[:, 1:].reshape(-1, *NUDGES.shape)
-        sample = Sample(point, cost.item(), flat_gradient(shapes, found["gradient"]), checked, costs)
-        if not np.isfinite([sample.cost, *sample.gradient]).all():
-            raise UnusableError(say("nan.gradient" if math.isfinite(sample.cost) else "nan.cost"))
+        (x,), (y,), _, count = found["x"], found["y"], found["end"], len(found["cost"])
+        arrays = len(found["weights"]) // count
+        shapes: Shapes = {(n,): array.shape for n, array in enumerate(found["weights"][:arrays])}
+        samples = [_sample(shapes, found, n) for n in range(count)]
     except UnusableError as error:
         return error.report
     except (LookupError, ValueError, OverflowError):
         raise InputError("pasted_incomplete") from None
-    if len(shapes) > MAX_ARRAYS or len(checked) > 16 * MAX_ARRAYS or max(x.shape, default=1) * len(point) > MAX_WORK:
+    checked, work = sum(len(sample.checked) for sample in samples), max(x.shape, default=1) * len(samples[0].point)
+    if len(shapes) > MAX_ARRAYS or count > MAX_POINTS or checked > 16 * MAX_ARRAYS * count or work > MAX_WORK:
         raise InputError("pasted_too_large", arrays=MAX_ARRAYS, limit=MAX_WORK)
-    return judge(shapes, x, y, [sample])
+    return judge(shapes, x, y, samples).report
+
+
+def _sample(shapes: Shapes, found: dict[str, list[Array]], n: int) -> Sample:
+    """What the script measured at its nth point. Raises `LookupError` or `ValueError` if a part is missing."""
+    weights, gradient, tables = (
+        found[name][n * len(shapes) :][: len(shapes)] for name in ("weights", "gradient", "costs")
+    )
+    if [array.shape for array in weights] != list(shapes.values()):
+        raise ValueError
+    tables = [table.reshape(-1, 1 + OFFSETS.size) for table in tables]
+    pairs = zip(numbered(list(shapes.values())), tables, strict=True)
+    checked = np.concatenate([places.ravel()[table[:, 0].astype(np.intp)] for places, table in pairs])
+    point, costs = np.concatenate(weights, axis=None), np.vstack(tables)[:, 1:].reshape(-1, *OFFSETS.shape)
+    sample = Sample(point, found["cost"][n].item(), flat_gradient(shapes, gradient), checked, costs)
+    if not np.isfinite([sample.cost, *sample.gradient]).all():
+        raise UnusableError(say("nan.gradient" if math.isfinite(sample.cost) else "nan.cost"))
+    return sample
 
 
 def _arrays(text: str) -> dict[str, list[Array]]:

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bpviz.diagnosis.layouts import Layout, arranged, layouts, numbered
-from bpviz.diagnosis.slips import UNITS
+from bpviz.diagnosis.layouts import Layout, arranged, layouts, numbered, with_thresholds
 from bpviz.diagnosis.trees import as_array, leaves
+from bpviz.diagnosis.usual import UNITS
 from bpviz.engine.activations import HIDDEN_UNITS, softmax
 from bpviz.errors import InputError
 
-_HARMLESS = {
+_SUPPORTED = {
     "Linear",
     "Sigmoid",
     "Tanh",
@@ -39,7 +39,7 @@ class Model(NamedTuple):
     loss: str | None = None
     classes: NDArray[Any] | None = None
     adam: tuple[NDArray[Any], NDArray[Any], int] | None = None  # the state that it has when it is first seen
-    note: str = ""  # why its updates may not be those of its batches
+    obstacle: str = ""  # why its updates may not be those of its batches: a key of `diagnose.loop`
 
 
 def model_of(params: Any, x: NDArray[Any], y: NDArray[Any]) -> Model | None:
@@ -63,7 +63,7 @@ def model_of(params: Any, x: NDArray[Any], y: NDArray[Any]) -> Model | None:
     def ends(way: Layout) -> tuple[int, ...]:
         return way.sizes[0], len(way.sizes), way.sizes[-1]
 
-    return Model(read, [way for way in ways if ends(way) == ends(ways[0])])
+    return Model(read, with_thresholds([way for way in ways if ends(way) == ends(ways[0])]))
 
 
 def _sklearn(mlp: Any) -> Model:
@@ -91,12 +91,14 @@ def _pytorch(module: Any, inputs: int) -> Model:
     parts = {name or "model": part for name, part in module.named_modules()}
     parts = {name: part for name, part in parts.items() if not list(part.children()) or list(part.parameters(False))}
     kinds = {name: type(part).__name__ for name, part in parts.items()}
-    if odd := [name for name in parts if kinds[name] not in _HARMLESS] or ["model"] * ("Linear" not in kinds.values()):
-        raise InputError("layer_unknown", layer=f"{odd[0]} ({kinds.get(odd[0], type(module).__name__)})")
+    if unknown := next((name for name in parts if kinds[name] not in _SUPPORTED), None):
+        raise InputError("layer_unknown", layer=f"{unknown} ({kinds[unknown]})")
+    if "Linear" not in kinds.values():
+        raise InputError("layer_unknown", layer=f"model ({type(module).__name__})")
     calls, output = _traced(module, parts, inputs)
     linear = [n for n, (name, _, _) in enumerate(calls) if kinds[name] == "Linear"]
     choices = {name: HIDDEN_UNITS[name].function for name in UNITS}
-    ends = {"linear": choices["linear"], "sigmoid": choices["sigmoid"], "softmax": softmax}
+    ends = {name: choices[name] for name in ("linear", "sigmoid", "tanh")} | {"softmax": softmax}
     units = []
     for here, following in zip(linear, [*linear[1:], None], strict=True):
         net_input, result = calls[here][2], output if following is None else calls[following][1]
@@ -118,9 +120,8 @@ def _pytorch(module: Any, inputs: int) -> Model:
     layout = arranged([weights for weights, _ in pairs], [biases for _, biases in pairs])._replace(flipped=True)
     drops = any(kinds[name] == "Dropout" and parts[name].p for name, _, _ in calls)
     output_kind = None if units[-1] == "linear" else units[-1]  # the loss may hold the last activation
-    return Model(
-        lambda _: list(map(as_array, tensors)), [layout], tuple(units[:-1]), output_kind, note="dropout" * drops
-    )
+    obstacle = "dropout" if drops else ""
+    return Model(lambda _: list(map(as_array, tensors)), [layout], tuple(units[:-1]), output_kind, obstacle=obstacle)
 
 
 def _traced(module: Any, parts: dict[str, Any], inputs: int) -> tuple[list[tuple[str, Any, Any]], NDArray[Any]]:

@@ -13,7 +13,8 @@ from bpviz.data.dataset import Dataset
 from bpviz.engine import backprop
 from bpviz.engine.arrays import Array
 from bpviz.engine.losses import loss_for
-from bpviz.engine.methods.planted import MISTAKES, mistaken_errors, mistaken_gradient
+from bpviz.engine.mistaken_backprop import MistakenPass
+from bpviz.engine.mistakes import PLANTABLE, BatchGradient, finished_gradient, replacements_of
 from bpviz.engine.network import Network
 from bpviz.engine.penalty import Penalty
 from bpviz.experiments.typed import write_matrix
@@ -33,7 +34,7 @@ DATA = Dataset(
     [[0, 1], [1, 0], [1, 0], [0, 1], [1, 0]],
 )
 SIZE = NET.unroll().size
-NAMEABLE = tuple(name for name in MISTAKES if name != "updated_weights_used")  # which leaves no trace in a gradient
+NAMEABLE = tuple(name for name in PLANTABLE if name != "updated_weights_used")  # which leaves no trace in a gradient
 _LOSS = loss_for("sigmoid", "cross_entropy")
 
 
@@ -61,9 +62,10 @@ def candidates() -> tuple[Candidate, ...]:
     for mistakes in (chosen for count in range(3) for chosen in combinations(NAMEABLE, count)):
         for read_by_rows in (False, True) if "unroll_order" in mistakes else (False,):
             net = _network(read_by_rows)
-            signals = net.forward(DATA.x)
-            errors = mistaken_errors(net, signals, DATA.y, _LOSS, mistakes)
-            gradient = mistaken_gradient(net, signals.outputs, errors, penalty, mistakes)
+            mistaken = MistakenPass(net, DATA.x, DATA.y, _LOSS, replacements_of(mistakes, net))
+            mistaken.forward()
+            mistaken.backward()
+            gradient = finished_gradient(mistakes, BatchGradient(net, len(DATA.x), mistaken.gradient(), penalty))
             if not any(np.allclose(gradient, other.gradient) for other in found):
                 found.append(Candidate(mistakes, read_by_rows, gradient))
     return tuple(found)
@@ -71,7 +73,7 @@ def candidates() -> tuple[Candidate, ...]:
 
 @cache
 def costs(read_by_rows: bool = False) -> dict[tuple[str, ...], float]:
-    """J by the slips in it: at most one in the data term, and one in the penalty. The right J is at `()`."""
+    """J by the mistakes in it: at most one in the data term, and one in the penalty. The right J is at `()`."""
     net, m = _network(read_by_rows), len(DATA.x)
     signals = net.forward(DATA.x)
     mean = backprop.cost(signals, DATA.y, _LOSS)

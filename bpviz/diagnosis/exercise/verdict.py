@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from bpviz.diagnosis import probe
+from bpviz.diagnosis.exercise import probe
 from bpviz.diagnosis.report import Block, Report, Words, quoted, say
+from bpviz.diagnosis.usual import explained
 from bpviz.engine.arrays import Array
 from bpviz.equations.formula import write
 from bpviz.equations.notation import Ng
 from bpviz.equations.working import Param
 from bpviz.text import Message
 
-SLACK = 2e-4  # for float32, and for values that were rounded to four decimals on the way
-COST_SLACK = 1e-3  # a logarithm magnifies the rounding of a small output
+TOLERANCE = 2e-4  # for float32, and for values that were rounded to four decimals on the way
+COST_TOLERANCE = 1e-3  # a logarithm magnifies the rounding of a small output
 COARSEST = 0.01  # a shorter number, such as 0, is taken to mean this many decimals
 MAX_LISTED = 4
 PLACES: list[Param] = [  # in the order of the unrolled vector
@@ -32,12 +33,12 @@ def diagnose_exercise(fn: Callable[..., Any]) -> Report:
     The units are sigmoids, the cost is cross-entropy, each Θ is unrolled column by column, and `y` is one-hot.
     """
     try:
-        answer = fn(probe.NET.unroll(), list(probe.LAYERS), probe.DATA.x.copy(), probe.DATA.y.copy(), probe.LAMBDA)
+        result = fn(probe.NET.unroll(), list(probe.LAYERS), probe.DATA.x.copy(), probe.DATA.y.copy(), probe.LAMBDA)
     except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever the student's code raises is the finding
         return _unusable(say("raised"), quoted(error))
-    if not isinstance(answer, tuple | list) or len(answer) != 2:
+    if not isinstance(result, tuple | list) or len(result) != 2:
         return _unusable(say("not_a_pair"))
-    cost, gradient = map(_numbers, answer)
+    cost, gradient = map(_numbers, result)
     if cost is None or cost.size != 1:
         swapped = gradient is not None and gradient.size == 1 and cost is not None
         return _unusable(say("swapped" if swapped else "cost_shape"))
@@ -58,7 +59,7 @@ def _numbers(value: Any) -> Array | None:
 
 
 def _unusable(*why: Block) -> Report:
-    return Report(False, [say("unusable", "verdict"), *why, say("contract", size=probe.SIZE)])
+    return Report("unknown", [say("unusable", "verdict"), *why, say("contract", size=probe.SIZE)])
 
 
 def _rounding(values: Array) -> Array:
@@ -72,8 +73,8 @@ def _rounding(values: Array) -> Array:
 
 
 def judge(cost: float | None, gradient: Array) -> Report:
-    """The report on a program's answer to the probe. Without a cost, it is about the gradient alone."""
-    tolerance = SLACK + _rounding(gradient)
+    """The report on a program's result to the probe. Without a cost, it is about the gradient alone."""
+    tolerance = TOLERANCE + _rounding(gradient)
     right = probe.candidates()[0].gradient
     matches = [one for one in probe.candidates() if (abs(gradient - one.gradient) <= tolerance).all()]
     # Backpropagation reaches the output layer first, and whatever is wrong there spoils the layer before it.
@@ -84,26 +85,22 @@ def judge(cost: float | None, gradient: Array) -> Report:
     blocks = [say("gradient_right" if cost is None and not wrong else verdict, "verdict")]
     if match:
         blocks.append(say("explained_by_two" if len(match.mistakes) > 1 else "explained_by_one"))
-        blocks += [block for name in match.mistakes for block in explain_mistake(name)]
-        blocks += [say("read_by_rows")] * match.read_by_rows
+        blocks += explained(match.mistakes)
+        if match.read_by_rows:
+            blocks.append(say("read_by_rows"))
     elif wrong:
         blocks.append(say("not_finite" if not np.isfinite(gradient).all() else "coarse" if matches else "unknown"))
     blocks += _differences(gradient, right, wrong) if wrong else [say("all_agree", size=probe.SIZE)]
     names = tuple(
         sorted({f"{'b' if PLACES[n][1] is None else 'W'}{PLACES[n][0]}" for n in wrong}, key=lambda name: name[::-1])
     )
-    return Report(cost_ok and not wrong, blocks + about_cost, match.mistakes if match else (), names, wrong)
-
-
-def explain_mistake(name: str) -> list[Block]:
-    """A mistake's name, what it is, and the right and the wrong equation side by side."""
-    header = [Message("diagnose.right_equation"), Message("diagnose.your_equation")]
-    equations = [Message(f"diagnose.mistake.{name}.{side}") for side in ("right", "wrong")]
-    return [
-        say("named", "heading", title=Message(f"setting.mistake.{name}"), name=name),
-        say(f"mistake.{name}.what"),
-        Block("table", [header, equations]),
-    ]
+    return Report(
+        "right" if cost_ok and not wrong else "wrong",
+        blocks + about_cost,
+        match.mistakes if match else (),
+        names,
+        wrong,
+    )
 
 
 def _differences(gradient: Array, right: Array, wrong: list[int]) -> list[Block]:
@@ -113,9 +110,12 @@ def _differences(gradient: Array, right: Array, wrong: list[int]) -> list[Block]
     rows: list[list[Words]] = [[Message(f"diagnose.column.{name}") for name in ("entry", "place", "right", "yours")]]
     rows += [[symbol(n), str(n + 1), write(right[n], 5), write(gradient[n], 5)] for n in wrong[:MAX_LISTED]]
     blocks = [say("differ", count=len(wrong), size=probe.SIZE, symbol=symbol(wrong[0]))]
-    blocks += [say("only_hidden")] * all(PLACES[n][0] == 1 for n in wrong)
-    blocks += [say("only_biases")] * all(PLACES[n][1] is None for n in wrong)
-    blocks += [say("only_weights")] * all(PLACES[n][1] is not None for n in wrong)
+    patterns = {
+        "only_hidden": all(PLACES[n][0] == 1 for n in wrong),
+        "only_biases": all(PLACES[n][1] is None for n in wrong),
+        "only_weights": all(PLACES[n][1] is not None for n in wrong),
+    }
+    blocks += [say(key) for key, holds in patterns.items() if holds]
     return [*blocks, Block("table", rows)]
 
 
@@ -124,11 +124,11 @@ def _judge_cost(cost: float | None, read_by_rows: bool) -> tuple[bool, list[Bloc
         return True, [say("cost.absent")]
     if not np.isfinite(cost):
         return False, [say("cost.not_finite")]
-    right, tolerance = probe.costs()[()], COST_SLACK + _rounding(np.array([cost]))[0]
+    right, tolerance = probe.costs()[()], COST_TOLERANCE + _rounding(np.array([cost]))[0]
     if abs(cost - right) <= tolerance:
         return True, [say("cost.right", right=write(right, 6))]
     blocks = [say("cost.wrong", right=write(right, 6), yours=write(cost, 6))]
-    slips = [names for names, value in probe.costs(read_by_rows).items() if abs(cost - value) <= tolerance]
-    if len(slips) == 1:
-        blocks += [say(f"cost.{name}") for name in (*["by_rows"] * read_by_rows, *slips[0])]
+    causes = [names for names, value in probe.costs(read_by_rows).items() if abs(cost - value) <= tolerance]
+    if len(causes) == 1:
+        blocks += [say(f"cost.{name}") for name in (("by_rows", *causes[0]) if read_by_rows else causes[0])]
     return False, blocks

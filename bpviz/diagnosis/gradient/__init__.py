@@ -1,0 +1,1 @@
+"""`diagnose`: judges a gradient function by finite differences of its own cost. Start with `api.py`."""

@@ -1,0 +1,1 @@
+"""`Recorder`: judges a training loop from the weights that it logs. Start with `recorder.py`."""

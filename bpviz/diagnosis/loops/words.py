@@ -1,0 +1,63 @@
+"""The report on a training loop."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from bpviz.diagnosis import usual
+from bpviz.diagnosis.layouts import Layout
+from bpviz.diagnosis.loops.rules import Rule
+from bpviz.diagnosis.loops.verdict import Judgement
+from bpviz.diagnosis.report import Report, say
+from bpviz.health.findings import Finding
+from bpviz.text import Message
+
+
+def rule_words(rule: Rule, scale: float = 1.0) -> Message:
+    """Such as "gradient descent with learning rate 0.1 and momentum 0.9", for `scale` times our gradient."""
+    words = Message(f"diagnose.rule.{rule.name}", rate=abs(rule.rate) / scale, momentum=rule.momentum)
+    for name, size in (("decay", rule.decay), ("l1", rule.l1)):
+        if size > 0:
+            words = Message(f"diagnose.rule.with_{name}", rule=words, size=size * scale)
+    return Message("diagnose.rule.changing", rule=words, last=rule.rates[-1] / scale) if rule.rates else words
+
+
+def report_of(found: Judgement, layout: Layout, judged: int, typed_rate: float | None) -> Report:
+    """The report on the first `judged` updates. `typed_rate` is the learning rate in the user's code, if known."""
+    rule = found.rule
+    unusual = bool(rule and (rule.rates or rule.name == "uncorrected"))
+    blocks = [
+        say("loop.gradients_right" if found.outcome == "right" and unusual else f"loop.{found.outcome}", "verdict")
+    ]
+    if found.wrong:
+        blocks += usual.where_wrong(found.wrong, len(layout.sizes) - 1)
+    blocks += [*usual.explained(found.mistakes), *found.words]
+    if rule:
+        scale = abs(rule.rate) / typed_rate if typed_rate else 1.0
+        blocks.append(say("loop.apart" if found.outcome == "wrong" else "loop.does", rule=rule_words(rule, scale)))
+        if not np.isclose(scale, 1, rtol=1e-3):
+            blocks.append(say("loop.our_rate", rate=abs(rule.rate)))
+        elif not typed_rate and rule.name in ("descent", "momentum", "nesterov"):
+            blocks.append(say("loop.rate_convention"))
+        if unusual:
+            blocks.append(say("loop.as_meant_adam" if rule.name in ("adam", "uncorrected") else "loop.as_meant"))
+    blocks.append(layout.stated())
+    if judged:
+        blocks.append(say("loop.judged", count=judged))
+    rate, momentum = (abs(rule.rate), rule.momentum) if rule else (None, None)
+    slices = layout.slices()
+    places = list(chain.from_iterable(range(slices[name].start, slices[name].stop) for name in found.wrong))
+    return Report(found.verdict, blocks, found.mistakes, found.wrong, places, None, rate, momentum)
+
+
+def with_findings(report: Report, findings: Sequence[Finding]) -> Report:
+    """Add the other reasons why the network does not learn: first if the updates are right, and otherwise last."""
+    if not findings:
+        return report
+    words = [say("loop.findings", "heading")]
+    words += [say("loop.finding", title=finding.title, evidence=finding.sentence) for finding in findings]
+    keys = [getattr(block.rows[0][0], "key", "") for block in report.blocks]
+    place = 1 if report.ok else keys.index("diagnose.layout.read")
+    return replace(report, blocks=[*report.blocks[:place], *words, *report.blocks[place:]], findings=tuple(findings))
