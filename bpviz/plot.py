@@ -8,16 +8,27 @@ from typing import TYPE_CHECKING
 
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
-from bpviz.figures import predictions, scores, style
+from bpviz.figures import layers, predictions, scores, style
+from bpviz.figures.hidden_space import hidden_space as hidden_space_figure
 from bpviz.figures.landscape import landscape as landscape_figure
 from bpviz.figures.options import Options
 from bpviz.runs.run import Run
-from bpviz.validation import flag, quote, require
+from bpviz.validation import Range, flag, quote, require
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-__all__ = ["accuracy", "confusion", "cost", "decision_surface", "landscape"]
+__all__ = [
+    "accuracy",
+    "activations",
+    "confusion",
+    "cost",
+    "decision_surface",
+    "gradients",
+    "hidden_space",
+    "landscape",
+    "weights",
+]
 
 Runs = Run | Sequence[Run] | Mapping[str, Run]
 _OPTIONS = Options()
@@ -112,6 +123,84 @@ def landscape(run: Runs, surface: bool = False) -> "Figure":
     )
     figure["layout"]["title"]["subtitle"] = {"text": style.literal(figure["layout"]["meta"]["note"])}
     return _to_plotly(figure)
+
+
+def gradients(run: Run) -> "Figure":
+    """Plot the norm of ∂J/∂W over all training rows against the epoch, with a line for each layer.
+
+    A run of more than 512 epochs is measured at evenly spaced ones.
+
+    Args:
+        run: The run.
+
+    Returns:
+        A Plotly figure.
+
+    Raises:
+        InputError: If `run` is not a `Run`, or has step units, which have no gradient.
+    """
+    require("run", run, Run)
+    return _to_plotly(layers.gradients(run, _OPTIONS))
+
+
+def activations(run: Run, epoch: int | None = None) -> "Figure":
+    """Plot a histogram of each layer's outputs over the training rows.
+
+    Args:
+        run: The run.
+        epoch: The epoch whose network is shown; None for the last.
+
+    Returns:
+        A Plotly figure.
+
+    Raises:
+        InputError: If the run has no such epoch.
+    """
+    return _to_plotly(layers.activations(run, _network(run, epoch), _OPTIONS))
+
+
+def weights(run: Run, epoch: int | None = None, layer: int = 1) -> "Figure":
+    """Plot the weights into a layer as a heat map. If the rows are images, layer 1 has a picture for each unit.
+
+    Args:
+        run: The run.
+        epoch: The epoch whose network is shown; None for the last.
+        layer: From 1, the first layer after the input, to the output layer.
+
+    Returns:
+        A Plotly figure.
+
+    Raises:
+        InputError: If the run has no such epoch or layer.
+    """
+    net = _network(run, epoch)
+    return _to_plotly(layers.weights(run, net, _layer(layer, len(net.weights)), _OPTIONS))
+
+
+def hidden_space(run: Run, epoch: int | None = None, layer: int | None = None) -> "Figure":
+    """Plot the rows at the outputs that a hidden layer gives them, on axes that are the same for every epoch.
+
+    A layer of more than two units is projected onto its two principal directions at the end of the run.
+
+    Args:
+        run: The run.
+        epoch: The epoch whose network is shown; None for the last.
+        layer: A hidden layer, counted from 1; None for the last.
+
+    Returns:
+        A Plotly figure.
+
+    Raises:
+        InputError: If the run has no such epoch or hidden layer.
+    """
+    net = _network(run, epoch)
+    if not (last := len(net.weights) - 1):
+        raise InputError("chart_needs_hidden")
+    return _to_plotly(hidden_space_figure(run, net, last if layer is None else _layer(layer, last), _OPTIONS))
+
+
+def _layer(layer: int, last: int) -> int:
+    return int(Range("layer", 1, last, whole=True).check(layer))
 
 
 def _runs_by_name(runs: object) -> dict[str, Run]:

@@ -6,7 +6,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from bpviz.caching import cached_property
 from bpviz.data.encoding import DERIVED, Column, with_derived
+from bpviz.data.images import MAX_ROWS, MIN_SIDE, ImageLayout, image_layout
 from bpviz.engine.arrays import Array, Indices
 from bpviz.errors import InputError
 from bpviz.text import Message
@@ -94,6 +96,14 @@ class Dataset:
         """The memory that its rows take."""
         return self.x.nbytes + self.y.nbytes + self.held_x.nbytes + self.held_y.nbytes
 
+    @cached_property
+    def images(self) -> ImageLayout | None:
+        """How the rows are drawn if they are images of classes, whether declared by `image_side` or recognised."""
+        if not self.has_classes or not (self.image_side or 2 * self.x.shape[1] >= MIN_SIDE**2):
+            return None
+        sample = self.x_scaling.undo(self.x[:: -(-len(self.x) // MAX_ROWS)])
+        return image_layout(sample, self.feature_names, self.image_side)
+
     def inputs_for(self, given: Array) -> Array:
         """New rows as the network sees them, from numbers in the data's own units, with categories one-hot."""
         return self.x_scaling.apply(with_derived(given, self.derived))
@@ -112,6 +122,11 @@ class Dataset:
             return self.x[index : index + 1], self.y[index : index + 1]
         index -= len(self.x)
         return self.held_x[index : index + 1], self.held_y[index : index + 1]
+
+    def rows(self, indices: Indices) -> tuple[Array, Array]:
+        """The inputs and targets of some rows, which are counted as in `row` and given in ascending order."""
+        trained, held = indices[indices < len(self.x)], indices[indices >= len(self.x)] - len(self.x)
+        return np.vstack([self.x[trained], self.held_x[held]]), np.vstack([self.y[trained], self.held_y[held]])
 
     def __repr__(self) -> str:
         return f"Dataset(x={self.x.shape}, y={self.y.shape}, held out={len(self.held_x)})"

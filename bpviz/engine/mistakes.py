@@ -121,7 +121,7 @@ def _unrolled_by_rows(batch: BatchGradient) -> BatchGradient:
     return batch.with_total(np.concatenate([layer.T for layer in layers], axis=None))
 
 
-_HIDDEN_ERROR = "δ = (Wᵀ δ_{next}) ⊙ g′(z)"
+_HIDDEN_ERROR = "δ = (Wᵀ δ^{(l+1)}) ⊙ g′(z)"
 _MEAN = "Σ δ xᵀ / m"
 
 # The mistakes that can be planted come first, in the order of their menu.
@@ -164,7 +164,7 @@ MISTAKES = {
     ),
     "derivative_missing": Mistake(
         _HIDDEN_ERROR,
-        "δ = Wᵀ δ_{next}",
+        "δ = Wᵀ δ^{(l+1)}",
         _replacing("derivative", _only(lambda layer: bool(layer.following), lambda *_: 1.0)),
         needs=("hidden", "nonlinear"),
         by_hand=True,
@@ -184,8 +184,8 @@ MISTAKES = {
         by_hand=True,
     ),
     "wrong_bias_column": Mistake(
-        "Θ[:, 1:]ᵀ δ_{next}",
-        "Θ[:, :-1]ᵀ δ_{next}",
+        "Θ[:, 1:]ᵀ δ^{(l+1)}",
+        "Θ[:, :-1]ᵀ δ^{(l+1)}",
         _replacing("weighted_error", _without_last_column),
         needs=("hidden", "biases"),
         by_hand=True,
@@ -200,7 +200,7 @@ MISTAKES = {
     "unroll_order": Mistake('D.ravel(order="F")', "D.ravel()", afterwards=_unrolled_by_rows, needs=("matrix",)),
     "updated_weights_used": Mistake(
         _HIDDEN_ERROR,
-        "δ = (W′ᵀ δ_{next}) ⊙ g′(z)",
+        "δ = (W′ᵀ δ^{(l+1)}) ⊙ g′(z)",
         _replacing("weighted_error", lambda layer, _: layer.next.error @ layer.next.updated_weights().T),
         needs=("hidden",),
         by_hand=True,
@@ -310,13 +310,13 @@ MISTAKES = {
     ),
     # In the error that is passed back.
     "passed_back_early": Mistake(
-        "Wᵀ (∂L/∂a ⊙ g′(z))_{next}",
-        "Wᵀ (∂L/∂a)_{next}",
+        "Wᵀ (∂L/∂a ⊙ g′(z))^{(l+1)}",
+        "Wᵀ (∂L/∂a)^{(l+1)}",
         _replacing("weighted_error", lambda layer, _: layer.next.weighted_error @ layer.next.weights.T),
     ),
     "error_skips_weights": Mistake(
         _HIDDEN_ERROR,
-        "δ = δ_{next} ⊙ g′(z)",
+        "δ = δ^{(l+1)} ⊙ g′(z)",
         _replacing(
             "weighted_error",
             lambda layer, _: layer.next.error.sum(axis=1, keepdims=True),
@@ -326,7 +326,7 @@ MISTAKES = {
     ),
     "output_for_error": Mistake(
         _HIDDEN_ERROR,
-        "δ = (Wᵀ a_{next}) ⊙ g′(z)",
+        "δ = (Wᵀ a^{(l+1)}) ⊙ g′(z)",
         _replacing(
             "weighted_error",
             lambda layer, _: -layer.next.output @ layer.next.weights.T,
@@ -334,8 +334,8 @@ MISTAKES = {
         ),
     ),
     "transpose_missing": Mistake(
-        "Wᵀ δ_{next},  δ xᵀ",
-        "W δ_{next},  x δᵀ",
+        "Wᵀ δ^{(l+1)},  δ xᵀ",
+        "W δ^{(l+1)},  x δᵀ",
         (
             Replacement("weighted_error", lambda layer, _: layer.next.error @ layer.next.weights),
             Replacement(

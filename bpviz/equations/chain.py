@@ -5,6 +5,7 @@ from operator import mul
 
 from bpviz.equations import equations
 from bpviz.equations.calculations import closing_lines, worked
+from bpviz.equations.computational_graph import ComputationalGraph
 from bpviz.equations.equations import Line
 from bpviz.equations.formula import Number, Term
 from bpviz.equations.working import Working
@@ -12,7 +13,7 @@ from bpviz.text import t
 
 
 def chain_rule(work: Working, layer: int, source: int, unit: int, shown: list[int]) -> dict[str, object]:
-    """The factors of ∂E/∂w and the weight's update, then the later layers' errors that the first factor uses."""
+    """A weight's computational graph, the factors of ∂E/∂w and its update, and the later errors that those use."""
     param = (layer, source, unit)
     weight = work.names.parameter(*param)
     title = t("step.chain_title", work.lang, weight=weight)
@@ -31,7 +32,12 @@ def chain_rule(work: Working, layer: int, source: int, unit: int, shown: list[in
     lines += closing_lines(work, param)
     further = [equations.error(work, on, k) for on in range(layer + 1, work.output_layer + 1) for k in range(shown[on])]
     sentence = t(key, work.lang, E=work.names.general["E"], sign="" if work.subtracts else "−")
-    return {"title": title, **worked(work, lines, sentence), "further": worked(work, further, "")["equations"]}
+    return {
+        "title": title,
+        "graph": None if work.net.has_steps else ComputationalGraph(work, *param).describe(),
+        **worked(work, lines, sentence),
+        "further": worked(work, further, "")["equations"],
+    }
 
 
 def _derivative(work: Working, param: tuple[int, int, int]) -> list[Line]:

@@ -78,6 +78,21 @@ class Working:
         """The network with this update's dropout masks applied."""
         return thinned(self.net, self.step.masks, self.dropout)
 
+    @cached_property
+    def loss(self) -> float:
+        """This row's loss, E."""
+        return self.run.objective.loss.cost(self.net_inputs[-1][None], self.outputs[-1][None], self.targets[None])
+
+    @cached_property
+    def gradients(self) -> list[Array]:
+        """∂E/∂I of this row for each layer. These are the true ones, even if the run has a planted mistake."""
+        errors = list(self.step.errors)
+        if self.method.has_mistake:
+            signals = backprop.Signals(list(self.step.net_inputs), self.batch_outputs)
+            targets = self.run.data.y[self.step.rows]
+            errors = backprop.backward(self.thinned_net, signals, targets, self.run.objective.loss)
+        return [np.empty(0), *(-values[self.member] for values in errors)]
+
     def target(self, unit: int) -> Number:
         """An output unit's target, T_j."""
         return Number(self.names.target(unit), self.targets[unit])

@@ -16,6 +16,9 @@ MOMENT = {
     "log": ("", r"(on|off)?"),  # the cost's scale; empty chooses the one that suits the run
     "matrix": ("training", r"training|held"),  # the rows that the confusion matrix counts
     "select": ("", r"([ue][0-9]{1,5})?"),
+    "view": ("network", r"network|layers|space"),  # of Train's large panel
+    "layer": ("", r"([1-9][0-9]?)?"),  # the hidden layer whose space is shown; empty is the last
+    "layer_chart": ("gradients", r"[a-z_]{1,40}"),  # the one that is open in the Layers view
     "edges": ("weights", r"weights|changes"),
     "numbers": ("off", r"on|off"),  # whether Train writes out every weight and bias
     # The update, the row of its batch, and the calculation. For -1, Step chooses one that has something to show.
@@ -39,7 +42,7 @@ MOMENT = {
     "fork": ("0", r"[0-9]{1,7}"),
     "since": ("", r"[0-9]{0,7}"),  # epochs since the fork; empty for the end
     "axis": ("epochs", r"epochs|updates|seconds"),
-    "costs": ("training", r"training|held"),  # the rows whose cost Compare plots
+    "costs": ("training", r"training|held|gradients"),  # Compare plots the cost of these rows, or the gradients
     "surface": ("off", r"on|off"),  # whether the slice is 3D
     "slice": ("", r"([0-9]{1,4}\.[0-9]{1,4})?"),
 }

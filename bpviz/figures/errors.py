@@ -3,7 +3,8 @@
 import numpy as np
 
 from bpviz.engine.arrays import Array, allow_overflow
-from bpviz.figures.options import Options, over_epochs, replayed_epochs, sampled_line
+from bpviz.figures.layers import layer_lines
+from bpviz.figures.options import Options, over_epochs, replayed_epochs
 from bpviz.figures.style import (
     GRID,
     PURPLE,
@@ -12,27 +13,17 @@ from bpviz.figures.style import (
     colour_bar,
     log_axis,
     powers_of_ten,
-    series_colour,
     symbols,
 )
 from bpviz.runs.run import Run
 
 MAX_UNITS_SHOWN = 25  # of each layer
-MAX_NAMED_LAYERS = 3  # a card's legend has no room for more names, and gives the layers by their numbers
 
 
 def layer_errors(run: Run, options: Options) -> Figure:
     """A line for each trained layer."""
-    epochs, layers = replayed_epochs(run, options), _trained_layers(run)
-    sizes, titles = _error_sizes(run, epochs, options), options.display.layer_titles(run.start, run.data)
-    first_number = options.display.names(run.start).first_layer or 0
-    traces = []
-    for column, layer in enumerate(layers):
-        trace = sampled_line(epochs, sizes[:, column], titles[layer], series_colour(column))
-        trace["hovertemplate"] = f"{titles[layer]}: %{{y}}<extra></extra>"
-        traces.append(
-            trace if len(layers) <= MAX_NAMED_LAYERS else trace | {"meta": {"short": str(layer + first_number)}}
-        )
+    epochs = replayed_epochs(run, options)
+    traces = layer_lines(run, epochs, _error_sizes(run, epochs, options), options)
     title, quantity = _titles("layer_errors", run, options)
     return over_epochs(title, run, options, traces, yaxis=log_axis(quantity), showlegend=True)
 

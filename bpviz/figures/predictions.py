@@ -3,6 +3,7 @@
 These are for notebooks and reports. The player redraws its own on every frame, which Plotly is too slow for.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,8 @@ GRID_POINTS = 151  # along each input
 MAX_COUNTED_CLASSES = 20  # a larger matrix has no room for its numbers
 _SHAPES = ("circle", "triangle-up", "square", "diamond")
 _LOW_TO_HIGH = [[0, SERIES[0]], [0.5, PAPER], [1, SERIES[1]]]
+
+Place = Callable[[Array, Array], Array]  # from rows' inputs and targets to their coordinates
 
 
 def input_bounds(data: Dataset, x: Array) -> Array:
@@ -107,7 +110,14 @@ def decision_surface(net: Network, data: Dataset, options: Options) -> Figure:
         axis(title, range=[*ends], showgrid=False, zeroline=False)
         for title, *ends in zip(titles, low, high, strict=True)
     ]
-    points = _class_points(data, options) if data.has_classes else _quantity_points(data, traces[0], options)
+
+    def place(x: Array, _y: Array) -> Array:
+        return data.x_scaling.undo(x)
+
+    if data.has_classes:
+        points = class_points(data, place, options)
+    else:
+        points = quantity_points(data, place, (traces[0]["zmin"], traces[0]["zmax"]), options)
     title = options.t("surface.title" if data.has_classes else "quantity_surface.title")
     return figure(title, traces + points, xaxis=axes[0], yaxis=axes[1])
 
@@ -152,11 +162,11 @@ def _shading(ground: Trace, outputs: Array, data: Dataset, options: Options) -> 
     ]
 
 
-def _class_points(data: Dataset, options: Options) -> list[Trace]:
+def class_points(data: Dataset, place: Place, options: Options) -> list[Trace]:
     """The rows as markers in their class's colour. Held-out rows are hollow."""
     traces = []
     for held, (title, x, y) in enumerate(_row_sets(data, options)):
-        given, classes = data.x_scaling.undo(x), classes_of(y)
+        given, classes = place(x, y), classes_of(y)
         for number, name in enumerate(map(literal, class_names(data))):
             across, up = given[classes == number, :2].T
             trace = dots(across, up, f"{name} ({title})" if held else name, series_colour(number))
@@ -165,14 +175,15 @@ def _class_points(data: Dataset, options: Options) -> list[Trace]:
     return traces
 
 
-def _quantity_points(data: Dataset, shade: Trace, options: Options) -> list[Trace]:
-    """The rows as markers, coloured by their target."""
-    traces = []
+def quantity_points(data: Dataset, place: Place, ends: tuple[float, float] | None, options: Options) -> list[Trace]:
+    """The rows as markers, coloured by their target on a scale with these `ends`, or else on one of their own."""
+    traces, targets = [], data.y_scaling.undo(np.vstack([data.y, data.held_y]))[:, 0]
+    low, high = ends or (targets.min(), targets.max())
     for held, (title, x, y) in enumerate(_row_sets(data, options)):
-        scale = {"colorscale": _LOW_TO_HIGH, "cmin": shade["zmin"], "cmax": shade["zmax"]}
+        scale = {"colorscale": _LOW_TO_HIGH, "cmin": low, "cmax": high, "showscale": not (ends or held)}
         marker = {"color": data.y_scaling.undo(y)[:, 0], "symbol": _SHAPES[held], "line": {"color": INK, "width": 0.5}}
         hover = "%{x}, %{y}<br>%{marker.color:.4~g}"
-        across, up = data.x_scaling.undo(x)[:, :2].T
+        across, up = place(x, y)[:, :2].T
         traces.append(dots(across, up, title, INK, marker=marker | scale, hovertemplate=hover))
     return traces
 

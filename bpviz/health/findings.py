@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.engine.arrays import allow_overflow
-from bpviz.health.measurements import Measurements, spreads
+from bpviz.health.measurements import Measurements
+from bpviz.runs.layers import SATURATED, dead_units, flat_shares, gradient_norms, spreads
 from bpviz.runs.run import Run
 from bpviz.text import Message
 from bpviz.validation import require
@@ -52,6 +53,15 @@ def _diverged(measured: Measurements) -> Finding | None:
         return Finding("overflowed", run.epochs, {"last": run.cost[-1], "epoch": run.epochs + 1})
     turned = int(np.argmax(run.cost > 10 * run.cost[0]))
     return Finding("diverged", turned, {"first": run.cost[0], "last": run.cost[-1], "epochs": run.epochs})
+
+
+def _exploding(measured: Measurements) -> Finding | None:
+    run = measured.run
+    if (measured.learned and run.stop_reason != "diverged") or not measured.explodes:
+        return None
+    first, *_, last, _ = spreads(measured.first)
+    norm = np.nanmax(gradient_norms(run.objective, run.start))
+    return Finding("exploding", 0, {"first": first, "last": last, "cost": run.cost[0], "norm": norm})
 
 
 def _unscaled(measured: Measurements) -> Finding | None:
@@ -120,9 +130,9 @@ def _dead(measured: Measurements) -> Finding | None:
     if measured.learned or not run.config.method.uses_gradient:
         return None
     for layer, size in enumerate(run.start.layers[1:-1], 1):
-        dead = measured.dead_units(measured.last[0], layer)
+        dead = dead_units(run.start, measured.last[0], layer).tolist()
         if 2 * len(dead) >= size:
-            at_start = len(measured.dead_units(measured.first, layer))
+            at_start = len(dead_units(run.start, measured.first, layer))
             evidence = {"count": len(dead), "size": size, "layer": layer, "at_start": at_start}
             return Finding("dead", run.epochs, evidence, [(layer, unit) for unit in dead])
     return None
@@ -130,11 +140,11 @@ def _dead(measured: Measurements) -> Finding | None:
 
 def _saturated(measured: Measurements) -> Finding | None:
     run = measured.run
-    flat = measured.saturated_shares(measured.last[0])
+    flat = flat_shares(run.start, measured.last[0], run.config.loss)
     layer = max(flat, key=lambda one: flat[one].mean(), default=0)
     if measured.learned or not run.config.method.uses_gradient or not flat or flat[layer].mean() < 0.8:
         return None
-    units = [(layer, int(unit)) for unit in np.flatnonzero(flat[layer] >= 0.8)]
+    units = [(layer, int(unit)) for unit in np.flatnonzero(flat[layer] >= SATURATED)]
     return Finding("saturated", run.epochs, {"share": flat[layer].mean(), "layer": layer}, units)
 
 
@@ -155,7 +165,7 @@ def _shrinking_activations(measured: Measurements) -> Finding | None:
     run = measured.run
     if measured.learned or len(run.config.hidden) < 3 or run.start.is_radial or _vanishing(measured):
         return None
-    before, after = spreads(measured.first), spreads(measured.last[0])
+    before, after = spreads(measured.first)[:-1], spreads(measured.last[0])[:-1]
     if not (0 < before[-1] < before[0] / 100 and after[-1] < after[0] / 100):
         return None
     units = [(len(before), unit) for unit in range(run.config.hidden[-1])]
@@ -263,7 +273,7 @@ def findings(run: Run) -> list[Finding]:
     require("run", run, Run)
     measured = Measurements(run)
     # The other measurements of a hopeless run mean little. The curve's shape is reported only if nothing explains it.
-    hopeless = _unreachable(measured) or _diverged(measured)
+    hopeless = _unreachable(measured) or _exploding(measured) or _diverged(measured)
     found = [hopeless] if hopeless else [finding for cause in _CAUSES if (finding := cause(measured))]
     if not found and (shape := _rising(measured) or _plateau(measured) or _unfinished(measured)):
         found = [shape]

@@ -6,15 +6,11 @@ from bpviz.caching import cached_property
 from bpviz.engine import backprop
 from bpviz.engine.arrays import Array
 from bpviz.engine.backprop import Signals
+from bpviz.runs.layers import gradient_norms, spreads
 from bpviz.runs.run import Run
 
 _MAX_ROWS = 2000
 _MIN_FOR_NEIGHBOURS = 100
-
-
-def spreads(signals: Signals) -> list[float]:
-    """For each hidden layer, how much its units' outputs vary from row to row."""
-    return [float(outputs.std(axis=0).mean()) for outputs in signals.outputs[1:-1]]
 
 
 class Measurements:
@@ -143,20 +139,14 @@ class Measurements:
         by_l2, by_l1 = decay * (weights**2).sum(), l1 * np.abs(weights).sum()
         return None if 2 * (by_l2 + by_l1) < push else "l2" if by_l2 > by_l1 or not l1 else "l1"
 
-    def dead_units(self, signals: Signals, layer: int) -> list[int]:
-        """The units of a hidden layer whose output and derivative are 0 for every row."""
-        unit, sides = self.run.start.activations[layer - 1], np.array([-1.0, 1.0])
-        off, on = unit.derivative(sides, unit.function(sides))
-        return np.flatnonzero(~signals.outputs[layer].any(axis=0)).tolist() if off == 0 < on else []
-
-    def saturated_shares(self, signals: Signals) -> dict[int, Array]:
-        """For each layer that can saturate, each unit's share of rows with a derivative under 4% of that at 0."""
-        units, zero = self.run.start.activations[: None if self.run.config.loss == "squared" else -1], np.zeros(1)
-        return {
-            layer + 1: np.mean(unit.derivative(*signal) < 0.04 * unit.derivative(zero, unit.function(zero)), axis=0)
-            for layer, (unit, *signal) in enumerate(zip(units, signals.net_inputs, signals.outputs[1:], strict=False))
-            if unit.shape == "squashing"
-        }
+    @cached_property
+    def explodes(self) -> bool:
+        """Whether the initial weights make the outputs grow with depth, and so the gradients huge."""
+        run = self.run
+        if len(run.config.hidden) < 3 or not run.config.method.uses_gradient:
+            return False
+        first, *_, last, _ = spreads(self.first)
+        return last > 30 * first and bool(np.nanmax(gradient_norms(run.objective, run.start)) > 100)
 
     def identical_units(self, epoch: int) -> list[tuple[int, int]]:
         """The hidden units that have the same weights and bias as another unit in their layer."""

@@ -3,7 +3,7 @@
 import gzip
 import posixpath
 import re
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from importlib.metadata import distribution
 from importlib.resources import files
@@ -16,6 +16,7 @@ _RELATIVE_IMPORT = re.compile(r'(?<= from ")\.\.?/[^"]+')
 # Chrome then compiles the whole script in the background, and not piece by piece on the main thread.
 _COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"
 _JSDOC = re.compile(r"/\*\*.*?\*/", re.DOTALL)
+_INDENTATION = re.compile(r"\n\s+")
 
 
 @cache
@@ -44,17 +45,22 @@ def notices() -> str:
     return f"{data}\nplotly.js\n{plotly_licence()}"
 
 
-def inlined_modules() -> dict[str, str]:
-    """The player's modules under the names of an import map, since a data: URL has no folder to import from.
+def inlined_modules(entry: str) -> dict[str, str]:
+    """A module and all that it imports, under the names of an import map, since a data: URL has no folder.
 
-    Their JSDoc comments are left out, which are a third of their size.
+    Their JSDoc comments and their indentation are left out, which are nearly half of their size.
     """
+    sources, modules, waiting = texts_in("player", ".js"), {}, [entry]
 
-    def absolute(path: str, source: str) -> str:
-        folder, source = posixpath.dirname(path), _JSDOC.sub("", source)
-        return _RELATIVE_IMPORT.sub(lambda found: posixpath.normpath(f"bpviz/{folder}/{found[0]}"), source)
+    def absolute(folder: str, relative: re.Match[str]) -> str:
+        waiting.append(posixpath.normpath(f"{folder}/{relative[0]}"))
+        return f"bpviz/{waiting[-1]}"
 
-    return {f"bpviz/{path}": absolute(path, source) for path, source in texts_in("player", ".js").items()}
+    while waiting:
+        if f"bpviz/{(path := waiting.pop())}" not in modules:
+            source = _INDENTATION.sub("\n", _JSDOC.sub("", sources[path]))
+            modules[f"bpviz/{path}"] = _RELATIVE_IMPORT.sub(partial(absolute, posixpath.dirname(path)), source)
+    return modules
 
 
 @cache

@@ -18,9 +18,9 @@ from bpviz.text import LANGUAGES, Message
 CHAPTERS = {
     "start": "one-weight cost slope steps chain paths blame sigmoid steepness gain whole-update",
     "examples": "your-turn han-kamber mazur trask",
-    "shapes": "perceptron logistic-regression xor rbf",
+    "shapes": "perceptron logistic-regression xor curve-parts rbf",
     "training": "learning-rate update-modes momentum stopping local-minima",
-    "deep": "symmetry vanishing initial-weights",
+    "deep": "symmetry vanishing exploding initial-weights",
     "new_data": "regularization dropout digits",
 }
 MAX_BYTES = 100_000

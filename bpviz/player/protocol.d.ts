@@ -10,7 +10,7 @@
 
 // Common types
 
-export type NumberArray = Float64Array | Int8Array | Uint8Array | Uint16Array | Uint32Array;
+export type NumberArray = Float64Array | Int8Array | Int16Array | Uint8Array | Uint16Array | Uint32Array;
 
 /** Text in which `_{...}` is a subscript and `^{...}` a superscript. It never holds text from a user. */
 export type Markup = string;
@@ -56,6 +56,10 @@ export type Moment = {
   /** The rows that the confusion matrix counts. */
   matrix: "training" | "held";
   select: Part;
+  /** What Train's large panel shows; the hidden layer of its space, or "" for the last; and the chart of its layers. */
+  view: "network" | "layers" | "space";
+  layer: string;
+  layer_chart: string;
   edges: "weights" | "changes";
   /** Whether Train writes out every weight and bias. */
   numbers: "on" | "off";
@@ -94,8 +98,8 @@ export type Moment = {
   axis: "epochs" | "updates" | "seconds";
   /** The two edges of the cost surface's slice ("0.5"), or "" for the principal components of the paths. */
   slice: string;
-  /** The rows whose cost Compare plots, and whether the slice is 3D. */
-  costs: "training" | "held";
+  /** The rows whose cost Compare plots, unless it plots the gradients; and whether the slice is 3D. */
+  costs: "training" | "held" | "gradients";
   surface: "on" | "off";
 };
 
@@ -139,6 +143,14 @@ export type Shape = {
   resizable: boolean;
   /** The side, in pixels, of the image that is drawn in place of the input units, or 0. */
   image: number;
+};
+
+/** The layers that Train draws as strips, and those whose incoming weights it draws as a heat map of so many cells. */
+export type Wide = {
+  strips: { layer: number; captions: string[] }[];
+  maps: { layer: number; sources: number; targets: number }[];
+  /** A cell's level, up to 127, is the logarithm of its size over this many powers of ten. */
+  decades: number;
 };
 
 // Scenes
@@ -199,6 +211,8 @@ export type Result = {
   /** The points along each side of a surface, and whether its outputs are only 0 or 1. */
   grid: number;
   flat: boolean;
+  /** Whether a digit can be drawn. */
+  hasPad: boolean;
 };
 
 export type ResultScene = {
@@ -222,10 +236,18 @@ export type ResultScene = {
 };
 
 /** The class at each grid point, and its margin z over the runner-up, packed as 255 √(z / (z + 1)). */
-export type SurfaceFrame = { winner: Uint8Array | Uint16Array; margin: Uint8Array };
+export type SurfaceFrame = { winner: Uint8Array | Uint16Array; margin: Uint8Array; pictures?: Int8Array };
 
 /** For a curve, at evenly spaced inputs; for a scatter plot, at the listed rows. */
-export type FitFrame = { predicted: Float64Array };
+export type FitFrame = {
+  predicted: Float64Array;
+  /** For a curve: each drawn hidden unit's output, from -127 to 127. */
+  unitCurves?: Int8Array;
+  /** At every second input, the curve is `partBase` plus `partScale` times the sum of the parts. */
+  parts?: Int16Array;
+  partScale?: Float64Array;
+  partBase?: Float64Array;
+};
 
 export type ConfusionFrame = {
   /** By actual class, then by predicted class: first for the training rows, then for the held-out ones. */
@@ -254,6 +276,9 @@ export type RowSignals = {
   /** The predicted class and the actual one. */
   verdict: Uint16Array;
   image?: Int8Array;
+  /** The values of all units of the layers that are strips. */
+  stripOutputs?: Float64Array;
+  stripErrors?: Float64Array;
 };
 
 export type NetworkFrame = RowSignals & {
@@ -272,13 +297,20 @@ export type NetworkFrame = RowSignals & {
   pictures?: Int8Array;
   /** The weight that a pixel of 127 stands for. */
   pictureScale?: Float64Array;
+  stripMeanOutputs?: Float64Array;
+  stripMeanErrors?: Float64Array;
+  /** The heat maps of the weights and of their changes, by source and then target, with each map's largest size. */
+  weightMaps?: Int8Array;
+  weightMapScales?: Float64Array;
+  changeMaps?: Int8Array;
+  changeMapScales?: Float64Array;
 };
 
 /** One epoch. Of the four kinds of picture it has only the arrays that its scene's `result.kind` calls for. */
 export type Frame = NetworkFrame & SurfaceFrame & FitFrame & ConfusionFrame & ImagesFrame;
 
 /** Several frames in one packet: each array holds all of theirs, one after another. */
-export type Stacked<Each extends RowSignals> = {
+export type Stacked<Each extends { epoch: number; row: Row }> = {
   epochs: number[];
   row: Row;
   arrays: { [Name in Exclude<keyof Each & string, "epoch" | "row"> as `frame.${Name}`]?: Each[Name] };
@@ -299,7 +331,7 @@ export type RunScene = SceneBase &
     /** Cost and accuracy, the same on the held-out rows, and then the method's own scores. */
     scoreNames: string[];
     /** The charts that apply to this run, each with where Train puts it. */
-    charts: { name: string; title: Markup; place: "curves" | "findings" }[];
+    charts: { name: string; title: Markup; place: "curves" | "layers" }[];
     /** The epochs from one frame to the next. */
     stride: number;
     /** The smallest step between available epochs. It is 1, except for a long recording of a user's own loop. */
@@ -308,6 +340,7 @@ export type RunScene = SceneBase &
     mostPoints: number;
     /** Whether the method sends errors back through the layers. */
     flowsBack: boolean;
+    wide: Wide;
     /** The index in the parameter vector of each edge's weight and each unit's bias that can be dragged. */
     places: Record<Part, number | undefined>;
     /** Each time that training went on from dragged weights: the epoch, then pairs of a parameter index and a value. */
@@ -318,9 +351,47 @@ export type RunScene = SceneBase &
 
 export type TrainScene = Scene & RunScene & { view: "train" };
 
-/** A reason why the network is not learning. */
-/** The verdict on a user's own loop comes as a finding too, with its whole `report` in place of the evidence. */
-export type Finding = { title: string; evidence: string; epoch: number; units: number[]; report?: Block[] };
+/** Each array has an entry for each layer after the input, or two ends, or the bars between them. */
+export type LayersFrame = Record<
+  "spreads" | "errorSizes" | "gradientNorms" | "deadShares" | "saturatedShares",
+  Float64Array
+> &
+  /** The errors' histogram is of log₁₀ |Err|. */
+  Record<"outputEnds" | "errorEnds", Float64Array> &
+  Record<"outputBars" | "errorBars", Uint8Array>;
+
+export type SpaceFrame = {
+  /** x and y of each row, and then of the grid's points. Each is `steps` × (`margin` + its share of the axis). */
+  places: Uint16Array;
+  /** The ends of each straight boundary, as x, y, x, y; NaN for one that is out of sight. */
+  boundaries: Float64Array;
+};
+
+/** One epoch of the Layers view or of a hidden space. It has only the arrays of its own view. */
+export type ViewFrame = { epoch: number; row: Row } & LayersFrame & SpaceFrame;
+
+/** A hidden space's axes are those of the run up to the epoch `trained`. */
+export type ViewQuery = { view: "layers" | "space"; layer: number; trained: number };
+
+/** All but the frames comes only with a hidden space. */
+export type ViewPacket = Stacked<ViewFrame> & {
+  space: { titles: string[]; note: string; hasGrid: boolean; linePoints: number; steps: number; margin: number };
+  arrays: { rows: Uint32Array; targets: Float64Array; bounds: Float64Array };
+};
+
+/**
+ * A reason why the network is not learning, with the view that shows it and any chart there. The verdict on a user's
+ * own loop comes as a finding too, with its whole `report` in place of the evidence.
+ */
+export type Finding = {
+  title: string;
+  evidence: string;
+  epoch: number;
+  units: number[];
+  view: Moment["view"];
+  chart: string;
+  report?: Block[];
+};
 
 /** The result of the trial runs, once they are `finished`. An offer with no settings means to go on training. */
 export type Advice = { finished: boolean; words: string; offer: { label: string; settings: Settings } | null };
@@ -351,10 +422,39 @@ type Worked = {
 };
 
 /** What one phase computes at one unit. */
-export type Calculation = Worked & { phase: Phase; unit: number; matrix: Markup; further?: undefined };
+export type Calculation = Worked & {
+  phase: Phase;
+  unit: number;
+  matrix: Markup;
+  further?: undefined;
+  graph?: undefined;
+};
+
+/** A node that all paths share has no `path`. Numbers are text. */
+export type GraphNode = {
+  operation: string;
+  symbol: Markup;
+  value: string;
+  gradient: string;
+  column: number;
+  path: number | null;
+};
+
+/** The way from a weight to the loss, which is the first node. An arrow joins two nodes by their indices. */
+export type ComputationalGraph = {
+  nodes: GraphNode[];
+  arrows: { tail: number; head: number; derivative: string; skips: boolean }[];
+  paths: number;
+  note: string;
+};
 
 /** An edge's chain rule, with the equations of the later layers' errors that it uses, in `further`. */
-export type ChainRule = Worked & { further: Equation[]; phase?: undefined; matrix?: undefined };
+export type ChainRule = Worked & {
+  further: Equation[];
+  graph?: ComputationalGraph | null;
+  phase?: undefined;
+  matrix?: undefined;
+};
 
 /** A heading, or a number with a key that links it to its calculation and to the value printed in a book. */
 export type Cell = Markup | { text: string; key: string };
@@ -379,8 +479,10 @@ export type Stage = "before" | "after" | "earlier" | "sums" | "gradient";
  * `result`.
  */
 export type StepArrays = Record<"netInputs" | "outputs" | "errors" | "rowTargets", Float64Array> &
+  /** For each layer after the input, net inputs and then their outputs. For each unit, g(I) and g′(I). */
+  Record<"activationCurves" | "activations" | "derivatives", Float64Array> &
   Record<`${Stage}.${"weights" | "biases"}`, Float64Array> &
-  Record<`${"before" | "after"}.${keyof SurfaceFrame}`, Uint8Array> & { image: Int8Array; kept?: Float64Array };
+  Record<`${"before" | "after"}.${"winner" | "margin"}`, Uint8Array> & { image: Int8Array; kept?: Float64Array };
 
 export type StepPacket = Progress & { step: Step; arrays: StepArrays };
 
@@ -405,6 +507,8 @@ export type StepScene = Scene &
     /** The phase to open at, unless the moment names a calculation. */
     opening: Phase | null;
     imageSide: number;
+    /** The image's pixels that are drawn as units, counted line by line. */
+    drawnPixels: number[];
     /** Whether the units are step functions, which have no chain rule. */
     hasSteps: boolean;
     /** An exported page has one update, and only these rows of its batch. */
@@ -455,6 +559,7 @@ export type FigureQuery = Partial<Pick<Moment, "zoom" | "axis" | "costs" | "surf
   runs?: string;
   names?: string;
   fork?: number;
+  since?: number;
   edges?: Moment["slice"];
   /** For Check. */
   epoch?: number;
@@ -673,6 +778,8 @@ export type Requests = {
     query: { epoch: number; moved: string; place: number; reach: number; done: number };
     response: { arrays: Record<"values" | "costs", Float64Array> };
   };
+  /** As many of the first `epochs` as there is time for. `moved` is as above, or "". */
+  view: { query: ViewQuery & { epochs: string; moved: string; done: number }; response: ViewPacket };
   findings: { query: { trained: number }; response: { findings: Finding[] } };
   advice: { query: { trained: number; done: number }; response: Advice };
   step: { query: Position & TableStyle; response: StepResponse };

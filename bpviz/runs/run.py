@@ -13,6 +13,7 @@ from bpviz.engine.methods.descent import Descent
 from bpviz.engine.network import Network
 from bpviz.errors import InputError
 from bpviz.runs.history import SCORES
+from bpviz.runs.layers import layer_statistics
 from bpviz.runs.logged import Log
 from bpviz.runs.recording import Recording, Replayed
 from bpviz.validation import Range
@@ -144,6 +145,28 @@ class Run:
         from pandas import DataFrame, RangeIndex  # noqa: PLC0415 (`import bpviz` needs NumPy alone)
 
         return DataFrame(self.scores, RangeIndex(self.epochs + 1, name="epoch"), list(SCORES), copy=True)
+
+    def layers_at(self, epoch: int) -> "DataFrame":
+        """Summarise each layer after an epoch, over the training rows.
+
+        Args:
+            epoch: From 0, which is before training, to `epochs`.
+
+        Returns:
+            A pandas DataFrame with a row for each layer after the input, indexed from 1. `output_mean` and
+            `output_std` are those of all its outputs, and `error_rms` is the root mean square of its errors.
+            `gradient_norm` is the norm of ∂J/∂W and `weight_norm` that of W, both without the biases. `dead_share` and
+            `saturated_share` are shares of its units. A layer without an error or a gradient has NaN for it.
+
+        Raises:
+            InputError: If the run has no such epoch, or it is one of a user's own loop that was not stored.
+        """
+        from pandas import DataFrame, RangeIndex  # noqa: PLC0415 (`import bpviz` needs NumPy alone)
+
+        net = self.network_at(epoch)
+        signals, errors = self.forward_backward(net, self.data.x, self.data.y)
+        statistics = layer_statistics(self.objective, net, signals, errors, self.config.loss)
+        return DataFrame(statistics._asdict(), RangeIndex(1, len(net.layers), name="layer"))
 
     def network_at(self, epoch: int) -> Network:
         """Get the network as it was after an epoch.

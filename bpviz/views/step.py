@@ -25,6 +25,7 @@ from bpviz.views.common.results import Surface, as_images
 from bpviz.views.common.scene import scene_of
 
 MAX_TABLED = 50_000  # parameters, for the tables to be downloaded whole
+CURVE_POINTS = 81  # an odd number, so that one lies on a ReLU's kink
 
 
 class Position(NamedTuple):
@@ -71,9 +72,9 @@ def step_packet(run: Run, position: Position, display: Display, places: int, bla
         "conditions": conditions(work),
         "tables": _tables(Tables(work, drawing.drawn), places, blank),
     }
-    arrays = _values(work, drawing)
-    if side := run.data.image_side:
-        arrays["image"] = as_images(work.outputs[0][None], side)
+    arrays = _values(work, drawing) | _activations(work, drawing)
+    if run.data.images:
+        arrays["image"] = as_images(work.outputs[0][None], run.data)
     if line := perceptron_plane(run):
         for stage, net in (("before", work.step.before), ("after", work.step.after)):
             arrays |= {f"{stage}.{name}": array for name, array in line.frame(net).items()}
@@ -121,6 +122,28 @@ def _values(work: Working, drawing: Drawing) -> Arrays:
     return arrays
 
 
+def _activations(work: Working, drawing: Drawing) -> Arrays:
+    """Each layer's activation function as a curve, and each drawn unit's output and derivative before any dropout.
+
+    A layer's curve is its net inputs and then its outputs. It is NaN for a softmax, which is no function of one net
+    input, and for Gaussian units, whose derivative is not used.
+    """
+    curves, outputs, derivatives = [], [], []
+    for layer, activation in enumerate(work.net.activations, 1):
+        given = work.net_inputs[layer]
+        reach = max(5.0, 1.2 * np.abs(given[drawing.drawn[layer]]).max())
+        inputs = np.linspace(-reach, reach, CURVE_POINTS)
+        has_curve = work.kind(layer) not in ("softmax", "gaussian")
+        curves.append([inputs, activation.function(inputs) if has_curve else np.full(CURVE_POINTS, np.nan)])
+        outputs.append(activation.function(given))
+        derivatives.append(activation.derivative(given, outputs[-1]))
+    return {
+        "activationCurves": np.array(curves),
+        "activations": drawing.units(outputs),
+        "derivatives": drawing.units(derivatives),
+    }
+
+
 def _tables(tables: Tables, places: int, blank: bool) -> list[dict[str, object]]:
     def cell(value: Cell) -> object:
         return {"text": value.text(places, blank), "key": value.key} if isinstance(value, Value) else value
@@ -150,15 +173,17 @@ def step_scene(
     step = step_packet(run, position, display, int(moment["digits"]), moment["results"] == "blank")
     topic = {"ng": run.config.loss, "modern": "modern"}.get(display.notation)
     note = t(f"notation.{topic}_note", display.lang) if topic else ""
+    images, drawing = run.data.images, unit_drawing(run)
     extras = {
         "printed": _in_sign(printed or {}, display),
         "notationNote": note,
         "noDownload": refusal.message.render(display.lang) if (refusal := table_refusal(run)) else "",
         "opening": opening,
-        "imageSide": run.data.image_side,
+        "imageSide": images.side if images else 0,
+        "drawnPixels": images.places[drawing.drawn[0]].tolist() if images else [],
         "hasSteps": run.start.has_steps,
     }
-    scene = scene_of("step", run, display, unit_drawing(run)).join(Packet(extras, {})).join(step)
+    scene = scene_of("step", run, display, drawing).join(Packet(extras, {})).join(step)
     return scene.join(line.describe(run.start)) if (line := perceptron_plane(run)) else scene
 
 

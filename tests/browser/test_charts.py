@@ -171,8 +171,9 @@ def test_the_offline_page_has_every_chart_of_train(page, tmp_path):
     page.get_by_test_id("bpviz-row").select_option("1")
     output = run.network_at(6000).predict(run.data.x[1:2])[0, 0]
     assert traces_of(drawn(page, "history"))[0]["y"][-1] == pytest.approx(output, rel=1e-8)
-    page.locator(".bp-findings-line").click()
-    assert len(traces_of(drawn(page, "layer_errors"))) == 2
+    press(page, "Layers")
+    assert len(traces_of(drawn(page, "gradients"))) == 2
+    page.get_by_role("button", name="by unit").click()
     assert saved(drawn(page, "unit_errors"), "PNG").startswith(b"\x89PNG")
 
 

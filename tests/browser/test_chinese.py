@@ -13,7 +13,8 @@ NAMES = """bpviz English Han Kamber Pei Matt Mazur Andrew Trask Fisher LeCun Cor
     PNG SVG CSV TSV ARFF UTF KB MB NA Err Errj ij ji jk ln exp step sin net out
     Wx SGD Adam He Xavier PyTorch dropout Dropout leaky Leaky"""
 FILES_AND_TITLES = (
-    r"\w*\.(py|csv|npz|html|svg|png|gif|md|xlsx)|A Step by Step Backpropagation Example|A Neural Network in 11 lines of"
+    r"\w*\.(py|csv|npz|html|svg|png|gif|md|xlsx)|derivative_missing"
+    r"|A Step by Step Backpropagation Example|A Neural Network in 11 lines of"
 )
 # Icons are words in a font of pictures, and the style sheet hides a box's instructions and the uploader's own words.
 WORDS = """() => {

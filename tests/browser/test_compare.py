@@ -27,7 +27,6 @@ def test_a_finding_marks_its_units_and_its_change_takes_one_click(page):
     page.get_by_role("button", name="Show me").first.click()
     expect(page.locator(".bp-marked")).to_have_count(4)
     expect_epoch(page, 150)
-    expect(drawn(page, "unit_errors").locator(".heatmaplayer image")).to_be_visible()
     page.get_by_role("button", name="Try “Initial weights").click()
     expect(page.get_by_role("button", name="No problems found")).to_be_visible()
 
@@ -161,7 +160,7 @@ def test_a_diverged_run_says_so_on_its_card_and_leaves_no_hole_in_its_chart(page
     link = "dataset=sine&activation=linear&rate=1.5&update=epoch"
     page.goto(f"/compare?{link}&epochs=30&vs=rate:0.01|rate:1.5")
     expect(page.locator(".bp-result .bp-hint")).to_have_text([re.compile("^Cost"), "Diverged after epoch 6"])
-    page.goto(f"/?{link}&epochs=100000&panel=findings")
+    page.goto(f"/?{link}&epochs=100000&view=layers&layer_chart=unit_errors")
     expect(player(page)).to_have_attribute("data-complete", "true")
     expect(page.locator("[data-chart=unit_errors] .xtick").last).to_have_text("6")
     (heat_map,) = traces_of(drawn(page, "unit_errors"))

@@ -134,7 +134,7 @@ def test_the_page_opens_at_the_nearest_moment_that_the_run_has():
 
 def packets_of(page):
     packed = json.loads(re.search(r'id="bpviz-run">(.*?)</script>', page)[1])
-    parts = (gzip.decompress(base64.b64decode(packed[name])) for name in packed if name not in ("modules", "plotly"))
+    parts = (gzip.decompress(base64.b85decode(packed[name])) for name in packed if name not in ("modules", "plotly"))
     return [unpack(part, differenced=True)[1] for part in parts]
 
 

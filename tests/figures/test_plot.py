@@ -31,6 +31,8 @@ def recorded_run():
 def test_trained_loaded_and_recorded_runs_give_figures_with_titled_axes(plot, tmp_path):
     bpviz.save(MOONS, tmp_path / "run.npz")
     for run in (MOONS, bpviz.load(tmp_path / "run.npz"), recorded_run(), run_of(dataset="and", epochs=0)):
+        if plot is bpviz.plot.hidden_space and not run.config.hidden:
+            continue
         figure = plot(run)
         assert isinstance(figure, go.Figure)
         assert all([figure.layout.title.text, figure.layout.xaxis.title.text, figure.layout.yaxis.title.text])

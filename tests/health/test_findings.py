@@ -25,6 +25,7 @@ CASES = [
     ("saturated", "rate=300"),
     ("vanishing", "hidden=6,6,6,6,6 rate=0.2 epochs=100"),
     ("dead", "activation=relu hidden=6 loss=cross_entropy rate=10 epochs=100"),
+    ("exploding", "dataset=sine hidden=8,8,8,8,8,8,8,8 activation=relu init=epsilon epsilon=3 rate=0.02 epochs=100"),
     ("dead", "dataset=xor activation=relu hidden=2 init=scaled seed=3"),
     ("identical", "init=zeros hidden=4"),
     ("plateau", "dataset=xor init=scaled rate=0.2 epochs=400"),

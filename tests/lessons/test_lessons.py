@@ -9,7 +9,8 @@ import bpviz
 from bpviz.equations.tables import Tables, Value
 from bpviz.equations.working import Working
 from bpviz.experiments.forks import read_changes
-from bpviz.health.measurements import Measurements, spreads
+from bpviz.health.measurements import Measurements
+from bpviz.runs.layers import spreads
 from tests.lessons.lesson_runs import LESSONS, lesson_run
 
 pytestmark = pytest.mark.slow
@@ -62,6 +63,27 @@ def test_xor_needs_a_hidden_layer_that_bends(seed):
     assert max(flat.accuracy.max(), linear.accuracy.max()) < 1
     assert flat.cost[-1] == pytest.approx(0.125, abs=0.002)
     assert lesson_run("xor", "hidden", seed=seed).accuracy[-1] == 1
+
+
+def test_two_sigmoid_units_separate_xor_with_the_lesson_s_seed_but_not_with_all():
+    assert [lesson_run("xor", "space", seed=seed).accuracy[-1] == 1 for seed in (0, 2, 3)] == [True, False, False]
+
+
+def test_a_sum_of_three_units_follows_the_sine_and_one_unit_does_not():
+    one, three, relu = (lesson_run("curve-parts", name) for name in ("one", "three", "relu"))
+    assert 10 * three.cost[-1] < one.cost[-1]
+    assert relu.cost[-1] < 0.002
+
+
+def test_large_weights_explode_whatever_the_rate_and_hes_do_not():
+    large, slow, he = (lesson_run("exploding", one) for one in ("large", "slow", "he"))
+    grown, kept = (spreads(Measurements(run).first) for run in (large, he))
+    assert (grown[7] > 1000 * grown[0], kept[7] < kept[0]) == (True, True)
+    assert he.layers_at(0)["gradient_norm"].max() < 1 < 1e8 < large.layers_at(0)["gradient_norm"].min()
+    assert (large.stop_reason, large.cost[1] > 1e6 * large.cost[0]) == ("diverged", True)
+    assert (large.layers_at(1)["dead_share"][8], large.layers_at(1)["gradient_norm"].max()) == (1, 0)
+    assert (slow.stop_reason, slow.cost[-1] > 100 * Measurements(slow).baseline) == ("max_epochs", True)
+    assert (he.cost[-1] < 0.002, bpviz.findings(he)) == (True, [])
 
 
 def test_each_stop_rule_ends_its_run_as_described():
@@ -158,6 +180,8 @@ def test_errors_vanish_through_sigmoids_and_not_through_relus():
     sizes = [[np.abs(errors).mean() for errors in Measurements(run).last[1]] for run in (sigmoid, relu)]
     assert (sizes[0][-1] > 1000 * sizes[0][0], sigmoid.cost[-1] > 0.12) == (True, True)
     assert (1 / 30 < sizes[1][-1] / sizes[1][0] < 30, relu.accuracy[-1]) == (True, 1)
+    norms = sigmoid.layers_at(150)["gradient_norm"]
+    assert norms[7] > 100 * norms[1]
     assert lesson_run("vanishing", "relu", seed=0).accuracy[-1] < 0.6
 
 
@@ -182,9 +206,14 @@ def test_some_momentum_runs_along_the_ravine_and_too_much_shoots_past():
 
 def test_only_hes_weights_carry_the_signal_through_eight_layers_of_relus():
     small, xavier, he = runs = [lesson_run("initial-weights", one) for one in ("small", "xavier", "he")]
-    signals = [spreads(Measurements(run).first) for run in runs]
+    signals = [spreads(Measurements(run).first)[:-1] for run in runs]
     assert (len(signals[0]), he.epochs) == (8, 60)
     assert signals[0][0] > 100_000 * signals[0][-1]
+    start = small.layers_at(0)
+    assert (start["error_rms"][8] > 100_000 * start["error_rms"][1], start["gradient_norm"][:8].max() < 0.001) == (
+        True,
+        True,
+    )
     assert (np.ptp(small.network_at(60).predict(small.data.x)) < 1e-4, small.cost[-1] > 0.124) == (True, True)
     assert xavier.start.weights[1].var() * 12 == pytest.approx(1, rel=0.35)
     np.testing.assert_allclose(he.start.weights[1], 2**0.5 * xavier.start.weights[1])

@@ -111,3 +111,23 @@ def test_the_digits_frames_stay_under_ten_megabytes_however_long_the_run():
     animation = untrained(dataset="digits", epochs="700")
     size = len(animation.frames([0], 0).to_bytes())
     assert size * (700 // animation.stride + 2) < 10_000_000
+
+
+def test_the_parts_add_up_to_the_fitted_curve():
+    _, frame = unpack(trained(dataset="sine", epochs="40").frames([40], 0).to_bytes())
+    total = frame["partBase"][0] + frame["partScale"][0] * frame["parts"][0].reshape(6, -1).sum(axis=0)
+    assert total == pytest.approx(frame["predicted"][0][::2], abs=3 * frame["partScale"][0, 0])
+
+
+def test_a_wide_layer_s_frame_has_every_unit_and_the_largest_weight_of_each_block():
+    animation = trained(dataset="xor", hidden="128,3", update="epoch", epochs="2")
+    _, frame = unpack(animation.frames([1], 2).to_bytes())
+    step = animation.run.step_at(2)
+    row = list(step.rows).index(2)
+    assert frame["stripOutputs"][0] == pytest.approx(step.outputs[0][row])
+    assert frame["stripErrors"][0] == pytest.approx(step.errors[0][row])
+    pairs = step.before.weights[1].reshape(64, 2, 3)
+    expected = np.take_along_axis(pairs, np.abs(pairs).argmax(axis=1, keepdims=True), 1).ravel()
+    levels = frame["weightMaps"][0][2 * 64 :].astype(float)
+    sizes = frame["weightMapScales"][0, 1] * 10 ** (4 * (np.abs(levels) / 127 - 1))
+    assert np.sign(levels) * sizes == pytest.approx(expected, rel=0.04)

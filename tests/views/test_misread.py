@@ -33,7 +33,7 @@ def test_the_exported_page_holds_no_misread_digit_but_those_that_it_shows():
     run = run_of(dataset="digits", epochs=2, test_share=0.2)
     packets = packets_of(bpviz.to_html(run))
     shown = np.concatenate([packet["misread"].reshape(-1, 3)[:, 0] for packet in packets[:2]]) - 1
-    images = as_images(np.vstack([run.data.x, run.data.held_x]), 20)
+    images = as_images(np.vstack([run.data.x, run.data.held_x]), run.data)
     frames = b"".join(array.tobytes() for packet in packets[:2] for array in packet.values())
     held = {row for row, image in enumerate(images) if image.tobytes() in frames}
     assert shown.min() >= 4000

@@ -2,7 +2,6 @@
 
 import json
 import re
-from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache
 from html import escape
@@ -10,7 +9,7 @@ from importlib.resources import files
 
 from bpviz.equations.display import Display
 from bpviz.hosts import assets
-from bpviz.hosts.offline.compression import packed, packed_packet
+from bpviz.hosts.offline.compression import as_text, packed, packed_packet
 from bpviz.hosts.offline.stored_responses import stored_responses
 from bpviz.runs.run import Run
 from bpviz.validation import require
@@ -39,8 +38,13 @@ body {{ margin: 8px; background: #fff; font-family: system-ui, sans-serif; }}
 
 @cache
 def _modules() -> str:
-    """The source of each of the player's modules, by its name in an import map."""
-    return packed(json.dumps(assets.inlined_modules()).encode())
+    """The source of each module that the page needs, by its name in an import map."""
+    return packed(json.dumps(assets.inlined_modules("hosts/exported-page.js")).encode())
+
+
+@cache
+def _plotly() -> str:
+    return as_text(assets.zipped_plotly())
 
 
 def to_html(run: Run, lang: str = "en", notation: str = "han-kamber") -> str:
@@ -70,7 +74,7 @@ def page_at(run: Run, display: Display, opening: Mapping[str, str]) -> str:
     notice = planted_notice(mistake) if mistake else loop_notice(log, "train") if log else None
     banner = f"<p>{escape(notice.render(lang))}</p>" if notice else ""
     css = re.sub(r"[^\0-\x7f]", lambda found: f"\\{ord(found[0]):x} ", assets.stylesheet())
-    parts |= {"modules": _modules(), "plotly": b64encode(assets.zipped_plotly()).decode()}
+    parts |= {"modules": _modules(), "plotly": _plotly()}
     start = (files("bpviz.hosts.offline") / "page-start.js").read_text("utf-8")
     blanks = {"css": css, "start": start, "packets": json.dumps(parts), "banner": banner}
     page = _PAGE.format(lang=lang, above=70 if banner else 16, notices=escape(assets.notices(), quote=False), **blanks)

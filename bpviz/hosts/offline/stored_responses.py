@@ -13,6 +13,7 @@ from bpviz.equations.display import Display
 from bpviz.experiments.moment import MOMENT, START
 from bpviz.figures.history import unit_history, weight_history
 from bpviz.figures.options import Options, with_skipped_epochs
+from bpviz.hosts.offline.compression import rounded
 from bpviz.runs.run import Run
 from bpviz.service.measurements import MeasurementCache
 from bpviz.text import t
@@ -77,6 +78,12 @@ def _train(run: Run, display: Display, moment: Mapping[str, str], stepped: list[
         packets[f"row{one}"] = respond("row", row=str(one), epochs=epochs)
         if pairs:
             packets[f"moved{one}"] = respond("moved", row=str(one), epoch=dragged_at, moved=pairs, place="0")
+    for view, layer in [("layers", 0), *(("space", layer) for layer in range(1, len(run.start.weights)))]:
+        packets[f"{view}{layer}"] = respond("view", view=view, layer=str(layer), epochs=epochs)
+        if pairs:
+            packets[f"{view}{layer}moved"] = respond(
+                "view", view=view, layer=str(layer), epochs=dragged_at, moved=pairs
+            )
     return packets
 
 
@@ -85,8 +92,11 @@ def _figures(run: Run, display: Display, stride: int) -> dict[str, Packet]:
     options = Options(display, measure=partial(MeasurementCache().measure, deadline=math.inf))
     names = [chart["name"] for chart in placed_charts(run, display)]
     packets = {f"figure.{name}": figure_packet(TRAIN_CHARTS[name].figure(run, options)) for name in names}
+    for name in (name for name in names if TRAIN_CHARTS[name].place == "layers"):
+        arrays = packets[f"figure.{name}"].arrays
+        arrays |= {key: rounded(array) for key, array in arrays.items()}
     unmeasured = Options(display, measure=lambda _name, epochs, _measurement: np.zeros((len(epochs), 2)))
-    drawing, histories = Drawing(run.start.layers, run.data.image_side), {}
+    drawing, histories = Drawing(run.start.layers, run.data.images), {}
     for n, place in enumerate(drawing.edge_places()):
         histories[f"e{n}"] = weight_history(run, *place, unmeasured)
     for n, (layer, unit) in enumerate(drawing.unit_places()):

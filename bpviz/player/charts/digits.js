@@ -188,7 +188,7 @@ export class Digits {
       sets.hidden = name !== "matrix";
       this.element.replaceChildren(this.tab.element);
     };
-    const options = TABS.filter((name) => name !== "pad" || !scene.result.offered).map((value) => ({
+    const options = TABS.filter((name) => name !== "pad" || scene.result.hasPad).map((value) => ({
       value,
       label: t(`tab_${value}`),
     }));

@@ -135,7 +135,8 @@ export class Plane {
   drawPoints(points, chosen, palette) {
     const context = this.front;
     const radius = points.length < 20 ? 6.5 : points.length < 600 ? 3.2 : 2.2;
-    this.points = points.filter(({ y }) => y >= this.axes.y[0] && y <= this.axes.y[1]);
+    const [[left, right], [bottom, top]] = [this.axes.x, this.axes.y];
+    this.points = points.filter(({ x, y }) => x >= left && x <= right && y >= bottom && y <= top);
     context.clearRect(0, 0, this.element.clientWidth, this.element.clientHeight);
     this.#drawAxes(palette);
     for (const { x, y, held, shape, colour } of this.points) {

@@ -3,6 +3,7 @@
 import { html } from "../core/dom.js";
 import { formatInteger, formatPrecise } from "../core/format.js";
 import { channels, mix } from "../core/palette.js";
+import { SpriteSheet } from "../core/pixels.js";
 import { term } from "../core/terms.js";
 import { Confusion } from "./confusion.js";
 import { SurfacePainter } from "./decision-surface.js";
@@ -29,7 +30,10 @@ const MAX_KEYS = 5;
  * @property {{element: HTMLElement, refusal: HTMLElement, pointer?: KeyboardCrosshair, click(x: number, y: number):
  *   void}} [editor]
  *   Takes the clicks on a surface, in place of `onRow`.
+ * @property {boolean} [withParts] Whether a fitted curve shows the parts that add up to it.
  */
+
+/** @typedef {{picture: number, of: number}} UnitPicture One of a frame's pictures, and how many it has. */
 
 /**
  * @typedef {object} ResultPicture
@@ -39,15 +43,27 @@ const MAX_KEYS = 5;
  * @property {string} [tabs]
  * @property {string} [matrix]
  * @property {Plane} [plane]
+ * @property {UnitPicture} [unit] The hidden unit that the viewer points at, which a plane then shows.
  * @property {() => void} resize
  * @property {(frame: Frame, chosen: Row, palette: Palette) => void} draw
  */
 
 /** @param {Float64Array} values @param {number} [margin] @returns {Interval} */
-function extent(values, margin = 0) {
+export function extent(values, margin = 0) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const extra = margin * (high - low) || (high > low ? 0 : 1);
   return [low - extra, high + extra];
+}
+
+/**
+ * A point's colour for its target, from the first class's at the low end of a range to the second's at the high end.
+ * @param {number} value
+ * @param {Interval} range
+ * @param {Palette} palette
+ */
+export function quantityColour(value, [low, high], palette) {
+  const level = (2 * (value - low)) / (high - low) - 1;
+  return `rgb(${mix(channels(palette.faint), channels(palette.classColour(level < 0 ? 0 : 1)), Math.abs(level))})`;
 }
 
 /**
@@ -59,6 +75,8 @@ class PlaneResult {
   pointsMove = false;
   /** @type {{chosen?: Row, palette?: Palette}} What the points were last drawn with. */
   drawn = {};
+  /** @type {UnitPicture | undefined} */
+  unit;
 
   /**
    * @param {ResultScene} scene
@@ -140,8 +158,14 @@ class PlaneResult {
   }
 }
 
+/** @param {Int8Array} pictures @param {UnitPicture} unit */
+const unitValues = (pictures, { picture, of }) =>
+  pictures.subarray((picture * pictures.length) / of, ((picture + 1) * pictures.length) / of);
+
 /** @extends {PlaneResult<SurfaceFrame>} */
 class Surface extends PlaneResult {
+  sheet = new SpriteSheet();
+
   /** @param {ResultScene} scene @param {Translate} t @param {Pick<ResultListeners, "onRow" | "editor">} listeners */
   constructor(scene, t, { onRow, editor }) {
     const [left, bottom, right, top] = scene.arrays.bounds;
@@ -165,18 +189,17 @@ class Surface extends PlaneResult {
   place(n, _frame, palette) {
     const { points, targets } = this.arrays;
     const place = { x: points[2 * n], y: points[2 * n + 1] };
-    if (!this.range) return place;
-    const level = (2 * (targets[n] - this.range[0])) / (this.range[1] - this.range[0]) - 1;
-    return {
-      ...place,
-      colour: `rgb(${mix(channels(palette.faint), channels(palette.classColour(level < 0 ? 0 : 1)), Math.abs(level))})`,
-    };
+    return this.range ? { ...place, colour: quantityColour(targets[n], this.range, palette) } : place;
   }
 
   /** @override @param {SurfaceFrame} frame @param {Palette} palette */
   paint(frame, palette) {
-    this.painter.paint(this.plane.back, this.plane.box, frame, palette, !this.range);
-    const { plane } = this;
+    const { plane, unit, sheet } = this;
+    if (unit && frame.pictures) {
+      const pixels = unitValues(frame.pictures, unit);
+      sheet.fill(pixels, Math.sqrt(pixels.length), (value) => palette.outputs.channels[127 + value]);
+      sheet.draw(plane.back, 0, plane.box);
+    } else this.painter.paint(plane.back, plane.box, frame, palette, !this.range);
     const { centers = [], widths = [] } = this.arrays;
     for (let n = 0; n < centers.length; n += 2) {
       const [x, y] = [plane.toX(centers[n]), plane.toY(centers[n + 1])];
@@ -197,8 +220,8 @@ class Surface extends PlaneResult {
 
 /** @extends {PlaneResult<FitFrame>} */
 class Curve extends PlaneResult {
-  /** @param {ResultScene} scene @param {Translate} t @param {Pick<ResultListeners, "onRow" | "editor">} listeners */
-  constructor(scene, t, { onRow }) {
+  /** @param {ResultScene} scene @param {Translate} t @param {ResultListeners} listeners */
+  constructor(scene, t, { onRow, withParts }) {
     const { bounds, targets } = scene.arrays;
     super(
       scene,
@@ -207,6 +230,8 @@ class Curve extends PlaneResult {
       onRow,
     );
     this.plane.canvases[0].style.zIndex = "1"; // or the points would hide a curve that fits them
+    this.partsKey = withParts && html("span", { title: t("parts_help") }, html("i.line.part"), t("parts"));
+    this.key.unshift(this.partsKey ?? false);
   }
 
   /** @override @param {number} n */
@@ -215,10 +240,40 @@ class Curve extends PlaneResult {
   }
 
   /** @override @param {FitFrame} frame @param {Palette} palette */
-  paint({ predicted }, palette) {
+  paint({ predicted, unitCurves, parts, partScale, partBase }, palette) {
+    const { unit, partsKey, plane } = this;
     const [low, high] = this.arrays.bounds;
-    const points = Array.from(predicted, (y, n) => [low + ((high - low) * n) / (predicted.length - 1), y]);
-    this.stroke(points, palette.classColour(1), 3);
+    /** @param {ArrayLike<number>} values @param {(value: number) => number} height */
+    const points = (values, height) =>
+      Array.from(values, (value, n) => [low + ((high - low) * n) / (values.length - 1), height(value)]);
+    if (partsKey) partsKey.hidden = !parts;
+    if (partsKey && parts && partScale && partBase && !unit) {
+      const length = Math.ceil(predicted.length / 2);
+      for (let first = 0; first < parts.length; first += length) {
+        const part = points(parts.subarray(first, first + length), (value) => partBase[0] + partScale[0] * value);
+        this.stroke(part, palette.classColour(2), 1);
+      }
+      plane.back.setLineDash([4, 4]);
+      this.stroke(
+        points([0, 0], () => partBase[0]),
+        palette.muted,
+        1,
+      );
+      plane.back.setLineDash([]);
+    }
+    this.stroke(
+      points(predicted, (value) => value),
+      unit ? palette.faint : palette.classColour(1),
+      3,
+    );
+    if (!unit || !unitCurves) return;
+    // The axis is in the target's units, so the unit's curve fills its height, as in the unit's own picture.
+    const [bottom, top] = plane.axes.y;
+    const shape = points(
+      unitValues(unitCurves, unit),
+      (value) => (bottom + top) / 2 + (0.45 * (top - bottom) * value) / 127,
+    );
+    this.stroke(shape, palette.gold, 3);
   }
 }
 
@@ -278,11 +333,17 @@ function card(scene, t, picture) {
     shown < size &&
     picture instanceof PlaneResult &&
     t("sampled", { shown: formatInteger(shown), size: formatInteger(size) });
-  const heading = html(
-    "div.heading",
-    {},
-    html("b", {}, picture.title ?? t(kind)),
-    html("span.keys", {}, picture.key, sampled),
-  );
-  return { picture, element: html("section.card.result", {}, heading, picture.element) };
+  const title = html("b", {}, picture.title ?? t(kind));
+  const heading = html("div.heading", {}, title, html("span.keys", {}, picture.key, sampled));
+  const usual = [...title.childNodes];
+  /**
+   * Has the next `draw` show a hidden unit's output, if the picture is of a kind that can.
+   * @param {(UnitPicture & {title: string}) | undefined} unit
+   */
+  const showUnit = (unit) => {
+    if ((kind !== "surface" && kind !== "curve") || unit?.picture === picture.unit?.picture) return;
+    picture.unit = unit;
+    title.replaceChildren(...(unit ? [t(`unit_${kind}`, { unit: unit.title })] : usual));
+  };
+  return { picture, showUnit, element: html("section.card.result", {}, heading, picture.element) };
 }

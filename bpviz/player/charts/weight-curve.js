@@ -1,4 +1,4 @@
-/** A curve of the cost against one weight, with a dot at the weight's value and the tangent there. */
+/** A curve, such as the cost against one weight, with a dot at one value and the tangent there. */
 
 import { lastOf } from "../core/arrays.js";
 import { html, markupNodes, pointIn, svg } from "../core/dom.js";
@@ -18,7 +18,6 @@ import { largestOf } from "../core/scales.js";
  * @property {Points} [steps] The steps of gradient descent.
  */
 
-const MARGIN = { left: 52, right: 14, top: 22, bottom: 38 };
 const TANGENT = 70; // pixels to either side of the dot
 
 /**
@@ -32,6 +31,7 @@ function placeMark(mark, where) {
 }
 
 export class WeightCurve {
+  margin = { left: 52, right: 14, top: 22, bottom: 38 };
   /** @type {Points | undefined} */
   curve;
   /** @type {Marks | undefined} */
@@ -93,15 +93,15 @@ export class WeightCurve {
     const [values, costs] = [Array.from(curve.values), Array.from(curve.costs)];
     const [low, high, highest] = [values[0], lastOf(values), largestOf(costs)];
     const lowest = Math.min(highest, ...costs.filter(Number.isFinite));
-    const floor = lowest < highest / 2 ? 0 : lowest - 0.1 * (highest - lowest); // a shallow curve is still seen to bend
+    const floor = lowest < highest / 2 ? Math.min(0, lowest) : lowest - 0.1 * (highest - lowest); // a shallow curve is still seen to bend
     const ceiling = Math.max(highest, floor + 1e-6 * (highest || 1));
-    const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
-    this.x = (value) => MARGIN.left + ((value - low) / (high - low)) * (right - MARGIN.left);
-    this.y = (cost) => bottom - ((cost - floor) / (ceiling - floor)) * (bottom - MARGIN.top);
+    const [right, bottom] = [width - this.margin.right, height - this.margin.bottom];
+    this.x = (value) => this.margin.left + ((value - low) / (high - low)) * (right - this.margin.left);
+    this.y = (cost) => bottom - ((cost - floor) / (ceiling - floor)) * (bottom - this.margin.top);
     this.axes.replaceChildren(
       ...ticks(floor, ceiling, Math.max(2, height / 70)).flatMap((cost) => [
-        svg("path", { d: `M${MARGIN.left} ${this.y(cost)}H${right}`, class: "bp-gridline" }),
-        svg("text", { x: MARGIN.left - 6, y: this.y(cost), "text-anchor": "end" }, formatPrecise(cost)),
+        svg("path", { d: `M${this.margin.left} ${this.y(cost)}H${right}`, class: "bp-gridline" }),
+        svg("text", { x: this.margin.left - 6, y: this.y(cost), "text-anchor": "end" }, formatPrecise(cost)),
       ]),
       ...ticks(low, high, Math.max(3, width / 70)).map((value) =>
         svg("text", { x: this.x(value), y: bottom + 12, "text-anchor": "middle" }, formatPrecise(value)),
@@ -120,8 +120,8 @@ export class WeightCurve {
     const [run, rise] = [this.x(value + 1) - x, this.y(cost + (slope ?? Number.NaN)) - y];
     const [dx, dy] = [run, rise].map((part) => (TANGENT * part) / Math.hypot(run, rise));
     const path = steps ? this.#pixels(steps) : [];
-    const bottom = this.element.clientHeight - MARGIN.bottom;
-    placeMark(this.original, original !== undefined && { d: `M${this.x(original)} ${MARGIN.top}V${bottom}` });
+    const bottom = this.element.clientHeight - this.margin.bottom;
+    placeMark(this.original, original !== undefined && { d: `M${this.x(original)} ${this.margin.top}V${bottom}` });
     placeMark(this.tangent, Number.isFinite(dy) && { x1: x - dx, y1: y - dy, x2: x + dx, y2: y + dy });
     placeMark(this.handle, Number.isFinite(y) && { cx: x, cy: y });
     if (steps || this.descent.firstChild)

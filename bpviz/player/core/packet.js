@@ -1,10 +1,11 @@
 /** Reads Python's packets: a header's length in four bytes, the header as JSON, and then the arrays that it lists. */
 
-/** @import { NumberArray, Row, RowSignals, Stacked } from "../protocol.d.ts" */
+/** @import { NumberArray, Row, Stacked } from "../protocol.d.ts" */
 
 const TYPES = {
   float64: Float64Array,
   int8: Int8Array,
+  int16: Int16Array,
   uint8: Uint8Array,
   uint16: Uint16Array,
   uint32: Uint32Array,
@@ -31,7 +32,7 @@ export function unpack(bytes) {
 
 /**
  * Cuts a packet's `frame.*` arrays into one object for each of its epochs.
- * @template {RowSignals} Each
+ * @template {{epoch: number, row: Row}} Each
  * @param {Stacked<Each>} packet
  * @returns {Each[]}
  */

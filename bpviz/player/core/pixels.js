@@ -59,7 +59,7 @@ export class PixelImage {
   /**
    * @param {number} side
    * @param {string} label
-   * @param {number[]} outlined The pixels to outline, numbered column by column.
+   * @param {number[]} outlined The pixels to outline, counted line by line.
    */
   constructor(side, label, outlined) {
     this.side = side;
@@ -76,6 +76,6 @@ export class PixelImage {
     Object.assign(context, { imageSmoothingEnabled: false, strokeStyle: palette.classColour(1) });
     context.drawImage(sheet.canvas, 0, 0, canvas.width, canvas.height);
     for (const n of this.outlined)
-      context.strokeRect(ZOOM * Math.floor(n / side) - 0.5, ZOOM * (n % side) - 0.5, ZOOM + 1, ZOOM + 1);
+      context.strokeRect(ZOOM * (n % side) - 0.5, ZOOM * Math.floor(n / side) - 0.5, ZOOM + 1, ZOOM + 1);
   }
 }

@@ -30,6 +30,7 @@ import { watchForGone } from "./source.js";
  * @property {ViewMoment} moment Its state, as a link would restore it.
  * @property {PlaybackControls} [playback] Gets the space bar and the arrow keys.
  * @property {{element: HTMLElement}} [graph] Watched for changes of size, in place of the root.
+ * @property {HTMLElement} [watched] Is watched instead while the graph is not on the page.
  * @property {() => void} start Called once it is on the page.
  * @property {(scene: never, source: Source) => boolean} [showInPlace] Shows another scene without a new view. Returns
  *   false if it cannot.
@@ -145,7 +146,8 @@ export class Player {
     }
     refocus();
     this.resizeObserver.disconnect();
-    for (const element of [this.root, this.view?.graph?.element]) if (element) this.resizeObserver.observe(element);
+    for (const element of [this.root, this.view?.graph?.element, this.view?.watched])
+      if (element) this.resizeObserver.observe(element);
   }
 
   /** Schedules one drawing of the view before the next paint, however often this is called. */
@@ -208,7 +210,8 @@ export class Player {
   }
 
   get #size() {
-    const { clientWidth, clientHeight } = this.view?.graph?.element ?? this.root;
+    const graph = this.view?.graph?.element;
+    const { clientWidth, clientHeight } = (graph?.isConnected ? graph : this.view?.watched) ?? this.root;
     return `${clientWidth} ${clientHeight}`;
   }
 

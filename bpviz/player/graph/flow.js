@@ -63,9 +63,9 @@ export class Flow {
     if (canvas.width !== graph.canvas.width || canvas.height !== graph.canvas.height) fitCanvas(canvas);
     context.clearRect(0, 0, canvas.width, canvas.height);
     for (const n of edges) {
-      const { x1, y1, x2, y2 } = graph.layout.edges[n];
+      const { x1, y1, x2, y2, inMap } = graph.layout.edges[n];
       const level = scales[kind].level(values[kind][graph.shape.edges[n][forward ? "from" : "to"]]);
-      if (!level) continue;
+      if (!level || inMap) continue;
       context.fillStyle = palette[kind].colour(Math.sign(level));
       context.beginPath();
       context.arc(

@@ -10,6 +10,8 @@ import { Edges } from "./edges.js";
 import { layOutImage } from "./image-layout.js";
 import { layerHeaders } from "./layer-headers.js";
 import { layOut, partAt } from "./layout.js";
+import { withStrips } from "./strip-layout.js";
+import { Strips } from "./strips.js";
 import { UnitMarks } from "./unit-marks.js";
 import { UnitPictures } from "./unit-pictures.js";
 
@@ -18,9 +20,10 @@ import { UnitPictures } from "./unit-pictures.js";
  * @import { Translate } from "../core/format.js"
  * @import { Palette } from "../core/palette.js"
  * @import { Scale } from "../core/scales.js"
- * @import { Frame, Part, Shape } from "../protocol.d.ts"
+ * @import { Frame, Part, Shape, Wide } from "../protocol.d.ts"
  * @import { DragListeners } from "./edge-drag.js"
  * @import { Layout } from "./layout.js"
+ * @import { Cell } from "./strips.js"
  */
 
 const TOUCH_TOLERANCE = 16; // pixels from an edge within which a touch selects it
@@ -35,6 +38,11 @@ const TOUCH_TOLERANCE = 16; // pixels from an edge within which a touch selects 
  * @property {Frame["pictures"]} [pictures]
  * @property {Frame["pictureScale"]} [pictureScale]
  * @property {Frame["image"]} [image]
+ * @property {Frame["unitCurves"]} [unitCurves]
+ * @property {ArrayLike<number>} [stripOutputs]
+ * @property {ArrayLike<number>} [stripErrors]
+ * @property {ArrayLike<number>} [weightMaps]
+ * @property {ArrayLike<number>} [weightMapScales]
  */
 
 /** @typedef {{weights: Scale, outputs: Scale, errors: Scale, pictures?: Scale}} Scales */
@@ -48,6 +56,7 @@ const TOUCH_TOLERANCE = 16; // pixels from an edge within which a touch selects 
 /**
  * @typedef {object} GraphOptions
  * @property {boolean} [pictures] Whether to leave room for a picture at each hidden unit.
+ * @property {Wide} [wide] With it, a wide layer is drawn whole, and not as its first units.
  * @property {(part: Part) => void} onSelect
  * @property {() => void} onHover The pointer has moved on a part, or has left one.
  * @property {(layer: number, size: number) => void} [onResize] With it, hidden layers have buttons for their size.
@@ -55,8 +64,8 @@ const TOUCH_TOLERANCE = 16; // pixels from an edge within which a touch selects 
  */
 
 export class Graph {
-  /** @type {Layout} Empty until the first `resize`, which also makes the four fields below. */
-  layout = { showsNumbers: false, radius: 0, tile: 0, layerSpacing: 0, columns: [], units: [], edges: [] };
+  /** @type {Layout} Empty until the first `resize`, which also makes the five fields below. */
+  layout = { showsNumbers: false, radius: 0, tile: 0, tiles: [], layerSpacing: 0, columns: [], units: [], edges: [] };
   /** @type {UnitMarks[]} */
   units = [];
   /** @type {Edges | undefined} */
@@ -65,6 +74,10 @@ export class Graph {
   edgeMarks;
   /** @type {UnitPictures | undefined} */
   pictures;
+  /** @type {Strips | undefined} */
+  strips;
+  /** @type {Cell | undefined} The cell of a strip that is under the pointer. */
+  hoveredCell;
   /** @type {Part} */
   hovered = "";
   /** @type {Part} */
@@ -102,8 +115,11 @@ export class Graph {
     const { shape, element, context, options, t } = this;
     fitCanvas(this.canvas);
     const { captions, left, right } = fitCaptions(context, shape, element.clientWidth);
-    const space = { width: element.clientWidth, height: element.clientHeight, left, right, pictures: options.pictures };
-    const layout = shape.image ? layOutImage(shape, space) : layOut(shape, space);
+    const { pictures, wide } = options;
+    const strips = wide?.strips.map(({ layer }) => layer);
+    const space = { width: element.clientWidth, height: element.clientHeight, left, right, pictures, strips };
+    const plain = shape.image ? layOutImage(shape, space) : layOut(shape, space);
+    const layout = wide && strips?.length ? withStrips(plain, shape, wide, space.height) : plain;
     this.layout = layout;
     this.units = shape.units.map((unit, n) => {
       return new UnitMarks(unit, layout.units[n], layout, {
@@ -117,13 +133,17 @@ export class Graph {
     this.edges = new Edges(context, shape, layout);
     this.edgeMarks = new EdgeMarks(layout.edges);
     this.pictures = new UnitPictures(context, shape, layout, t);
+    this.strips = wide && layout.strips && new Strips(context, shape, wide, layout);
     this.svgLayer.replaceChildren(
+      ...compact([this.strips?.element]),
       this.edgeMarks.wrong,
       this.edgeMarks.flow,
       ...compact(this.edges.labels),
-      ...this.units.map((unit) => unit.element),
+      ...this.units.flatMap((unit, n) => (layout.units[n].inStrip ? [] : [unit.element])),
     );
-    this.headers.replaceChildren(...layerHeaders(shape, layout, t, options.onResize), ...this.pictures.notes);
+    /** @param {string} text */
+    const widthOf = (text) => context.measureText(text).width;
+    this.headers.replaceChildren(...layerHeaders(shape, layout, widthOf, t, options.onResize), ...this.pictures.notes);
   }
 
   /**
@@ -143,10 +163,14 @@ export class Graph {
       highlight,
       format: this.format,
     };
+    this.strips?.draw(values, scales, palette);
+    for (const unit of compact([this.hoveredCell, selected[0] === "u" && this.shape.units[Number(selected.slice(1))]]))
+      this.strips?.outline(unit, palette);
     this.edges?.draw(this.#visibleEdges, values.weights, style);
     this.edgeMarks?.showFlow(highlight);
     this.pictures?.draw(values, scales.pictures, palette);
     this.units.forEach((unit, n) => {
+      if (this.layout.units[n].inStrip) return;
       unit.draw(n, values, scales, palette, this.t("target"), !this.hideNumbers || `u${n}` === selected);
       unit.element.classList.toggle("bp-selected", `u${n}` === selected);
     });
@@ -190,6 +214,7 @@ export class Graph {
    */
   get #visibleEdges() {
     return this.layout.edges.map((edge, n) => {
+      if (edge.inMap) return `e${n}` === this.selected ? { ...edge, onDemand: false } : edge;
       if (!edge.onDemand && (!edge.label || !this.hideNumbers || `e${n}` === this.selected)) return edge;
       const { from, to } = this.shape.edges[n];
       const inFocus = [`u${from}`, `u${to}`, `e${n}`].some((part) => part === this.hovered || part === this.selected);
@@ -201,14 +226,20 @@ export class Graph {
   #partUnder(event) {
     if (!event || closest(event.target, "button")) return "";
     const tolerance = event instanceof PointerEvent && event.pointerType === "touch" ? TOUCH_TOLERANCE : undefined;
-    return partAt({ ...this.layout, edges: this.#visibleEdges }, ...pointIn(this.element, event), tolerance);
+    const point = pointIn(this.element, event);
+    const cell = this.strips?.cellAt(point);
+    if (!cell) return partAt({ ...this.layout, edges: this.#visibleEdges }, ...point, tolerance);
+    const unit = this.shape.units.findIndex(({ layer, index }) => layer === cell.layer && index === cell.index);
+    return unit < 0 ? "" : `u${unit}`;
   }
 
   /** @param {MouseEvent | null} event */
   #hover(event) {
     const part = this.drag?.draggedPart || this.#partUnder(event);
-    if (!part && !this.hovered) return;
+    const cell = event && this.strips ? this.strips.cellAt(pointIn(this.element, event)) : undefined;
+    if (!part && !this.hovered && !cell && !this.hoveredCell) return;
     this.hovered = part;
+    this.hoveredCell = cell;
     if (event) this.pointer = pointIn(this.element, event);
     this.element.style.cursor = this.options.drag?.isDraggable(part) ? "ns-resize" : part ? "pointer" : "";
     this.options.onHover();

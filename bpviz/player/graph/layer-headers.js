@@ -8,38 +8,49 @@ import { html } from "../core/dom.js";
  * @import { Layout } from "./layout.js"
  */
 
-/** The pixels between layers that each part of a header needs. */
-const MIN_SPACING = { title: 62, buttons: 70, longNote: 95 };
+const BUTTONS_WIDTH = 50; // of both, with their gaps
+const BOLD = 1.1; // how much wider a title is than plain text
+const GAP = 4;
 
 /**
- * A layer with more units than are drawn also gets a note that says so.
+ * The hidden layers' titles and buttons are left out if they would overlap. A layer with more units than are drawn
+ * gets a note that says so.
  * @param {Shape} shape
  * @param {Layout} layout
+ * @param {(text: string) => number} widthOf
  * @param {Translate} t
  * @param {(layer: number, size: number) => void} [onResize] Without it, there are no buttons.
  * @returns {HTMLElement[]}
  */
-export function layerHeaders(shape, { columns, layerSpacing }, t, onResize) {
-  return shape.layers.flatMap(({ title, size, shown }, layer) => {
+export function layerHeaders(shape, { columns, strips }, widthOf, t, onResize) {
+  const { layers } = shape;
+  /** @param {number} layer */
+  const isHidden = (layer) => layer > 0 && layer < layers.length - 1;
+  /** @param {number[]} widths One for each layer; 0 where it has nothing. */
+  const fit = (widths) =>
+    widths.every((width, one) =>
+      widths.every(
+        (other, n) => n <= one || !width || !other || (width + other) / 2 + GAP <= columns[n] - columns[one],
+      ),
+    );
+  const choices = [layers.map(({ title }) => title), layers.map(({ title }, layer) => (isHidden(layer) ? "" : title))];
+  const titles = choices.find((some) => fit(some.map((title) => BOLD * widthOf(title)))) ?? [layers[0].title];
+  const counts = layers.map(({ size }, layer) => widthOf(String(size)) + (isHidden(layer) ? BUTTONS_WIDTH : 0));
+  const resize = shape.resizable && fit(counts) ? onResize : undefined;
+  const notes = layers.map(({ size, shown }) => (shown && shown < size && !strips ? t("folded", { shown, size }) : ""));
+  const notesFit = fit(notes.map(widthOf));
+  return layers.flatMap(({ title, size, shown }, layer) => {
     const style = `left: ${columns[layer]}px`;
-    const isHidden = layer > 0 && layer < shape.layers.length - 1;
-    const resizable = onResize && shape.resizable && isHidden && layerSpacing >= MIN_SPACING.buttons;
     /** @param {string} key @param {string} sign @param {number} change */
     const button = (key, sign, change) => {
-      if (!resizable) return null;
+      if (!resize || !isHidden(layer)) return null;
       const label = t(key, { layer: title });
-      const onclick = () => onResize(layer, size + change);
+      const onclick = () => resize(layer, size + change);
       return html("button", { "aria-label": label, title: label, disabled: size + change > shape.most, onclick }, sign);
     };
     const count = html("span", {}, button("remove_unit", "−", -1), String(size), button("add_unit", "+", 1));
-    const name = html("b", {}, layerSpacing >= MIN_SPACING.title || layer === 0 ? title : "");
-    const header = html("div.header", { style }, name, count);
-    if (!shown || shown >= size) return [header];
-    const note = t("folded", { shown, size });
-    const shortNote = `${shown}/${size}`;
-    return [
-      header,
-      html("div.folded", { style, title: note }, layerSpacing >= MIN_SPACING.longNote ? note : shortNote),
-    ];
+    const header = html("div.header", { style }, html("b", {}, titles[layer]), count);
+    if (!notes[layer]) return [header];
+    return [header, html("div.folded", { style, title: notes[layer] }, notesFit ? notes[layer] : `${shown}/${size}`)];
   });
 }

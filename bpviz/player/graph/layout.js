@@ -10,19 +10,24 @@ import { compact } from "../core/arrays.js";
 /** @typedef {{x: number, y: number}} Position2D */
 
 /**
- * @typedef {Position2D & {tile: boolean, entryX: number}} UnitPlace `tile` is whether it has a picture; its edges end
+ * @typedef {Position2D & {tile: boolean, entryX: number, inStrip?: boolean}} UnitPlace `tile` is whether it has a picture; its edges end
  *   at x = `entryX`.
  */
 
 /**
- * An `onDemand` edge is drawn only while it or one of its units is hovered or selected.
- * @typedef {{x1: number, y1: number, x2: number, y2: number, label?: Position2D, onDemand?: boolean}} EdgePlace
+ * An `onDemand` edge is drawn only while it or one of its units is hovered or selected. One that is `inMap` is a
+ * cell of a heat map, and is drawn as a line only while it is selected itself.
+ * @typedef {{x1: number, y1: number, x2: number, y2: number, label?: Position2D, onDemand?: boolean, inMap?: boolean}}
+ *   EdgePlace
  */
 
 /**
- * `left` and `right` are the widths of the captions.
- * @typedef {{width: number, height: number, left: number, right: number, pictures?: boolean}} AvailableSpace
+ * `left` and `right` are the widths of the captions. `strips` are the layers that are drawn as strips.
+ * @typedef {{width: number, height: number, left: number, right: number, pictures?: boolean, strips?: number[]}}
+ *   AvailableSpace
  */
+
+/** @typedef {{picture: number, box: Box}} Tile Where one of a frame's pictures is drawn. */
 
 /**
  * @typedef {object} Layout
@@ -34,11 +39,15 @@ import { compact } from "../core/arrays.js";
  * @property {boolean} [oneLine] Whether those columns have only one line for each unit.
  * @property {number} radius
  * @property {number} tile The side of a unit's picture.
- * @property {number} layerSpacing The distance between layers, which is the room for one layer's header.
+ * @property {Tile[]} tiles
+ * @property {number} layerSpacing The distance between layers.
  * @property {number[]} columns The middle of each layer.
  * @property {UnitPlace[]} units
  * @property {EdgePlace[]} edges
  * @property {Box} [image] Where the input is drawn, if it is an image.
+ * @property {{layer: number, box: Box}[]} [strips]
+ * @property {{layer: number, box: Box, linesAreTargets: boolean, guides: number[][]}[]} [maps] The heat maps of the
+ *   weights into some layers. Each guide is a line, as x, y, x, y.
  */
 
 export const HEADER = 42;
@@ -57,10 +66,10 @@ const LABEL_FRACTIONS = [0.3, 0.27, 0.33, 0.24, 0.36, 0.22, 0.2, 0.18, 0.4];
  * @param {AvailableSpace} room
  * @returns {Layout}
  */
-export function layOut(shape, { width, height, left, right, pictures }) {
+export function layOut(shape, { width, height, left, right, pictures, strips = [] }) {
   const last = shape.layers.length - 1;
-  const tallest = Math.max(...shape.layers.map((layer) => layer.shown));
-  const free = height - HEADER - (shape.layers.some((layer) => layer.shown < layer.size) ? FOOTER : 0);
+  const tallest = Math.max(1, ...shape.layers.map(({ shown }, layer) => (strips.includes(layer) ? 0 : shown)));
+  const free = height - HEADER - (!strips.length && shape.layers.some(({ shown, size }) => shown < size) ? FOOTER : 0);
   const layerSpacing = (width - left - right - 2 * FULL_RADIUS) / last;
   const narrow =
     !pictures &&
@@ -76,12 +85,13 @@ export function layOut(shape, { width, height, left, right, pictures }) {
   const numbersBelow =
     !showsNumbers && few && layerSpacing >= NUMBERS_BELOW.width && overNumbers >= Math.min(plainRadius, 10);
   const radius = showsNumbers ? (narrow ? NARROW.radius : FULL_RADIUS) : numbersBelow ? overNumbers : plainRadius;
-  const tile = pictures ? Math.round(showsNumbers ? 46 : 2 * radius) : 0;
+  const anyTile = pictures && shape.layers.some((_, layer) => layer > 0 && layer < last && !strips.includes(layer));
+  const tile = anyTile ? Math.round(showsNumbers ? 46 : 2 * radius) : 0;
   const start = Math.max(left, 36 - radius) + radius;
   const span = Math.min(width - Math.max(right, 26 - radius) - radius - start, 380 * last);
   const margin = (width - right - radius - start - span) / 2;
   /** @param {number} layer */
-  const hasTile = (layer) => tile > 0 && layer > 0 && layer < last;
+  const hasTile = (layer) => tile > 0 && layer > 0 && layer < last && !strips.includes(layer);
   const columnPitch = (span - tile * (last - 1)) / last; // without the pictures, so that all edges are equally long
   const columns = shape.layers.map((_, layer) => {
     return start + Math.max(0, margin) + layer * columnPitch + tile * Math.max(0, Math.min(layer - 0.5, last - 1));
@@ -96,18 +106,32 @@ export function layOut(shape, { width, height, left, right, pictures }) {
     return { x, y, tile: hasTile(layer), entryX: x - radius - (hasTile(layer) ? tile + 2 : 0) };
   });
   const edges = edgesBetween(shape, units, radius);
-  if (showsNumbers) placeLabels(shape, edges, numbersBeside);
+  if (showsNumbers) placeLabels(shape, edges, numbersBeside, strips);
   return {
     showsNumbers,
     numbersBeside,
     numbersBelow,
     radius,
     tile,
+    tiles: tilesOf(shape, units, tile),
     columns,
     units,
     edges,
     layerSpacing: last > 1 ? columnPitch + tile / 2 : span,
   };
+}
+
+/**
+ * The pictures beside the units. A frame has one for each drawn unit after the inputs.
+ * @param {Shape} shape
+ * @param {UnitPlace[]} units
+ * @param {number} side
+ * @returns {Tile[]}
+ */
+export function tilesOf(shape, units, side) {
+  return units.flatMap(({ tile, entryX, y }, n) =>
+    tile ? [{ picture: n - shape.layers[0].shown, box: /** @type {Box} */ ([entryX, y - side / 2, side, side]) }] : [],
+  );
 }
 
 /**
@@ -131,9 +155,11 @@ export function edgesBetween(shape, units, radius) {
  * @param {Shape} shape
  * @param {EdgePlace[]} edges
  * @param {boolean} numbersBeside
+ * @param {number[]} strips
  */
-function placeLabels(shape, edges, numbersBeside) {
+function placeLabels(shape, edges, numbersBeside, strips) {
   for (let layer = 1; layer < shape.layers.length; layer++) {
+    if (strips.includes(layer - 1) || strips.includes(layer)) continue;
     const between = edges.filter((_, n) => shape.units[shape.edges[n].to].layer === layer);
     const [sources, targets] = [shape.layers[layer - 1].shown, shape.layers[layer].shown];
     // Labels are easiest to tell apart in one column, on the side where the fewer units fan out.
@@ -218,7 +244,7 @@ const apart = (one, other) => Math.abs(one.x - other.x) > LABEL.width || Math.ab
 export function partAt(layout, x, y, tolerance = 7) {
   const halfHeight = Math.max(layout.tile / 2, layout.radius + (layout.showsNumbers && !layout.numbersBeside ? 18 : 3));
   const unit = layout.units.findIndex(
-    (one) => x >= one.entryX && x <= one.x + layout.radius && Math.abs(y - one.y) <= halfHeight,
+    (one) => !one.inStrip && x >= one.entryX && x <= one.x + layout.radius && Math.abs(y - one.y) <= halfHeight,
   );
   if (unit >= 0) return `u${unit}`;
   let nearest = { gap: tolerance, part: "" };

@@ -6,7 +6,9 @@ import { formatPrecise } from "../core/format.js";
 
 /**
  * @import { Translate } from "../core/format.js"
- * @import { Frame, Markup, Part, Shape } from "../protocol.d.ts"
+ * @import { Frame, Markup, Part, Shape, Wide } from "../protocol.d.ts"
+ * @import { Values } from "./graph.js"
+ * @import { Cell } from "./strips.js"
  */
 
 /**
@@ -50,6 +52,35 @@ export function describePart(shape, part, showMeans, t) {
     learns && shape.biases && row(unit.biases, "biases"),
   ]);
   return { title: unit.title + (unit.caption && `: ${unit.caption}`), rows };
+}
+
+/**
+ * A unit of a strip that has no part of its own.
+ * @param {Shape} shape
+ * @param {Wide} wide
+ * @param {Cell} cell
+ * @param {Values} values
+ * @param {boolean} showMeans
+ * @param {Translate} t
+ * @returns {Description}
+ */
+export function describeCell(shape, wide, { layer, index, place }, values, showMeans, t) {
+  const caption = wide.strips.find((strip) => strip.layer === layer)?.captions[index];
+  const title = t("strip_unit", {
+    layer: shape.layers[layer].title,
+    number: index + 1,
+    size: shape.layers[layer].size,
+  });
+  /** @param {string} key @param {string} mean @param {ArrayLike<number>} [array] */
+  const row = (key, mean, array) => ({
+    symbol: showMeans ? t(mean, { symbol: t(key) }) : t(key),
+    read: () => array?.[place] ?? Number.NaN,
+  });
+  const rows = compact([
+    row("symbol_output", "mean", values.stripOutputs),
+    layer > shape.fixed && row("symbol_error", "mean_size", values.stripErrors),
+  ]);
+  return { title: caption ? `${title}: ${caption}` : title, rows };
 }
 
 /**

@@ -1,9 +1,9 @@
 /**
  * The small pictures in the graph. With two inputs, a hidden unit's picture is its output over the input plane.
- * With an image as the input, it is the unit's weights, and the image itself is drawn in place of the input units.
+ * With one input, it is its output as a curve. With an image as the input, it is the unit's weights, and the image itself is drawn in place of the input units.
  */
 
-import { lastOf } from "../core/arrays.js";
+import { compact, lastOf } from "../core/arrays.js";
 import { html, markupNodes, setText } from "../core/dom.js";
 import { formatPrecise } from "../core/format.js";
 import { SpriteSheet, inkColour } from "../core/pixels.js";
@@ -17,6 +17,12 @@ import { SpriteSheet, inkColour } from "../core/pixels.js";
  * @import { Values } from "./graph.js"
  * @import { Layout } from "./layout.js"
  */
+
+/**
+ * How many hidden units are drawn, each of which has a picture in a frame.
+ * @param {Shape} shape
+ */
+export const hiddenUnits = ({ layers }) => layers.slice(1, -1).reduce((sum, layer) => sum + layer.shown, 0);
 
 export class UnitPictures {
   unitSheet = new SpriteSheet();
@@ -38,24 +44,40 @@ export class UnitPictures {
    * @param {Scale | undefined} scale Is given if the pictures are of weights.
    * @param {Palette} palette
    */
-  draw({ pictures, pictureScale, image }, scale, palette) {
+  draw({ pictures, pictureScale, image, unitCurves }, scale, palette) {
+    if (unitCurves) this.#drawCurves(unitCurves, palette);
     if (!pictures?.length) return;
     const { context, layout, unitSheet, inputSheet, shape, t } = this;
-    const units = layout.units.filter((unit) => unit.tile);
     /** @type {(value: number) => number[]} */
     const colourOf =
       scale && pictureScale
         ? (value) => palette.pictures.channels[palette.pictures.index(scale.level((value * pictureScale[0]) / 127))]
         : (value) => palette.outputs.channels[127 + value];
     Object.assign(context, { strokeStyle: palette.muted, lineWidth: 1 });
-    unitSheet.fill(pictures, Math.sqrt(pictures.length / units.length), colourOf);
-    for (const [n, { entryX, y }] of units.entries())
-      this.#drawFramed(unitSheet, n, [entryX, y - layout.tile / 2, layout.tile, layout.tile]);
+    if (layout.tiles.length)
+      unitSheet.fill(pictures, shape.image || Math.sqrt(pictures.length / hiddenUnits(shape)), colourOf);
+    for (const { picture, box } of layout.tiles) this.#drawFramed(unitSheet, picture, box);
     if (!scale || !layout.image) return;
     setText(this.notes[0], t("picture_note", { count: shape.layers[0].size, limit: formatPrecise(scale.limit) }));
     if (!image) return;
     inputSheet.fill(image, shape.image, inkColour(palette));
     this.#drawFramed(inputSheet, 0, layout.image);
+  }
+
+  /** @param {Int8Array} curves From -127 to 127. @param {Palette} palette */
+  #drawCurves(curves, palette) {
+    const { context } = this;
+    const length = curves.length / hiddenUnits(this.shape);
+    for (const { picture, box } of this.layout.tiles) {
+      const [left, top, side] = [Math.round(box[0]) + 0.5, Math.round(box[1]) + 0.5, box[2]];
+      const line = new Path2D();
+      for (const [n, value] of curves.subarray(picture * length, (picture + 1) * length).entries())
+        line.lineTo(left + (side * n) / (length - 1), top + side / 2 - ((side / 2 - 3) * value) / 127);
+      Object.assign(context, { fillStyle: palette.paper }).fillRect(left, top, side, side);
+      Object.assign(context, { fillStyle: palette.grid }).fillRect(left, top + side / 2, side, 1);
+      Object.assign(context, { strokeStyle: palette.gold, lineWidth: 2 }).stroke(line);
+      Object.assign(context, { strokeStyle: palette.muted, lineWidth: 1 }).strokeRect(left, top, side, side);
+    }
   }
 
   /** @param {SpriteSheet} sheet @param {number} n @param {Box} box */
@@ -74,6 +96,13 @@ export class UnitPictures {
     const left = lastOf(layout.columns) + layout.radius + 68;
     const style = `top: 22px; left: ${left}px; word-spacing: ${layout.oneLine ? 30 : 0}px`;
     const columnTitles = html("div.image-note", { style }, markupNodes(t("spelled")));
-    return [note(top - 70, ""), note(top + side + 10, t("image_note")), columnTitles];
+    const { tiles } = layout;
+    const some = t("pictures_shown", { shown: tiles.length });
+    return compact([
+      note(top - 70, ""),
+      note(top + side + 10, t("image_note")),
+      tiles.length < this.shape.layers[1].size && html("div.folded", { style: `left: ${layout.columns[1]}px` }, some),
+      layout.outputColumns && columnTitles,
+    ]);
   }
 }

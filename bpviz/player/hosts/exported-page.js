@@ -74,10 +74,11 @@ function storedSource(packet, members, player) {
       members[back ? "findLast" : "find"]((n) => wanted >= 0 && (back ? n <= wanted : n >= wanted)) ?? members.at(-1)
     );
   };
-  /** @param {string} requestName @param {FigureQuery & {member?: number, edge?: number, results?: string}} query */
-  const request = async (requestName, { chart, part = "", row, member = 0, edge = 0, results }) => {
+  /** @param {string} requestName @param {FigureQuery & {member?: number, edge?: number, results?: string, view?: string, layer?: number, moved?: string}} query */
+  const request = async (requestName, { chart, part = "", row, member = 0, edge = 0, results, view, layer, moved }) => {
     if (chart === "history") return historyFigure(await packet("histories"), part, row, player);
     if (requestName === "figure") return packet(`figure.${chart}`);
+    if (requestName === "view") return packet(`${view}${layer}${moved ? "moved" : ""}`);
     if (requestName === "step") return packet(`step${storedMember(member)}${results}`);
     if (requestName === "chain")
       return /** @type {{rules: ChainRule[]}} */ (await packet(`chains${member}`)).rules[edge];

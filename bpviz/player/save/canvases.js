@@ -40,11 +40,8 @@ export function graphShapes({ canvas, layout, edges }, palette) {
       return [svg("rect", { ...place, fill: palette.paper, stroke: colour, "stroke-opacity": opacity })];
     },
   );
-  /** @type {Box[]} */
-  const tiles = layout.units
-    .filter((unit) => unit.tile)
-    .map(({ entryX, y }) => [entryX, y - layout.tile / 2, layout.tile, layout.tile]);
-  const images = [...tiles, ...(layout.image ? [layout.image] : [])].map(([x, y, width, height]) =>
+  const boxes = [...layout.tiles, ...(layout.strips ?? []), ...(layout.maps ?? [])].map(({ box }) => box);
+  const images = [...boxes, ...(layout.image ? [layout.image] : [])].map(([x, y, width, height]) =>
     cutOut([canvas], [Math.round(x), Math.round(y), width + 1, height + 1]),
   );
   return [...lines, ...labelBoxes, ...images];

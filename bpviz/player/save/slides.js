@@ -5,6 +5,7 @@ import { html, markupNodes } from "../core/dom.js";
 import { formatInteger } from "../core/format.js";
 import { framesOf } from "../core/packet.js";
 import { originLine } from "../pages/train/origin.js";
+import { SpaceView } from "../pages/train/space-view.js";
 
 /**
  * @import { FrameFeed } from "../core/frame-feed.js"
@@ -37,33 +38,45 @@ function copyFrames(copy, { frames, exactFrame, row, wantedRow, progress, stop }
  * @returns {HTMLElement | undefined}
  */
 function copyWeightCurve(copy, view) {
-  const { dragPanel, inspector } = view.panel.network;
+  const { dragPanel, inspector } = view.panel.networkPanel.network;
   if (!dragPanel?.curve?.shown || !inspector.element.classList.contains("bp-curved")) return;
   const curve = new WeightCurve(dragPanel.curve.titles);
   Object.assign(curve, { curve: dragPanel.curve.curve, shown: dragPanel.curve.shown });
-  copy.panel.network.inspector.chart.element.replaceWith(curve.element);
+  copy.panel.networkPanel.network.inspector.chart.element.replaceWith(curve.element);
   new ResizeObserver(() => curve.plot()).observe(curve.element);
   return curve.element;
 }
 
-/** @param {Slide} slide @param {TrainView} view */
-export function trainSlide(slide, view) {
+/** @param {Slide} slide @param {TrainView} view @param {boolean} [withNetwork] Whichever view is open. */
+export function trainSlide(slide, view, withNetwork = false) {
   const { scene, t, feed } = view;
   const copy = slide.copy(view);
+  if (withNetwork) copy.panel.choose({ view: "network" });
   copy.run.draggedWeights.reset(); // the copy is given its frames, which already have any dragged weights
-  const rows = view.panel.toolbar.element.querySelector("select")?.selectedOptions[0]?.text;
+  const rows = view.panel.networkPanel.toolbar.element.querySelector("select")?.selectedOptions[0]?.text;
   copyFrames(copy.feed, feed);
   const recorded = copy.feed.frames;
   const curve = copyWeightCurve(copy, view);
-  slide.parts = { graph: copy.graph, planes: [copy.result.picture.plane] };
+  const [{ feed: viewFeed, shown }, { view: open }] = [view.panel, copy.panel];
+  const space = open instanceof SpaceView ? open : undefined;
+  copy.panel.feed = viewFeed;
+  slide.parts = {
+    graph: open ? undefined : copy.graph,
+    get planes() {
+      return [copy.result.picture.plane, space?.plane];
+    },
+  };
   /** @param {Frame} frame @param {string} [note] */
-  const show = (frame, note = "") => {
+  const show = async (frame, note = "") => {
+    copy.panel.shown = frame === shown?.frame ? shown : await viewFeed?.at(frame);
+    copy.stale = true;
     copy.feed.frames = recorded.map((loaded) => (loaded.epoch === frame.epoch ? frame : loaded));
     copy.feed.exactFrame = frame;
     copy.playback.position = frame.epoch;
     const title = [scene.about?.name, `${t("epoch")} ${formatInteger(frame.epoch)}`].filter(Boolean).join(" · ");
     const signals = [...markupNodes(["symbol_output", "signals_and", "symbol_error"].map((key) => t(key)).join(""))];
-    return slide.draw(title, [...signals, ` · ${rows}`], note || originLine(scene, t));
+    const subject = [t(`view.${copy.panel.choice.view}`), space?.title].filter(Boolean).join(" · ");
+    return slide.draw(title, open ? subject : [...signals, ` · ${rows}`], note || originLine(scene, t));
   };
   /** @param {number} epoch @returns {Promise<Frame>} */
   const frameAt = async (epoch) => {

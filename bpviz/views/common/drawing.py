@@ -10,6 +10,7 @@ import numpy as np
 
 from bpviz.data.builtin import shown_names
 from bpviz.data.dataset import Dataset
+from bpviz.data.images import ImageLayout
 from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.network import Network
 from bpviz.equations.display import Display
@@ -17,25 +18,27 @@ from bpviz.runs.run import Run
 from bpviz.text import t
 from bpviz.validation import MAX_UNITS
 
-MAX_DRAWN = 10  # a wider layer shows its first units and says how many it hides
+MAX_DRAWN = (
+    10  # units of a layer that can be selected; Train draws a wider layer as a strip, and others its first units
+)
 MAX_PICTURES = 25
 
 
 class Drawing:
     """Selects the values of the drawn units and edges from those of the whole network."""
 
-    def __init__(self, layers: Sequence[int], image_side: int = 0, *, pictures: bool = True) -> None:
-        """With `image_side`, the input is drawn as an image, and the next layer as a grid of pictures.
+    def __init__(self, layers: Sequence[int], images: ImageLayout | None = None, *, pictures: bool = True) -> None:
+        """With `images`, the input is drawn as an image, and the next layer as a grid of pictures.
 
-        With `pictures=False`, the image's middle column of pixels is drawn as units, since the first pixels are blank.
+        With `pictures=False`, a line of pixels through the image's middle is drawn as units, since the first are blank.
         """
-        self.layers, self.image_side = layers, image_side if pictures else 0
+        self.layers, self.images = layers, images if pictures else None
         self.drawn = [range(min(size, MAX_DRAWN)) for size in layers]
-        if self.image_side:
+        if self.images:
             self.drawn[:2] = range(0), range(min(layers[1], MAX_PICTURES))
-        elif image_side:
-            top = image_side * (image_side // 2)  # pixels run column by column
-            self.drawn[0] = range(top, top + image_side)[:: ceil(image_side / MAX_DRAWN)]
+        elif images:
+            first = images.side * (layers[0] // images.side // 2)
+            self.drawn[0] = range(first, first + images.side)[:: ceil(images.side / MAX_DRAWN)]
         self.shown = [len(units) for units in self.drawn]
         self._slices = [slice(units.start, units.stop, units.step) for units in self.drawn]  # a range would copy
         self._blanks = [np.full(sum(self.shown[:n]), np.nan) for n in range(len(layers) + 1)]
@@ -77,7 +80,7 @@ class Drawing:
     def describe(self, net: Network, data: Dataset, display: Display) -> dict[str, object]:
         """The names and symbols of everything drawn."""
         names = display.names(net)
-        captions = {0: shown_names(data, display.lang), len(self.layers) - 1: _output_captions(data, display)}
+        captions = {0: shown_names(data, display.lang), len(self.layers) - 1: output_captions(data, display)}
         units = [
             {
                 "layer": layer,
@@ -112,16 +115,16 @@ class Drawing:
             "most": MAX_UNITS,
             "fixed": net.kinds.count("gaussian"),
             "resizable": not net.is_radial and not net.has_steps,
-            "image": self.image_side,
+            "image": self.images.side if self.images else 0,
         }
 
 
 def unit_drawing(run: Run) -> Drawing:
     """A drawing in which every layer is a column of units, for the pages that follow single numbers."""
-    return Drawing(run.start.layers, run.data.image_side, pictures=False)
+    return Drawing(run.start.layers, run.data.images, pictures=False)
 
 
-def _output_captions(data: Dataset, display: Display) -> Sequence[str]:
+def output_captions(data: Dataset, display: Display) -> Sequence[str]:
     """The caption of each output unit. A single output is the second class's score, or a predicted quantity."""
     if data.y.shape[1] > 1 or len(data.x) == 1:  # one row is an exercise, whose output stands for nothing
         return data.labels if data.y.shape[1] > 1 and data.labels else ()

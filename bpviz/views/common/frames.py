@@ -18,6 +18,7 @@ from bpviz.runs.trainer import Scorer
 from bpviz.views.common.drawing import Drawing
 from bpviz.views.common.packet import Arrays, Packet
 from bpviz.views.common.results import Offer, as_images, result_kind
+from bpviz.views.common.wide_layers import WideLayers
 
 MAX_FRAMES = 640
 FRAME_BYTES = 8_000_000  # for all of a run's frames together
@@ -44,7 +45,8 @@ class Animation:
     def __init__(self, run: Run, display: Display, offer: Offer | None = None) -> None:
         self.run = run
         self._sign = display.names(run.start).error_sign
-        self.drawing = Drawing(run.start.layers, run.data.image_side)
+        self.drawing = Drawing(run.start.layers, run.data.images)
+        self.wide = WideLayers(self.drawing)
         self.result = result_kind(run.data)(run.data, offer)
         self.finest = run.recording.history.stride if run.recording.log else 1  # between the epochs that are available
         self.stride = self.finest  # a power of two, like the checkpoints' stride, so that a frame needs no replay
@@ -63,11 +65,11 @@ class Animation:
                 break
             frames[due] = self._frame(due, row)
             after = due
-        return _stack(frames, row).join(self.progress())
+        return stacked(frames, row).join(self.progress())
 
     def frames(self, epochs: Sequence[int], row: Row) -> Packet:
         """The frames of these epochs."""
-        return _stack({epoch: self._frame(epoch, row) for epoch in epochs}, row)
+        return stacked({epoch: self._frame(epoch, row) for epoch in epochs}, row)
 
     @allow_overflow()
     def frame_with(self, net: Network, epoch: int, row: Row) -> Packet:
@@ -76,11 +78,11 @@ class Animation:
         scores = np.array([*Scorer(run.recording).scores(net), *(curve[epoch] for curve in run.curves.values())])
         earlier, recorded, _ = run.replay(epoch)
         before = net.roll(net.parameters - (recorded.parameters - earlier.parameters))
-        return _stack({epoch: self._frame_of(net, before, run.objective.forward(net), scores, row)}, row)
+        return stacked({epoch: self._frame_of(net, before, run.objective.forward(net), scores, row)}, row)
 
     def row_signals(self, epochs: Sequence[int], row: Row) -> Packet:
         """Only the part of these epochs' frames that depends on the row."""
-        return _stack({epoch: self._row(self.run.network_at(epoch), row) for epoch in epochs}, row)
+        return stacked({epoch: self._row(self.run.network_at(epoch), row) for epoch in epochs}, row)
 
     def progress(self) -> Packet:
         """How far the training is, and its latest scores."""
@@ -106,6 +108,7 @@ class Animation:
         weights, biases = edges(net.weights), units(net.biases and net.biases[net.trained_layers.start :])
         mean = np.full(len(run.data.x), 1 / len(run.data.x)).dot
         mean_errors = [mean(np.abs(values)) for values in errors[net.trained_layers.start :]]
+        mean_outputs = [self._mean_inputs, *map(mean, signals.outputs[1:])]
         return {
             "scores": scores,
             "weights": weights,
@@ -113,8 +116,11 @@ class Animation:
             "weightChanges": weights - edges(before.weights),
             "biasChanges": biases - units(before.biases),
             "meanNetInputs": units([mean(values) for values in signals.net_inputs]),
-            "meanOutputs": units([self._mean_inputs, *map(mean, signals.outputs[1:])]),
+            "meanOutputs": units(mean_outputs),
             "meanErrors": units(mean_errors),
+            **self.wide.units("stripMeanOutputs", mean_outputs),
+            **self.wide.units("stripMeanErrors", mean_errors),
+            **self.wide.weights(net, before),
             **self._row(net, row),
             **self.result.frame(net, signals),
         }
@@ -124,19 +130,23 @@ class Animation:
         units, data = self.drawing.units, self.run.data
         x, target = inputs_and_targets(data, row)
         signals, errors = self.run.forward_backward(net, x, target)
+        outputs = [values[0] for values in signals.outputs]
+        signed_errors = [self._sign * values[0] for values in errors[net.trained_layers.start :]]
         return {
             "netInputs": units([values[0] for values in signals.net_inputs]),
-            "outputs": units([values[0] for values in signals.outputs]),
-            "errors": self._sign * units([values[0] for values in errors[net.trained_layers.start :]]),
+            "outputs": units(outputs),
+            "errors": units(signed_errors),
+            **self.wide.units("stripOutputs", outputs),
+            **self.wide.units("stripErrors", signed_errors),
             "targets": units([target[0]]),
             "verdict": np.concatenate([classes_of(net.class_scores(signals)), classes_of(target)]).astype(np.uint16),
-            **({"image": as_images(x, data.image_side)} if data.image_side else {}),
+            **({"image": as_images(x, data)} if data.images else {}),
         }
 
     def _bytes_each(self) -> int:
         """A frame's size, rounded up."""
-        shown = self.drawing.shown
-        return 16 * len(self.drawing.edge_places()) + 80 * sum(shown) + self.result.frame_bytes(shown)
+        drawn = 16 * len(self.drawing.edge_places()) + 80 * sum(self.drawing.shown)
+        return drawn + self.wide.frame_bytes + self.result.frame_bytes(self.drawing)
 
 
 @lru_cache(maxsize=1)
@@ -145,7 +155,7 @@ def _drawn(row: str) -> Array:
     return from_strokes(strokes)
 
 
-def _stack(frames: dict[int, Arrays], row: Row) -> Packet:
+def stacked(frames: dict[int, Arrays], row: Row) -> Packet:
     """Stack the frames' arrays by name, with the frame as the first axis."""
     names = next(iter(frames.values()), {})
     arrays = {f"frame.{name}": np.array([frame[name] for frame in frames.values()]) for name in names}

@@ -70,6 +70,11 @@ class Request:
         return self.query["row"] if self.query["row"].startswith("d") else self["row"]
 
     @property
+    def dragged(self) -> list[float]:
+        """The weights that the viewer has dragged: each one's index in the parameters, and then its value."""
+        return [float(number) for number in self.query.get("moved", "").split(",") if number]
+
+    @property
     def reached(self) -> int:
         """The last epoch of this viewer's run, which is earlier than the recording's if they pressed Stop."""
         return int(EPOCHS.check(self["trained"])) if "trained" in self.query else self.run.epochs

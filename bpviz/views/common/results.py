@@ -1,17 +1,19 @@
 """The picture of what a network has learned. Its kind depends on the data's shape."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset, classes_of
+from bpviz.data.digits import SIDE
+from bpviz.data.images import ImageLayout
 from bpviz.engine.arrays import Array, Indices
 from bpviz.engine.backprop import Signals
 from bpviz.engine.network import Network
 from bpviz.engine.radial import RadialNetwork
 from bpviz.figures.predictions import class_names, input_bounds
-from bpviz.views.common.drawing import MAX_DRAWN, MAX_PICTURES
+from bpviz.views.common.drawing import MAX_DRAWN, Drawing
 from bpviz.views.common.packet import Arrays, Packet
 
 GRID = 49  # the surface's points along each side
@@ -19,9 +21,13 @@ PICTURE_STEP = 3  # a unit's picture takes every third of them
 CURVE_POINTS = 121
 EXAMPLES = 8  # rows that a cell of the confusion matrix offers
 MAX_MISCLASSIFIED = 24
+MAX_PARTS, PART_STEP, PART_LEVELS = 32, 2, 2047  # a part takes every second point of the curve
+UNIT_CURVE_STEP = 4
+MAX_WEIGHT_PICTURES = 100
 
 
-def _evenly(rows: Indices, most: int) -> Indices:
+def evenly(rows: Indices, most: int) -> Indices:
+    """An even sample of at most so many rows."""
     return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(np.intp)]
 
 
@@ -34,7 +40,7 @@ class Offer(NamedTuple):
     def among(self, rows: Indices) -> Indices:
         """The selectable rows, out of `rows`."""
         wanted = np.unique(self.wanted)
-        return np.union1d(wanted, _evenly(np.setdiff1d(rows, wanted), self.most - len(wanted)))
+        return np.union1d(wanted, evenly(np.setdiff1d(rows, wanted), self.most - len(wanted)))
 
 
 class Result(ABC):
@@ -50,13 +56,11 @@ class Result(ABC):
 
     def __init__(self, data: Dataset, offer: Offer | None = None) -> None:
         self.data = data
-        self.rows = _evenly(np.arange(len(data.x) + len(data.held_x)), self.max_listed)
+        self.rows = evenly(np.arange(len(data.x) + len(data.held_x)), self.max_listed)
         self.offered = None if offer is None else offer.among(self.rows)
         if self.offered is not None:
             self.rows = np.union1d(self.rows, self.offered) if self.draws_rows else self.offered
-        trained, held = self.rows[self.rows < len(data.x)], self.rows[self.rows >= len(data.x)] - len(data.x)
-        self.x = np.concatenate([data.x[trained], data.held_x[held]])
-        self.y = np.concatenate([data.y[trained], data.held_y[held]])
+        self.x, self.y = data.rows(self.rows)
 
     def describe(self, net: Network) -> Packet:
         """The data that is the same in every frame. Points and targets are in the data's own units."""
@@ -75,6 +79,7 @@ class Result(ABC):
             "inputs": data.given_inputs,
             "grid": GRID,
             "flat": net.output == "step",
+            "hasPad": data.image_side == SIDE and self.offered is None,
         }
         # The list of rows names each by its inputs, if those are at most two.
         points = data.x_scaling.undo(self.x)[:, : data.given_inputs if data.given_inputs <= 2 else 0]
@@ -96,7 +101,7 @@ class Result(ABC):
     def frame(self, net: Network, signals: Signals) -> Arrays:
         """The arrays of one frame, from a network and its forward pass over the training rows."""
 
-    def frame_bytes(self, _shown: list[int]) -> int:
+    def frame_bytes(self, _drawing: Drawing) -> int:
         """The size of one frame's arrays, rounded up."""
         return 1000 + 8 * self.y[:, :MAX_DRAWN].size
 
@@ -139,25 +144,29 @@ class Surface(Result):
             winner, lead = net.class_scores(signals).argmax(axis=1), best[:, -1] - best[:, -2]
         lead *= 2.0 if net.output in ("linear", "tanh") else 0.5
         margin = lead / (lead + 1)
-        bounded = [unit.shape == "squashing" or net.has_steps or net.is_radial for unit in net.activations]
-        pictures = list(map(_pictures, hidden, bounded))
+        pictures = [layer.reshape(GRID, GRID, -1)[::PICTURE_STEP, ::PICTURE_STEP] for layer in hidden]
         return {
             "winner": winner.astype(np.uint16 if output.shape[1] > 255 else np.uint8),
             "margin": np.clip(np.rint(np.sqrt(margin) * 255), 1, 255).astype(np.uint8),
-            "pictures": np.concatenate(pictures, axis=None) if pictures else np.empty(0, np.int8),
+            "pictures": _unit_pictures(net, pictures),
         }
 
-    def frame_bytes(self, shown: list[int]) -> int:
-        return GRID**2 * (3 + sum(shown[1:-1]) // 8)
+    def frame_bytes(self, drawing: Drawing) -> int:
+        return GRID**2 * (3 + sum(drawing.shown[1:-1]) // 8)
 
 
-def _pictures(layer: Array, bounded: bool) -> Array:
-    """Outputs from -127 to 127. An unbounded unit is scaled by its own largest output, so only its shape shows."""
-    values = layer.reshape(GRID, GRID, -1)[::PICTURE_STEP, ::PICTURE_STEP, :MAX_DRAWN].transpose(2, 0, 1)
-    if not bounded:
-        values = values / np.maximum(np.abs(values).max(axis=(1, 2), keepdims=True), 1e-300)
-    picture: Array = np.rint(values * 127).astype(np.int8)
-    return picture
+def _unit_pictures(net: Network, layers: list[Array]) -> Array:
+    """The drawn hidden units' outputs, from -127 to 127. Each layer's last axis is the unit.
+
+    An unbounded unit is scaled by its own largest output, so only its shape shows.
+    """
+    pictures: list[Array] = [np.empty(0)]
+    for layer, activation in zip(layers, net.activations, strict=False):
+        values = layer[..., :MAX_DRAWN].reshape(layer[..., 0].size, -1).T
+        if not (activation.shape == "squashing" or net.has_steps or net.is_radial):
+            values = values / np.maximum(np.abs(values).max(axis=1, keepdims=True), 1e-300)
+        pictures.append(values)
+    return _as_pixels(np.concatenate(pictures, axis=None))
 
 
 class Curve(Result):
@@ -167,9 +176,31 @@ class Curve(Result):
     draws_inputs = True
 
     def frame(self, net: Network, _signals: Signals) -> Arrays:
-        """The prediction at evenly spaced inputs."""
+        """The prediction at evenly spaced inputs, and each hidden unit's output there."""
         low, high = self._corners()
-        return {"predicted": self._own_units(net.forward(np.linspace(low, high, CURVE_POINTS)).outputs[-1])}
+        *hidden, output = net.forward(np.linspace(low, high, CURVE_POINTS)).outputs[1:]
+        curves = _unit_pictures(net, [layer[::UNIT_CURVE_STEP] for layer in hidden])
+        arrays: Arrays = {"predicted": self._own_units(output), "unitCurves": curves}
+        if hidden and net.output == "linear" and hidden[-1].shape[1] <= MAX_PARTS:
+            arrays |= self._parts(hidden[-1][::PART_STEP] * net.weights[-1][:, 0], output[::PART_STEP])
+        return arrays
+
+    def frame_bytes(self, drawing: Drawing) -> int:
+        parts = 2 * min(drawing.layers[-2], MAX_PARTS) * CURVE_POINTS // PART_STEP
+        return super().frame_bytes(drawing) + parts + sum(drawing.shown) * CURVE_POINTS // UNIT_CURVE_STEP
+
+    def _parts(self, weighted: Array, output: Array) -> Arrays:
+        """The last hidden layer's weighted outputs, each less its mean so that it stays near the curve.
+
+        The curve is `partBase` plus the sum of the `parts`, each times `partScale`.
+        """
+        parts = np.nan_to_num((weighted - weighted.mean(axis=0)).T * self.data.y_scaling.spread[0])
+        scale = np.abs(parts).max() / PART_LEVELS or 1.0
+        return {
+            "parts": np.rint(parts / scale).astype(np.int16),
+            "partScale": np.array([scale]),
+            "partBase": self._own_units(output).mean(axis=0),
+        }
 
 
 class Scatter(Result):
@@ -206,8 +237,8 @@ class Confusion(Result):
         examples[cells[rows[rank < EXAMPLES]], rank[rank < EXAMPLES]] = rows[rank < EXAMPLES] + 1
         return {"counts": counts.astype(np.uint32), "examples": examples, **self._more(net, actual, given)}
 
-    def frame_bytes(self, shown: list[int]) -> int:
-        return 8 * max(2, shown[-1]) ** 2 * (EXAMPLES + 1)
+    def frame_bytes(self, drawing: Drawing) -> int:
+        return 8 * max(2, drawing.shown[-1]) ** 2 * (EXAMPLES + 1)
 
     def _more(self, _net: Network, _actual: Indices, _given: Indices) -> Arrays:
         return {}
@@ -222,8 +253,13 @@ class Images(Confusion):
     kind = "images"
     max_listed = 100
 
-    def frame_bytes(self, shown: list[int]) -> int:
-        return super().frame_bytes(shown) + (MAX_PICTURES + MAX_MISCLASSIFIED + 2) * self.data.image_side**2
+    def __init__(self, data: Dataset, offer: Offer | None = None) -> None:
+        super().__init__(data, offer)
+        self._layout = cast("ImageLayout", data.images)
+
+    def frame_bytes(self, drawing: Drawing) -> int:
+        pictures = min(drawing.layers[1], MAX_WEIGHT_PICTURES) + MAX_MISCLASSIFIED + 2
+        return super().frame_bytes(drawing) + pictures * self._layout.side**2
 
     def _more(self, net: Network, actual: Indices, given: Indices) -> Arrays:
         first = len(self.data.x) if len(self.data.held_x) else 0
@@ -235,27 +271,32 @@ class Images(Confusion):
         )
         for place, row in enumerate(chosen):
             misread[place], pixels[place] = (row + 1, actual[row], given[row]), self.data.row(row)[0]
-        weights = net.weights[0].T[:MAX_PICTURES]
+        weights = net.weights[0].T[:MAX_WEIGHT_PICTURES]
         largest = np.abs(weights).max() or 1.0
         return {
-            "pictures": as_images(weights / largest, self.data.image_side),
+            "pictures": _as_pixels(self._layout.arranged(weights / largest)),
             "pictureScale": np.array([largest]),
             "misread": misread,
             "misreadCount": np.array([len(wrong)], np.uint32),
-            "misreadImages": as_images(pixels, self.data.image_side),
+            "misreadImages": as_images(pixels, self.data) * (misread[:, :1, None] > 0),
         }
 
 
-def as_images(rows: Array, side: int) -> Array:
-    """Values from -1 to 1 as pixels from -127 to 127, line by line."""
-    images: Array = np.rint(127 * rows.clip(-1, 1)).astype(np.int8).reshape(-1, side, side).transpose(0, 2, 1)
-    return images
+def as_images(rows: Array, data: Dataset) -> Array:
+    """Rows of a data set of images, as the network sees them, as pixels up to 127, line by line."""
+    return _as_pixels(cast("ImageLayout", data.images).brightness(data.x_scaling.undo(rows)))
+
+
+def _as_pixels(values: Array) -> Array:
+    """Values from -1 to 1 as whole numbers from -127 to 127."""
+    pixels: Array = np.rint(127 * np.nan_to_num(values).clip(-1, 1)).astype(np.int8)
+    return pixels
 
 
 def result_kind(data: Dataset) -> type[Result]:
     """The picture that suits this data."""
     inputs, outputs = data.given_inputs, data.y.shape[1]
-    if data.image_side:
+    if data.images:
         return Images
     if inputs == 2 and (data.has_classes or outputs == 1):
         return Surface

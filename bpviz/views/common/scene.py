@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from bpviz.data.digits import SIDE
 from bpviz.equations.display import Display
 from bpviz.health.measurements import Measurements
 from bpviz.runs.run import Run
@@ -13,6 +14,8 @@ from bpviz.views.common.packet import Packet
 def _remedy(run: Run) -> Message:
     """What to change if the run diverges. Scaling the inputs does not help an RBF unit, whose output is at most 1."""
     method, measured, dropout = run.descent, Measurements(run), run.config.dropout
+    if measured.explodes:
+        return Message("stop.smaller_weights")
     if not method:
         return Message("stop.start_smaller")
     if measured.penalty_overshoots:
@@ -46,6 +49,8 @@ def scene_of(view: str, run: Run, display: Display, drawing: Drawing | None = No
     """The common part of a scene. For methods such as L-BFGS, its strings say "iteration" instead of "epoch"."""
     start, lang = run.start, display.lang
     text = strings("player.", lang) | (strings("iteration.", lang) if run.config.method.counts_iterations else {})
+    if run.data.images and run.data.image_side != SIDE:
+        text |= strings("images.player.", lang)
     if run.recording.log:
         text |= strings("logged.player.", lang)
     header = {

@@ -1,8 +1,9 @@
-"""Compare's two charts."""
+"""Compare's charts."""
 
 from bpviz.experiments.forks import MAX_RUNS
 from bpviz.figures import scores
 from bpviz.figures.landscape import landscape
+from bpviz.figures.layers import compared_gradients
 from bpviz.figures.style import Figure
 from bpviz.runs.run import Run
 from bpviz.views.common.drawing import Drawing
@@ -19,6 +20,10 @@ def _costs(request: Request) -> Figure:
     return scores.compared(_named_runs(request), score, request.chart_options, request.query["axis"], request["fork"])
 
 
+def _gradients(request: Request) -> Figure:
+    return compared_gradients(_named_runs(request), request["since"], request.chart_options, request["fork"])
+
+
 def _landscape(request: Request) -> Figure:
     """The cost slice. The argument `edges` may name the two weights that span it."""
     places, net = None, request.others[0].start
@@ -28,4 +33,4 @@ def _landscape(request: Request) -> Figure:
     return landscape(_named_runs(request), request.chart_options, places, request.query["surface"] == "on")
 
 
-CHARTS = {"costs": _costs, "landscape": _landscape}
+CHARTS = {"costs": _costs, "layer_gradients": _gradients, "landscape": _landscape}

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 
+from bpviz.data.builtin import shown_names
 from bpviz.engine.network import Network
 from bpviz.engine.one_weight import moved
 from bpviz.equations.display import Display
 from bpviz.experiments.typed import MAX_NUMBERS
 from bpviz.runs.run import Run
+from bpviz.views.common.drawing import output_captions
 from bpviz.views.common.frames import MAX_FRAMES, Animation, chosen_row
 from bpviz.views.common.packet import Packet
 from bpviz.views.common.page import Page
@@ -17,6 +19,7 @@ from bpviz.views.train.advice import advice_packet
 from bpviz.views.train.charts import CHARTS, placed_charts
 from bpviz.views.train.dragged_weights import curve_packet, derivative_packet, movable
 from bpviz.views.train.findings import findings_packet
+from bpviz.views.train.view_frames import view_frames
 
 
 def train_scene(run: Run, moment: Mapping[str, str], display: Display, offer: Offer | None = None) -> Packet:
@@ -32,6 +35,7 @@ def train_scene(run: Run, moment: Mapping[str, str], display: Display, offer: Of
         "scoreNames": run.score_names,
         "charts": placed_charts(run, display),
         "flowsBack": run.config.method.uses_gradient,
+        "wide": animation.wide.describe(shown_names(run.data, display.lang), output_captions(run.data, display)),
     }
     scene = scene.join(movable(run, animation.drawing, display))
     return scene.join(Packet(extras, {})).join(frames).join(animation.progress())
@@ -57,8 +61,7 @@ def _row(request: Request) -> Packet:
 
 
 def _dragged_network(request: Request) -> Network:
-    pairs = [float(number) for number in request.query.get("moved", "").split(",") if number]
-    return moved(request.run.network_at(request["epoch"]), pairs)
+    return moved(request.run.network_at(request["epoch"]), request.dragged)
 
 
 def _dragged_frame(request: Request) -> Packet:
@@ -84,6 +87,7 @@ REQUESTS = {
     "more": _further_frames,
     "frame": _frame,
     "row": _row,
+    "view": view_frames,
     "moved": _dragged_frame,
     "curve": _cost_curve,
     "findings": _findings,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bpviz.equations.display import Display
-from bpviz.figures import errors, history, scores
+from bpviz.figures import errors, history, layers, scores
 from bpviz.figures.options import Options
 from bpviz.figures.style import Figure
 from bpviz.runs.run import Run
@@ -18,7 +18,7 @@ class TrainChart(NamedTuple):
     """A chart and its place on the page. Its title is `chart.NAME.title` in the catalogue."""
 
     figure: Callable[[Run, Options], Figure]
-    place: str  # "curves" is a tab under the result, and "findings" is under the graph while the findings are open
+    place: str  # "curves" is a tab under the result, and "layers" is a tab of the Layers view
     applies: Callable[[Run], bool] = lambda _: True
 
 
@@ -26,8 +26,9 @@ TRAIN_CHARTS = {
     "cost": TrainChart(scores.cost, "curves"),
     "accuracy": TrainChart(scores.accuracy, "curves", lambda run: run.data.has_classes),
     "temperature": TrainChart(scores.temperature, "curves", lambda run: run.temperature is not None),
-    "layer_errors": TrainChart(errors.layer_errors, "findings"),
-    "unit_errors": TrainChart(errors.unit_errors, "findings"),
+    "gradients": TrainChart(layers.gradients, "layers", lambda run: not run.start.has_steps),
+    "layer_errors": TrainChart(errors.layer_errors, "layers"),
+    "unit_errors": TrainChart(errors.unit_errors, "layers"),
 }
 
 
@@ -44,7 +45,7 @@ def placed_charts(run: Run, display: Display) -> list[dict[str, str]]:
 def _history(request: Request) -> Figure:
     """The history of the selected unit or edge."""
     run, part, options = request.run, request.query["part"], request.chart_options
-    drawing, index = Drawing(run.start.layers, run.data.image_side), int(part[1:])
+    drawing, index = Drawing(run.start.layers, run.data.images), int(part[1:])
     if part.startswith("e"):
         return history.weight_history(run, *drawing.edge_places()[index], options)
     row = request.query["row"]

@@ -7,10 +7,19 @@ from bpviz.runs.run import Run
 from bpviz.views.common.drawing import Drawing
 from bpviz.views.common.packet import Packet
 
+# The findings that the Layers view shows, each with its chart there. The others are shown on the network.
+_SHOWN_BY_LAYERS = {
+    "vanishing": "gradients",
+    "exploding": "gradients",
+    "fading": "gradients",
+    "dead": "unit_errors",
+    "saturated": "unit_errors",
+}
+
 
 def findings_packet(run: Run, display: Display) -> Packet:
-    """The findings, each with the drawn units to highlight."""
-    drawing = Drawing(run.start.layers, run.data.image_side)
+    """The findings, each with the view that shows it and the drawn units to highlight."""
+    drawing = Drawing(run.start.layers, run.data.images)
 
     def describe(finding: Finding) -> dict[str, object]:
         title, evidence = finding.words(display.lang)
@@ -18,6 +27,8 @@ def findings_packet(run: Run, display: Display) -> Packet:
             "title": title,
             "evidence": evidence,
             "epoch": finding.epoch,
+            "view": "layers" if finding.name in _SHOWN_BY_LAYERS else "network",
+            "chart": _SHOWN_BY_LAYERS.get(finding.name, ""),
             "units": [drawing.unit_index(layer, unit) for layer, unit in finding.units if unit < drawing.shown[layer]],
         }
 
@@ -25,5 +36,16 @@ def findings_packet(run: Run, display: Display) -> Packet:
     if log and not log.report["ok"]:
         verdict, *rest = Report.from_plain(log.report, display.lang).blocks
         report = [block.as_plain() for block in rest]
-        found.insert(0, {"title": verdict.cells()[0][0], "evidence": "", "epoch": 0, "units": [], "report": report})
+        found.insert(
+            0,
+            {
+                "title": verdict.cells()[0][0],
+                "evidence": "",
+                "epoch": 0,
+                "view": "network",
+                "chart": "",
+                "units": [],
+                "report": report,
+            },
+        )
     return Packet({"findings": found}, {})

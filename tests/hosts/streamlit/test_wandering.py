@@ -65,7 +65,8 @@ def ask_everything(experiment, display, rng):
     questions = [(name, {}) for name in ("more", "findings", "advice", "step", "chain", "check")]
     questions += [("figure", {"chart": name}) for name in ("costs", "landscape")]
     questions += [
-        ("figure", {"chart": name, "runs": ""}) for name in ("cost", "history", "layer_errors", "unit_errors")
+        ("figure", {"chart": name, "runs": ""})
+        for name in ("cost", "history", "gradients", "layer_errors", "unit_errors")
     ]
     for question, more in questions:
         try:

@@ -2,6 +2,7 @@
 
 import { ChartSet } from "../../charts/chart-set.js";
 import { resultCard } from "../../charts/result-card.js";
+import { compact } from "../../core/arrays.js";
 import { html, segmentedButtons, setText } from "../../core/dom.js";
 import { formatInteger, formatPrecise } from "../../core/format.js";
 import { FrameFeed } from "../../core/frame-feed.js";
@@ -31,6 +32,8 @@ const AXES = /** @type {const} */ (["epochs", "updates", "seconds"]);
 export class CompareView {
   /** @type {Playback} */
   playback;
+  /** The epoch that the chart of the gradients was last asked for. */
+  gradientsEpoch = 0;
 
   /** @param {CompareScene} scene @param {Player} player @param {Source} source @param {CompareView} [previous] */
   constructor(scene, player, source, previous) {
@@ -52,6 +55,7 @@ export class CompareView {
     for (const { feed } of this.runs) feed.playback = this.playback;
     this.resumePlayback = previous?.playback.playing;
     this.chart = this.charts.chart("costs", { onClick: (x) => this.#seekTo(x), onFigure: () => player.redraw() });
+    this.gradients = this.charts.chart("layer_gradients");
     this.landscape = new Landscape(scene, player, this.runs[0].feed.source, this.charts);
     this.offline = html("div.status.alarm", { role: "status", hidden: true }, t("offline"));
     this.table = html("section.card.outcomes", { tabindex: 0, "aria-label": t("compare.ending") });
@@ -67,21 +71,19 @@ export class CompareView {
       this.#plot();
       player.report();
     };
-    const sets = /** @type {const} */ ([
-      { value: "training", label: t("training_rows") },
-      { value: "held", label: t("held_rows") },
+    /** @type {{value: Moment["costs"], label: string}[]} */
+    const sets = compact([
+      { value: "training", label: t("cost") },
+      this.#hasHeldRows && { value: "held", label: t("held_rows") },
+      { value: "gradients", label: t("compare.gradients") },
     ]);
-    const rows = segmentedButtons(sets, this.costs, (costs) => {
+    this.against = html("span.group", {}, t("compare.against"), segmentedButtons(axes, this.axis, choose));
+    const rows = segmentedButtons(sets, this.#plotted, (costs) => {
       this.costs = costs;
       this.#plot();
       player.report();
     });
-    const heading = html(
-      "div.heading",
-      {},
-      html("span.group", {}, html("b", {}, t("cost")), this.#hasHeldRows && rows),
-      html("span.group", {}, t("compare.against"), segmentedButtons(axes, this.axis, choose)),
-    );
+    const heading = html("div.heading", {}, rows, this.against);
     this.element = html(
       "div.compare",
       {},
@@ -96,6 +98,7 @@ export class CompareView {
         {},
         heading,
         this.chart.element,
+        this.gradients.element,
         scene.fork > 0 && html("div.hint", {}, t("compare.forked", { epoch: formatInteger(scene.fork) })),
         scene.startsDiffer && html("div.hint", {}, t("compare.starts_differ")),
         scene.costsDiffer && html("div.hint", {}, t("compare.costs_differ")),
@@ -155,6 +158,8 @@ export class CompareView {
     const drawn = Math.max(...marks.map((mark) => mark.epoch));
     this.chart.mark(marks);
     this.landscape.draw(drawn);
+    if (this.#plotted === "gradients" && drawn !== this.gradientsEpoch && !this.plotTimer)
+      this.plotTimer = setTimeout(() => this.#plot(), playback.playing ? REPLOT_MS : 0);
     playback.show(drawn);
     player.root.dataset.epoch = String(this.scene.fork + drawn);
   }
@@ -190,9 +195,9 @@ export class CompareView {
     return !Number.isNaN(this.runs[0].feed.progress.scores[2]);
   }
 
-  /** The rows whose cost is plotted. */
+  /** The rows whose cost is plotted, or "gradients". */
   get #plotted() {
-    return this.#hasHeldRows ? this.costs : "training";
+    return this.costs === "held" && !this.#hasHeldRows ? "training" : this.costs;
   }
 
   /**
@@ -237,9 +242,14 @@ export class CompareView {
     this.plotTimer = 0;
     for (const n of runs.keys()) this.element.style.setProperty(`--bp-run-${n}`, palette.classColour(n));
     const names = runs.map((run, n) => `${n + 1}. ${run.label}`).join("\n");
+    const [{ source }, query] = [runs[0].feed, { runs: runs.map((run) => run.token).join(), names, fork }];
+    this.gradients.element.hidden = this.#plotted !== "gradients";
+    this.chart.element.hidden = this.against.hidden = this.#plotted === "gradients";
+    this.gradientsEpoch = this.playback.drawn ?? 0;
+    this.gradients.show({ source, query: { ...query, since: this.gradientsEpoch } });
     this.chart.show({
-      source: runs[0].feed.source,
-      query: { runs: runs.map((run) => run.token).join(), names, axis, fork, costs: this.#plotted },
+      source,
+      query: { ...query, axis, costs: this.#plotted },
       revision: runs.map((run) => run.feed.progress.trained).join(),
       growing: runs.some((run) => !run.feed.progress.stopReason),
       span: axis === "epochs" ? [fork, fork + (1.02 * Number(this.playback.slider.max) || 1)] : undefined,

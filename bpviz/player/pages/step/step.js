@@ -11,6 +11,8 @@ import { Graph } from "../../graph/graph.js";
 import { legendEntry, weightsTitle } from "../../graph/legend.js";
 import { describePart, tooltipNodes } from "../../graph/parts.js";
 import { stepMenu } from "../../save/save-menu.js";
+import { ActivationCurve } from "./activation-curve.js";
+import { computationalGraphNodes } from "./computational-graph.js";
 import { codeNodes, equationNode, workingNodes } from "./equations.js";
 import { STAGES, highlightCalculation, highlightEdge, keysOf, valuesSoFar } from "./graph-state.js";
 import { StepBar } from "./step-bar.js";
@@ -42,6 +44,7 @@ export class StepView {
   chain = null;
   /** @type {Calculation | ChainRule | undefined} What the panel shows. */
   working;
+  hasDrawn = false;
 
   /** @param {StepScene} scene @param {Player} player @param {Source} source */
   constructor(scene, player, source) {
@@ -64,6 +67,7 @@ export class StepView {
       "aria-live": "polite",
     });
     this.code = html("div.code"); // outside the panel, which may scroll
+    this.activation = new ActivationCurve(scene.graph, scene.hasSteps, t);
     this.tables = new Tables(scene, this.stepper, t);
     this.edgeChoice = html(
       "select",
@@ -74,8 +78,7 @@ export class StepView {
       ),
     );
     this.plane = scene.result && surfaceCard(scene, t);
-    const inputs = scene.graph.units.flatMap((unit) => (unit.layer ? [] : [unit.number - 1]));
-    this.digit = scene.imageSide ? new PixelImage(scene.imageSide, t("step.digit"), inputs) : null;
+    this.digit = scene.imageSide ? new PixelImage(scene.imageSide, t("step.digit"), scene.drawnPixels) : null;
     const digit =
       this.digit && html("section.card.digit", {}, this.digit.canvas, html("div.hint", {}, t("step.digit")));
     const tallest = Math.max(...scene.graph.layers.map((layer) => layer.shown));
@@ -95,6 +98,7 @@ export class StepView {
         {},
         this.panel,
         this.code,
+        this.activation.element,
         html("label.group.hint", {}, t(scene.hasSteps ? "step.edge_help_steps" : "step.edge_help"), this.edgeChoice),
       ),
       this.tables.element,
@@ -114,6 +118,8 @@ export class StepView {
   resize() {
     this.graph.resize();
     this.plane?.picture.resize();
+    this.activation.resize();
+    if (this.working?.graph) this.working = undefined; // so that it is drawn for the new width
     this.player.redraw();
   }
 
@@ -151,6 +157,7 @@ export class StepView {
     for (const [n, { element }] of this.graph.units.entries())
       element.classList.toggle("bp-dropped", arrays.kept?.[n] === 0);
     this.#drawPanel(chosen && this.chain ? this.chain : calculation, values);
+    this.activation.draw(chosen || stepper.style.results === "blank" ? undefined : calculation, arrays);
     const stage = phase === "update" ? "after" : "before";
     const surface = { winner: arrays[`${stage}.winner`], margin: arrays[`${stage}.margin`] };
     this.plane?.picture.draw(surface, step.row, player.palette);
@@ -205,7 +212,9 @@ export class StepView {
     if (working === this.working) return;
     const { t, scene } = this;
     this.working = working;
-    if (this.stepper.style.results === "blank") working = withoutResults(working);
+    this.hasDrawn = true;
+    const [{ graph }, blank] = [working, this.stepper.style.results === "blank"];
+    if (blank) working = withoutResults(working);
     const title = working.phase
       ? [t(`phase.${working.phase}`), working.title].filter(Boolean).join(" · ")
       : working.title;
@@ -217,6 +226,7 @@ export class StepView {
     );
     const nodes = [
       html("div.heading", {}, html("b", {}, markupNodes(title)), close),
+      ...(graph ? computationalGraphNodes(graph, this.panel.clientWidth - 16, blank, t) : []),
       ...workingNodes(working, t),
       working.phase === "inputs" && html("div.inputs", {}, inputs),
       working.further &&
@@ -237,6 +247,9 @@ export class StepView {
       scene.notationNote && working.phase !== "forward" && html("span.hint", {}, markupNodes(t("step.code_sign")));
     this.code.replaceChildren(...codeNodes(working), sign || "");
     this.code.hidden = !working.code.length;
+    // A computational graph needs the height, so the code then scrolls with the equations.
+    if (graph) this.panel.append(this.code);
+    else this.panel.after(this.code);
   }
 
   /**
@@ -272,7 +285,7 @@ export class StepView {
   }
 
   #onMove() {
-    if (this.working) [this.edge, this.chain] = [null, null];
+    if (this.hasDrawn) [this.edge, this.chain] = [null, null];
     this.#fetchChain();
     this.player.redraw();
     if (this.stepper.step) this.player.report();

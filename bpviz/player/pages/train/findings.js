@@ -1,18 +1,13 @@
-/**
- * Why is the network not learning? A one-line summary, which opens into the findings, the advice and two charts of the
- * errors.
- */
+/** Why is the network not learning? A one-line summary, which opens into the findings and the advice. */
 
-import { html, markupNodes } from "../../core/dom.js";
+import { html } from "../../core/dom.js";
 import { requestUntilDone } from "../../core/source.js";
 import { blockNode } from "../report/report.js";
 
 /**
- * @import { ChartSet } from "../../charts/chart-set.js"
- * @import { ChartRequest } from "../../charts/chart.js"
  * @import { Translate } from "../../core/format.js"
  * @import { Source } from "../../core/source.js"
- * @import { Advice, Finding, Frame, Settings, TrainScene } from "../../protocol.d.ts"
+ * @import { Advice, Finding, Settings } from "../../protocol.d.ts"
  */
 
 export class Findings {
@@ -23,14 +18,12 @@ export class Findings {
   result = null;
 
   /**
-   * @param {TrainScene} scene
    * @param {Translate} t
    * @param {Source} source
-   * @param {ChartSet} charts
-   * @param {{onToggle: () => void, onShow: (finding: Finding) => void, onTry?: (settings: Settings) => void,
-   *   onSeek: (epoch: number) => unknown}} listeners
+   * @param {{onToggle: () => void, onShow: (finding: Finding) => void, onTry?: (settings: Settings) => void}}
+   *   listeners
    */
-  constructor(scene, t, source, charts, listeners) {
+  constructor(t, source, listeners) {
     this.t = t;
     this.source = source;
     this.listeners = listeners;
@@ -45,15 +38,6 @@ export class Findings {
     this.advice = html("div.advice", { role: "status" });
     this.title = html("b");
     this.card = html("section.card.findings", {}, this.title, this.list, this.advice);
-    const chartsHere = scene.charts.filter(({ place }) => place === "findings");
-    this.charts = chartsHere.map(({ name }) => charts.chart(name, { onClick: listeners.onSeek }));
-    this.chartsCard = html(
-      "section.card.errors",
-      {},
-      chartsHere.map(({ title }, n) =>
-        html("div.column", {}, html("b", {}, markupNodes(title)), this.charts[n].element),
-      ),
-    );
     this.#show();
   }
 
@@ -137,16 +121,6 @@ export class Findings {
     const button =
       offer && html("button.offer", { onclick: () => this.listeners.onTry?.(offer.settings) }, offer.label);
     this.advice.replaceChildren(...(button ? [button] : []), html("p", {}, words));
-  }
-
-  /** @param {ChartRequest} request */
-  plot(request) {
-    for (const chart of this.charts) chart.show(this.open ? request : undefined);
-  }
-
-  /** @param {Frame} frame */
-  draw({ epoch }) {
-    if (this.open) for (const chart of this.charts) chart.cursor(epoch);
   }
 
   close() {

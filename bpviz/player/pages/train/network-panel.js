@@ -1,10 +1,5 @@
-/**
- * Train's large panel: the network with its toolbar and legend, and the inspector under it.
- *
- * `TrainView` does not reach into it, so another kind of picture can take its place by offering the same methods.
- */
+/** The Network view of Train's large panel, with its toolbar and its legend, and the inspector. */
 
-import { html, setChildren } from "../../core/dom.js";
 import { scalesFor } from "../../core/scales.js";
 import { Legend } from "./legend.js";
 import { NetworkPicture } from "./network.js";
@@ -20,8 +15,9 @@ import { toolbar } from "./toolbar.js";
  * @import { TrainingRun } from "./training-run.js"
  */
 
+/** @typedef {NetworkListeners & {onRow: (row: Row) => void, onLayoutChange: () => void}} PanelListeners */
+
 export class NetworkPanel {
-  card = html("section.card.network");
   /** @type {ReturnType<typeof scalesFor> | undefined} The colour scales, which `refresh` computes. */
   scales;
 
@@ -29,7 +25,7 @@ export class NetworkPanel {
    * @param {TrainingRun} run
    * @param {Player} player
    * @param {ChartSet} charts
-   * @param {NetworkListeners & {onRow: (row: Row) => void, onLayoutChange: () => void}} listeners
+   * @param {PanelListeners} listeners
    */
   constructor(run, player, charts, listeners) {
     const { scene } = run;
@@ -52,16 +48,14 @@ export class NetworkPanel {
     });
     this.legend = new Legend(player.t);
     this.network = new NetworkPicture(scene, player, run.draggedWeights, charts, listeners);
-    this.#arrange();
   }
 
   get graph() {
     return this.network.graph;
   }
 
-  /** The panel's elements, from top to bottom. */
-  get cards() {
-    return [this.card, this.network.inspector.element];
+  get elements() {
+    return [this.graph.element, this.legend.element];
   }
 
   /** The panel's part of the moment. */
@@ -72,17 +66,18 @@ export class NetworkPanel {
   /**
    * Changes to another run on the same data.
    * @param {TrainingRun} run
-   * @param {boolean} sameNetwork Whether the graph can stay. If not, `cards` changes, and `resize` must follow.
+   * @param {boolean} sameNetwork Whether the graph can stay. If not, it and the inspector are replaced.
    */
   setRun(run, sameNetwork) {
     this.run = run;
     if (sameNetwork) this.network.setDraggedWeights(run.draggedWeights);
     else this.network = new NetworkPicture(run.scene, this.player, run.draggedWeights, this.charts, this.listeners);
-    this.#arrange();
   }
 
-  resize() {
-    this.network.resize();
+  /** @param {boolean} open Whether this view is open. The inspector is on screen either way. */
+  resize(open) {
+    if (open) this.graph.resize();
+    this.network.dragPanel?.curve?.plot();
   }
 
   /**
@@ -99,20 +94,21 @@ export class NetworkPanel {
   }
 
   /**
-   * Follows the playback. It is called before every `draw`, and also when the frame has not changed.
    * @param {Frame} recorded The run's own frame.
    * @param {Selection} selection
    * @param {boolean} playing
+   * @param {boolean} open
    * @returns {Frame} The frame to show, which has any dragged weights.
    */
-  update(recorded, selection, playing) {
-    this.network.flow.play(playing);
+  update(recorded, selection, playing, open) {
+    this.network.flow.play(playing && open);
     return this.network.withDraggedWeights(recorded, selection.part, playing);
   }
 
-  /** @param {Frame} frame @param {Selection} selection @param {number[]} markedUnits */
-  draw(frame, selection, markedUnits) {
-    if (!this.scales) return;
+  /** @param {Frame} frame @param {Selection} selection @param {number[]} markedUnits @param {boolean} open */
+  draw(frame, selection, markedUnits, open) {
+    this.network.inspector.draw(frame);
+    if (!this.scales || !open) return;
     this.network.draw(frame, selection, this.edges, this.scales, this.player.palette);
     this.graph.mark(markedUnits);
   }
@@ -133,9 +129,5 @@ export class NetworkPanel {
   /** @param {Selection} selection */
   #row({ showMeans }) {
     return showMeans ? "all" : this.run.feed.wantedRow;
-  }
-
-  #arrange() {
-    setChildren(this.card, [this.toolbar.element, this.graph.element, this.legend.element]);
   }
 }

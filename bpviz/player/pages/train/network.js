@@ -3,7 +3,8 @@
 import { setText } from "../../core/dom.js";
 import { Flow } from "../../graph/flow.js";
 import { Graph } from "../../graph/graph.js";
-import { describePart, tooltipNodes } from "../../graph/parts.js";
+import { describeCell, describePart, tooltipNodes } from "../../graph/parts.js";
+import { hiddenUnits } from "../../graph/unit-pictures.js";
 import { Inspector } from "./inspector.js";
 import { DragPanel } from "./drag-panel.js";
 
@@ -51,9 +52,11 @@ export class NetworkPicture {
       return (pixels) => this.#move(value + (reach * pixels) / DRAG_PIXELS);
     };
     this.t = t;
+    this.wide = scene.wide;
     this.draggedWeights = draggedWeights;
     this.graph = new Graph(scene.graph, t, {
-      pictures: scene.result.kind === "surface",
+      pictures: scene.result.kind === "surface" || scene.result.kind === "curve",
+      wide: scene.wide,
       onSelect,
       onHover: onChange,
       onResize: host && onResize,
@@ -76,9 +79,12 @@ export class NetworkPicture {
     this.dragPanel?.setDraggedWeights(draggedWeights);
   }
 
-  resize() {
-    this.graph.resize();
-    this.dragPanel?.curve?.plot();
+  /** The hidden unit under the pointer, as one of a frame's pictures. */
+  get hoveredUnit() {
+    const { hovered, shape } = this.graph;
+    const n = hovered[0] === "u" ? Number(hovered.slice(1)) : -1;
+    const [picture, of] = [n - shape.layers[0].shown, hiddenUnits(shape)];
+    return picture >= 0 && picture < of ? { picture, of, title: shape.units[n].title } : undefined;
   }
 
   /** @param {Selection} selection */
@@ -86,7 +92,8 @@ export class NetworkPicture {
     const { graph, inspector, t } = this;
     const crowded = !graph.hideNumbers && graph.layout.edges.some((edge) => !edge.label);
     inspector.select(part, part ? describePart(graph.shape, part, showMeans, t) : { title: "", rows: [] });
-    setText(inspector.hint, t(crowded ? "numbers_crowded" : this.dragPanel ? "move.help" : "select_help"));
+    const usual = graph.options.wide?.strips.length ? "strip_help" : this.dragPanel ? "move.help" : "select_help";
+    setText(inspector.hint, t(crowded ? "numbers_crowded" : usual));
   }
 
   /**
@@ -112,18 +119,24 @@ export class NetworkPicture {
    */
   draw(frame, { part, showMeans }, edges, scales, palette) {
     const { graph } = this;
-    const { hovered, drag } = graph;
+    const { hovered, hoveredCell, drag } = graph;
     const values = {
       ...frame,
-      ...(edges === "changes" && { weights: frame.weightChanges, biases: frame.biasChanges }),
+      ...(edges === "changes" && {
+        weights: frame.weightChanges,
+        biases: frame.biasChanges,
+        weightMaps: frame.changeMaps,
+        weightMapScales: frame.changeMapScales,
+      }),
       ...(showMeans && { outputs: frame.meanOutputs, errors: frame.meanErrors, targets: undefined, image: undefined }),
+      ...(showMeans && { stripOutputs: frame.stripMeanOutputs, stripErrors: frame.stripMeanErrors }),
     };
     graph.draw(values, { ...scales, weights: scales[edges] }, palette, part);
     this.flow.shown = { values, scales, palette };
-    graph.showTooltip(
-      hovered && !drag?.draggedPart ? tooltipNodes(describePart(graph.shape, hovered, showMeans, this.t), frame) : null,
-    );
-    this.inspector.draw(frame);
+    const description = hovered
+      ? describePart(graph.shape, hovered, showMeans, this.t)
+      : hoveredCell && describeCell(graph.shape, this.wide, hoveredCell, values, showMeans, this.t);
+    graph.showTooltip(description && !drag?.draggedPart ? tooltipNodes(description, frame) : null);
   }
 
   /** @param {number} value */

@@ -3,13 +3,25 @@
 /** @import { Moment, TrainScene, ViewMoment } from "../../protocol.d.ts" */
 
 const DATA_ARRAYS = /** @type {const} */ (["rows", "points", "targets", "bounds", "centers", "widths"]);
-const CHOICES = /** @type {const} */ (["edges", "numbers", "tabs", "log", "matrix", "chart", "inspect"]);
+const CHOICES = /** @type {const} */ ([
+  "edges",
+  "numbers",
+  "tabs",
+  "log",
+  "matrix",
+  "chart",
+  "inspect",
+  "view",
+  "layer",
+  "layer_chart",
+]);
 
 /** @param {unknown} one @param {unknown} other */
 const sameJson = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** @param {TrainScene} one @param {TrainScene} other */
-export const sameNetwork = (one, other) => sameJson([one.graph, one.flowsBack], [other.graph, other.flowsBack]);
+export const sameNetwork = (one, other) =>
+  sameJson([one.graph, one.wide, one.flowsBack], [other.graph, other.wide, other.flowsBack]);
 
 /**
  * Whether they have the same rows, strings, scores and charts.

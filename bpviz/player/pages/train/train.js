@@ -7,7 +7,7 @@ import { Playback } from "../../core/playback.js";
 import { trainMenu } from "../../save/save-menu.js";
 import { Curves } from "./curves.js";
 import { Findings } from "./findings.js";
-import { NetworkPanel } from "./network-panel.js";
+import { MainPanel } from "./main-panel.js";
 import { trainFromDraggedAction } from "./origin.js";
 import { PointEditor } from "./point-editor.js";
 import { sameChoices, sameData, sameNetwork } from "./scene-changes.js";
@@ -37,7 +37,7 @@ export class TrainView {
   playback;
   /** @type {PointEditor | undefined} */
   editor;
-  /** @type {NetworkPanel} The large panel. */
+  /** @type {MainPanel} */
   panel;
   wide = html("div.column.wide");
   narrow = html("div.column");
@@ -69,8 +69,15 @@ export class TrainView {
     this.run = this.#makeRun(source);
     this.findings = this.#makeFindings();
     this.topBar = new TopBar(scene, player, this.playback, () => this.run.draggedWeights.reset());
-    this.result = resultCard(scene, t, { onRow, onChange, onTab: onChoose, onSeek, editor: this.editor });
-    this.panel = new NetworkPanel(this.run, player, this.charts, {
+    this.result = resultCard(scene, t, {
+      onRow,
+      onChange,
+      onTab: onChoose,
+      onSeek,
+      editor: this.editor,
+      withParts: true,
+    });
+    this.panel = new MainPanel(this.run, player, this.charts, {
       onRow,
       onSeek,
       onChange,
@@ -83,6 +90,7 @@ export class TrainView {
       },
       onLayoutChange: () => {
         this.resize();
+        this.#plot();
         player.report();
       },
       onTrain: () => this.#trainFromDraggedWeights(),
@@ -131,6 +139,11 @@ export class TrainView {
     return this.panel.graph;
   }
 
+  /** The large panel, whose size can change while the graph is not on screen. */
+  get watched() {
+    return this.panel.card;
+  }
+
   get feed() {
     return this.run.feed;
   }
@@ -165,16 +178,17 @@ export class TrainView {
   draw() {
     const { run, panel, findings, playback, player, selection } = this;
     const frame = panel.update(run.currentFrame(), selection, playback.playing);
-    const inspectorOffersReset = Boolean(player.host && selection.part && !findings.open);
+    const inspectorOffersReset = Boolean(player.host && selection.part);
     this.topBar.draggedLine.hidden = !run.draggedWeights.values.size || inspectorOffersReset;
     playback.show(frame.epoch);
     if (frame === this.frame && !this.stale) return;
     this.frame = frame;
     this.stale = false;
+    this.element.dataset.view = panel.choice.view;
     panel.draw(frame, selection, findings.open ? selection.markedUnits : []);
+    this.result.showUnit(panel.view ? undefined : panel.networkPanel.network.hoveredUnit);
     this.result.picture.draw(frame, selection.showMeans ? -1 : run.feed.row, player.palette);
     this.curves.draw(frame);
-    findings.draw(frame);
     Object.assign(player.root.dataset, { epoch: frame.epoch, row: selection.showMeans ? "all" : frame.row });
   }
 
@@ -187,7 +201,7 @@ export class TrainView {
 
   #closeRun() {
     clearTimeout(this.plotTimer);
-    this.panel.stopAnimation();
+    this.panel.stop();
     this.findings.close();
     this.run.close();
   }
@@ -199,22 +213,22 @@ export class TrainView {
 
   /** @returns {Findings} */
   #makeFindings() {
-    const { scene, player, playback, t } = this;
+    const { player, playback, t } = this;
     /** @param {Settings} settings None means that the stopped run should just go on. */
     const onTry = (settings) => {
       if (settings.epochs) player.dispatch({ settings, afterwards: { epoch: settings.epochs } });
       else this.feed.setStopped(false);
     };
-    return new Findings(scene, t, this.source, this.charts, {
-      onSeek: (epoch) => this.run.seek(epoch),
+    return new Findings(t, this.source, {
       onToggle: () => {
         this.#toggleFindings();
         this.resize();
         this.findings.card.scrollIntoView({ block: "nearest" });
         player.report();
       },
-      onShow: ({ epoch, units }) => {
+      onShow: ({ epoch, units, view, chart }) => {
         playback.play(false);
+        this.panel.choose(chart ? { view, layer_chart: chart } : { view });
         this.#select({ markedUnits: units, showMeans: true });
         playback.seek(epoch);
       },
@@ -227,7 +241,7 @@ export class TrainView {
     const { status } = this.run;
     status.element.append(findings.line);
     this.topBar.showRun(this.scene, status.element, trainMenu(this));
-    setChildren(this.wide, [...panel.cards, findings.chartsCard]);
+    setChildren(this.wide, panel.cards);
     setChildren(this.narrow, [this.result.element, findings.card, this.curves.element]);
   }
 
@@ -284,7 +298,6 @@ export class TrainView {
     const request = this.run.chartRequest;
     this.plotTimer = 0;
     this.curves.plot(request);
-    this.findings.plot(request);
     this.panel.plot(request, this.selection);
   }
 
