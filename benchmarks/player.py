@@ -8,7 +8,7 @@ from statistics import median
 from tests.harness import launch_browser, open_page, start_server
 
 RUNS = {
-    "default": "/",
+    "default": "/?epoch=0",
     "six layers of eight": "/?dataset=spiral&hidden=8,8,8,8,8,8&epochs=190",
 }
 CHANGES = 11
@@ -83,6 +83,17 @@ WATCH_CHANGE = """() => {
     }, { once: true, capture: true }));
 }"""
 
+# Milliseconds from pressing a view's button until its frame has been painted, and until any chart of it has too.
+SWITCH = """async (button) => {
+    const start = performance.now();
+    const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    button.click();
+    do await painted(); while (!document.querySelector(".bp-view[data-state=drawn]"));
+    const picture = performance.now() - start;
+    while (document.querySelector(".bp-view .bp-chart:not([data-state=drawn])")) await painted();
+    return [picture, performance.now() - start];
+}"""
+
 
 def settle(page):
     page.wait_for_selector(COMPLETE, timeout=120_000)
@@ -115,10 +126,23 @@ def dragging(page):
     return f"dragged weight to new picture: median {median(times):.0f} ms, worst {max(times):.0f} ms"
 
 
+def view_times(browser, url, link):
+    """For the Layers and Hidden space views: the time to switch to each, and its frame rate while playing."""
+    for name in ("Layers", "Hidden space"):
+        with open_page(browser, url) as page:
+            page.goto(link)
+            settle(page)
+            idle, _ = page.evaluate(FRAME_RATE)
+            picture, chart = page.get_by_role("button", name=name, exact=True).evaluate(SWITCH)
+            page.get_by_role("button", name="Play", exact=True).click()
+            playing, _ = page.evaluate(FRAME_RATE)
+        print(f"  {name}: {picture:.0f} ms to switch ({chart:.0f} with its chart), {playing / idle:.0%} of idle")
+
+
 def first_digits_picture(browser, url):
     """Milliseconds from choosing the digits, which this server has not loaded yet, until they are drawn."""
     with open_page(browser, url) as page:
-        page.goto("/")
+        page.goto("/?epoch=0")
         settle(page)
         page.get_by_role("combobox", name="Data set").fill("Handwritten")
         page.evaluate(WATCH_CHANGE)
@@ -133,6 +157,7 @@ def main():
             page.goto("/?dataset=digits&epoch=50")
             settle(page)
             print(f"  {dragging(page)}")
+        view_times(browser, url, "/?dataset=digits")
         for name, link in RUNS.items():
             with open_page(browser, url) as page:
                 page.goto(link)
@@ -151,6 +176,7 @@ def main():
             print(f"  scrub: median {median(scrubs):.1f} screen frames, worst {max(scrubs):.1f}")
             print(f"  {drags}")
             print(f"  changed setting to new picture: median {median(changes):.0f} ms, worst {max(changes):.0f} ms")
+            view_times(browser, url, link)
 
 
 if __name__ == "__main__":

@@ -55,6 +55,20 @@ def overlapping_text(page):
     }""")
 
 
+def set_display(page, choice):
+    """Choose a notation or a language from the dashboard's menu."""
+    page.locator(".st-key-display").get_by_role("button").click()
+    page.get_by_role("radio", name=choice, exact=True).click()
+    close_display_menu(page)
+
+
+def close_display_menu(page):
+    idle(page)
+    if page.get_by_test_id("stPopoverBody").count():
+        page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
+
+
 def box(page, label):
     return page.get_by_role("textbox", name=label, exact=True)
 

@@ -224,11 +224,11 @@ def equation(result: Number, formula: Term, planted: bool = False) -> dict[str, 
     """
     if planted and not np.isclose(formula.value(), result.number, rtol=1e-9, atol=1e-15):
         return equation(replace(result, number=formula.value()), formula) | {"mistaken": result.written()}
-    digits, shown = _enough_digits(result, formula)
+    digits, shown = enough_digits(result, formula)
     return {"left": result.symbol, "symbols": formula.text(None), "numbers": _bare(formula, digits), "result": shown}
 
 
-def _enough_digits(result: Number, formula: Term) -> tuple[int, str]:
+def enough_digits(result: Number, formula: Term) -> tuple[int, str]:
     """How many digits the operands need for a calculator to give the displayed result; and that result as text.
 
     A result that ends in an exact half gets one more digit, since readers round halves either way.

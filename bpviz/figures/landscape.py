@@ -25,7 +25,7 @@ from bpviz.figures.style import (
     line,
     literal,
     powers_of_ten,
-    series_colour,
+    run_colour,
 )
 from bpviz.runs.run import Run
 
@@ -155,7 +155,7 @@ def _cost_function(run: Run, axes: Array) -> Callable[[Network], float]:
 
 def _path(plane: Slice, number: int, name: str, run: Run, options: Options) -> Trace:
     epochs, (x, y) = plane.epochs[number], plane.paths[number].T
-    return line(x, y, literal(name), series_colour(number), DASHES[number % len(DASHES)]) | {
+    return line(x, y, literal(name), run_colour(number), DASHES[number % len(DASHES)]) | {
         "customdata": np.column_stack([epochs, run.cost[epochs]]),
         "hovertemplate": options.t("path_point", epoch="%{customdata[0]:,d}", cost="%{customdata[1]:.4~g}"),
         "meta": {"run": number, "exploded": bool(epochs[-1] < run.epochs)},

@@ -23,6 +23,7 @@ from bpviz.figures.style import (
     line,
     literal,
     log_axis,
+    run_colour,
     series_colour,
     symbols,
 )
@@ -65,7 +66,7 @@ def compared_gradients(runs: Mapping[str, Run], epoch: int, options: Options, fo
         norms = gradient_norms(run.objective, run.network_at(shown))
         layers = np.arange(len(norms)) + 1 + (options.display.names(run.start).first_layer or 0)
         hover = f"{literal(name)}: %{{y}}<br>{options.t('epoch')} {fork + shown:,}<extra></extra>"
-        looks = series_colour(number), DASHES[number % len(DASHES)]
+        looks = run_colour(number), DASHES[number % len(DASHES)]
         trace = line(layers, norms, literal(name), *looks, meta={"short": str(number + 1)}, hovertemplate=hover)
         traces.append(trace | {"mode": "lines+markers"})
     first = next(iter(runs.values()))

@@ -32,6 +32,7 @@ from bpviz.figures.style import (
 )
 
 GRID_POINTS = 151  # along each input
+MAX_ASPECT = 3  # of a plane that has one scale for both axes
 MAX_COUNTED_CLASSES = 20  # a larger matrix has no room for its numbers
 _SHAPES = ("circle", "triangle-up", "square", "diamond")
 _LOW_TO_HIGH = [[0, SERIES[0]], [0.5, PAPER], [1, SERIES[1]]]
@@ -110,6 +111,8 @@ def decision_surface(net: Network, data: Dataset, options: Options) -> Figure:
         axis(title, range=[*ends], showgrid=False, zeroline=False)
         for title, *ends in zip(titles, low, high, strict=True)
     ]
+    if 1 / MAX_ASPECT < (high[0] - low[0]) / (high[1] - low[1]) < MAX_ASPECT:  # or the inputs have different units
+        axes = [axes[0] | {"constrain": "domain"}, axes[1] | {"constrain": "domain", "scaleanchor": "x"}]
 
     def place(x: Array, _y: Array) -> Array:
         return data.x_scaling.undo(x)

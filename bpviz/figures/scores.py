@@ -17,7 +17,7 @@ from bpviz.figures.style import (
     line,
     literal,
     log_axis,
-    series_colour,
+    run_colour,
 )
 from bpviz.runs.history import SCORES
 from bpviz.runs.run import Run
@@ -64,7 +64,7 @@ def compared(runs: Mapping[str, Run], score: str, options: Options, against: str
         epochs = thinned_epochs(curves if against == "epochs" else [curves[number]], replace(options, zoom=zoom))
         epochs = epochs[epochs <= run.epochs]
         hover = f"{literal(name)}: %{{y}}" + ("" if against == "epochs" else f"<br>{options.t(against)}: %{{x}}")
-        looks = series_colour(number), DASHES[number % len(DASHES)]
+        looks = run_colour(number), DASHES[number % len(DASHES)]
         meta = {"start": start, "step": step, "short": str(number + 1)}
         trace = line(start + step * epochs, curves[number][epochs], literal(name), *looks, meta=meta)
         traces.append(trace | {"hovertemplate": f"{hover}<extra></extra>"})

@@ -17,13 +17,19 @@ PAPER, GRID, FAINT, MUTED, INK = "#ffffff", "#e6e9ee", "#c3c9d2", "#5b6472", "#1
 SHADE = "#9aa5b5"
 BLUE, ORANGE, PURPLE, RED = "#1f66b5", "#dd8f00", "#7b3294", "#d1491f"
 SERIES = ("#33639c", "#dd8f00", "#12997c", "#c2508f", "#56b4e9", "#b8480f", "#7a7a1f", "#7a5cc0", "#555555", "#8c5a3c")
+_RUN_ORDER = (7, 3, 8, 6, 9, 4, 5, 2, 1, 0)  # as in the player's palette
 DASHES = ("solid", "dash", "dot", "dashdot")
 MAX_DASHED_POINTS = 2000  # a browser takes seconds to dash a longer line that oscillates
 
 
 def series_colour(number: int) -> str:
-    """The colour of a class, a run or a layer, counted from 0."""
+    """The colour of a class or a layer, counted from 0."""
     return SERIES[number % len(SERIES)]
+
+
+def run_colour(number: int) -> str:
+    """The colour of a compared run, counted from 0. The first four are none of the first three classes'."""
+    return SERIES[_RUN_ORDER[number % len(SERIES)]]
 
 
 def literal(text: str) -> str:

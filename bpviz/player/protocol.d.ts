@@ -538,6 +538,8 @@ export type CompareScene = Scene & {
   leftOut: string;
   /** The comparisons that take one click, and the settings that one more run may change. */
   ready: string[];
+  /** The one of those comparisons that is shown, or "". */
+  active: string;
   changeable: Control[];
   /** Whether a change makes all runs start at epoch 0. */
   restarts: boolean;
@@ -672,6 +674,8 @@ export type Control = {
   empty: string;
   /** A slider's ends and its step. */
   bounds: number[];
+  /** The next round value down and up, each with its button's name. Only the learning rate has them. */
+  steps: [string, string][];
 };
 
 /** HTML or MathML. A "question" and the "variants" hold "choice"s, each a label followed by its explanation. */
@@ -703,6 +707,8 @@ export type Lesson = {
 /** `numbers` is in the order of `names`. `steps` are the values that gradient descent gives the weight. */
 export type Dragged = {
   names: string[];
+  /** For each of the lesson's first lines of working, the digits of its operands and of its result. */
+  digits: number[][];
   arrays: Record<
     "weights" | "biases" | "outputs" | "errors" | "targets" | "numbers" | "steps" | "stepCosts",
     Float64Array
@@ -787,7 +793,7 @@ export type Requests = {
   /** `values` has a line for each box. If `tell` is 0, the response does not reveal the right value. */
   marking: { query: Position & { values: string; tell: number }; response: Marking };
   hint: { query: Position & { box: number }; response: Equation };
-  dragged: { query: { drag: string; value: number }; response: Dragged };
+  dragged: { query: { drag: string; value: number; lines: string }; response: Dragged };
   mean_errors: {
     query: { epochs: string; done: number };
     response: { finished: boolean; arrays: { errors: Float64Array } };

@@ -75,6 +75,8 @@ class Session(Generic[State]):
     def apply(self, action: Action) -> None:
         """Apply an action from the player. An action with a `page` also navigates there."""
         self.page_state.move(action.get("moment", {}))
+        if (notation := action.get("link", {}).get("notation")) in NOTATIONS:
+            self.display = self.display._replace(notation=notation)
         if action.get("page") == "lessons":
             self.reading.follow(action.get("link", {}))
         elif "page" in action:

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from bpviz.text import t
-from tests.driving import player, unfold
+from tests.driving import player, set_display, unfold
 from tests.lessons.lesson_runs import LESSONS
 
 NAMES = """bpviz English Han Kamber Pei Matt Mazur Andrew Trask Fisher LeCun Cortes Burges MNIST Python Octave Markdown
@@ -63,7 +63,7 @@ def test_the_pages_and_their_dialogs(page):
     page.get_by_role("link", name=t("page.compare", "zh"), exact=True).click()
     page.get_by_text(t("player.compare.add", "zh")).click()
     assert english(page) == set()
-    page.get_by_text("English").click()
+    set_display(page, "English")
     expect(page.get_by_test_id("stSkipToContent")).to_have_text("Skip to main content")
 
 

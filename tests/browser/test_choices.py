@@ -5,11 +5,11 @@ import re
 from playwright.sync_api import expect
 
 import bpviz
-from tests.driving import expect_epoch, open_trained, player, type_into
+from tests.driving import expect_epoch, open_trained, player, set_display, type_into
 
 
 def switch_notation(page):
-    page.get_by_role("radio", name="Ng", exact=True).click()
+    set_display(page, "Ng")
     expect(page.locator(".bp-toolbar").first).to_contain_text("δ")
 
 

@@ -52,12 +52,13 @@ def test_a_beginner_goes_from_train_through_the_course_to_practice(page):
 
 
 def test_next_leads_through_every_lesson(page):
-    page.goto("/lessons?lesson=digits")
-    for name in LESSONS:
+    page.goto("/lessons")
+    for name in list(LESSONS)[1:]:
         turn(page, name)
         expect(page.locator(".bp-graph:visible [data-unit], .bp-plane:visible").first).to_be_visible()
         expect(page.locator("[data-testid=stAlertContentError]")).to_have_count(0)
         assert not re.search("undefined|NaN", player(page).inner_text()), name
+    expect(page.get_by_text("This is the last lesson")).to_be_visible()
     open_lesson(page, "Trask's 11-line network")
     expect(page.locator(".bp-lesson-controls tr").nth(2)).to_have_text("10,0000.008584530.00858453")
     open_lesson(page, "Why XOR needs a hidden layer")

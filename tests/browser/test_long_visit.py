@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import idle, player, unfold
+from tests.driving import close_display_menu, idle, player, unfold
 
 MOVES, WALKS = int(os.environ.get("BPVIZ_MOVES", "12")), int(os.environ.get("BPVIZ_WALKS", "1"))
 PAGES = ("", "step", "compare", "check", "lessons")
@@ -63,7 +63,9 @@ class Walk:
             self.page.get_by_role("option").nth(self.rng.randrange(5)).click()
 
     def switch_display(self):
+        self.page.locator(".st-key-display").get_by_role("button").click()
         self.page.locator(f".st-key-{self.rng.choice(['lang', 'notation'])} [aria-checked=false]").first.click()
+        close_display_menu(self.page)
 
     def move_player(self):
         if (slider := player(self.page).locator("input[type=range]:visible").first).count():
@@ -100,7 +102,7 @@ class Walk:
 
     def type_output(self):
         self.go_to("check")
-        parts = self.page.locator(".st-key-check-part [data-testid=stRadioGroup] label")
+        parts = self.page.locator(".st-key-check-part [role=radio]")
         parts.nth(1).click()
         box = self.page.locator(".st-key-typed-printed textarea")
         expect(box).to_have_value(self.printed)

@@ -20,6 +20,7 @@ from tests.driving import (
     player,
     press,
     press_file_action,
+    set_display,
     type_into,
     unfold,
 )
@@ -44,7 +45,7 @@ def expect_cost(page, run, net):
 def test_a_dragged_weight_stays_until_it_is_put_back(page):
     run, net = drag_w35_to_5(page)
     for name in ("Ng", "中文", "English"):
-        page.get_by_role("radio", name=name, exact=True).click()
+        set_display(page, name)
         idle(page)
         expect_cost(page, run, net)
     page.mouse.dblclick(*point_on(drawn(page, "cost"), 0.2))

@@ -120,6 +120,8 @@ def test_the_epoch_of_a_playing_run_is_not_lost(page, leave):
     if leave == "reload":
         page.reload()
     else:
+        if leave != "page":
+            page.locator(".st-key-display").get_by_role("button").click()
         page.get_by_text("Check" if leave == "page" else "中文", exact=True).click(delay=100)
         page.wait_for_url(re.compile("check|lang=zh"))
     expect(page).to_have_url(re.compile(f"epoch={later}"))

@@ -82,6 +82,7 @@ def test_one_long_visit_has_the_native_engines_numbers(page):
     page.get_by_role("slider", name="Drag the weight").press("End")
     expect(page.locator(".bp-lines")).to_contain_text("2 × 3 = 6")
     open_lesson(page, "Week 1")
+    page.get_by_text("Notation, language").click()
     press(page, "中文")
     expect(page).to_have_url(re.compile("lesson=week1&lang=zh"))
     page.reload()

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import expect_epoch, numbers, open_lesson, open_trained, player, type_into
+from tests.driving import expect_epoch, numbers, open_lesson, open_trained, player, set_display, type_into
 
 # Each calculation's phase and results, from Han, Kamber and Pei's example 9.1 worked with exact arithmetic.
 TEXTBOOK = [
@@ -79,15 +79,18 @@ def test_one_click_goes_inside_an_epoch_and_the_steps_cross_rows_updates_and_epo
     expect_epoch(page, 7)
 
 
-def test_the_code_is_whole_however_long_the_working_is(page):
+def test_the_equations_come_first_and_the_code_can_be_scrolled_to(page):
     page.goto("/step?method=adam&notation=ng&epochs=2")
     page.get_by_role("button", name="Update", exact=True).click()
     expect(player(page)).to_have_attribute("data-phase", "update")
     for width in (1366, 760, 390):
         page.set_viewport_size({"width": width, "height": 768})
+        page.locator(".bp-panel").evaluate("(panel) => panel.scrollIntoView() || panel.scrollTo(0, 0)")
+        expect(page.locator(".bp-equation .bp-answer").first).to_be_in_viewport(ratio=1)
+        page.locator(".bp-panel").evaluate("(panel) => panel.scrollTo(0, panel.scrollHeight)")
         page.wait_for_function("""() => {
             const card = document.querySelector(".bp-working").getBoundingClientRect();
-            const lines = [...document.querySelectorAll(".bp-working > .bp-code code")];
+            const lines = [...document.querySelectorAll(".bp-code code")];
             return lines.length > 2 && lines.map((line) => line.getBoundingClientRect())
                 .every((box) => box.right <= card.right && box.bottom <= card.bottom);
         }""")
@@ -104,7 +107,7 @@ def test_an_edge_shows_its_chain_rule_and_notation_changes_only_labels_and_signs
     page.locator("[data-edge='0']").click()
     expect(page.locator(".bp-panel")).to_contain_text(re.compile(r"Δw14.*= −0\.007852"))
     expect(page).to_have_url(re.compile("select=e0"))
-    page.get_by_role("radio", name="Ng", exact=True).click()
+    set_display(page, "Ng")
     expect(page.locator("[data-key=Err6]")).to_have_text("−0.1312")
     expect(page.locator("[data-key=w46]")).to_have_text("−0.2608")
     expect_at(page, "0.0.4")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from bpviz.text import t
 from tests.charts import drawn, point_on
-from tests.driving import expect_epoch, open_trained, player
+from tests.driving import expect_epoch, open_trained, player, set_display
 from tests.harness import open_page
 
 
@@ -50,7 +50,7 @@ def test_the_language_follows_the_browser_until_it_is_switched(browser, server):
         open_trained(page, dataset="xor", epochs=9, epoch=4)
         expect(page.get_by_role("button", name=t("player.play", "zh"), exact=True)).to_be_visible()
         expect(page.locator("html")).to_have_attribute("lang", "zh-Hans")
-        page.get_by_role("radio", name="English").click()
+        set_display(page, "English")
         expect(page).to_have_url(re.compile("lang=en"))
         page.reload()
         expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()

@@ -15,6 +15,7 @@ from tests.driving import (
     player,
     press,
     run_of,
+    set_display,
     type_into,
     unfold,
 )
@@ -52,7 +53,7 @@ SHOWN_TEXT = """(root) => [...root.querySelectorAll("*")].filter((node) => node.
 
 def test_the_first_screen_is_calm_and_explains_itself(page):
     page.add_init_script(NOTE_CANVAS_TEXT)
-    run = open_trained(page)
+    run = open_trained(page, epoch=0)
     assert len(traces_of(drawn(page, "cost"))) == 2
     shown = " ".join(player(page).evaluate(SHOWN_TEXT))
     assert 16 <= len(re.findall(r"\d\.\d|\de[−-]\d", shown)) <= 26
@@ -71,7 +72,7 @@ def test_the_first_screen_is_calm_and_explains_itself(page):
             page.mouse.move(0, 0)
         page.keyboard.press("Escape")
         expect(page.locator(".bp-meaning:visible")).to_have_count(0)
-    page.get_by_role("radio", name="Ng", exact=True).click()
+    set_display(page, "Ng")
     expect(page.locator("[data-term=error]").last).to_contain_text("should fall")
 
     page.locator("[data-unit] circle").last.click(force=True)
@@ -94,7 +95,7 @@ def test_the_first_screen_is_calm_and_explains_itself(page):
 
 
 def test_it_opens_paused_on_one_screen_and_plays(page):
-    open_trained(page)
+    open_trained(page, epoch=0)
     expect_epoch(page, 0)
     assert len(traces_of(drawn(page, "cost"))) == 2
     box = player(page).bounding_box()

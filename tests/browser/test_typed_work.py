@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import box, choose, idle, number, press, type_into, unfold
+from tests.driving import box, choose, idle, number, press, set_display, type_into, unfold
 
 HOMEWORK = {
     "Inputs": "1\n0\n1",
@@ -56,7 +56,7 @@ def test_an_error_typed_by_hand_follows_the_notations_sign(page):
     page.goto("/check?part=hand&dataset=xor")
     type_into(page, "Err₇", "−0.05")
     idle(page)
-    page.get_by_role("radio", name="Ng", exact=True).click()
+    set_display(page, "Ng")
     expect(box(page, "δ⁽³⁾₁")).to_have_value("0.05")
 
 
@@ -92,7 +92,7 @@ def test_homework_inherits_nothing_from_a_lesson_or_a_data_set_and_stays_in_its_
 @pytest.mark.parametrize("leave_by", ["Use these numbers", "Close"])
 def test_a_weight_typed_in_one_notation_stays_when_the_target_is_changed_in_another(page, leave_by):
     def open_in(notation):
-        page.get_by_role("radio", name=notation, exact=True).click()
+        set_display(page, notation)
         idle(page)
         press(page, "Type your own numbers")
         expect(dialog).to_contain_text("Targets")

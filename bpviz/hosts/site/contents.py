@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import math
 import tarfile
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
@@ -15,7 +14,7 @@ from zipfile import ZipFile, ZipInfo
 from bpviz.engine.methods.base import METHODS
 from bpviz.hosts import assets
 from bpviz.hosts.site import runtime
-from bpviz.hosts.site.tab import Tab
+from bpviz.hosts.site.stored import openings, stored_files
 from bpviz.lessons.library import Library
 from bpviz.resources import texts_in
 from bpviz.service.session import PAGE_NAMES
@@ -39,7 +38,7 @@ def site_files(library: Library) -> Files:
     # Large files are zipped here, since not every host does it, and named so that none unzips them on the way.
     large = {
         f"{name}.bin": gzip.compress(content, 6, mtime=0)
-        for name, content in (*_python(library, numpy), *_stored(library))
+        for name, content in (*_python(library, numpy), *stored_files(library))
     }
     shared = large | {f"player/{name}": script for name, script in assets.scripts().items()} | dict(_pyodide_scripts())
     shared["gifenc.js"] = _from_npm(runtime.GIFENC, "dist/gifenc.esm.js")
@@ -49,7 +48,8 @@ def site_files(library: Library) -> Files:
     folder = f"assets/{sha256(b''.join(shared.values())).hexdigest()[:12]}"
     sizes = {name: len(content) for name, content in large.items() if "/" not in name}
     pages = {
-        "index.html" if page == "train" else f"{page}/index.html": _page(page, folder, sizes) for page in PAGE_NAMES
+        "index.html" if page == "train" else f"{page}/index.html": _page(page, folder, sizes, list(openings(library)))
+        for page in PAGE_NAMES
     }
     return (
         {f"{folder}/{name}": content for name, content in shared.items()}
@@ -106,28 +106,7 @@ def _python(library: Library, numpy: ZipFile) -> Iterator[tuple[str, bytes]]:
     yield "lessons.json", json.dumps(library[:2]).encode()
 
 
-def _stored(library: Library) -> Iterator[tuple[str, bytes]]:
-    """The first page and the first lesson, and the default run's responses, to show while Python loads."""
-    for lang in LANGUAGES:
-        tab = Tab(library, lang)
-        yield f"stored/{lang}/lessons", _fixed(tab, tab.open("lessons", {}))
-        token, limit = tab.service.open(tab.session.state.experiment), tab.session.state.experiment.config.epochs
-        tab.session.state.reach(limit)
-        yield f"stored/{lang}/train", _fixed(tab, tab.open("train", {}))
-        for name in ("more", "findings"):
-            query = {"after": "0", "row": "0", **tab.session.display._asdict()}
-            yield f"stored/{lang}/{name}", tab.service.respond(token, limit, name, query, math.inf)
-        for chart in ("cost", "accuracy"):
-            yield f"stored/{lang}/{chart}", tab.service.respond(token, limit, "figure", query | {"chart": chart})
-
-
-def _fixed(tab: Tab, packet: bytes) -> bytes:
-    """A scene without its random token, which means nothing to the worker."""
-    token = tab.service.open(tab.session.page_state.experiment).encode()
-    return packet.replace(token, b"-" * len(token))
-
-
-def _page(page: str, folder: str, sizes: Mapping[str, int]) -> bytes:
+def _page(page: str, folder: str, sizes: Mapping[str, int], stored: list[str]) -> bytes:
     modules = (name for name in assets.scripts() if not name.startswith("hosts/") or name in _HOST)
     return (
         _own("hosts/site/page.html")
@@ -137,6 +116,7 @@ def _page(page: str, folder: str, sizes: Mapping[str, int]) -> bytes:
             folder=folder,
             preloads="\n".join(f'<link rel="modulepreload" href="{folder}/player/{name}">' for name in modules),
             pages=escape(json.dumps(PAGE_NAMES)),
+            stored=escape(json.dumps(stored)),
             sizes=escape(json.dumps(sizes)),
             words=escape(json.dumps({lang: {key: t(f"site.{key}", lang) for key in _EARLY} for lang in LANGUAGES})),
             no_start="".join(f'<p lang="{lang}">{escape(t("site.no_start", lang))}</p>' for lang in LANGUAGES),

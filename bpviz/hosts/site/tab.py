@@ -87,10 +87,9 @@ class Tab:
         self.session.page_state.handle_report(moment)
         return Packet(self._links(), {}).to_bytes()
 
-    def catch_up(self) -> bytes:
-        """Train as far as Train's stored run, which the viewer may have played meanwhile."""
-        if self.session.page == "train":
-            self.session.state.reach(self.session.state.experiment.config.epochs)
+    def catch_up(self, epoch: int) -> bytes:
+        """Train as far as the stored page's run, which is on screen, and which the viewer may have played meanwhile."""
+        self.session.page_state.reach(epoch)
         return self.report({})
 
     def respond(self, token: str, limit: int, name: str, query: Mapping[str, object]) -> bytes:
@@ -144,6 +143,7 @@ class Tab:
 
 _BORROWED = (
     "tools.present",
+    "tools.display",
     "lang.label",
     "notation.label",
     *(f"diagnose.page.{key}" for key in ("part", "gradient", "hand")),

@@ -20,14 +20,13 @@ def show(session: StreamlitSession) -> None:
 
 def _switch(session: StreamlitSession, parts: list[str]) -> None:
     st.session_state["check.part"] = session.state.moment["part"]
-    place = st.container(key="parts") if session.presenting else st.sidebar  # which the presentation view hides
-    place.radio(
+    st.html("<style>body { --bp-bar: 2.9rem; }</style>")  # the player is that much less high
+    st.segmented_control(
         session.t("diagnose.page.part"),
         parts,
         format_func=lambda part: session.t(f"diagnose.page.{part}"),
-        help=session.t("diagnose.page.part_help"),
-        horizontal=session.presenting,
-        label_visibility="collapsed" if session.presenting else "visible",
+        required=True,
+        label_visibility="collapsed",
         key="check.part",
         on_change=lambda: session.state.move({"part": st.session_state["check.part"]}),
     )

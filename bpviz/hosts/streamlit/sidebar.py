@@ -7,7 +7,7 @@ import streamlit as st
 from bpviz.experiments.settings import SWITCH
 from bpviz.hosts.streamlit.dialogs import open_run, predict, table
 from bpviz.hosts.streamlit.session import StreamlitSession
-from bpviz.views.common.controls import Control, groups
+from bpviz.views.common.controls import Control, groups, neighbouring_rates
 from bpviz.views.common.state import ExperimentState
 
 
@@ -28,6 +28,11 @@ def show(session: StreamlitSession) -> None:
                 dialog.button(session)
         for note in notes:
             st.caption(note)
+
+
+def _step_rate(state: ExperimentState, way: int) -> None:
+    """It steps from the rate as it is now, which a click just before this one may have changed."""
+    state.change({"rate": neighbouring_rates(state.draft.texts["rate"])[way]})
 
 
 def _widget(state: ExperimentState, control: Control) -> None:
@@ -55,5 +60,10 @@ def _widget(state: ExperimentState, control: Control) -> None:
         st.segmented_control(label, required=True, width="stretch", **named)
     elif control.kind == "menu":
         st.selectbox(label, **named)
+    elif control.steps:
+        with st.container(key="stepped", horizontal=True, vertical_alignment="bottom", gap=None):
+            st.text_input(label, autocomplete="off", **common)
+            for way, (_, name) in enumerate(control.steps):
+                st.button(name, key=f"step.{way}", on_click=_step_rate, args=(state, way))
     else:
         st.text_input(label, placeholder=control.empty or None, autocomplete="off", **common)

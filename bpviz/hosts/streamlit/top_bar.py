@@ -19,8 +19,9 @@ _COPY_LINK: dict[str, Any] = {
 def show(session: StreamlitSession) -> None:
     """Draw the tools. None of them changes the run."""
     with st.container(key="tools", horizontal=True, vertical_alignment="center"):
-        for name in DISPLAY_CHOICES:
-            _switch(session, name)
+        with st.popover(session.t("tools.display"), key="display"):
+            for name in DISPLAY_CHOICES:
+                _switch(session, name)
         st.session_state["present"] = session.presenting
         st.toggle(
             session.t("tools.present"),
@@ -50,5 +51,4 @@ def _switch(session: StreamlitSession, name: str) -> None:
         required=True,
         key=name,
         on_change=changed,
-        label_visibility="collapsed",
     )

@@ -90,7 +90,7 @@ export class Chart {
       onClick: (x) => this.listeners.onClick?.(x),
       onDoubleClick: () => this.zoomTo([]),
     });
-    plot.append(overlay.line, overlay.marks);
+    plot.append(overlay.ahead, overlay.line, overlay.marks);
     /** @type {HTMLElement} Moves into a dialog while the chart is enlarged. */
     this.contents = html("div.chart-contents", {}, plot, status.note, tools.element);
     this.element.append(this.contents);

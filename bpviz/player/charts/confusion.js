@@ -10,6 +10,8 @@ import { html, segmentedButtons, setText } from "../core/dom.js";
  * @import { ResultListeners } from "./result-card.js"
  */
 
+const MAX_HEADING_LETTERS = 32; // of all the columns together
+
 export class Confusion {
   /** @param {ResultScene} scene @param {Translate} t @param {ResultListeners} listeners */
   constructor(scene, t, { onRow, onTab }) {
@@ -31,26 +33,31 @@ export class Confusion {
         html("button", { title: t("cell_help"), onclick: () => this.#chooseIn(actual, predicted) }),
       );
     });
-    /** @param {string} name @param {string} scope */
-    const heading = (name, scope) => html("th", { scope, title: name }, name);
-    const rows = names.map((name, actual) => {
+    // Long names have room only beside the rows. They are numbered there, and the columns have the numbers.
+    const numbered = shown * Math.max(...names.map((name) => name.length)) > MAX_HEADING_LETTERS;
+    /** @param {number} n @param {string} scope */
+    const heading = (n, scope) => {
+      const text = !numbered ? names[n] : scope === "row" ? `${n + 1}. ${names[n]}` : String(n + 1);
+      return html("th", { scope, title: names[n] }, text);
+    };
+    const rows = names.map((_, actual) => {
       return html(
         "tr",
         {},
-        heading(name, "row"),
+        heading(actual, "row"),
         this.cells.slice(actual * shown, (actual + 1) * shown).map((cell) => html("td", {}, cell)),
       );
     });
     const narrow = names.every((name) => name.length < 3);
     const table = html(
-      narrow ? "table.confusion.narrow" : "table.confusion",
+      narrow ? "table.confusion.narrow" : numbered ? "table.confusion.numbered" : "table.confusion",
       { style: `--bp-count: ${shown <= 4 ? 17 : 12}px` },
       html("tr", {}, html("td"), html("th.axis", { colspan: shown }, t("predicted"))),
       html(
         "tr",
         {},
         html("th.axis", {}, t("actual")),
-        names.map((name) => heading(name, "col")),
+        names.map((_, n) => heading(n, "col")),
       ),
       rows,
     );

@@ -30,6 +30,8 @@ export class Overlay {
   /** Whether overlapping dots are moved apart, which a saved picture needs. */
   avoidOverlap = false;
   line = html("div.cursor", { hidden: true });
+  /** Covers the epochs after the cursor, where a page's style shows it. */
+  ahead = html("div.ahead");
   marks = html("div");
 
   /**
@@ -48,10 +50,12 @@ export class Overlay {
   draw() {
     const { axes, epoch } = this;
     const fraction = axes && epoch !== undefined ? fractionAlong(axes.x, epoch) : Number.NaN;
-    this.line.hidden = !isOnAxis(fraction);
+    this.line.hidden = this.ahead.hidden = !isOnAxis(fraction);
     if (axes && isOnAxis(fraction)) {
       const [left, top, width, height] = axes.box;
       this.line.style.cssText = `transform: translate(${left + fraction * width}px, ${top}px); height: ${height}px`;
+      const stretch = `scaleX(${(1 - fraction) * width + 2})`;
+      this.ahead.style.cssText = `transform: translate(${left + fraction * width}px, ${top}px) ${stretch}; height: ${height}px`;
     }
     if (!this.dots.length && !this.marks.firstChild) return;
     this.marks.replaceChildren(

@@ -14,6 +14,7 @@ import { fitText } from "../graph/captions.js";
  */
 
 const MARGIN = { left: 50, right: 10, top: 4, bottom: 32 };
+const MAX_ASPECT = 3;
 const MAX_TICKS = 4; // along one axis
 export const CLASS_SHAPES = ["●", "▲", "■", "◆"];
 
@@ -41,7 +42,17 @@ function outline(context, shape, x, y, radius) {
 /** @typedef {{x: number, y: number, row: number, held: boolean, shape: number, colour: string}} DataPoint */
 /** @typedef {{text: string, x: number, y: number, align?: "right", vertical?: boolean}} AxisLabel */
 /** @typedef {[low: number, high: number]} Interval */
-/** @typedef {{x: Interval, y: Interval, titles: string[], help: string}} PlaneAxes */
+/** @typedef {{x: Interval, y: Interval, titles: string[], help: string, equal?: boolean}} PlaneAxes */
+
+/**
+ * The width over the height that gives both axes one scale. Ranges that are far apart are in different units, and get a
+ * square.
+ * @param {PlaneAxes} axes
+ */
+function aspectOf({ x, y }) {
+  const ratio = (x[1] - x[0]) / (y[1] - y[0]);
+  return ratio > 1 / MAX_ASPECT && ratio < MAX_ASPECT ? ratio : 1;
+}
 
 export class Plane {
   /** @type {DataPoint[]} */
@@ -77,12 +88,18 @@ export class Plane {
 
   resize() {
     for (const canvas of this.canvases) fitCanvas(canvas);
-    const width = this.element.clientWidth - MARGIN.left - MARGIN.right;
-    this.box = [
-      MARGIN.left,
-      MARGIN.top,
-      Math.max(1, width),
+    const room = [
+      Math.max(1, this.element.clientWidth - MARGIN.left - MARGIN.right),
       Math.max(1, this.element.clientHeight - MARGIN.top - MARGIN.bottom),
+    ];
+    const aspect = this.axes.equal ? aspectOf(this.axes) : room[0] / room[1];
+    const width = Math.max(1, Math.round(Math.min(room[0], aspect * room[1])));
+    const height = Math.max(1, Math.round(Math.min(room[1], room[0] / aspect)));
+    this.box = [
+      MARGIN.left + Math.floor((room[0] - width) / 2),
+      MARGIN.top + Math.floor((room[1] - height) / 2),
+      width,
+      height,
     ];
     this.back.beginPath();
     this.back.rect(...this.box);
@@ -190,13 +207,13 @@ export class Plane {
       ...marks(this.axes.x, (value) => ({ x: this.toX(value), y: top + height + 10 })),
       ...marks(this.axes.y, (value) => ({ x: left - 5, y: Math.max(6, this.toY(value)), align: "right" })),
       { text: xTitle, x: left + width / 2, y: top + height + 24 },
-      { text: yTitle, x: -top - height / 2, y: 8, vertical: true },
+      { text: yTitle, x: -top - height / 2, y: left - 42, vertical: true },
     ];
     for (const { text, x, y, align, vertical } of this.labels) {
       context.save();
       context.textAlign = align ?? "center";
       if (vertical) context.rotate(-Math.PI / 2);
-      context.fillText(text, x, y, align && left - 20);
+      context.fillText(text, x, y, align && MARGIN.left - 20);
       context.restore();
     }
   }

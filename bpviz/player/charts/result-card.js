@@ -169,7 +169,7 @@ class Surface extends PlaneResult {
   /** @param {ResultScene} scene @param {Translate} t @param {Pick<ResultListeners, "onRow" | "editor">} listeners */
   constructor(scene, t, { onRow, editor }) {
     const [left, bottom, right, top] = scene.arrays.bounds;
-    super(scene, t, { x: [left, right], y: [bottom, top], titles: scene.result.features }, onRow);
+    super(scene, t, { x: [left, right], y: [bottom, top], titles: scene.result.features, equal: true }, onRow);
     if (editor) {
       editor.pointer = this.plane.placeWith((x, y) => editor.click(x, y), t, editor.pointer);
       this.title = t("place.title");
@@ -282,7 +282,7 @@ class Scatter extends PlaneResult {
   /** @param {ResultScene} scene @param {Translate} t @param {Pick<ResultListeners, "onRow" | "editor">} listeners */
   constructor(scene, t, { onRow }) {
     const range = extent(scene.arrays.targets, 0.12);
-    super(scene, t, { x: range, y: range, titles: [t("actual"), t("predicted")] }, onRow);
+    super(scene, t, { x: range, y: range, titles: [t("actual"), t("predicted")], equal: true }, onRow);
     this.range = range;
     this.pointsMove = true;
   }

@@ -183,13 +183,13 @@ export function closest(target, selector) {
 }
 
 /**
- * Finds the control that has replaced a removed one: the first with the same tag, classes and label.
+ * Finds the control that has replaced a removed one: the first with the same tag, classes, type and label.
  * @param {Element} control
  * @param {Element} parent
  */
 export function findReplacement(control, parent) {
   /** @param {Element} node */
-  const name = (node) => `${node.className} ${node.ariaLabel ?? node.textContent}`;
+  const name = (node) => `${node.className} ${node.getAttribute("type")} ${node.ariaLabel ?? node.textContent}`;
   const candidates = /** @type {NodeListOf<HTMLElement>} */ (parent.querySelectorAll(control.localName));
   return [...candidates].find((node) => name(node) === name(control));
 }

@@ -4,14 +4,28 @@ import { html, segmentedButtons, setChildren, setPressed } from "./dom.js";
 
 /** @import { Control } from "../protocol.d.ts" */
 
-/** @typedef {{element: HTMLElement, show: (value: string) => void}} Widget */
+/** @typedef {{element: HTMLElement, show: (value: string) => void, update?: (control: Control) => void}} Widget */
 /** @typedef {(control: Control, id: string, change: (value: string) => void) => Widget} WidgetFactory */
 
 /** @type {Record<Control["kind"], WidgetFactory>} */
 const WIDGETS = {
-  text({ empty }, id, change) {
+  text({ empty, steps }, id, change) {
     const box = html("input", { id, placeholder: empty, autocomplete: "off", onchange: () => change(box.value) });
-    return { element: box, show: (value) => (box.value = value) };
+    /** @type {HTMLButtonElement[]} */
+    const buttons = steps.map(([, label], way) => {
+      const onclick = () => {
+        box.value = buttons[way].value;
+        change(box.value);
+      };
+      return html("button", { type: "button", "aria-label": label, title: label, onclick }, way ? "+" : "−");
+    });
+    return {
+      element: steps.length ? html("span.stepped", {}, box, buttons) : box,
+      show: (value) => (box.value = value),
+      update: (control) => {
+        for (const [way, [value]] of control.steps.entries()) buttons[way].value = value;
+      },
+    };
   },
   switch(_, id, change) {
     const box = html("input", { id, type: "checkbox", onchange: () => change(box.checked ? "on" : "off") });
@@ -78,10 +92,14 @@ export class Form {
     const focusedKey = [...before].find(([, field]) => field.element.contains(focused))?.[0];
     this.fields = new Map();
     for (const control of controls) {
-      const [existing, description] = [before.get(control.key), JSON.stringify({ ...control, value: "" })];
+      const [existing, description] = [
+        before.get(control.key),
+        JSON.stringify({ ...control, value: "", steps: control.steps.length }),
+      ];
       const field =
         existing?.description === description ? existing : { ...this.#field(control), description, value: "\0" };
       if (field.value !== control.value) field.show(control.value);
+      field.update?.(control);
       this.fields.set(control.key, Object.assign(field, { value: control.value }));
     }
     const elements = [...this.fields.values()].map((field) => field.element);
@@ -97,6 +115,6 @@ export class Form {
       this.onChange({ [control.name]: value });
     });
     const label = html("label", { for: id, title: control.help }, control.label);
-    return { element: html(`div.field.field-${control.kind}`, {}, label, widget.element), show: widget.show };
+    return { ...widget, element: html(`div.field.field-${control.kind}`, {}, label, widget.element) };
   }
 }

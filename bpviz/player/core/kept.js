@@ -3,7 +3,8 @@
 /**
  * @typedef {object} Kept
  * @property {number[][][]} strokes The strokes of the drawn digit.
- * @property {number} speed
+ * @property {number} speed Epochs a second, or 0 for the automatic speed.
+ * @property {boolean} visited Whether this tab has shown Train.
  * @property {number} tool The class of the points that are placed, or the eraser.
  * @property {Record<string, number[]>} answers The chosen answers, by lesson.
  * @property {Record<string, Record<string, [text: string, sign: number]>>} hand What is typed, by problem and box.

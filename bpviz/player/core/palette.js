@@ -67,6 +67,7 @@ export const DARK_COLOURS = new Map(
     .map((colour, n) => [colour, Object.values(DARK).flat()[n]]),
 );
 
+const RUN_ORDER = [7, 3, 8, 6]; // compared runs have these classes' colours, and so none of the first three's
 const STEPS = 127;
 
 /**
@@ -123,6 +124,8 @@ export function makePalette(dark) {
     pictures: new ColourRamp(theme.weights, theme.paper),
     /** @param {number} index */
     classColour: (index) => theme.classes[index % theme.classes.length],
+    /** @param {number} index */
+    runColour: (index) => theme.classes[RUN_ORDER[index]],
   };
 }
 

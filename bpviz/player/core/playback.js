@@ -1,5 +1,6 @@
 /** Play, pause, step and scrub through the epochs 0 to `end`. */
 
+import { lastOf } from "./arrays.js";
 import { Counter, playButton, roundButton } from "./controls.js";
 import { html } from "./dom.js";
 import { formatInteger } from "./format.js";
@@ -35,6 +36,10 @@ export class Playback {
   growing = false;
   playing = false;
   animationId = 0;
+  /** The automatic speed is this one, divided by the `pace` at the present epoch. */
+  usualSpeed = SPEEDS[0];
+  /** @type {((epoch: number) => number) | undefined} */
+  pace;
 
   /**
    * @param {Translate} t
@@ -57,7 +62,8 @@ export class Playback {
     });
     this.speedChoice = html(
       "select",
-      { "aria-label": t("speed"), title: t("speed"), onchange: () => keep({ speed: this.speed }) },
+      { "aria-label": t("speed"), title: t("speed"), onchange: () => keep({ speed: Number(this.speedChoice.value) }) },
+      html("option", { value: 0 }, t("speed_automatic")),
       SPEEDS.map((n) => html("option", { value: n }, t("speed_option", { n: formatInteger(n) }))),
     );
     const buttons = [
@@ -84,7 +90,7 @@ export class Playback {
 
   /** In epochs a second. */
   get speed() {
-    return Number(this.speedChoice.value);
+    return Number(this.speedChoice.value) || this.usualSpeed / (this.pace?.(this.position) ?? 1);
   }
 
   /**
@@ -99,7 +105,8 @@ export class Playback {
     if (!growing) this.position = Math.min(this.position, end);
     this.slider.max = String(limit);
     this.slider.style.setProperty("--bp-ready", `${(100 * end) / (limit || 1)}%`);
-    this.speedChoice.value = String(kept.speed ?? SPEEDS.find((speed) => speed >= Math.max(30, limit / 25)));
+    this.speedChoice.value = String(kept.speed ?? 0);
+    this.usualSpeed = SPEEDS.find((speed) => speed >= Math.max(30, limit / 25)) ?? lastOf(SPEEDS);
   }
 
   /**

@@ -9,13 +9,19 @@ import { LABEL } from "./layout.js";
  */
 
 export class EdgeMarks {
-  wrong = svg("g");
-  flow = svg("g");
+  wrong = svg("g", { mask: "url(#bp-around-labels)" });
+  flow = svg("g", { mask: "url(#bp-around-labels)" });
   /** Says what `flow` shows. Building it again would restart its animation. */
   flowKey = "";
 
   /** @param {EdgePlace[]} edges */
   constructor(edges) {
+    const holes = edges.flatMap(({ label }) =>
+      label ? [svg("rect", { ...LABEL, x: label.x - LABEL.width / 2, y: label.y - LABEL.height / 2, rx: 7 })] : [],
+    );
+    const all = svg("rect", { width: "100%", height: "100%", fill: "white" });
+    /** Keeps the dots off the edges' labels. */
+    this.mask = svg("mask", { id: "bp-around-labels", maskUnits: "userSpaceOnUse" }, all, holes);
     this.edges = edges;
   }
 
@@ -34,17 +40,12 @@ export class EdgeMarks {
   }
 
   /**
-   * Draws these edges dotted. A mask keeps the dots off the edges' labels.
+   * Draws these edges dotted.
    * @param {number[]} edges
    */
   showWrong(edges) {
-    const lines = edges.map((n) => this.#line(n, { class: "bp-wrong-edge", mask: "url(#bp-around-labels)" }));
-    const holes = this.edges.flatMap(({ label }) =>
-      label ? [svg("rect", { ...LABEL, x: label.x - LABEL.width / 2, y: label.y - LABEL.height / 2, rx: 7 })] : [],
-    );
-    const all = svg("rect", { width: "100%", height: "100%", fill: "white" });
-    const mask = svg("mask", { id: "bp-around-labels", maskUnits: "userSpaceOnUse" }, all, holes);
-    this.wrong.replaceChildren(...(lines.length ? [mask, ...lines] : []));
+    const lines = edges.map((n) => this.#line(n, { class: "bp-wrong-edge" }));
+    this.wrong.replaceChildren(...lines);
   }
 
   /**

@@ -13,6 +13,7 @@ import { LABEL } from "./layout.js";
 
 const NEGATIVE_DASHES = [14, 3]; // so that the sign does not show by colour alone
 const UNTRAINED_DOTS = [2, 4]; // for an RBF network's centres
+const STUB = 16; // pixels of a faded edge that keep their colour, on each side of its label
 const FADED = 0.2; // the opacity of an edge that is not highlighted
 
 /**
@@ -53,6 +54,7 @@ export class Edges {
     this.strokes = [];
     this.#drawLines(edges, weights, style);
     this.context.setLineDash([]);
+    this.#drawLabelStubs(edges, weights, style);
     this.#drawLabels(edges, weights, style);
     this.context.globalAlpha = 1;
   }
@@ -75,6 +77,26 @@ export class Edges {
     });
   }
 
+  /**
+   * Draws each labelled edge again where it passes through its label, over the edges that cross there. That shows whose
+   * label it is.
+   * @param {EdgePlace[]} edges
+   * @param {ArrayLike<number>} weights
+   * @param {EdgeStyle} style
+   */
+  #drawLabelStubs(edges, weights, { scale, palette, highlight }) {
+    for (const [n, { x1, y1, x2, y2, label }] of edges.entries()) {
+      if (!label || opacityOf(n, highlight) === 1) continue;
+      const slope = (y2 - y1) / (x2 - x1);
+      const inside = Math.min(LABEL.width / 2, LABEL.height / 2 / Math.abs(slope));
+      const half = inside + STUB / Math.hypot(1, slope);
+      const [left, right] = [Math.max(x1, label.x - half), Math.min(x2, label.x + half)];
+      const stub = { x1: left, y1: y1 + slope * (left - x1), x2: right, y2: y1 + slope * (right - x1) };
+      this.context.globalAlpha = 1;
+      this.#stroke(stub, palette.weights.colour(scale.level(weights[n]) || 0), 2);
+    }
+  }
+
   /** @param {EdgePlace[]} edges @param {ArrayLike<number>} weights @param {EdgeStyle} style */
   #drawLabels(edges, weights, { scale, palette, highlight, format }) {
     const { context } = this;
@@ -88,7 +110,6 @@ export class Edges {
       context.beginPath();
       context.roundRect(label.x - LABEL.width / 2, label.y - LABEL.height / 2 + 0.5, LABEL.width, LABEL.height - 1, 7);
       Object.assign(context, { fillStyle: palette.paper, strokeStyle, lineWidth: 1.2, globalAlpha: 1 }).fill();
-      context.globalAlpha = opacity;
       context.stroke();
       text.style.fill = opacity < 1 ? palette.muted : "";
     });

@@ -1,4 +1,4 @@
-/** While a run plays, dots cross the graph layer by layer: values forward, and then errors back. */
+/** While a run plays, marks cross the graph layer by layer: small dots for the outputs, then diamonds for the errors. */
 
 import { contextOf, fitCanvas, html } from "../core/dom.js";
 
@@ -7,8 +7,15 @@ import { contextOf, fitCanvas, html } from "../core/dom.js";
  * @import { Graph, Scales, Values } from "./graph.js"
  */
 
-const PASS_MS = 1500; // through all the layers, whatever the speed of playback
-const MIN_RADIUS = 2;
+const [FORWARD_MS, BACKWARD_MS] = [900, 2100]; // through all the layers, whatever the speed of playback
+/** The least and the greatest radius, in a graph with large units and in one with small ones. */
+const RADII = { outputs: { large: [2, 5], small: [1.5, 3] }, errors: { large: [5, 13], small: [3, 6] } };
+const DIAMOND = [
+  [1, 0],
+  [0, 1],
+  [-1, 0],
+  [0, -1],
+];
 
 export class Flow {
   /** @type {{values: Values, scales: Scales, palette: Palette} | undefined} The values that the graph shows. */
@@ -54,28 +61,35 @@ export class Flow {
     if (!this.shown) return;
     const { canvas, context, graph } = this;
     const { values, scales, palette } = this.shown;
-    const stages = (this.gaps * (now - start)) / PASS_MS;
-    const { edges, forward } = this.stages[Math.floor(stages) % this.stages.length];
+    const duration = FORWARD_MS + (this.stages.length > this.gaps ? BACKWARD_MS : 0);
+    const time = (now - start) % duration;
+    const back = this.stages.length - this.gaps;
+    const stages =
+      time < FORWARD_MS ? (this.gaps * time) / FORWARD_MS : this.gaps + (back * (time - FORWARD_MS)) / BACKWARD_MS;
+    const { edges, forward } = this.stages[Math.floor(stages)];
     const along = forward ? stages % 1 : 1 - (stages % 1);
     const kind = forward ? "outputs" : "errors";
-    const maxRadius = graph.layout.showsNumbers ? 7 : 3.5;
+    const [least, most] = RADII[kind][graph.layout.showsNumbers ? "large" : "small"];
     canvas.dataset.flow = forward ? "forward" : "back";
     if (canvas.width !== graph.canvas.width || canvas.height !== graph.canvas.height) fitCanvas(canvas);
     context.clearRect(0, 0, canvas.width, canvas.height);
     for (const n of edges) {
-      const { x1, y1, x2, y2, inMap } = graph.layout.edges[n];
-      const level = scales[kind].level(values[kind][graph.shape.edges[n][forward ? "from" : "to"]]);
-      if (!level || inMap) continue;
-      context.fillStyle = palette[kind].colour(Math.sign(level));
+      const { x1, y1, x2, y2, inMap, onDemand } = graph.layout.edges[n];
+      const value = values[kind][graph.shape.edges[n][forward ? "from" : "to"]];
+      if (!value || inMap) continue;
+      const radius = least + (most - least) * Math.abs(scales[kind].level(value));
+      const [x, y] = [x1 + along * (x2 - x1), y1 + along * (y2 - y1)];
+      context.fillStyle = context.strokeStyle = palette[kind].colour(Math.sign(value));
       context.beginPath();
-      context.arc(
-        x1 + along * (x2 - x1),
-        y1 + along * (y2 - y1),
-        MIN_RADIUS + (maxRadius - MIN_RADIUS) * Math.abs(level),
-        0,
-        2 * Math.PI,
-      );
+      if (forward) context.arc(x, y, radius, 0, 2 * Math.PI);
+      else for (const [dx, dy] of DIAMOND) context.lineTo(x + radius * dx, y + radius * dy);
       context.fill();
+      if (forward || onDemand || !graph.layout.showsNumbers) continue;
+      // An error leaves a trail along its edge, back to the unit that it comes from.
+      context.beginPath();
+      context.moveTo(x, y);
+      context.lineTo(x2, y2);
+      Object.assign(context, { lineWidth: 0.5 * radius, lineCap: "round" }).stroke();
     }
   }
 }

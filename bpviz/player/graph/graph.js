@@ -56,6 +56,8 @@ const TOUCH_TOLERANCE = 16; // pixels from an edge within which a touch selects 
 /**
  * @typedef {object} GraphOptions
  * @property {boolean} [pictures] Whether to leave room for a picture at each hidden unit.
+ * @property {boolean} [nameNeedsValue] Whether a disc without room for its value stays empty, since its number could be
+ *   taken for one. A page whose equations or tables name the units needs their numbers.
  * @property {Wide} [wide] With it, a wide layer is drawn whole, and not as its first units.
  * @property {(part: Part) => void} onSelect
  * @property {() => void} onHover The pointer has moved on a part, or has left one.
@@ -127,6 +129,7 @@ export class Graph {
         output: unit.layer === shape.layers.length - 1,
         onlyUnit: shape.layers[unit.layer].shown === 1,
         hideNumbers: this.hideNumbers,
+        alwaysNamed: !options.nameNeedsValue,
         format: this.format,
       });
     });
@@ -136,6 +139,7 @@ export class Graph {
     this.strips = wide && layout.strips && new Strips(context, shape, wide, layout);
     this.svgLayer.replaceChildren(
       ...compact([this.strips?.element]),
+      this.edgeMarks.mask,
       this.edgeMarks.wrong,
       this.edgeMarks.flow,
       ...compact(this.edges.labels),

@@ -24,11 +24,11 @@ export class UnitMarks {
    * @param {Unit} unit
    * @param {UnitPlace} place
    * @param {Layout} layout
-   * @param {{caption: string[], output: boolean, onlyUnit: boolean, hideNumbers: boolean, format: (value: number) =>
+   * @param {{caption: string[], output: boolean, onlyUnit: boolean, hideNumbers: boolean, alwaysNamed: boolean, format: (value: number) =>
    *   string}} extras
    *   The caption is in lines.
    */
-  constructor(unit, { x, y, entryX }, layout, { caption, output, onlyUnit, hideNumbers, format }) {
+  constructor(unit, { x, y, entryX }, layout, { caption, output, onlyUnit, hideNumbers, alwaysNamed, format }) {
     this.format = format;
     const { radius, showsNumbers, numbersBelow, outputColumns, oneLine } = layout;
     const numbersBeside = layout.numbersBeside && !(output && onlyUnit);
@@ -43,7 +43,7 @@ export class UnitMarks {
     const stacked = showsNumbers && !numbersBeside;
     const [markX, markY] = stacked ? [-22, radius + 10] : numbersBelow ? [middle - 24, below + 15] : corner;
     const [squareX, squareY] = stacked && !hideNumbers ? [markX, -markY] : [corner[0], -corner[1]];
-    const half = 0.72 * size;
+    const half = (showsNumbers ? 0.92 : 0.8) * size;
     this.disc = svg("circle", { r: radius, class: "bp-disc" });
     this.square = svg("rect", {
       x: squareX - size / 2,
@@ -73,14 +73,14 @@ export class UnitMarks {
     this.name = svg(
       "text",
       { y: showsNumbers ? -10 : 0, "text-anchor": "middle", class: "bp-unit-name" },
-      radius >= 10 ? unit.name : "",
+      showsNumbers || (radius >= 10 && alwaysNamed) ? unit.name : "",
     );
     /** @type {Marks} */
     this.numbers = showsNumbers
       ? {
           outputs: text("outputs", 0, 6),
           biases: text("biases", markX + 10, -markY, "start"),
-          errors: text("errors", markX + 10, markY, "start"),
+          errors: text("errors", markX + 13, markY, "start"),
         }
       : {};
     if (numbersBelow)

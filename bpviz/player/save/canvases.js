@@ -33,13 +33,11 @@ export function graphShapes({ canvas, layout, edges }, palette) {
       "stroke-dasharray": dashes.join(" ") || undefined,
     }),
   );
-  const labelBoxes = [...new Map(strokes.map((one) => [one.edge.label, one]))].flatMap(
-    ([label, { colour, opacity }]) => {
-      if (!label) return [];
-      const place = { x: label.x - LABEL.width / 2, y: label.y - LABEL.height / 2, ...LABEL, rx: 7 };
-      return [svg("rect", { ...place, fill: palette.paper, stroke: colour, "stroke-opacity": opacity })];
-    },
-  );
+  const labelBoxes = [...new Map(strokes.map((one) => [one.edge.label, one]))].flatMap(([label, { colour }]) => {
+    if (!label) return [];
+    const place = { x: label.x - LABEL.width / 2, y: label.y - LABEL.height / 2, ...LABEL, rx: 7 };
+    return [svg("rect", { ...place, fill: palette.paper, stroke: colour })];
+  });
   const boxes = [...layout.tiles, ...(layout.strips ?? []), ...(layout.maps ?? [])].map(({ box }) => box);
   const images = [...boxes, ...(layout.image ? [layout.image] : [])].map(([x, y, width, height]) =>
     cutOut([canvas], [Math.round(x), Math.round(y), width + 1, height + 1]),

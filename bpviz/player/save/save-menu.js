@@ -217,7 +217,7 @@ export function trainMenu(view) {
   menu.animation("training", animate, range.element);
   menu.element.addEventListener("toggle", range.update);
   menu.picture("svg", "network.svg", async (slide) => {
-    await trainSlide(slide, view).still();
+    await trainSlide(slide, view, true).still();
     return svgOf(slide, slide.parts.graph?.element);
   });
   menu.lesson();

@@ -68,7 +68,10 @@ export class Slide {
     for (const [width, fontSize] of SIZES) {
       this.element.style.cssText = `width: ${width}px; height: ${(9 * width) / 16}px; --bp-type: ${fontSize}px`;
       this.player.view?.draw();
-      const boxes = [this.element, ...this.element.querySelectorAll(".bp-panel, .bp-matrix, .bp-layer-table, .bp-stage")];
+      const boxes = [
+        this.element,
+        ...this.element.querySelectorAll(".bp-panel, .bp-matrix, .bp-layer-table, .bp-stage"),
+      ];
       if (boxes.every((box) => box.scrollHeight <= box.clientHeight + 2 && box.scrollWidth <= box.clientWidth + 2))
         break;
     }

@@ -60,7 +60,7 @@ export function image(address, place) {
 function copyOf(node) {
   const style = getComputedStyle(node);
   const tag = /** @type {keyof SVGElementTagNameMap} */ (node.localName);
-  if (style.display === "none") return [];
+  if (style.display === "none" || tag === "mask") return [];
   const copy = svg(tag);
   for (const { name, value } of node.attributes) if (GEOMETRY.test(name)) copy.setAttribute(name, value);
   const isGroup = tag === "g";
@@ -199,6 +199,8 @@ export function asSvg(element, redrawn, width) {
     svg("rect", { width: box.width, height: box.height, fill: "#ffffff" }),
     svg("g", { transform: `translate(${-box.x} ${-box.y})` }, shapesOf(element, redrawn)),
   );
+  // The language decides the fallback font, which must be the one that the text was laid out in.
+  file.setAttributeNS("http://www.w3.org/XML/1998/namespace", "xml:lang", document.documentElement.lang || "en");
   // A user's names may hold characters that XML forbids.
   return new XMLSerializer().serializeToString(file).replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, " ");
 }

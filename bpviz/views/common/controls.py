@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from bpviz.data.encoding import DERIVED
 from bpviz.equations.display import Display, choice_name
+from bpviz.errors import InputError
 from bpviz.experiments.settings import SETTINGS, SWITCH, Setting
 from bpviz.text import t
 from bpviz.validation import Range
 from bpviz.views.common.state import ExperimentState
 
 FOLDED = ("data", "network", "training", "stopping")
+_RATES = [float(f"{digit}e{power}") for power in range(-9, 3) for digit in (1, 2, 5)]
 
 
 class Control(NamedTuple):
@@ -25,6 +27,7 @@ class Control(NamedTuple):
     choices: tuple[tuple[str, str], ...] = ()  # each with its name
     empty: str = ""  # what an empty box means
     bounds: tuple[float, ...] = ()  # a slider's ends and its step
+    steps: tuple[tuple[str, str], ...] = ()  # the next round value down and up, each with its button's name
 
 
 def controls(state: ExperimentState, names: Iterable[str], display: Display) -> list[Control]:
@@ -58,7 +61,22 @@ def control_of(setting: Setting, value: str, display: Display, offered: Iterable
         kind = {"derived": "several", "update": "buttons", "reduce": "buttons"}.get(name, "menu")
         choices = DERIVED if name == "derived" else offered
         return control._replace(kind=kind, choices=tuple((one, choice_name(name, one, display)) for one in choices))
+    if name == "rate":
+        labels = (t(f"setting.rate.{way}", lang) for way in ("lower", "raise"))
+        return control._replace(steps=tuple(zip(neighbouring_rates(value), labels, strict=True)))
     return control._replace(empty=t(f"setting.{setting.empty}", lang) if setting.empty else "")
+
+
+def neighbouring_rates(text: str) -> tuple[str, str]:
+    """The next learning rates below and above one, in the series 1, 2, 5, 10. An invalid one counts as the default."""
+    setting = SETTINGS["rate"]
+    try:
+        rate = float(setting.clean(text))
+    except InputError:
+        rate = float(setting.default)
+    lower = max((one for one in _RATES if one < rate), default=rate)
+    higher = min((one for one in _RATES if one > rate), default=rate)
+    return setting.clean(repr(lower)), setting.clean(repr(higher))
 
 
 def _controls(state: ExperimentState, setting: Setting, display: Display) -> list[Control]:

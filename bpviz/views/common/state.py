@@ -231,6 +231,7 @@ class ExperimentState:
             "epoch": anew,
             "at": anew,
             "fork": other_data,
+            "panel": other_data,
             "select": other_data or experiment.differs(old, "hidden", "centers", "derived", "output", "x", "y"),
             "row": other_data or (other_rows and self.moment["row"].isdecimal()),
             "dragged": experiment.key != old.key or dragged_epoch > experiment.config.epochs,

@@ -80,6 +80,7 @@ class Comparison:
         except InputError as error:
             wanted = []
             state.note(error.message)
+        self._active = next((name for name, runs in ready_for(state).items() if runs == wanted), "")
         self.restarts, epoch = False, int(state.moment["fork"])
         if any(name in AT_START for changes in wanted for name in changes):
             trials = self._fitting(state, 0, wanted)
@@ -105,6 +106,7 @@ class Comparison:
         bar = {
             "leftOut": write_changes(self.left_out),
             "ready": self._ready,
+            "active": self._active,
             "restarts": self.restarts,
             "changeable": [control._asdict() for control in _changeable(self._state, request.display)],
         }

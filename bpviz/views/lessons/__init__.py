@@ -141,7 +141,9 @@ class Reading:
 
 
 def _dragged(request: Request) -> Packet:
-    return dragged(request.run, request.query["drag"], float(request.query["value"]))
+    return dragged(
+        request.run, request.query["drag"], float(request.query["value"]), request.query.get("lines", "").split("\n")
+    )
 
 
 def _mean_errors(request: Request) -> Packet:

@@ -19,11 +19,11 @@ from bpviz.hosts.streamlit.dialogs import table_questions
 from bpviz.hosts.streamlit.notices import plain, uploader
 from bpviz.hosts.streamlit.server import workers
 from bpviz.hosts.streamlit.session import StreamlitSession
-from bpviz.validation import quote
 from bpviz.views.common.request import Request
 from bpviz.views.train.dragged_weights import network_on_screen
 
 _MAX_BOXES = 60
+_MAX_LABEL = 300  # characters; long names often differ only at their ends
 _PREVIEW_ROWS = 200
 
 
@@ -94,7 +94,7 @@ def _typed_row(session: StreamlitSession, data: Dataset) -> list[str]:
     for number, column in enumerate(data.columns):
         place, key = places[number], f"predict-{crc32(repr((number, column.name, column.categories)).encode())}"
         name = " / ".join(dict.fromkeys([translated.get(column.name, column.name), column.name]))
-        label = plain(quote(name) + (f" ({column.unit})" if column.unit else ""))
+        label = plain(name[:_MAX_LABEL] + (f" ({column.unit})" if column.unit else ""))
         if column.categories:
             menu = partial(place.selectbox, options=column.categories, format_func=lambda one: one or "∅")
             row.append(box(session, menu, key, label, str(column.fill)))

@@ -13,6 +13,7 @@ from bpviz.hosts.streamlit.session import StreamlitSession
 from bpviz.text import Message
 from bpviz.validation import quote
 
+_MAX_NAME = 300  # characters; long names often differ only at their ends
 _END_COLUMNS = 30  # of a wider table, the preview has so many at each end
 _ENCODINGS = {
     "UTF-8": "UTF-8",
@@ -97,7 +98,10 @@ def preview(columns: Sequence[tuple[str, Sequence[object]]]) -> None:
         columns = [*columns[:_END_COLUMNS], ("…", ["…"] * len(columns[0][1])), *columns[-_END_COLUMNS:]]
 
     def row(tag: str, cells: Iterable[object]) -> str:
-        texts = (f"{cell:.6g}" if isinstance(cell, float) else quote(cell) for cell in cells)
+        texts = (
+            f"{cell:.6g}" if isinstance(cell, float) else quote(cell) if tag == "td" else str(cell)[:_MAX_NAME]
+            for cell in cells
+        )
         return "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts) + "</tr>"
 
     names, values = zip(*columns, strict=True)

@@ -124,39 +124,63 @@ async function send(...message) {
   }
 }
 
-/** The stored page, if the URL differs from it by nothing but a language and an epoch. */
+/** @typedef {SitePage & {limit: number, number: number}} StoredPage `number` is its index. The default run has 0. */
+
+/**
+ * The stored page of a built-in data set or a lesson, if the URL differs from it by nothing but a language. The default
+ * run is stored whole, so its epoch may differ too.
+ * @returns {Promise<StoredPage | undefined>}
+ */
 async function storedPage() {
   const { page, link } = pageInUrl();
-  const { lang = browserLang, epoch = "0", ...others } = link;
-  if (!["train", "lessons"].includes(page) || !["en", "zh"].includes(lang) || !/^\d+$/.test(epoch)) return;
-  const stored = /** @type {SitePage} */ (unpack(await fetchZipped(`stored/${lang}/${page}`)));
-  if (!stored.view || Number(epoch) > stored.limit) return;
-  if (Object.entries(others).some(([name, value]) => stored.shell.link[name] !== value)) return;
-  stored.moment.epoch = epoch;
-  return stored;
+  const { lang = browserLang, ...others } = link;
+  const name = link[page === "lessons" ? "lesson" : "dataset"];
+  /** @type {string[]} */
+  const keys = JSON.parse(document.body.dataset.stored ?? "[]");
+  const number = name ? keys.indexOf(`${page} ${name}`) : keys.findIndex((key) => key.startsWith(`${page} `));
+  if (number < 0 || !["en", "zh"].includes(lang)) return;
+  const stored = /** @type {SitePage} */ (unpack(await fetchZipped(`stored/${lang}/${number}`)));
+  if (!stored.view) return;
+  /** @type {Record<string, string>} */
+  const own = { ...stored.shell.link, epoch: stored.moment.epoch };
+  if (number === 0 && /^\d+$/.test(others.epoch) && Number(others.epoch) <= stored.limit) own.epoch = others.epoch;
+  if (Object.entries(others).some(([key, value]) => own[key] !== value)) return;
+  stored.moment.epoch = own.epoch;
+  return { ...stored, number };
 }
 
 /**
  * A source that uses the stored responses where it can, and Python otherwise.
- * @param {SitePage & {limit: number}} stored
+ * @param {StoredPage} page
  * @returns {Source}
  */
-function storedSource({ display, limit }) {
+function storedSource(page) {
+  const { display, limit, number } = page;
   const live = python.source(
     ready.then((page) => page.run),
     display,
   );
   /** @param {string} name */
   const stored = async (name) => /** @type {never} */ (unpack(await fetchZipped(`stored/${display.lang}/${name}`)));
-  return {
+  let viewIsStored = page.view === "train" && page.moment.view !== "network";
+  /** @type {Source} */
+  const source = {
     ...live,
+    // The other runs' tokens mean nothing to the worker. A page that has any is replaced once Python has started.
+    ofRun: () => ({ ...source, request: () => new Promise(() => {}) }),
     request: (name, query) => {
+      if (name === "view" && viewIsStored) {
+        viewIsStored = false;
+        return stored(`${number}.view`);
+      }
+      if (number > 0) return live.request(name, query);
       if ("chart" in query && STORED_CHARTS.includes(query.chart) && !query.zoom && query.until === limit)
         return stored(query.chart);
       const isFirstRequest = "after" in query && query.after === 0 && "row" in query && query.row === 0;
       return (isFirstRequest || name === "findings") && !("until" in query) ? stored(name) : live.request(name, query);
     },
   };
+  return source;
 }
 
 /** @param {SitePage | undefined} stored */
@@ -168,8 +192,8 @@ async function start(stored) {
     if (stored) await afterPaint();
     python.start(browserLang);
     const live = /** @type {SitePage} */ (unpack(await python.call(["open", page, link, ownLink()])));
-    if (stored) await python.call(["catch_up"]);
-    if (stored && live.view) player.id = live.id;
+    if (stored && "trained" in stored) await python.call(["catch_up", stored.trained]);
+    if (stored && live.view) player.id = ["compare", "hand"].includes(live.view) ? "" : live.id;
     show(live, python.source(live.run, live.display));
     document.body.dataset.ready = "true";
     return live;

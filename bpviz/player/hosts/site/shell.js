@@ -16,8 +16,8 @@ export class ShellView {
   /** Repeats the problems, since on a narrow screen the settings are far below the notices. */
   settingsProblem = html("div.refusal-beside", { "aria-hidden": "true" });
   notes = html("div", { role: "status", hidden: true });
-  main = html("main", {}, html("div.notices", {}, this.problems, this.notes));
-  parts = html("div.field");
+  parts = html("div.player.shell.parts");
+  main = html("main", {}, this.parts, html("div.notices", {}, this.problems, this.notes));
   footer = html("div.hint");
   /** @type {Map<string, {element: HTMLElement, title: HTMLElement, form: Form}>} */
   groups = new Map();
@@ -26,7 +26,7 @@ export class ShellView {
   /** @param {(...message: unknown[]) => void} send */
   constructor(send) {
     this.send = send;
-    this.settings.append(this.settingsProblem, this.parts, this.footer);
+    this.settings.append(this.settingsProblem, this.footer);
     document.body.replaceChildren(this.header, this.settings, this.main);
   }
 
@@ -37,7 +37,7 @@ export class ShellView {
     const drawn = JSON.stringify([shell.page, shell.part, shell.display, shell.presenting]);
     if (drawn !== this.drawn) this.#drawTools(shell);
     this.drawn = drawn;
-    this.settings.hidden = !shell.groups.length && shell.page !== "check";
+    this.settings.hidden = !shell.groups.length;
     for (const [name, title, controls] of shell.groups) {
       const group = this.groups.get(name) ?? this.#addGroup(name);
       setText(group.title, title);
@@ -92,14 +92,28 @@ export class ShellView {
       return element;
     };
     const onchange = () => send("choose", { present: presenting ? "off" : "on" });
+    const switches = /** @type {const} */ (["notation", "lang"]).map((name) =>
+      html(
+        "div.field",
+        {},
+        text[`${name}.label`],
+        buttons(`${name}.label`, choices[name], display[name], (value) => send("choose", { [name]: value })),
+      ),
+    );
+    const menu = html(
+      "details.menu.display-menu",
+      {},
+      html("summary", {}, text["tools.display"]),
+      html("div", {}, switches),
+    );
+    menu.addEventListener("keydown", ({ key }) => key === "Escape" && menu.removeAttribute("open"));
+    menu.open = focused >= 0 && Boolean(this.header.querySelector("details[open]"));
     const copy = html("span");
     copyLink({ parentElement: copy, data: { text: linkText, display, private: [] } });
     this.header.replaceChildren(
       html("img", { src: new URL("../../../logo.svg", import.meta.url).href, alt: "bpviz" }),
       html("nav", {}, pages.map(tab)),
-      .../** @type {const} */ (["notation", "lang"]).map((name) =>
-        buttons(`${name}.label`, choices[name], display[name], (value) => send("choose", { [name]: value })),
-      ),
+      menu,
       html("label", {}, html("input", { type: "checkbox", checked: presenting, onchange }), text["tools.present"]),
       copy,
     );
@@ -107,6 +121,7 @@ export class ShellView {
     /** @type {[string, string][]} */
     const parts = ["gradient", "hand"].map((name) => [name, text[`diagnose.page.${name}`]]);
     this.parts.hidden = page !== "check";
+    this.main.classList.toggle("bp-with-parts", page === "check");
     this.parts.replaceChildren(
       buttons("diagnose.page.part", parts, part, (part) => send("apply", { afterwards: { part } })),
     );

@@ -95,6 +95,7 @@ export class CheckBar {
       kinks && t("check.kinks", { count: kinks }),
       undecided && t("check.undecided", { count: undecided }),
     ];
+    this.element.dataset.verdict = verdict;
     setText(this.verdict, t(`check.${verdict}`, counts));
     this.verdict.classList.toggle("bp-alarm", wrong > 0);
     setText(this.scope, scope.filter(Boolean).join(" "));

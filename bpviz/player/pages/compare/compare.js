@@ -150,7 +150,7 @@ export class CompareView {
         x: start + step * frame.epoch,
         y: frame.scores[this.#plotted === "held" ? 2 : 0],
         trace: n,
-        colour: player.palette.classColour(n),
+        colour: player.palette.runColour(n),
         label: n + 1,
         epoch: frame.epoch,
       };
@@ -240,7 +240,7 @@ export class CompareView {
     const { fork } = this.scene;
     clearTimeout(this.plotTimer);
     this.plotTimer = 0;
-    for (const n of runs.keys()) this.element.style.setProperty(`--bp-run-${n}`, palette.classColour(n));
+    for (const n of runs.keys()) this.element.style.setProperty(`--bp-run-${n}`, palette.runColour(n));
     const names = runs.map((run, n) => `${n + 1}. ${run.label}`).join("\n");
     const [{ source }, query] = [runs[0].feed, { runs: runs.map((run) => run.token).join(), names, fork }];
     this.gradients.element.hidden = this.#plotted !== "gradients";

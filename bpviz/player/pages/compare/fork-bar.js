@@ -73,6 +73,10 @@ function forkChoice({ fork, moment, restarts }, player) {
 export function forkBar(scene, player) {
   /** @param {string} vs */
   const ready = (vs) =>
-    html("button", { onclick: () => player.dispatch({ afterwards: { vs } }) }, player.t(`compare.ready.${vs}`));
+    html(
+      "button",
+      { "aria-pressed": String(vs === scene.active), onclick: () => player.dispatch({ afterwards: { vs } }) },
+      player.t(`compare.ready.${vs}`),
+    );
   return html("div.forking", {}, scene.ready.map(ready), addRunMenu(scene, player), forkChoice(scene, player));
 }

@@ -87,7 +87,7 @@ export class Landscape {
       const epochs = /** @type {number[][]} */ (customdata).map(([one]) => one);
       if (epoch > lastOf(epochs) && meta.exploded) return []; // it is far off the slice by now
       const at = epochs.findLastIndex((one) => one <= epoch);
-      const colour = this.player.palette.classColour(meta.run);
+      const colour = this.player.palette.runColour(meta.run);
       return { x: x[at], y: y[at], z: z?.[at], colour, label: meta.run + 1, trace };
     });
     this.chart.mark(dots);

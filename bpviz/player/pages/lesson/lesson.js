@@ -50,7 +50,7 @@ export class LessonPanel {
     const [previous, next] = [-1, 1].map((by) => order[order.indexOf(lesson.name) + by]);
     const onNext = () => {
       if (this.parts.length === 1) markDone(lesson.name);
-      player.dispatch({ lesson: next ?? order[0] });
+      player.dispatch(next ? { lesson: next } : { page: "train", link: {} });
     };
     const short = view === "weight" || lesson.reveal.length > 0;
     const pages = short || view === "hand" ? [] : ["train", view === "compare" ? view : "step"];
@@ -81,11 +81,12 @@ export class LessonPanel {
         this.parts,
         html("div.openers", {}, pages.map(openButton)),
       ),
+      !next && html("div.reply.ending", {}, t("lesson.ending")),
       html(
         "div.turn",
         {},
         html("button", { onclick: () => player.dispatch({ lesson: previous ?? order[0] }) }, t("lesson.back")),
-        html("button.play", { onclick: onNext }, t("lesson.next")),
+        html("button.play", { onclick: onNext }, t(next ? "lesson.next" : "lesson.finish")),
       ),
     );
     this.#showProgress();

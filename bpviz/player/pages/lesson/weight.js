@@ -32,12 +32,14 @@ const decimal = (value, digits) =>
  * Fills a line's placeholders with numbers. A negative number gets brackets unless it comes first.
  * @param {string} line
  * @param {Record<string, number>} numbers
+ * @param {number[]} [digits] The significant digits of the operands, and of the result at the line's end.
  */
-export function filled(line, numbers) {
+export function filled(line, numbers, [operands, result] = [4, 4]) {
   return line.replace(/(?<![_^])\{([^{}]+)\}/g, (blank, /** @type {string} */ name, /** @type {number} */ at) => {
     if (!(name in numbers)) return blank;
     const first = /(^|=)\s*$/.test(line.slice(0, at)) && line[at + blank.length] !== "²";
-    return numbers[name] < 0 && !first ? `(${decimal(numbers[name], 4)})` : decimal(numbers[name], 4);
+    const text = decimal(numbers[name], first && !line.slice(at + blank.length).trim() ? result : operands);
+    return numbers[name] < 0 && !first ? `(${text})` : text;
   });
 }
 
@@ -53,8 +55,12 @@ export class WeightView {
     this.player = player;
     /** @type {Dragged} */
     this.shown = scene;
+    const lines = (scene.lesson?.working ?? [])
+      .slice(0, scene.digits.length)
+      .map(([, line]) => line)
+      .join("\n");
     const fetchNetwork = latestOnly(async (/** @type {number} */ value) => {
-      this.shown = await source.request("dragged", { drag: scene.drag, value });
+      this.shown = await source.request("dragged", { drag: scene.drag, value, lines });
       player.redraw();
     });
     const oninput = () => {
@@ -97,7 +103,7 @@ export class WeightView {
     this.slider.setAttribute("aria-label", label.textContent);
     const tallest = Math.max(...scene.graph.layers.map((layer) => layer.shown));
     this.element = html(
-      "section.card.weight",
+      tallest > 1 ? "section.card.weight" : "section.card.weight.single-row",
       { style: `--bp-layers: ${scene.graph.layers.length}; --bp-tallest: ${tallest}` },
       html("div.picture", {}, this.graph.element, this.curve.element),
       html("div.hand", {}, label, this.slider, this.value),
@@ -143,13 +149,14 @@ export class WeightView {
   close() {}
 
   #drawWorking() {
-    const { names, arrays } = this.shown;
+    const { names, arrays, digits } = this.shown;
     const numbers = Object.fromEntries(names.map((name, n) => [name, arrays.numbers[n]]));
     const answered = Number(this.player.root.dataset.answered);
-    const lines = this.scene.lesson?.working.filter(([after]) => after <= answered) ?? [];
+    const lines = this.scene.lesson?.working ?? [];
     this.lines.replaceChildren(
-      ...lines.map(([, line]) => {
-        const sides = filled(line, numbers).split(/ (?== )/);
+      ...lines.flatMap(([after, line], n) => {
+        if (after > answered) return [];
+        const sides = filled(line, numbers, digits[n]).split(/ (?== )/);
         return html(
           "div",
           {},

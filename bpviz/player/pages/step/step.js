@@ -66,7 +66,7 @@ export class StepView {
       "aria-label": t("step.working"),
       "aria-live": "polite",
     });
-    this.code = html("div.code"); // outside the panel, which may scroll
+    this.code = html("div.code");
     this.activation = new ActivationCurve(scene.graph, scene.hasSteps, t);
     this.tables = new Tables(scene, this.stepper, t);
     this.edgeChoice = html(
@@ -97,7 +97,6 @@ export class StepView {
         "section.card.working",
         {},
         this.panel,
-        this.code,
         this.activation.element,
         html("label.group.hint", {}, t(scene.hasSteps ? "step.edge_help_steps" : "step.edge_help"), this.edgeChoice),
       ),
@@ -162,7 +161,8 @@ export class StepView {
     const surface = { winner: arrays[`${stage}.winner`], margin: arrays[`${stage}.margin`] };
     this.plane?.picture.draw(surface, step.row, player.palette);
     this.digit?.draw(arrays.image, player.palette);
-    this.tables.draw(keysOf(scene.graph, calculation));
+    const reached = chosen ? undefined : step.calculations.slice(0, stepper.calculation + 1);
+    this.tables.draw(keysOf(scene.graph, calculation), reached);
     this.edgeChoice.value = chosen ? `e${this.edge}` : "";
     Object.assign(player.root.dataset, { epoch: step.epoch, at: this.moment.at, phase: calculation.phase });
   }
@@ -241,15 +241,12 @@ export class StepView {
         ),
       scene.notationNote && fold(t("step.why"), html("p.sentence", {}, scene.notationNote)),
     ];
-    this.panel.replaceChildren(...compact(nodes));
+    this.panel.replaceChildren(...compact(nodes), this.code);
     this.panel.scrollTop = 0;
     const sign =
       scene.notationNote && working.phase !== "forward" && html("span.hint", {}, markupNodes(t("step.code_sign")));
     this.code.replaceChildren(...codeNodes(working), sign || "");
     this.code.hidden = !working.code.length;
-    // A computational graph needs the height, so the code then scrolls with the equations.
-    if (graph) this.panel.append(this.code);
-    else this.panel.after(this.code);
   }
 
   /**

@@ -1,10 +1,11 @@
 /** The textbook's four tables, with a choice of digits, and their downloads. */
 
 import { html, markupNodes, segmentedButtons } from "../../core/dom.js";
+import { keysOf } from "./graph-state.js";
 
 /**
  * @import { Translate } from "../../core/format.js"
- * @import { Cell, Step, StepScene, Table } from "../../protocol.d.ts"
+ * @import { Calculation, Cell, Step, StepScene, Table } from "../../protocol.d.ts"
  * @import { Stepper } from "./stepper.js"
  */
 
@@ -28,7 +29,11 @@ function tableNode({ caption, header, rows }, printed, t) {
   /** @param {Cell} value @param {number} column */
   const cell = (value, column) => {
     if (typeof value === "string") return value ? html("th", { scope: "row" }, markupNodes(value)) : html("td");
-    const own = html(value.text ? "td" : "td.blank", { "data-key": value.key || undefined }, value.text);
+    const own = html(
+      value.text ? "td" : "td.blank",
+      { "data-key": value.key || undefined },
+      html("span", {}, value.text),
+    );
     return [own, compared[column] && html("td.printed", {}, printedValue(value))];
   };
   return html(
@@ -90,14 +95,31 @@ export class Tables {
   }
 
   /**
-   * Draws the stepper's tables, and marks the cells with these keys.
+   * Draws the stepper's tables, and marks the cells with these keys. A result is hidden until its calculation is reached.
    * @param {Set<string>} keys
+   * @param {Calculation[]} [reached] Without it, all results are shown.
    */
-  draw(keys) {
+  draw(keys, reached) {
     const { step } = this.stepper;
     if (step && step !== this.step) this.#rebuild(step);
     for (const cell of this.sections.querySelectorAll("[data-key]"))
       cell.classList.toggle("bp-now", keys.has(cell.getAttribute("data-key") ?? ""));
+    const known = new Set(reached?.flatMap((one) => [...keysOf(this.scene.graph, one)]));
+    const phases = new Set(reached?.map((one) => one.phase));
+    // The sections are the givens, the forward pass, the errors and the update.
+    const begun = [
+      true,
+      phases.has("forward"),
+      phases.has("output_error"),
+      phases.has("update") || phases.has("gradient"),
+    ];
+    for (const [n, section] of [...this.sections.children].entries()) {
+      for (const cell of section.querySelectorAll("td:not(.bp-printed)")) {
+        const key = n ? cell.getAttribute("data-key")?.replace(/^Δ/, "") : undefined;
+        const waits = key && /^(I|O|Err|w|θ)\d/.test(key) && !known.has(key) && !phases.has("gradient");
+        cell.classList.toggle("bp-pending", Boolean(reached && (!begun[n] || waits)));
+      }
+    }
   }
 
   /** @param {Step} step */

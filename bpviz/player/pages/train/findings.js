@@ -34,10 +34,24 @@ export class Findings {
       "aria-expanded": "false",
       onclick: listeners.onToggle,
     });
-    this.list = html("div.findings-list");
+    this.list = html("div.findings-list", { tabindex: 0, role: "group", "aria-label": t("health.title") });
     this.advice = html("div.advice", { role: "status" });
     this.title = html("b");
-    this.card = html("section.card.findings", {}, this.title, this.list, this.advice);
+    this.card = html(
+      "section.card.findings",
+      {},
+      html(
+        "div.heading",
+        {},
+        this.title,
+        html(
+          "button.link.close",
+          { "aria-label": t("health.close"), title: t("health.close"), onclick: listeners.onToggle },
+          "✕",
+        ),
+      ),
+      html("div.findings-body", {}, this.list, this.advice),
+    );
     this.#show();
   }
 
@@ -70,7 +84,7 @@ export class Findings {
     const { t } = this;
     const findings = this.result?.findings;
     const titles = findings?.map((finding) => finding.title).join(" · ");
-    this.line.hidden = !findings && !this.open;
+    this.line.hidden = !titles && !this.open;
     this.line.textContent = titles || t(findings ? "health.none" : "health.waiting");
     this.line.classList.toggle("bp-alarm", Boolean(titles));
   }

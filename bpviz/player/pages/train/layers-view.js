@@ -71,7 +71,9 @@ class Histograms {
       if (this.kind === "output") return formatSize(value).replace(".0e", "e");
       return value ? `1e${value}`.replace("-", "−") : "1";
     };
-    const choices = [4, 3, 2, 1].map((most) => ticks(low, high, this.kind === "error" ? Math.min(most, high - low) : most));
+    const choices = [4, 3, 2, 1].map((most) =>
+      ticks(low, high, this.kind === "error" ? Math.min(most, high - low) : most),
+    );
     /** @param {number[]} marks */
     const fit = (marks) => marks.every((value) => LETTER_WIDTH * label(value).length < x(marks[1]) - x(marks[0]));
     const marks = choices.find(fit) ?? [low, high];

@@ -57,6 +57,7 @@ export class NetworkPicture {
     this.graph = new Graph(scene.graph, t, {
       pictures: scene.result.kind === "surface" || scene.result.kind === "curve",
       wide: scene.wide,
+      nameNeedsValue: true,
       onSelect,
       onHover: onChange,
       onResize: host && onResize,

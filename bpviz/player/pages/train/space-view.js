@@ -41,6 +41,7 @@ export class SpaceView {
       { onchange: () => onLayer(Number(choice.value) === hidden.length ? "" : choice.value) },
       hidden.map(({ title }, n) => html("option", { value: n + 1, selected: n + 1 === this.layer }, title)),
     );
+    this.size = hidden[this.layer - 1]?.size ?? 0;
     this.title = hidden[this.layer - 1]?.title ?? "";
     this.controls = html("label.group", { hidden: hidden.length < 2 }, t("view.layer"), choice);
     this.element = this.layer
@@ -95,7 +96,7 @@ export class SpaceView {
     const [shown, size] = [arrays.rows.length, result.trainingRows + result.heldRows].map(formatInteger);
     this.axes = axes;
     this.plane = new Plane(
-      { x: [left, right], y: [bottom, top], titles: space.titles, help: t("point_help") },
+      { x: [left, right], y: [bottom, top], titles: space.titles, equal: this.size > 1, help: t("point_help") },
       this.onRow,
     );
     setText(this.note, space.note);

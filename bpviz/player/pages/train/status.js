@@ -36,12 +36,13 @@ export class Status {
     let [text, label] = [t(feed.stopped ? "halted" : "training", counts), feed.stopped ? "resume" : "stop"];
     this.action = () => this.onStop(!feed.stopped);
     if (stopReason) {
-      text = t(trained === 1 ? "ended_one" : "ended", { ...counts, reason: scene.stops[stopReason] });
+      text = stopReason === "max_epochs" ? "" : t("ended", { ...counts, reason: scene.stops[stopReason] });
       label = stopReason === "max_epochs" && nextLimit > scene.limit && onMore ? "more" : "";
       this.action = () => onMore?.(nextLimit);
     }
     setText(this.text, feed.offline ? t("offline") : text);
     setText(this.button, label ? t(label) : "");
+    this.text.hidden = !this.text.textContent;
     this.button.hidden = !label;
     this.button.title = label === "more" ? t("more_help", { limit: formatInteger(nextLimit) }) : "";
     this.progress.hidden = Boolean(stopReason);

@@ -7,6 +7,7 @@ import { Playback } from "../../core/playback.js";
 import { trainMenu } from "../../save/save-menu.js";
 import { Curves } from "./curves.js";
 import { Findings } from "./findings.js";
+import { playOnFirstVisit } from "./first-visit.js";
 import { MainPanel } from "./main-panel.js";
 import { trainFromDraggedAction } from "./origin.js";
 import { PointEditor } from "./point-editor.js";
@@ -106,6 +107,7 @@ export class TrainView {
     this.#onFrames();
     this.feed.fetchMissing();
     if (this.autoplay) this.playback.play(true);
+    playOnFirstVisit(this);
   }
 
   /**
@@ -181,6 +183,7 @@ export class TrainView {
     const inspectorOffersReset = Boolean(player.host && selection.part);
     this.topBar.draggedLine.hidden = !run.draggedWeights.values.size || inspectorOffersReset;
     playback.show(frame.epoch);
+    this.element.classList.toggle("bp-playing", playback.playing);
     if (frame === this.frame && !this.stale) return;
     this.frame = frame;
     this.stale = false;
@@ -241,8 +244,8 @@ export class TrainView {
     const { status } = this.run;
     status.element.append(findings.line);
     this.topBar.showRun(this.scene, status.element, trainMenu(this));
-    setChildren(this.wide, panel.cards);
-    setChildren(this.narrow, [this.result.element, findings.card, this.curves.element]);
+    setChildren(this.wide, [...panel.cards, findings.card]);
+    setChildren(this.narrow, [this.result.element, this.curves.element]);
   }
 
   #toggleFindings() {

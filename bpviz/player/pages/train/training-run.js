@@ -4,6 +4,7 @@ import { drawnRow } from "../../charts/digits.js";
 import { lastOf } from "../../core/arrays.js";
 import { FrameFeed } from "../../core/frame-feed.js";
 import { DraggedWeights } from "./dragged-weights.js";
+import { paceOf } from "./pace.js";
 import { Status } from "./status.js";
 
 /**
@@ -91,6 +92,7 @@ export class TrainingRun {
     const { feed, playback } = this;
     const { trained, stopReason } = feed.progress;
     playback.setRange(trained, this.#axisEnd, this.#training);
+    playback.pace = feed.complete ? paceOf(feed.frames) : undefined;
     playback.ready = lastOf(feed.frames).epoch + feed.stride - 1;
     playback.counter.setTotal(stopReason ? trained : this.scene.limit);
     this.status.draw(feed);
