@@ -28,6 +28,16 @@ def expect_epoch(page, epoch):
     expect(player(page)).to_have_attribute("data-epoch", str(epoch))
 
 
+def expect_trained(page, epochs):
+    """Wait until a run of this length is complete."""
+    expect(page.locator("[data-complete=true] .bp-total")).to_have_text(f"/ {epochs:,}")
+
+
+def expect_findings(page):
+    """Wait until the findings have arrived. If there are none, their line is hidden."""
+    expect(page.locator(".bp-findings-line")).not_to_contain_text("Looking for problems")
+
+
 def type_into(page, label, text):
     box = page.get_by_role("textbox", name=label, exact=True)
     box.fill(str(text))

@@ -208,10 +208,15 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, list) else as_array(value)
 
 
+def _same(one: NDArray[Any], other: NDArray[Any]) -> bool:
+    """Whether two arrays are equal, NaNs included. An integer of over 64 bits is an object, which cannot be NaN."""
+    return np.array_equal(one, other, equal_nan=object not in (one.dtype, other.dtype))
+
+
 def restore(box: Box, numbers: Mapping[Path, NDArray[Any]]) -> bool:
     """Put back what `numbers_in` gave, and return whether any of it had changed."""
     now = numbers_in(box)
-    changed = [path for path in numbers.keys() & now.keys() if not np.array_equal(numbers[path], now[path], True)]
+    changed = [path for path in numbers.keys() & now.keys() if not _same(numbers[path], now[path])]
     for path in changed:
         if now[path].shape == numbers[path].shape or not isinstance(get(box, path), list):
             put(box, path, numbers[path])

@@ -19,7 +19,7 @@ def digits_of(line: str, numbers: Mapping[str, float]) -> tuple[int, int]:
     *_, worked, last = ["", *line.split(" = ")]
     result_name, formula = _PLACEHOLDER.fullmatch(last.strip()), _PLACEHOLDER.sub(r"\1", worked).translate(_AS_PYTHON)
     is_arithmetic = re.fullmatch(r"[-+*/(). 0-9]*", _PLACEHOLDER.sub("", worked).translate(_AS_PYTHON))
-    if not result_name or not is_arithmetic or len(worked) > MAX_LENGTH or "**" in worked:
+    if not result_name or not is_arithmetic or len(worked) > MAX_LENGTH or re.search(r"\*\*|\} *\(", worked):
         return RESULT_DIGITS, RESULT_DIGITS
     named = {name: Number(name, value) for name, value in numbers.items()}
     try:

@@ -75,9 +75,10 @@ def test_a_wrong_address_on_a_phone(page):
 
 
 def test_the_lessons(page):
-    page.goto("/lessons?lesson=digits&lang=zh")
-    for lesson in LESSONS:
-        press(page, "player.lesson.next")
+    page.goto("/lessons?lang=zh")
+    for number, lesson in enumerate(LESSONS):
+        if number:
+            press(page, "player.lesson.next")
         page.wait_for_selector(f".bp-lesson[data-lesson={lesson}]")
         assert english(page) == set(), lesson
 

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 import bpviz
-from tests.driving import expect_epoch, open_trained, player, set_display, type_into
+from tests.driving import expect_epoch, expect_trained, open_trained, player, set_display, type_into
 
 
 def switch_notation(page):
@@ -70,7 +70,7 @@ def test_a_drawn_digit_says_when_the_network_is_untrained_and_stays_until_it_is_
     expect(page.get_by_text("The network is still untrained")).to_have_count(0)
     drawn, answer = player(page).get_attribute("data-row"), page.get_by_text("Read as 7")
     page.get_by_role("button", name="Train more").click()
-    expect(page.get_by_test_id("bpviz-status")).to_contain_text("40 iterations are ready")
+    expect_trained(page, 40)
     expect(answer).to_be_visible()
     for move in (switch_notation, visit_step, reload):
         move(page)

@@ -17,7 +17,7 @@ TEXTBOOK = urlencode(LESSONS["han-kamber"]["link"])
 
 
 def choose(page, part):
-    page.get_by_test_id("stSidebar").get_by_text(part, exact=True).click()
+    page.get_by_role("radio", name=part, exact=True).click()
 
 
 def paste(page, text):

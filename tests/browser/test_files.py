@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import bpviz
-from tests.driving import expect_epoch, numbers, open_trained, player, press_file_action, run_of
+from tests.driving import expect_epoch, expect_trained, numbers, open_trained, player, press_file_action, run_of
 from tests.exports.test_exports import NASTY, nasty_run
 
 
@@ -26,12 +26,12 @@ def test_a_saved_run_opens_again_and_a_bad_file_changes_nothing(page):
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("is damaged")
     expect(page.locator("[data-unit]")).to_have_count(7)
     chooser.set_input_files({"name": "run.npz", "mimeType": "application/zip", "buffer": saved})
-    expect(page.get_by_test_id("bpviz-status")).to_contain_text("15 iterations")
+    expect_trained(page, 15)
     page.get_by_role("button", name="Go to the end").click()
     expect_epoch(page, 15)
     assert numbers(page, "[data-score=cost]") == [pytest.approx(run.cost[15], rel=1e-3)]
     page.get_by_role("button", name="Train more").click()
-    expect(page.get_by_test_id("bpviz-status")).to_contain_text("30 iterations")
+    expect_trained(page, 30)
     assert "own=" not in page.url
 
 
@@ -42,7 +42,7 @@ def test_a_saved_run_larger_than_any_table_opens_and_save_says_what_each_file_ho
     open_trained(page, dataset="xor", epochs=5)
     press_file_action(page, "Open a saved run")
     page.get_by_role("dialog").locator("input[type=file]").set_input_files(tmp_path / "digits.npz")
-    expect(page.get_by_test_id("bpviz-status")).to_contain_text("150 epochs")
+    expect_trained(page, 150)
     page.get_by_text("Save", exact=True).click()
     expect(page.get_by_text("Contains all 5,000 rows of the data")).to_be_visible()
     expect(page.get_by_text("Contains 8 images")).to_be_visible()

@@ -15,6 +15,7 @@ from tests.driving import (
     copied_link,
     download,
     expect_epoch,
+    expect_trained,
     idle,
     open_trained,
     player,
@@ -54,7 +55,7 @@ def test_a_dragged_weight_stays_until_it_is_put_back(page):
     press(page, "Close")
     expect(page.get_by_text("shows weights that you dragged")).to_be_visible()
     press(page, "Train more")
-    expect(page.get_by_test_id("bpviz-status")).to_contain_text("80 epochs")
+    expect_trained(page, 80)
     press(page, "Step inside")
     expect(page.get_by_text("not those that you dragged on Train")).to_be_visible()
     page.get_by_role("link", name="Train", exact=True).click()

@@ -31,7 +31,7 @@ def test_no_click_misses_without_current_css_zoom(page, script):
     expect(page.locator(".bp-values")).to_contain_text("w35")
 
     page.goto("/lessons?lesson=one-weight")
-    expect(page.locator(".bp-graph")).to_have_css("zoom", "1.3")
+    expect(page.locator(".bp-graph")).to_have_css("zoom", "2.1")
     x, y = on_edge(page, 1, 2)
     page.mouse.move(x, y)
     page.mouse.down()

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import box, expect_epoch, idle, open_trained, player, press, type_into, unfold
+from tests.driving import box, expect_epoch, expect_trained, idle, open_trained, player, press, type_into, unfold
 from tests.harness import open_page, start_server
 from tests.outages import KEEP_SOCKETS, SLOW_LINE
 from tests.waiting import until
@@ -76,7 +76,7 @@ def test_after_a_forgotten_session_the_first_press_and_the_first_setting_count(v
     page, numbers = visit.page, settle(visit.page)
     getattr(visit, outage)()
     press(page, "Train more")
-    expect(page.get_by_test_id("bpviz-status")).to_contain_text("400 epochs")
+    expect_trained(page, 400)
     getattr(visit, outage)()
     expect_back(page, numbers)
     assert "does not exist anymore" not in visit.log()

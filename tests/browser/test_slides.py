@@ -139,9 +139,10 @@ def test_a_slide_shows_the_charts_that_are_open_as_they_are_seen(page):
     text = words(page, "train.svg")
     assert re.search(r"35 40 45 .*Epoch Accuracy", text)
     assert "Epoch O5 Err5" in text.replace("\u200b", "")
-    page.locator(".bp-findings-line").click()
+    page.get_by_role("button", name="Layers", exact=True).click()
+    page.get_by_role("button", name="by unit").click()
     text = words(page, "train.svg")
-    assert all(part in text for part in ("by layer", "Hidden 2", "by unit", "Decision surface"))
+    assert all(part in text for part in ("Hidden 2", "by unit", "Decision surface"))
 
 
 def test_users_text_stays_text_on_a_slide(page):

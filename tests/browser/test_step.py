@@ -83,12 +83,11 @@ def test_the_equations_come_first_and_the_code_can_be_scrolled_to(page):
     page.goto("/step?method=adam&notation=ng&epochs=2")
     page.get_by_role("button", name="Update", exact=True).click()
     expect(player(page)).to_have_attribute("data-phase", "update")
+    expect(page.locator(".bp-equation .bp-answer").nth(3)).to_be_in_viewport()
     for width in (1366, 760, 390):
         page.set_viewport_size({"width": width, "height": 768})
-        page.locator(".bp-panel").evaluate("(panel) => panel.scrollIntoView() || panel.scrollTo(0, 0)")
-        expect(page.locator(".bp-equation .bp-answer").first).to_be_in_viewport(ratio=1)
-        page.locator(".bp-panel").evaluate("(panel) => panel.scrollTo(0, panel.scrollHeight)")
         page.wait_for_function("""() => {
+            document.querySelector(".bp-panel").scrollTo(0, 1e6);
             const card = document.querySelector(".bp-working").getBoundingClientRect();
             const lines = [...document.querySelectorAll(".bp-code code")];
             return lines.length > 2 && lines.map((line) => line.getBoundingClientRect())

@@ -65,7 +65,8 @@ def test_presenting_hides_the_sidebar_and_enlarges_the_player_and_clicks_still_l
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     expect(player(page)).to_have_class(re.compile("bp-presenting"))
     assert label.bounding_box()["height"] > 1.15 * before
-    expect(player(page).locator(":is(button, summary, a):visible:not(.bp-curves *)")).to_have_count(5)  # the transport
+    controls = player(page).locator(":is(button, summary, a):visible:not(.bp-curves *)")
+    expect(controls).to_have_count(5 + 3)  # the playback's, and the switch of the views
     label.click()
     expect(page.locator(".bp-values")).to_contain_text("w14")
     page.mouse.click(*point_on(drawn(page, "cost"), 0.5))

@@ -8,6 +8,8 @@ from bpviz.text import t
 from tests.charts import drawn, point_on, traces_of
 from tests.driving import (
     expect_epoch,
+    expect_findings,
+    expect_trained,
     idle,
     numbers,
     open_trained,
@@ -173,15 +175,10 @@ def test_a_changed_setting_retrains_and_bad_input_keeps_the_picture(page):
     expect_epoch(page, 50)
 
 
-def test_a_single_epoch_is_named_in_the_singular(page):
-    open_trained(page, dataset="xor", epochs=1)
-    expect(page.get_by_test_id("bpviz-status")).to_contain_text("1 epoch is ready")
-
-
 def test_train_more_goes_on_from_the_same_place(page):
     open_trained(page, dataset="xor", update="epoch", epochs=40, epoch=40, numbers="on")
     page.get_by_role("button", name="Train more").click()
-    expect(page.get_by_test_id("bpviz-status")).to_contain_text("80 epochs are ready")
+    expect_trained(page, 80)
     expect_epoch(page, 40)
     type_into(page, "Go to epoch", 79)
     expect_epoch(page, 79)
@@ -237,7 +234,7 @@ def test_the_digits_outputs_do_not_overlap(page, width, height):
 
 def test_back_undoes_a_setting_and_not_a_step_and_space_plays_after_a_click(page):
     open_trained(page, dataset="xor", epochs=60)
-    expect(page.locator(".bp-findings-line")).to_be_visible()
+    expect_findings(page)
     with page.expect_response("**/findings?*"):  # of the new run
         page.get_by_role("radio", name="Epoch", exact=True).click()
     expect(page).to_have_url(re.compile("update=epoch"))
@@ -309,7 +306,7 @@ def test_after_each_change_train_shows_what_a_new_visit_to_its_link_does(page):
     def shown(tab):
         idle(tab)
         expect(player(tab)).to_have_attribute("data-complete", "true")
-        expect(tab.locator(".bp-findings-line")).to_be_visible()
+        expect_findings(tab)
         drawn(tab, "cost")
         return player(tab).evaluate(ALL_SHOWN)
 

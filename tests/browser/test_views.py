@@ -173,4 +173,6 @@ def test_step_draws_a_weight_s_computational_graph_and_a_unit_s_tangent(page):
     gradient = -step.errors[0][0, 0] * run.data.x[step.rows[0], 0]
     assert numbers(page, ".bp-computation .bp-node-gradient")[1] == pytest.approx(gradient, rel=1e-3)
     press(page, "Blank")
+    expect(page.locator(".bp-computation")).to_have_count(0)
+    page.get_by_label("Edge", exact=True).select_option("e0")
     expect(page.locator(".bp-computation .bp-node-gradient").first).to_have_text("?")

@@ -49,7 +49,8 @@ def point_at_everything(window, run, row):
     assert 0 <= window.run("return innerHeight") - (top + height) <= 30
     left, top, width, height, zoom = window.box(".bp-plane")
     x, y = (1 + 4 * run.data.x[row]) / 6
-    window.stroke((left + 50 * zoom + (width - 60 * zoom) * x, top + 4 * zoom + (height - 36 * zoom) * (1 - y)))
+    side = min(width - 60 * zoom, height - 36 * zoom)  # of the square, in the middle of the room inside the margins
+    window.stroke((left + 20 * zoom + width / 2 + side * (x - 0.5), top - 14 * zoom + height / 2 + side * (0.5 - y)))
     window.find(f"[data-row='{row}']")
     left, top, width, height, _ = window.box(".bp-curves .nsewdrag")
     window.stroke((left + width / 4, top + height / 2))
@@ -141,7 +142,7 @@ def test_the_other_pages_in_the_dark(engine, host, tmp_path):
         window.reads(".bp-lines", "2 × 2.5 = 5")
         assert window.run("return String(getSelection())") == ""
         window.click(".bp-contents summary")
-        window.click(".bp-contents button", "A real unit")
+        window.click(".bp-contents button", "The bias and the sigmoid")
         above, below = (window.box(f".bp-prose mfrac > :nth-child({n})") for n in (1, 2))
         assert above[1] + above[3] <= below[1]
 

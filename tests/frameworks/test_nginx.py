@@ -15,7 +15,7 @@ from bpviz.text import t
 from start import find_chromium
 from tests.browser.test_files import download
 from tests.browser.test_tools import copied_link
-from tests.driving import expect_epoch, idle, player, press, press_file_action, type_into
+from tests.driving import expect_epoch, expect_trained, idle, player, press, press_file_action, type_into
 from tests.harness import CHROMIUM_FLAGS, HOST, LAUNCHER, ROOT, free_port, open_page, start_server, status_of
 
 NAME = "hub.test"
@@ -97,10 +97,10 @@ def test_a_whole_visit_stays_under_the_prefix(named_browser, prefix, strips, sen
         press_file_action(page, "Open a saved run")
         chooser = page.get_by_role("dialog").locator("input[type=file]")
         chooser.set_input_files({"name": "run.npz", "mimeType": "application/zip", "buffer": saved})
-        expect(page.get_by_test_id("bpviz-status")).to_contain_text("9 epochs")
+        expect_trained(page, 9)
         idle(page)
         page.reload()
-        expect(page.get_by_test_id("bpviz-status")).to_contain_text("9 epochs")
+        expect_trained(page, 9)
         expect(player(page)).to_have_attribute("data-complete", "true")
         assert [one for one in asked if one.startswith("http") and not one.startswith(url)] == []
 

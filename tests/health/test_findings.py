@@ -145,8 +145,7 @@ def test_a_cause_is_not_named_where_it_cannot_act(name, raised, spared):
 
 def test_dead_units_in_a_network_that_learned_are_no_finding():
     run = trained(settings_of("dataset=and activation=relu init=typed w=1,-1;1,-1|1;1 theta=0,-1|0"))
-    measured = Measurements(run)
-    assert measured.dead_units(measured.last[0], 1) == [1]
+    assert run.layers_at(run.epochs)["dead_share"][1] == 0.5
     assert findings(run) == []
 
 

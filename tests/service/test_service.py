@@ -49,7 +49,7 @@ for method in ("descent", "annealing", "rbf"):
         with service.request(token, 3, session.scene_query()) as request:
             session.prepare()(request)
     for question in REQUESTS:
-        query = {QUERY} | {{"runs": token, "place": "10"}}
+        query = {QUERY} | {{"runs": token, "place": "10", "view": "space", "layer": "1"}}
         if question not in ("dragged", "marking", "hint"):
             print(question, type(service.respond(token, 3, question, query)).__name__)
 token = service.open(Experiment({{"dataset": "typed", "x": "1", "y": "1", "hidden": ""}}))

@@ -20,11 +20,6 @@ MAX_EVENTS = 30_000  # statements; a longer run is traced only so far
 MAX_CALLS = 300_000  # of any function
 MAX_BYTES = 200_000_000  # of the arrays that are kept
 MAX_ITEMS = 16  # a longer list of arrays is not looked into
-_LIBRARIES = (
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    str(Path(__file__).parents[2]),
-    "<frozen",
-)
 _COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
 
 
@@ -50,7 +45,7 @@ class Value(NamedTuple):
 @cache
 def is_users(file: str) -> bool:
     """Whether a file is the user's own, and not part of Python, a package or bpviz."""
-    return not file.startswith(_LIBRARIES) and "site-packages" not in file
+    return not file.startswith(_libraries()) and "site-packages" not in file
 
 
 def _arrays_in(value: Any, depth: int = 2) -> Iterator[Any]:
@@ -211,3 +206,13 @@ class _FrameTrace:
             made += [(name, whole) for name, whole in wholes if isinstance(whole, np.ndarray)]
         self._trace.values += [Value(array, name, event) for name, value in made for array in self._trace.copies(value)]
         self.event = None
+
+
+@cache
+def _libraries() -> tuple[str, ...]:
+    """How the names of files that are not the user's begin."""
+    return (
+        *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+        str(Path(__file__).parents[2]),
+        "<frozen",
+    )

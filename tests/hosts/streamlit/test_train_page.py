@@ -1,5 +1,6 @@
 import pytest
 
+from bpviz.equations.display import Display, choice_name
 from bpviz.experiments.presets import PRESETS
 from bpviz.experiments.settings import SETTINGS
 from bpviz.text import catalogue
@@ -18,7 +19,8 @@ def test_every_setting_has_a_label_a_line_of_help_and_named_choices():
         if setting.group == "typed":
             continue
         choices = setting.accepts if isinstance(setting.accepts, tuple) and "on" not in setting.accepts else ()
-        assert {f"setting.{name}.{part}" for part in ("label", "help", *choices)} <= catalogue().keys()
+        assert {f"setting.{name}.{part}" for part in ("label", "help")} <= catalogue().keys()
+        assert all(choice_name(name, choice, Display()) for choice in choices)
 
 
 @pytest.mark.parametrize(

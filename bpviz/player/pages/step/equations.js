@@ -24,13 +24,13 @@ export function equationNode({ left, symbols: formula, numbers, result, mistaken
 export function workingNodes({ matrix, equations, sentence }, t) {
   return compact([
     html("p.sentence", {}, sentence),
-    matrix && html("div.matrix-form", {}, markupNodes(matrix)),
     equations.length > 0 &&
       html(
         "div.equations",
         {},
         equations.map((one) => equationNode(one, t)),
       ),
+    matrix && html("div.matrix-form", {}, markupNodes(matrix)),
   ]);
 }
 
