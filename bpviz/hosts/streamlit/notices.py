@@ -45,4 +45,4 @@ def problems(session: StreamlitSession) -> None:
         if notices:
             st.warning(plain(" ".join(notice.render(lang) for notice in notices)))
         if state.problems or notices:
-            st.html("<style>body { --bp-above: 126px; }</style>")
+            st.html("<style>body { --bp-above: 9rem; }</style>")

@@ -60,7 +60,8 @@ export class Chart {
   /** @type {Plot} */
   plot = html("div.plot", { role: "img" });
   overlay = new Overlay();
-  resizeObserver = new ResizeObserver(() => this.#update());
+  /** Drawing can change the layout, which an observer may not do within the frame that it reports. */
+  resizeObserver = new ResizeObserver(() => requestAnimationFrame(() => this.#update()));
 
   /** @param {string} name @param {ChartSet} set */
   constructor(name, set) {

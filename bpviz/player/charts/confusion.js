@@ -94,7 +94,7 @@ export class Confusion {
       setText(cell, String(counts[n]));
       cell.disabled = !counts[n];
       cell.style.background = counts[n]
-        ? `color-mix(in srgb, ${colour} ${Math.round(10 + 45 * fraction)}%, transparent)`
+        ? `color-mix(in srgb, ${colour} ${Math.round(10 + (palette.dark ? 28 : 45) * fraction)}%, transparent)`
         : "";
       cell.classList.toggle("bp-chosen", inSet && frame.verdict[0] === predicted && frame.verdict[1] === actual);
     });
