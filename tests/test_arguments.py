@@ -22,7 +22,7 @@ def right_calls():
     net, on_run = run.network_at(1), {"run": run, "epoch": 1, "path": "run.npz"}
     given = on_run | {"data": data, "net": net, "x": data.x, "y": data.y, "weights": net.weights, "name": "moons"}
     given |= {"rows": [[0, 1]], "config": run.config, "fn": len, "params": list(net.weights), "text": "Ada"}
-    given |= {"predict": lambda net, x: x @ net[0], "update": lambda net, _x, _y: net}
+    given |= {"predict": lambda net, x: x @ net[0]}
     public = {name: getattr(bpviz, name) for name in bpviz.__all__ if name not in ("InputError", "Run", "Step", "plot")}
     public |= {f"plot.{name}": getattr(bpviz.plot, name) for name in bpviz.plot.__all__}
     public |= {
@@ -35,7 +35,7 @@ def right_calls():
     calls = {}
     for name, call in public.items():
         own = given | ({"path": "table.csv"} if name == "read_table" else {})
-        own |= {"net": [np.ones((2, 1))]} if name == "debug" else {}
+        own |= {"net": [np.ones((2, 1))], "update": lambda net, _x, _y: net} if name == "debug" else {}
         calls[name] = call, {key: own[key] for key in inspect.signature(call).parameters if key in own}
     return calls
 

@@ -30,6 +30,7 @@ def test_correct_code_passes(seed):
 
 
 @pytest.mark.parametrize(("seed", "mistake"), list(enumerate(programs.MISTAKES)))
+@pytest.mark.slow
 def test_a_mistake_is_named(seed, mistake):
     report = function_report(seed, mistake)
     assert (report.ok, report.mistakes) == (False, (mistake,))
@@ -37,6 +38,7 @@ def test_a_mistake_is_named(seed, mistake):
 
 
 @pytest.mark.parametrize("style", programs.STYLES)
+@pytest.mark.slow
 def test_the_wrong_blocks_and_the_last_right_layer_are_the_same_in_every_style(style):
     program = programs.Program(
         [3, 4, 4, 2], ["tanh", "tanh", "softmax"], "cross_entropy", mistake="wrong_slope", where=[0]
