@@ -26,13 +26,14 @@ def playing_share(page):
 def measure(browser, folder, site, dashboard, link):
     with open_page(browser, site) as page:
         asked = set()
-        page.context.on("request", lambda request: asked.add(urlsplit(request.url).path[1:] or "index.html"))
+        page.context.on("request", lambda request: asked.add(request.url))
         page.add_init_script(WATCH_START)
         page.goto(link)
         settled(page)
         page.wait_for_selector(".js-line", state="attached")
         first, ready, longest = page.evaluate("[firstPicture, performance.now(), longest]")
-        size = sum(len(gzip.compress((folder / path).read_bytes())) for path in asked)
+        paths = {urlsplit(url).path[1:] or "index.html" for url in asked if url.startswith("http")}
+        size = sum(len(gzip.compress((folder / path).read_bytes())) for path in paths)
         print(f"  {size / 1e6:.1f} MB gzipped; first picture after {first:.0f} ms, Python after {ready:.0f} ms")
         print(f"  longest gap between frames while loading: {longest:.0f} ms")
         settle(page)
