@@ -14,6 +14,7 @@ from tests.driving import (
     copied_link,
     download,
     expect_epoch,
+    idle,
     numbers,
     open_trained,
     overlapping_text,
@@ -176,3 +177,14 @@ def test_step_draws_a_weight_s_computational_graph_and_a_unit_s_tangent(page):
     expect(page.locator(".bp-computation")).to_have_count(0)
     page.get_by_label("Edge", exact=True).select_option("e0")
     expect(page.locator(".bp-computation .bp-node-gradient").first).to_have_text("?")
+
+
+def test_clicks_are_not_held_after_a_setting_was_entered_and_applied(page):
+    open_trained(page, epochs=20)
+    type_into(page, "Learning rate", 0.5)
+    expect(page).to_have_url(re.compile("rate=0.5"))
+    idle(page)
+    press(page, "Hidden space")
+    press(page, "One epoch forward")  # of clicks that are held, only the last is repeated
+    expect_epoch(page, 1)
+    expect(page.locator(".bp-space-view")).to_be_visible()

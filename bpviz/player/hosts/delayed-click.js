@@ -14,6 +14,8 @@ const TIMEOUT_MS = 5000;
 export function holdClicksAfterEdits() {
   /** @type {{timer: number, runBegan: boolean, click?: () => void} | undefined} */
   let edit;
+  /** @type {{box: HTMLInputElement, value: string, runBegan: boolean} | undefined} */
+  let entered;
   const release = () => {
     const click = edit?.click;
     clearTimeout(edit?.timer);
@@ -24,8 +26,16 @@ export function holdClicksAfterEdits() {
   /** @param {Event} event */
   const onChange = ({ target }) => {
     if (!closest(target, SETTING_BOX)) return;
+    // A value that Enter has sent raises its change event only when the box is left, and then starts no new run.
+    const runBegan = entered?.box === target && entered.value === entered.box.value && entered.runBegan;
+    entered = undefined;
     clearTimeout(edit?.timer);
-    edit = { ...edit, timer: setTimeout(release, TIMEOUT_MS), runBegan: false };
+    edit = { ...edit, timer: setTimeout(release, TIMEOUT_MS), runBegan };
+    releaseIfIdle();
+  };
+  /** @param {KeyboardEvent} event */
+  const onKey = ({ key, target: box }) => {
+    if (key === "Enter" && box instanceof HTMLInputElement) entered = { box, value: box.value, runBegan: false };
   };
   /** @param {MouseEvent} event */
   const onClick = (event) => {
@@ -36,12 +46,14 @@ export function holdClicksAfterEdits() {
     edit.click = () => (control.isConnected ? control : findReplacement(control, document.body))?.click();
   };
   document.addEventListener("change", onChange, { capture: true });
+  document.addEventListener("keydown", onKey, { capture: true });
   document.addEventListener("click", onClick, { capture: true });
   return {
     releaseIfIdle,
     /** Call this whenever Python has begun to run the page's script. */
     noteRun() {
       if (edit) edit.runBegan = true;
+      if (entered) entered.runBegan = true;
       releaseIfIdle();
     },
   };
