@@ -1,7 +1,7 @@
 """Which update rule turns some gradients into the changes of a program or a loop, by least squares."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -96,13 +96,14 @@ class Fit(NamedTuple):
     def wrong(self, blocks: NDArray[np.str_]) -> list[str]:
         """The blocks that it does not explain."""
         names = np.unique(blocks).tolist()
-        return [name for name in names if not (self.misfit[blocks == name].mean() <= 1 and self.unexplained < 0.2)]
+        return [name for name in names if not (self.unexplained < 0.2 and self.misfit[blocks == name].mean() <= 1)]
 
 
 def solve(updates: Updates, terms: dict[str, Array], rows: slice = slice(None), slack: Array | float = 0.0) -> Fit:
     """The factors of the terms that come nearest to the changes of some updates."""
     allowed = (updates.allowed + slack)[rows]
-    matrix = np.nan_to_num(np.stack([term[rows] / allowed for term in terms.values()], axis=-1), posinf=0, neginf=0)
+    matrix = np.stack([term[rows] / allowed for term in terms.values()], axis=-1)
+    matrix[~np.isfinite(matrix)] = 0
     target, flat = updates.changes[rows] / allowed, matrix.reshape(-1, len(terms))
     norms = np.linalg.norm(flat, axis=0).clip(1e-300, 1e300)
     factors = np.linalg.lstsq(flat / norms, target.ravel(), rcond=1e-12)[0] / norms
@@ -160,65 +161,77 @@ def forms(updates: Updates, gradients: Array, thorough: bool) -> Iterator[Form]:
     for inside, method, way in product(
         (0.0, 1e-8) if thorough else (0.0,), ADAPTIVE if thorough else ADAPTIVE[:1], ways
     ):
-        direction, slack = _adaptive(updates, way, method, inside)
+        moments = _Moments(updates, way, method)
+        direction, slack = moments.direction(inside), moments.slack(inside)
         for decays in _DECAYS[:3] if thorough else _DECAYS[:1]:
             yield Form(method.name, {"rate": -direction} | {one: -extra[one] for one in decays}, 0, slack, method.beta1)
 
 
-def _adaptive(
-    updates: Updates,
-    gradients: Array,
-    method: Adaptive,
-    inside: float = 0.0,
-    epsilon: float = 1e-8,
-    folded: bool = False,
-) -> tuple[Array, Array]:
-    """The direction of a method like Adam, and how far another ε than ours may change it where gradients are tiny.
+class _Moments:
+    """The two moment estimates of a method like Adam, with a row for each update.
 
     Some put their ε `inside` the root. Some have the bias corrections `folded` into the rate, which magnifies their ε.
     """
-    (m, v, done), (_, beta1, beta2, corrected), means, squares = updates.adam, method, [], []
-    for gradient in gradients:
-        m, v = beta1 * m + (1 - beta1) * gradient, beta2 * v + ((1 - beta2) or 1) * gradient**2
-        means.append(m)
-        squares.append(v)
-    steps = np.arange(done + 1, done + 1 + len(gradients))[:, None]
-    first_share, second_share = (1 - beta**steps if corrected else 1.0 for beta in (beta1, beta2))
-    roots = np.sqrt(np.array(squares) / second_share + inside) + epsilon / np.sqrt(second_share if folded else 1.0)
-    shares = np.minimum(2, np.maximum(4e-7, 1.5e-7 / np.sqrt(second_share)) / roots + 2 * inside / roots**2)
-    return np.array(means) / first_share / roots, abs(updates.changes).max() * shares * np.sign(squares)
+
+    def __init__(self, updates: Updates, gradients: Array, method: Adaptive) -> None:
+        (m, v, done), (_, beta1, beta2, corrected) = updates.adam, method
+        moments = np.stack([(1 - beta1) * gradients, ((1 - beta2) or 1) * gradients**2], axis=1)
+        betas, previous = np.array([[beta1], [beta2]]), np.array([m, v])
+        for both in moments:
+            previous = np.add(betas * previous, both, out=both)
+        steps = np.arange(done + 1, done + 1 + len(gradients))[:, None]
+        first_share, self._second_share = (1 - beta**steps if corrected else 1.0 for beta in (beta1, beta2))
+        self._means, self._squares = moments[:, 0] / first_share, moments[:, 1] / self._second_share
+        self._changes = updates.changes
+
+    def direction(self, inside: float = 0.0, epsilon: float = 1e-8, folded: bool = False) -> Array:
+        """What the method multiplies by its rate."""
+        direction: Array = self._means / self._roots(inside, epsilon, folded)
+        return direction
+
+    def slack(self, inside: float = 0.0, epsilon: float = 1e-8, folded: bool = False) -> Array:
+        """How far another ε than ours may change an update, where gradients are tiny."""
+        roots = self._roots(inside, epsilon, folded)
+        shares = np.minimum(2, np.maximum(4e-7, 1.5e-7 / np.sqrt(self._second_share)) / roots + 2 * inside / roots**2)
+        slack: Array = abs(self._changes).max() * shares * np.sign(self._squares)
+        return slack
+
+    def _roots(self, inside: float, epsilon: float, folded: bool) -> Array:
+        roots: Array = np.sqrt(self._squares + inside) + epsilon / np.sqrt(self._second_share if folded else 1.0)
+        return roots
 
 
 def searched_adam(updates: Updates, gradients: Array) -> Iterator[Form]:
     """Adam with a large ε, or with weight decay inside its gradient. Those are no linear fits, and need a search."""
     adam, extra = ADAPTIVE[0], updates.terms()
-
-    def with_decay(decayed: Array, decay: float) -> Form:
-        direction, slack = _adaptive(updates, gradients + decay * decayed, adam)
-        return Form("adam", {"rate": -direction}, 0, slack, adam.beta1, decay)
-
-    def with_epsilon(folded: bool, epsilon: float) -> Form:
-        direction, slack = _adaptive(updates, gradients, adam, epsilon=epsilon, folded=folded)
-        return Form("adam", {"rate": -direction}, 0, slack, adam.beta1)
-
+    moments = _Moments(updates, gradients, adam)
     for folded in (True, False):
-        yield _best_form(updates, partial(with_epsilon, folded), 0)
+        epsilon = _best_setting(updates, partial(moments.direction, 0.0, folded=folded), 0)
+        direction, slack = moments.direction(0.0, epsilon, folded), moments.slack(0.0, epsilon, folded)
+        yield Form("adam", {"rate": -direction}, 0, slack, adam.beta1)
+
+    def with_decay(decayed: Array, decay: float) -> Array:
+        return _Moments(updates, gradients + decay * decayed, adam).direction()
+
     for decayed in (extra["decay"], extra["decay"] + extra["bias_decay"]):
-        yield _best_form(updates, partial(with_decay, decayed), 1)
+        decay = _best_setting(updates, partial(with_decay, decayed), 1)
+        moments = _Moments(updates, gradients + decay * decayed, adam)
+        yield Form("adam", {"rate": -moments.direction()}, 0, moments.slack(), adam.beta1, decay)
 
 
-def _best_form(updates: Updates, form: Callable[[float], Form], max_power: int) -> Form:
-    """The form, of a setting from 1e-8 to 10 ** `max_power`, whose direction comes nearest to the changes."""
+def _best_setting(updates: Updates, direction_with: Callable[[float], Array], max_power: int) -> float:
+    """The setting, from 1e-8 to 10 ** `max_power`, whose direction comes nearest to the changes."""
 
+    @cache
     def residual(power: float) -> float:
-        direction = form(10**power).terms["rate"]
+        direction = direction_with(10**power)
         rate = np.vdot(direction, updates.changes) / (direction**2).sum()
         return float(abs(updates.changes - rate * direction).sum())
 
-    best = min(np.arange(-8, max_power, 0.25), key=residual)
+    best: float = min(np.arange(-8, max_power, 0.25), key=residual)
     for reach in 0.125 / 2 ** np.arange(20):
         best = min((best - reach, best, best + reach), key=residual)
-    return form(10**best)
+    return 10**best
 
 
 def fitting(updates: Updates, candidates: Iterator[Form]) -> Rule | None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bpviz.diagnosis.report import Block, Report, say
+from bpviz.diagnosis.report import Block, Report, quoted, say
 from bpviz.engine.arrays import Array
 from bpviz.errors import InputError
 from bpviz.validation import quote
@@ -21,9 +21,14 @@ class UnusableError(Exception):
     """A function's answer cannot be judged. The arguments are the blocks that say why."""
 
     @property
+    def blocks(self) -> list[Block]:
+        """Those, and the traceback of its cause. That is slow to format, and the search for an edit needs none."""
+        return [*self.args, quoted(self.__cause__)] if self.__cause__ else list(self.args)
+
+    @property
     def report(self) -> Report:
         """That is then its report."""
-        return Report("unknown", [say("unusable", "verdict"), *self.args])
+        return Report("unknown", [say("unusable", "verdict"), *self.blocks])
 
 
 def as_array(value: Any) -> NDArray[Any]:
@@ -99,6 +104,8 @@ def role(path: Path) -> str:
 def _in_step(paths: list[Path], gradient: Any) -> list[Any] | None:
     """A gradient's arrays in the parameters' order: by name where both have names, such as dW1 for W1."""
     found = leaves(gradient)
+    if list(found) == paths:
+        return list(found.values())
 
     def lower(path: Path) -> Path:
         return tuple(str(key).lower() for key in path)
@@ -125,7 +132,7 @@ def flat_gradient(shapes: dict[Path, tuple[int, ...]], gradient: Any) -> Array:
         shared = part.size == 1 and math.prod(shape) == max(shape, default=1)
         if part.dtype.kind not in "fiu" or not (shared or part.squeeze().shape == np.empty(shape).squeeze().shape):
             raise UnusableError(say("part_shape", name=name_of(path), found=part.shape, wanted=shape))
-        flat.append(np.resize(part, math.prod(shape)))
+        flat.append(part.repeat(math.prod(shape)) if shared else part.ravel())
     return np.concatenate(flat, dtype=np.float64)
 
 

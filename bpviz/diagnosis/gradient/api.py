@@ -14,7 +14,7 @@ from bpviz.diagnosis.gradient.differences import OFFSETS, Sample, measure
 from bpviz.diagnosis.gradient.lines import function_lines
 from bpviz.diagnosis.gradient.verdict import block_names, judge
 from bpviz.diagnosis.layouts import Layout, layouts, numbered
-from bpviz.diagnosis.report import Report, quoted, say
+from bpviz.diagnosis.report import Report, say
 from bpviz.diagnosis.trees import UnusableError, as_array, flat_gradient, growing, leaves, name_of, rebuilt
 from bpviz.engine.arrays import Array, allow_overflow
 from bpviz.errors import InputError
@@ -43,8 +43,8 @@ class _Function:
         params = rebuilt(self.params, (point[places] for places in self.places), self.keep_type)
         try:
             result = self.fn(params, _copy(self.x), _copy(self.y))
-        except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever the student's code raises is the finding
-            raise UnusableError(say("raised"), quoted(error)) from None
+        except (Exception, SystemExit) as error:  # whatever the student's code raises is the finding
+            raise UnusableError(say("raised")) from error
         if not isinstance(result, tuple | list) or len(result) < 2:
             raise UnusableError(say("not_a_pair"))
         if not _is_number(result[0]):

@@ -49,8 +49,8 @@ def factor_between(values: Array, numbers: Array, factors: Array, tolerance: flo
     if not numbers[largest]:
         return None
     factor = values[largest] / numbers[largest]
-    usual = np.isclose(factors, factor, rtol=10 * tolerance, atol=0).any()
-    return float(factor) if usual and abs(values - factor * numbers).max() <= tolerance * abs(values).max() else None
+    fits = abs(values - factor * numbers).max() <= tolerance * abs(values).max()
+    return float(factor) if fits and np.isclose(factors, factor, rtol=10 * tolerance, atol=0).any() else None
 
 
 class Matcher:

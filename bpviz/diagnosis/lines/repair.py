@@ -17,6 +17,7 @@ from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
+from bpviz.caching import cached_property
 from bpviz.diagnosis.lines.clues import Clues
 from bpviz.diagnosis.lines.conditions import EditFilter
 from bpviz.diagnosis.lines.edits import Rarity, disturbed, edited, source_of
@@ -167,8 +168,9 @@ class Search:
         if (editor, rarity) in self._tried or self._spent(end):
             return self._tried.get((editor, rarity))
         best = None
-        for repair in editor.versions(rarity, self._allows):
-            if (not best or repair.clues > best.clues) and self._trials.run(repair.codes, self._rerun.is_right):
+        for version, codes in editor.versions(rarity, self._allows):
+            if (not best or editor.clues.count(version) > best.clues) and self._trials.run(codes, self._rerun.is_right):
+                repair = editor.repair(version, codes, rarity)
                 best = best if self._bypasses_a_line(editor, repair) else repair
             if self._spent(end):
                 return best
@@ -198,6 +200,11 @@ class _Editor:
         """The number of its names and numbers. A small statement has few edits, and is soon tried."""
         return len(re.findall(r"\w+", source_of(self._path[-1])))
 
+    @cached_property
+    def clues(self) -> Clues:
+        """What speaks for or against each of its edits."""
+        return Clues(self._path)
+
     def disturbed(self, factor: float) -> Codes:
         """Code in which the statement has another value, if it has one."""
         return self._compiled(version) if (version := disturbed(self._path[-1], factor)) else {}
@@ -219,17 +226,22 @@ class _Editor:
         finally:
             vars(node).update(fields)
 
-    def versions(self, rarity: Rarity, allows: EditFilter | None) -> Iterator[Repair]:
-        """Each edit once."""
+    def versions(self, rarity: Rarity, allows: EditFilter | None) -> Iterator[tuple[ast.AST, Codes]]:
+        """Each edit once, with its code. A version shares its parts with the next, so it must be used at once."""
         function, statement = self._functions[0], self._path[-1]
-        seen, clues = {source_of(statement)}, Clues(self._path)
-        words = Vocabulary(function, self._file, self._scope(), clues.unused, self._forward)
+        seen = {source_of(statement)}
+        words = Vocabulary(function, self._file, self._scope(), self.clues.unused, self._forward)
         for version in edited(statement, words, rarity):
             if (text := source_of(version)) in seen or (allows and not allows(statement, version)):
                 continue
             seen.add(text)
-            if not clues.drops_only_use(version) and (codes := self._compiled(version)):
-                yield Repair(self.statement, text, codes, rarity, clues.count(version), clues.added(version) > 0)
+            if not self.clues.drops_only_use(version) and (codes := self._compiled(version)):
+                yield version, codes
+
+    def repair(self, version: ast.AST, codes: Codes, rarity: Rarity) -> Repair:
+        """The repair by a version that makes the update right."""
+        clues, adds = self.clues.count(version), self.clues.added(version) > 0
+        return Repair(self.statement, source_of(version), codes, rarity, clues, adds)
 
     def _scope(self) -> Scope:
         own, outermost = self._scopes.get(self.statement, Scope([])), self._functions[0]

@@ -70,7 +70,7 @@ def debug(
         try:
             report = _examine(Program(net, x, y, predict, update), loss)
         except UnusableError as error:
-            report = Report("unknown", [say("program.unknown", "verdict"), *error.args])
+            report = Report("unknown", [say("program.unknown", "verdict"), *error.blocks])
         except ReshapedError as error:
             report = _reshaped(*error.args)
         finally:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bpviz.diagnosis import objects
 from bpviz.diagnosis.objects import Box, Path, Vector
 from bpviz.diagnosis.program.copies import Copies
-from bpviz.diagnosis.report import quoted, say
+from bpviz.diagnosis.report import say
 from bpviz.diagnosis.trees import UnusableError, as_array
 from bpviz.engine.arrays import Array
 from bpviz.errors import InputError
@@ -138,14 +138,14 @@ class Program:
     def _copy(self, box: Box) -> Box:
         try:
             return objects.copied(box, self._widen)
-        except Exception as error:  # noqa: BLE001 (a user's class can refuse in any way)
-            raise UnusableError(say("program.not_copied"), quoted(error)) from None
+        except Exception as error:  # a user's class can refuse in any way
+            raise UnusableError(say("program.not_copied")) from error
 
     def _call(self, name: str, *arguments: Any) -> Any:
         try:
             return (self.own_predict if name == "predict" else self.own_update)(*arguments)
-        except (Exception, SystemExit) as error:  # noqa: BLE001 (whatever the user's code raises is the finding)
-            raise UnusableError(say("program.raised", function=name), quoted(error)) from None
+        except (Exception, SystemExit) as error:  # whatever the user's code raises is the finding
+            raise UnusableError(say("program.raised", function=name)) from error
 
     def _check_repeatable(self) -> None:
         first, second = (self.predict(self._copy(self._net)) for _ in range(2))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bpviz.diagnosis.program.calls import as_numbers
-from bpviz.diagnosis.report import quoted, say
+from bpviz.diagnosis.report import say
 from bpviz.diagnosis.trees import UnusableError
 from bpviz.engine.activations import HIDDEN_UNITS, softmax
 from bpviz.engine.arrays import Array
@@ -75,8 +75,8 @@ def _differentiated(loss: Callable[[Any, Any], Any], outputs: Array, y: Any) -> 
         perturbed.flat[place] += step
         try:
             return float(as_numbers(loss(perturbed, y)).sum())
-        except Exception as error:  # noqa: BLE001 (whatever the user's code raises is the finding)
-            raise UnusableError(say("program.raised", function="loss"), quoted(error)) from None
+        except Exception as error:  # whatever the user's code raises is the finding
+            raise UnusableError(say("program.raised", function="loss")) from error
 
     steps = _STEP * np.maximum(abs(outputs.ravel()), 1e-3)
     return np.array([(value(n, step) - value(n, -step)) / (2 * step) for n, step in enumerate(steps)])
