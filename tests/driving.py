@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import bpviz
 from bpviz.experiments.experiment import Experiment
+from tests.reruns import idle
 
 
 def player(page):
@@ -90,19 +91,6 @@ def press(page, name):
 def choose(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
-
-
-def idle(page):
-    """Wait until the page has asked for no run of its script for a moment."""
-    page.wait_for_function(
-        """() => {
-        const { testScriptState, testConnectionState } = document.querySelector("[data-testid=stApp]")?.dataset ?? {};
-        if (testScriptState !== "notRunning" || testConnectionState !== "CONNECTED") window.quietSince = undefined;
-        else return performance.now() - (window.quietSince ??= performance.now()) > 700;
-    }""",
-        timeout=120_000,
-    )
-    page.evaluate("window.quietSince = undefined")
 
 
 def on_edge(page, source, unit):

@@ -16,6 +16,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from start import find_chromium
+from tests.reruns import follow_reruns
 
 ROOT = Path(__file__).resolve().parent.parent
 HOST = "127.0.0.1"
@@ -118,6 +119,7 @@ def open_page(browser, url, **options):
     """
     context = browser.new_context(**{"base_url": url, "viewport": VIEWPORT, **options})
     problems = Problems(context, url)
+    context.on("page", follow_reruns)
     with closing(context):
         yield context.new_page()
     problems.check()

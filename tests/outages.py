@@ -3,8 +3,8 @@
 import os
 from contextlib import ExitStack, contextmanager
 
-from tests.driving import idle
 from tests.harness import free_port, open_page, start_server
+from tests.reruns import idle
 
 KEEP_SOCKETS = """
 window.sockets = [];

@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 
 from start import find_chromium
 from tests.harness import CHROMIUM_FLAGS, VIEWPORT, Problems
+from tests.reruns import follow_reruns
 
 # What these methods of a page do would outlast the test, so a page on which one was called is not used again.
 LASTING = ("add_init_script", "emulate_media", "expose_binding", "expose_function", "on", "once", "route")
@@ -19,6 +20,7 @@ class SharedTab:
             profile, executable_path=find_chromium(), args=CHROMIUM_FLAGS, base_url=url, viewport=VIEWPORT
         )
         self.url, self.problems = url, Problems(self.context, url)
+        self.context.on("page", follow_reruns)
         self._replace_page()
 
     @contextmanager

@@ -15,7 +15,6 @@ from tests.driving import (
     copied_link,
     download,
     expect_epoch,
-    idle,
     number,
     open_trained,
     player,
@@ -25,6 +24,7 @@ from tests.driving import (
     type_into,
 )
 from tests.harness import open_page
+from tests.reruns import idle
 
 LONG = {"dataset": "xor", "update": "epoch", "rate": 40, "epochs": 6000}
 

@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 import bpviz
 from bpviz.engine.one_weight import moved
-from tests.driving import expect_epoch, idle, number, numbers, on_edge, open_trained, player, press, run_of, type_into
+from tests.driving import expect_epoch, number, numbers, on_edge, open_trained, player, press, run_of, type_into
 from tests.harness import open_page
+from tests.reruns import idle
 
 XOR = {"dataset": "xor", "hidden": 2, "epochs": 40, "epoch": 20}
 W35 = 7  # its place among the parameters

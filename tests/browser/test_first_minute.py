@@ -6,8 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.charts import drawn
-from tests.driving import box, download, expect_epoch, idle, open_trained, player, press, type_into
+from tests.driving import box, download, expect_epoch, open_trained, player, press, type_into
 from tests.harness import open_page
+from tests.reruns import idle
 
 
 def test_a_first_visit_plays_by_itself_but_not_again(page):

@@ -8,7 +8,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import close_display_menu, idle, player, unfold
+from tests.driving import close_display_menu, player, unfold
+from tests.reruns import idle
 
 MOVES, WALKS = int(os.environ.get("BPVIZ_MOVES", "12")), int(os.environ.get("BPVIZ_WALKS", "1"))
 PAGES = ("", "step", "compare", "check", "lessons")

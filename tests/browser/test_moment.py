@@ -16,7 +16,6 @@ from tests.driving import (
     download,
     expect_epoch,
     expect_trained,
-    idle,
     open_trained,
     player,
     press,
@@ -25,6 +24,7 @@ from tests.driving import (
     type_into,
     unfold,
 )
+from tests.reruns import idle
 
 XOR = {"dataset": "xor", "hidden": 2, "epochs": 40, "epoch": 20}
 W35 = 7  # its place among the parameters

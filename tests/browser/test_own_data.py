@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 import bpviz
-from tests.driving import box, choose, expect_epoch, idle, open_trained, player, press, press_file_action, type_into
+from tests.driving import box, choose, expect_epoch, open_trained, player, press, press_file_action, type_into
+from tests.reruns import idle
 
 ROWS = "".join(f"{n % 10}.5,{n % 7},{'pq'[n % 2]},{'tall' if n % 10 > 4 else 'short'}\n" for n in range(60))
 FILE = {"name": "mine.csv", "mimeType": "text/csv", "buffer": f"height,weight,team,build\n{ROWS}".encode()}

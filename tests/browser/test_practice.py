@@ -5,8 +5,9 @@ import re
 from playwright.sync_api import expect
 
 import bpviz
-from tests.driving import box, choose, idle, press, settled, type_into
+from tests.driving import box, choose, press, settled, type_into
 from tests.harness import open_page
+from tests.reruns import idle
 
 OVERFLOWING = """() => [...document.querySelectorAll(".bp-by-hand .bp-card")]
     .filter((one) => one.scrollHeight > one.clientHeight + 1 || one.scrollWidth > one.clientWidth + 1).length"""

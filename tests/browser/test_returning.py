@@ -5,9 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import box, expect_epoch, expect_trained, idle, open_trained, player, press, type_into, unfold
+from tests.driving import box, expect_epoch, expect_trained, open_trained, player, press, type_into, unfold
 from tests.harness import open_page, start_server
 from tests.outages import KEEP_SOCKETS, SLOW_LINE
+from tests.reruns import idle
 from tests.waiting import until
 
 # The server notes how each `reach` begins and ends in its output.

@@ -10,7 +10,6 @@ from tests.driving import (
     expect_epoch,
     expect_findings,
     expect_trained,
-    idle,
     numbers,
     open_trained,
     overlapping_text,
@@ -21,6 +20,7 @@ from tests.driving import (
     type_into,
     unfold,
 )
+from tests.reruns import idle
 
 
 def assert_shown(shown, exact):

@@ -6,7 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import box, choose, idle, number, press, set_display, type_into, unfold
+from tests.driving import box, choose, number, press, set_display, type_into, unfold
+from tests.reruns import idle
 
 HOMEWORK = {
     "Inputs": "1\n0\n1",

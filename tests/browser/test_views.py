@@ -15,7 +15,6 @@ from tests.driving import (
     copied_link,
     download,
     expect_epoch,
-    idle,
     numbers,
     open_trained,
     overlapping_text,
@@ -26,6 +25,7 @@ from tests.driving import (
     type_into,
 )
 from tests.harness import open_page
+from tests.reruns import idle
 
 DEEP = {"hidden": "8,8,8,8,8,8", "rate": 0.1, "seed": 2, "epochs": 40}
 GRADIENTS = "[data-testid=bpviz-player] [data-statistic=gradient]"

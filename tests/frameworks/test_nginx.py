@@ -15,8 +15,9 @@ from bpviz.text import t
 from start import find_chromium
 from tests.browser.test_files import download
 from tests.browser.test_tools import copied_link
-from tests.driving import expect_epoch, expect_trained, idle, player, press, press_file_action, type_into
+from tests.driving import expect_epoch, expect_trained, player, press, press_file_action, type_into
 from tests.harness import CHROMIUM_FLAGS, HOST, LAUNCHER, ROOT, free_port, open_page, start_server, status_of
+from tests.reruns import idle
 
 NAME = "hub.test"
 SETTINGS = """

@@ -130,7 +130,7 @@ export class Player {
     this.source = source;
     const previous = this.view;
     const refocus = this.#rememberFocus();
-    clearTimeout(this.reportTimer);
+    this.#cancelReport();
     this.id = scene.id;
     this.standsAt = scene.standsAt;
     this.t = translator(scene.text, scene.symbols);
@@ -162,8 +162,10 @@ export class Player {
 
   /** Sends the view's moment to Python, once it has not changed for `wait` milliseconds. */
   report(wait = REPORT_MS) {
-    clearTimeout(this.reportTimer);
+    this.#cancelReport();
+    this.root.toggleAttribute("data-reporting", true);
     this.reportTimer = setTimeout(() => {
+      this.#cancelReport();
       this.reportTimer = 0;
       this.host?.report({ id: this.id, ...this.view?.moment });
     }, wait);
@@ -174,18 +176,23 @@ export class Player {
    * @param {Action} action
    */
   dispatch(action) {
-    clearTimeout(this.reportTimer);
+    this.#cancelReport();
     this.host?.dispatch({ moment: this.view?.moment, ...action });
   }
 
   close() {
     this.source = undefined;
-    clearTimeout(this.reportTimer);
+    this.#cancelReport();
     cancelAnimationFrame(this.fitAnimationId);
     this.listening.abort();
     this.resizeObserver.disconnect();
     this.view?.close();
     this.root.remove();
+  }
+
+  #cancelReport() {
+    clearTimeout(this.reportTimer);
+    this.root.removeAttribute("data-reporting");
   }
 
   /**

@@ -64,9 +64,12 @@ async function send(address, body) {
   return response;
 }
 
-/** Sends the copy to a new session, or fetches the present one. Then transfers the files that either side lacks. */
+/**
+ * Sends the copy to a new session, or fetches the present one. Then transfers the files that either side lacks.
+ * @returns {Promise<"outdated" | "awaits-rerun" | "stored">} The state of the copy.
+ */
 async function exchange() {
-  if (!isIdle()) return; // it is called again when the run ends
+  if (!isIdle()) return "outdated"; // it is called again when the run ends
   const { address } = component.data;
   const [sent, typedIn] = [{ ...copy.typing }, boxName(document.activeElement)];
   /** @type {TabResponse} */
@@ -83,7 +86,9 @@ async function exchange() {
     await send(`${address}/${name}`, (await loadFile(name).catch(() => undefined)) ?? "");
     rerunDue = true;
   }
+  const state = rerunDue ? "awaits-rerun" : "stored";
   rerunIfDue();
+  return state;
 }
 
 /** A rerun would close an open dialog, so it waits for that. */
@@ -94,8 +99,17 @@ function rerunIfDue() {
   else component.setTriggerValue("rerun", true);
 }
 
+/** Queues an exchange. The attribute `data-tab-copy` says whether the copy is up to date. */
 function synchronise() {
-  queue = queue.then(exchange).catch(() => void setTimeout(synchronise, RETRY_MS));
+  const { dataset } = document.documentElement;
+  dataset.tabCopy = "outdated";
+  const last = queue.then(exchange).then(
+    (state) => {
+      if (queue === last) dataset.tabCopy = state;
+    },
+    () => void setTimeout(synchronise, RETRY_MS),
+  );
+  queue = last;
 }
 
 /** @param {Component} mounted */
