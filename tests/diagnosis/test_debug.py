@@ -113,6 +113,7 @@ def test_the_report_has_the_users_value_the_right_one_and_their_names(load):
         ("MATRICES", "(1 - self.hidden**2)", "(1 - self.hidden) ** 2", ()),
     ],
 )
+@pytest.mark.usefixtures("short_search")
 def test_a_listed_mistake_is_named_and_no_other(load, style, old, new, mistakes):
     report = debug(load(style, old, new))
     assert (report.verdict, report.mistakes) == ("wrong", mistakes)
@@ -167,6 +168,7 @@ def test_no_line_is_named_when_a_value_with_no_name_may_be_the_cause(load):
         ("AUTOGRAD", "node.grad = 0.0", "pass", "gradients_not_cleared"),
     ],
 )
+@pytest.mark.usefixtures("short_search")
 def test_a_flipped_sign_and_gradients_that_pile_up_are_named(load, style, old, new, mistake):
     report = debug(load(style, old, new))
     assert (report.verdict, report.mistakes) == ("wrong", (mistake,))
@@ -227,6 +229,7 @@ def test_correct_adam_with_unusual_settings_or_earlier_steps_is_never_wrong(tmp_
     ("old", "new"),
     [("gradient**2", "abs(gradient)**3"), ("0.9 * m + ", "0.9 * m - -v * "), ('net["count"] += 1', 'net["count"] = 1')],
 )
+@pytest.mark.usefixtures("short_search")
 def test_a_mistake_inside_adam_is_not_right(load, old, new):
     assert debug(load("ADAM", old, new)).verdict != "right"
 
@@ -302,6 +305,7 @@ def test_shuffling_the_rows_of_the_batch_does_not_hide_a_mistake(load):
     assert (report.verdict, report.line) == ("wrong", program["line"])
 
 
+@pytest.mark.usefixtures("short_search")
 def test_a_mistake_is_named_in_a_network_that_is_a_pair_of_lists(load):
     program = load("MATRICES", "back * (1 - self.hidden**2)", "back")
     net = program["net"]

@@ -31,6 +31,7 @@ def test_correct_code_passes(seed):
 
 @pytest.mark.parametrize(("seed", "mistake"), list(enumerate(programs.MISTAKES)))
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_search")
 def test_a_mistake_is_named(seed, mistake):
     report = function_report(seed, mistake)
     assert (report.ok, report.mistakes) == (False, (mistake,))
@@ -39,6 +40,7 @@ def test_a_mistake_is_named(seed, mistake):
 
 @pytest.mark.parametrize("style", programs.STYLES)
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_search")
 def test_the_wrong_blocks_and_the_last_right_layer_are_the_same_in_every_style(style):
     program = programs.Program(
         [3, 4, 4, 2], ["tanh", "tanh", "softmax"], "cross_entropy", mistake="wrong_slope", where=[0]
@@ -82,6 +84,14 @@ def test_a_cost_that_is_no_network_gets_its_verdict_by_its_own_names():
     assert "cannot recognise the cost" in str(report)
 
 
+def test_parameters_whose_keys_differ_only_in_case_keep_their_own_gradients():
+    def fit(params, x, y):
+        residual = params["A"] * x**2 + params["a"] * x - y
+        return residual @ residual, {"A": 2 * residual @ x**2, "a": 2 * residual @ x}
+
+    assert bpviz.diagnose(fit, {"A": 1.5, "a": 0.7}, np.arange(9.0), np.cos(np.arange(9.0))).ok
+
+
 @pytest.mark.parametrize(
     ("fn", "words"),
     [
@@ -103,6 +113,7 @@ def test_a_function_that_cannot_be_judged_gets_the_reason(fn, words):
     assert words in " ".join(str(report).split())
 
 
+@pytest.mark.usefixtures("short_search")
 def test_two_matrices_without_biases_a_rounded_cost_and_a_vector_that_would_grow():
     def trask(params, x, y, cost=lambda miss: round(float((miss**2).sum() / 2), 4)):
         hidden = programs.sigmoid(x @ params[0])

@@ -31,6 +31,7 @@ def assert_same_as_diagnose(capsys, given, verdict, mistakes):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("mask", [True, False])
+@pytest.mark.usefixtures("short_search")
 def test_the_verdict_is_that_of_diagnose_on_unscaled_inputs_and_positive_weights(capsys, seed, mask):
     def mine(params, x, y):
         w1, b1, w2, b2 = params
@@ -51,6 +52,7 @@ def test_the_verdict_is_that_of_diagnose_on_unscaled_inputs_and_positive_weights
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.usefixtures("short_search")
 def test_the_verdict_is_that_of_diagnose_for_random_programs(capsys, seed):
     random = np.random.RandomState(seed)
     output, loss = programs.ENDS[seed % 5]

@@ -101,6 +101,7 @@ def test_a_functions_mistake_has_its_line_with_or_without_a_name(run, old, new, 
     assert (Path(report.file).name, report.line) == ("mine.py", script["line"])
 
 
+@pytest.mark.usefixtures("short_search")
 def test_a_softmax_over_the_examples_is_named(run):
     report = run(FUNCTION, ("V + c)", "V + c, axis=0)"))["report"]
     assert (report.verdict, report.mistakes) == ("wrong", ("softmax_wrong_axis",))
