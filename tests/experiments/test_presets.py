@@ -6,6 +6,7 @@ import pytest
 import bpviz
 from bpviz.data.builtin import DATASETS
 from bpviz.experiments.experiment import Experiment
+from bpviz.health.findings import findings
 
 pytestmark = pytest.mark.slow
 
@@ -33,6 +34,10 @@ def test_every_seed_learns(name, runs):
             assert run.accuracy[-1] >= 0.97
         if run.held_accuracy is not None:
             assert run.held_accuracy[-1] >= MIN_HELD_ACCURACY.get(name, 0.9)
+
+
+def test_no_seed_raises_a_finding(runs):
+    assert [findings(run) for run in runs] == [[]] * len(runs)
 
 
 def test_no_epoch_makes_the_cost_jump(runs):

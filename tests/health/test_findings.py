@@ -5,7 +5,6 @@ import bpviz
 from benchmarks.advice import advice_for, plain_cost, settings_of, trained
 from bpviz.equations.display import Display
 from bpviz.experiments.experiment import Experiment
-from bpviz.experiments.presets import PRESETS
 from bpviz.health import advice
 from bpviz.health.findings import findings
 from bpviz.health.measurements import Measurements
@@ -106,12 +105,6 @@ def test_a_run_that_was_stopped_is_judged_where_its_viewer_stopped_it():
     whole = run_of({})
     assert findings(whole) == []
     assert [(one.name, one.epoch) for one in findings(bpviz.Run(whole.recording, 300, 2))] == [("halted", 2)]
-
-
-@pytest.mark.parametrize("dataset", PRESETS)
-@pytest.mark.slow
-def test_healthy_defaults_raise_nothing_from_ten_seeds(dataset):
-    assert [findings(run_of({"dataset": dataset, "seed": str(seed)})) for seed in range(10)] == [[]] * 10
 
 
 @pytest.mark.parametrize("dataset", ["xor", "circle", "moons", "blobs", "sine"])
