@@ -2,6 +2,7 @@
 
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
+from functools import cache
 
 
 def tanh(x):
@@ -12,6 +13,7 @@ CALCULATOR = {"exp": Decimal.exp, "tanh": tanh, "max": max, "ln": Decimal.ln, "s
 CALCULATOR |= {"sign": lambda v: Decimal((v > 0) - (v < 0)), "step": lambda v: Decimal(v >= -1e-9)}
 
 
+@cache
 def calculate(text):
     python = text.translate(str.maketrans({"−": "-", "·": "*", "[": "(", "]": ")", "^": "**", "{": "(", "}": ")"}))
     python = re.sub(r"[\d.]+(e-?\d+)?", r"D('\g<0>')", python).replace("²", "**2")

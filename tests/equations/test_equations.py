@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from itertools import cycle, product
 
 import numpy as np
 import pytest
@@ -68,8 +69,8 @@ def textbook():
     return Experiment(LESSONS["han-kamber"]["link"])
 
 
-@pytest.mark.parametrize("notation", NOTATIONS)
-@pytest.mark.parametrize("seed", range(92))
+# The first 60 seeds have each output, loss and activation once in each notation. The others add the later methods.
+@pytest.mark.parametrize(("seed", "notation"), [*zip(range(60), cycle(NOTATIONS)), *product(range(60, 92), NOTATIONS)])
 def test_every_displayed_equation_gives_its_displayed_result(seed, notation):
     run = generated_run(seed)
     edges = len(Drawing(run.network_at(0).layers).edge_places())
