@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from itertools import product
 from numbers import Real
 from typing import Any
 
@@ -15,6 +16,7 @@ from bpviz.errors import InputError
 from bpviz.validation import quote
 
 Path = tuple[Any, ...]  # the keys and indices that lead to an array
+_GRADIENT_AFFIX = r"^(d[a-z]_?/?d(?=[wb])|d_?|grads?_?|g_?|nabla_)|_?grads?$"
 
 
 class UnusableError(Exception):
@@ -101,19 +103,22 @@ def role(path: Path) -> str:
     return "weight" if re.search(r"weight|^(d_?|grad_?)?w", name) else ""
 
 
+def _keys(path: Path, match_case: bool, affix: str = "^$") -> Path:
+    """A path's keys as text, without the affix, and in lower case unless their case is to be matched."""
+    keys = (re.sub(affix, "", str(key), flags=re.IGNORECASE) for key in path)
+    return tuple(key if match_case else key.lower() for key in keys)
+
+
 def _in_step(paths: list[Path], gradient: Any) -> list[Any] | None:
     """A gradient's arrays in the parameters' order: by name where both have names, such as dW1 for W1."""
     found = leaves(gradient)
     if list(found) == paths:
         return list(found.values())
-
-    def lower(path: Path) -> Path:
-        return tuple(str(key).lower() for key in path)
-
-    for stripped in (r"^$", r"^(d[a-z]_?/?d(?=[wb])|d_?|grads?_?|g_?|nabla_)|_?grads?$"):
-        named = {tuple(re.sub(stripped, "", key) for key in lower(path)): leaf for path, leaf in found.items()}
-        if all(lower(path) in named for path in paths):
-            return [named[lower(path)] for path in paths]
+    for affix, match_case in product(("^$", _GRADIENT_AFFIX), (True, False)):
+        named = {_keys(path, match_case, affix): leaf for path, leaf in found.items()}
+        wanted = [_keys(path, match_case) for path in paths]
+        if len(set(wanted)) == len(wanted) and all(keys in named for keys in wanted):
+            return [named[keys] for keys in wanted]
     if len(found) != len(paths):
         return None
     if isinstance(gradient, Mapping) and all(map(role, found)) and not any(map(role, paths)):

@@ -297,6 +297,8 @@ def test_an_edit_that_only_avoids_the_wrong_line_is_not_named(load):
 def test_shuffling_the_rows_of_the_batch_does_not_hide_a_mistake(load):
     program = load("MATRICES", "(1 - self.hidden**2)", "(1 + self.hidden**2)")
 
+    np.random.seed(0)  # noqa: NPY002
+
     def update(net, x, y):
         order = np.random.permutation(len(x))  # noqa: NPY002
         net.train(x[order], y[order])

@@ -84,10 +84,13 @@ def test_a_cost_that_is_no_network_gets_its_verdict_by_its_own_names():
     assert "cannot recognise the cost" in str(report)
 
 
-def test_parameters_whose_keys_differ_only_in_case_keep_their_own_gradients():
+@pytest.mark.parametrize("key", ["{}", "d{}", "grad_{}", "{}_grad"])
+@pytest.mark.parametrize("order", ["Aa", "aA"])
+def test_parameters_whose_keys_differ_only_in_case_keep_their_own_gradients(key, order):
     def fit(params, x, y):
         residual = params["A"] * x**2 + params["a"] * x - y
-        return residual @ residual, {"A": 2 * residual @ x**2, "a": 2 * residual @ x}
+        gradient = {"A": 2 * residual @ x**2, "a": 2 * residual @ x}
+        return residual @ residual, {key.format(name): gradient[name] for name in order}
 
     assert bpviz.diagnose(fit, {"A": 1.5, "a": 0.7}, np.arange(9.0), np.cos(np.arange(9.0))).ok
 
