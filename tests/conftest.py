@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.harness import ROOT, launch_browser, serve_folder, start_server
-from tests.outages import visiting
+from tests.outages import KEEP_SOCKETS, RestartableServer, visiting
 from tests.shared_tab import SharedTab
 
 # Only a failing test waits this long, and a busy machine should not fail a sound one.
@@ -63,8 +63,23 @@ def page(dashboard_tab):
         yield page
 
 
+@pytest.fixture(scope="session")
+def restartable_server(tmp_path_factory):
+    server = RestartableServer(tmp_path_factory.mktemp("logs"))
+    server.start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def outage_tab(browser, restartable_server, tmp_path_factory):
+    with closing(SharedTab(browser, restartable_server.url, tmp_path_factory.mktemp("profile"))) as tab:
+        tab.context.add_init_script(KEEP_SOCKETS)
+        yield tab
+
+
 @pytest.fixture
-def visit(browser, tmp_path):
-    """A page on a server of its own, which can be cut off and restarted."""
-    with visiting(browser, tmp_path) as visit:
+def visit(outage_tab, restartable_server):
+    """A page on a second server, which can be cut off and restarted."""
+    with visiting(outage_tab, restartable_server) as visit:
         yield visit

@@ -3,7 +3,7 @@
 import os
 from contextlib import ExitStack, contextmanager
 
-from tests.harness import free_port, open_page, start_server
+from tests.harness import HOST, free_port, start_server
 from tests.reruns import idle
 
 KEEP_SOCKETS = """
@@ -29,21 +29,33 @@ window.WebSocket = class extends WebSocket {
 """
 
 
-class Visit:
-    def __init__(self, browser, folder, stack):
-        self.port, self.folder, self.starts = free_port(), folder, 0
-        self.url, self.running = f"http://127.0.0.1:{self.port}", stack.enter_context(ExitStack())
-        self.start()
-        self.page = stack.enter_context(open_page(browser, self.url))
-        self.page.add_init_script(KEEP_SOCKETS)
+class RestartableServer:
+    """It keeps its port, and so its scripts stay in the browser's cache."""
+
+    def __init__(self, folder):
+        self.port, self.folder, self.logs, self.running = free_port(), folder, [], None
+        self.url = f"http://{HOST}:{self.port}"
 
     def start(self):
-        self.starts += 1
-        env = os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "0"}
-        self.running.enter_context(start_server(port=self.port, env=env, log=self.folder / f"log{self.starts}"))
+        """Start it, unless it is running."""
+        if not self.running:
+            self.logs.append(self.folder / f"log{len(self.logs)}")
+            env, running = os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "0"}, ExitStack()
+            running.enter_context(start_server(port=self.port, env=env, log=self.logs[-1]))
+            self.running = running
 
     def stop(self):
-        self.running.close()
+        if self.running:
+            self.running.close()
+        self.running = None
+
+    def log(self):
+        return "".join(path.read_text() for path in self.logs)
+
+
+class Visit:
+    def __init__(self, page, server):
+        self.page, self.server, self.log_start = page, server, len(server.log())
 
     @contextmanager
     def reconnecting(self):
@@ -59,8 +71,8 @@ class Visit:
 
     def restart(self):
         with self.reconnecting():
-            self.stop()
-            self.start()
+            self.server.stop()
+            self.server.start()
 
     def reload(self):
         idle(self.page)
@@ -71,18 +83,23 @@ class Visit:
         """As when the browser had put the tab away, so that the page holds nothing in its memory."""
         idle(self.page)
         self.page.goto("about:blank")
-        self.stop()
-        self.start()
+        self.server.stop()
+        self.server.start()
         self.page.go_back()
         idle(self.page)
 
     def log(self):
-        return "".join(path.read_text() for path in self.folder.glob("log*"))
+        """What the server has written during this visit."""
+        return self.server.log()[self.log_start :]
 
 
 @contextmanager
-def visiting(browser, folder):
-    with ExitStack() as stack:
-        visit = Visit(browser, folder, stack)
-        yield visit
+def visiting(tab, server):
+    """Yield a visit in a shared tab, and fail afterwards if the server has logged an exception."""
+    with tab.use() as page:
+        visit = Visit(page, server)
+        try:
+            yield visit
+        finally:
+            server.start()
     assert "Traceback" not in visit.log(), visit.log()

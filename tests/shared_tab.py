@@ -8,6 +8,8 @@ from start import find_chromium
 from tests.harness import CHROMIUM_FLAGS, VIEWPORT, Problems
 from tests.reruns import follow_reruns
 
+# Further tabs reuse the first one's process, with its compiled scripts, and a larger heap needs fewer collections.
+FLAGS = (*CHROMIUM_FLAGS, "--process-per-site", "--js-flags=--min-semi-space-size=64 --initial-old-space-size=1024")
 # What these methods of a page do would outlast the test, so a page on which one was called is not used again.
 LASTING = ("add_init_script", "emulate_media", "expose_binding", "expose_function", "on", "once", "route")
 
@@ -17,7 +19,7 @@ class SharedTab:
 
     def __init__(self, browser, url, profile):
         self.context = browser.browser_type.launch_persistent_context(
-            profile, executable_path=find_chromium(), args=CHROMIUM_FLAGS, base_url=url, viewport=VIEWPORT
+            profile, executable_path=find_chromium(), args=FLAGS, base_url=url, viewport=VIEWPORT
         )
         self.url, self.problems = url, Problems(self.context, url)
         self.context.on("page", follow_reruns)

@@ -107,11 +107,11 @@ def test_after_a_forgotten_session_the_first_press_and_the_first_setting_count(v
 def test_an_outage_says_to_start_bpviz_and_keeps_where_the_player_went_meanwhile(visit):
     page = visit.page
     settle(page)
-    visit.stop()
+    visit.server.stop()
     player(page).get_by_role("slider").first.fill("90")
     expect(page.get_by_role("dialog")).to_contain_text("start bpviz again", timeout=90_000)
     expect(page.get_by_role("dialog")).not_to_contain_text(re.compile("internet|streamlit", re.IGNORECASE))
-    visit.start()
+    visit.server.start()
     expect(page).to_have_url(re.compile("epoch=90"), timeout=90_000)
     expect(page.get_by_role("dialog")).to_have_count(0)
     expect_epoch(page, 90)
