@@ -47,15 +47,15 @@ def held(*arguments, **options):
 AppSession.request_rerun, SessionState._call_callbacks = noted, held
 launcher.main()
 """
-# As on a busy page, the player's report comes together with a press. The slider's move sets the report's timer.
-MOVE_AND_PRESS = """(slider, [button, pressFirst]) => {
+# As on a busy page, the player's report comes together with a change. The slider's move sets the report's timer.
+MOVE_AND_CHANGE = """(slider, [control, method, changeFirst]) => {
     const [realSetTimeout, timers] = [setTimeout, []];
     window.setTimeout = (callback) => void timers.push(callback);
-    slider.value = 90;
+    slider.value = slider.valueAsNumber + 85;
     for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type, { bubbles: true }));
     window.setTimeout = realSetTimeout;
-    const [report, press] = [timers.at(-1), () => button.click()];
-    for (const step of pressFirst ? [press, report] : [report, press]) step();
+    const [report, change] = [timers.at(-1), () => control[method]()];
+    for (const step of changeFirst ? [change, report] : [report, change]) step();
 }"""
 
 
@@ -228,12 +228,20 @@ def test_on_a_busy_server_a_change_is_not_lost_to_the_rerun_that_follows_it(brow
             expect(page).to_have_url(re.compile(parameter))
 
 
-@pytest.mark.parametrize("press_first", [True, False])
-def test_on_a_busy_page_a_press_is_not_lost_to_the_players_report(page, press_first):
+@pytest.mark.parametrize("change_first", [True, False])
+def test_on_a_busy_page_a_change_is_not_lost_to_the_players_report(page, change_first):
+    def with_a_report(control, method):
+        idle(page)
+        arguments = [control.element_handle(), method, change_first]
+        player(page).get_by_role("slider").first.evaluate(MOVE_AND_CHANGE, arguments)
+
     open_trained(page, dataset="xor", epochs=200, epoch=5)
     unfold(page, "files")
-    button = page.get_by_role("button", name="Open a saved run").element_handle()
-    idle(page)
-    player(page).get_by_role("slider").first.evaluate(MOVE_AND_PRESS, [button, press_first])
+    with_a_report(page.get_by_role("button", name="Open a saved run"), "click")
     expect(page.get_by_role("dialog")).to_contain_text("Open a saved run")
     expect(page).to_have_url(re.compile("epoch=90"))
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+
+    box(page, "Hidden layers").fill("many")
+    with_a_report(box(page, "Hidden layers"), "blur")
+    expect(page.get_by_role("alert")).to_contain_text("is not a number of units")

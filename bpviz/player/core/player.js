@@ -198,7 +198,7 @@ export class Player {
   /**
    * Reports the moment at once when the viewer is about to use a control outside the player, which needs the epoch on
    * screen. `report` is not called during playback, and is delayed otherwise.
-   * This bypasses Streamlit, which would drop a click that came together with a report.
+   * This bypasses Streamlit, so that the press does not wait behind a rerun.
    * @param {Event} event
    */
   #reportBeforePress({ type, target }) {

@@ -4,7 +4,7 @@ import { unpack } from "../core/packet.js";
 import { Player } from "../core/player.js";
 import { showPage } from "../pages/page.js";
 import { keepMomentsOutOfHistory, takeRememberedMoment } from "./history.js";
-import { holdPressesUntilSent } from "./reports.js";
+import { sendAtOnce } from "./reports.js";
 import { encodeGifOnServer } from "./server-gif.js";
 import { ServerSource } from "./server-source.js";
 
@@ -33,10 +33,7 @@ export function mount(component) {
   const player = players.get(parent) ?? new Player(parent);
   players.set(parent, player);
   player.host = {
-    report(moment) {
-      component.setStateValue("moment", moment);
-      holdPressesUntilSent();
-    },
+    report: (moment) => sendAtOnce(() => component.setStateValue("moment", moment)),
     dispatch: (action) => component.setTriggerValue("action", action),
     encodeGif: (frames, signal) => encodeGifOnServer(scene.gifUrl, frames, signal, player.t),
   };
